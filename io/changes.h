@@ -1,0 +1,45 @@
+// A growing list of change records (kernels/change.h) in host memory.
+#ifndef OX_IO_CHANGES_H
+#define OX_IO_CHANGES_H
+
+#include "base/text.h"
+#include "kernels/change.h"
+#include "kernels/device.h"
+
+// Start it zeroed but for `words` and, if wanted, `device`.
+typedef struct {
+    uint64_t *records;
+    size_t count, capacity;
+    uint32_t words;
+    const ox_device *device; // optional: use the host memory that this device copies fastest
+} ox_changes;
+
+ox_status ox_changes_reserve(ox_changes *changes, size_t count);
+void ox_changes_free(ox_changes *changes);
+// Appends `count` records of the same size.
+ox_status ox_changes_append(ox_changes *changes, const uint64_t *records, size_t count);
+
+static inline uint64_t *ox_changes_at(const ox_changes *changes, size_t i) {
+    return changes->records + i * changes->words;
+}
+
+// Appends a change, with as many of `weights` as a record has; NULL means all 1.
+static inline ox_status ox_changes_add(ox_changes *changes, ox_operation operation, ox_name source,
+                                       ox_name target, const double *weights) {
+    if (changes->count == changes->capacity)
+        OX_TRY(ox_changes_reserve(changes, changes->count + 1));
+    uint64_t *record = ox_changes_at(changes, changes->count++);
+    ox_change_set(record, operation, source, target);
+    for (uint32_t k = 0; OX_CHANGE_HEAD + k < changes->words; k++)
+        record[OX_CHANGE_HEAD + k] = ox_bits_of(weights != NULL ? weights[k] : 1.0);
+    return OX_OK;
+}
+
+// Declares this rank's share of the `count` vertices from `first`.
+ox_status ox_changes_declare(ox_changes *changes, ox_name first, uint64_t count, int rank,
+                             int ranks);
+
+// Appends a line with a record's ends and its first `weights` weights.
+void ox_format_edge(ox_text *text, const uint64_t *record, uint32_t weights, char separator);
+
+#endif

@@ -1,0 +1,34 @@
+// Reading a graph file, each rank a part of it.
+#ifndef OX_IO_EDGE_LIST_H
+#define OX_IO_EDGE_LIST_H
+
+#include "io/changes.h"
+#include "mpi/world.h"
+
+typedef enum { OX_FORMAT_AUTO, OX_FORMAT_EDGES, OX_FORMAT_DIMACS, OX_FORMAT_HDF5 } ox_format;
+
+typedef struct {
+    const char *path;
+    ox_format format;
+    const char *columns; // optional: the role of each column of an edge list, between commas
+    uint64_t skip_lines;
+    bool undirected, directed;
+    bool for_paths; // the weights must suit shortest paths
+} ox_input;
+
+// This rank's insertions and declarations, in any order. The rest is the same on every rank.
+typedef struct {
+    ox_changes changes;
+    bool undirected;      // each insertion also stands for its reverse
+    bool lists_both_ways; // and the file is expected to list that reverse too
+    char reading[256];    // how the file was understood
+} ox_edge_list;
+
+// The caller frees list->changes, after a failure too. Collective.
+ox_status ox_read_graph(ox_world *world, const ox_input *input, ox_edge_list *list);
+
+// The readers behind it.
+ox_status ox_read_text_graph(ox_world *world, const ox_input *input, ox_edge_list *list);
+ox_status ox_read_h5_graph(const ox_world *world, const ox_input *input, ox_edge_list *list);
+
+#endif

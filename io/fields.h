@@ -1,0 +1,39 @@
+// The one tokenizer: splitting a line into fields, and reading names and weights from them.
+// Failures give the cause alone; the caller adds the file and the line.
+#ifndef OX_IO_FIELDS_H
+#define OX_IO_FIELDS_H
+
+#include "io/stream.h"
+
+enum { OX_MOST_FIELDS = 64 };
+
+typedef struct {
+    ox_span field[OX_MOST_FIELDS];
+    uint32_t count; // goes on counting past the array's end
+} ox_fields;
+
+// ';', '\t' or ',' if the line is divided by that, else ' ' for any blanks. A comma is part of a
+// number only beside semicolons or tabs.
+char ox_separator_of(ox_span line);
+
+// Fields lose their outer blanks and quotes. Empty fields at the end are dropped, and a field that
+// begins with '#' ends the line.
+void ox_split(ox_span line, char separator, ox_fields *fields);
+
+ox_span ox_trim(ox_span text);
+ox_span ox_span_of(const char *string);
+bool ox_span_is(ox_span text, const char *word);
+
+// Up to 40 characters of some text, safe to print.
+typedef struct {
+    char text[48];
+} ox_excerpt;
+ox_excerpt ox_excerpt_of(ox_span text);
+
+// A whole number below 2^63, as in 7, +7 or 7.0.
+ox_status ox_parse_name(ox_span field, ox_name *name);
+// Any finite number; for paths, between 0 and OX_MAX_PATH_WEIGHT. Never -0.
+ox_status ox_parse_weight(ox_span field, bool for_paths, double *weight);
+ox_status ox_check_weight(double weight, bool for_paths);
+
+#endif

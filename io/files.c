@@ -1,0 +1,135 @@
+#include "io/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+ox_status ox_check_input(const char *path) {
+    struct stat about;
+    if (strcmp(path, "-") == 0)
+        return OX_OK;
+    if (stat(path, &about) != 0 || access(path, R_OK) != 0)
+        return OX_REFUSE("%s: %s", path, strerror(errno));
+    return S_ISDIR(about.st_mode) ? OX_REFUSE("%s is a folder, not a file", path) : OX_OK;
+}
+
+bool ox_is_regular_file(const char *path) {
+    struct stat about;
+    return strcmp(path, "-") != 0 && stat(path, &about) == 0 && S_ISREG(about.st_mode);
+}
+
+bool ox_has_suffix(const char *path, const char *suffix) {
+    const size_t length = strlen(path), tail = strlen(suffix);
+    return length >= tail && strcasecmp(path + length - tail, suffix) == 0;
+}
+
+static bool same_file(const char *a, const char *b) {
+    struct stat one, other;
+    return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+static bool is_stream(const char *path) {
+    struct stat about;
+    return path == NULL || strcmp(path, "-") == 0 ||
+           (stat(path, &about) == 0 && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode));
+}
+
+ox_status ox_check_output(const char *path, const char *const *inputs, size_t input_count) {
+    if (is_stream(path))
+        return OX_OK;
+    ox_draft draft;
+    OX_TRY(ox_draft_name(&draft, path));
+    for (size_t i = 0; i < input_count; i++)
+        if (inputs[i] != NULL &&
+            (same_file(inputs[i], path) || same_file(inputs[i], draft.partial)))
+            return OX_REFUSE("writing %s would overwrite the input %s; choose another name", path,
+                             inputs[i]);
+    const int descriptor = open(draft.partial, O_WRONLY | O_CREAT, 0666);
+    if (descriptor < 0)
+        return OX_REFUSE("cannot write %s: %s", path, strerror(errno));
+    close(descriptor);
+    unlink(draft.partial);
+    return OX_OK;
+}
+
+ox_status ox_describe_input(const char *path, ox_text *lines) {
+    if (!ox_is_regular_file(path)) {
+        ox_text_add(lines, "stream %s\n", path);
+        return lines->status;
+    }
+    const int descriptor = open(path, O_RDONLY);
+    XXH3_state_t state;
+    XXH3_INITSTATE(&state);
+    XXH3_64bits_reset(&state);
+    char buffer[1 << 16];
+    ssize_t got = -1;
+    while (descriptor >= 0 && (got = read(descriptor, buffer, sizeof buffer)) > 0)
+        XXH3_64bits_update(&state, buffer, (size_t)got);
+    const ox_status status = got == 0 ? OX_OK : OX_REFUSE("%s: %s", path, strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    ox_text_add(lines, "xxh3:%016" PRIx64 " %s\n", (uint64_t)XXH3_64bits_digest(&state), path);
+    return status != OX_OK ? status : lines->status;
+}
+
+ox_status ox_draft_name(ox_draft *draft, const char *path) {
+    struct stat about;
+    const bool exists = stat(path, &about) == 0;
+    if (is_stream(path) || path[0] == '\0' || (exists && !S_ISREG(about.st_mode)))
+        return OX_REFUSE("cannot write '%s': this output must be a regular file", path);
+    // A link keeps pointing at the output.
+    if ((!exists || realpath(path, draft->path) == NULL) &&
+        snprintf(draft->path, sizeof draft->path, "%s", path) >= (int)sizeof draft->path)
+        return OX_REFUSE("the output's path is too long");
+    snprintf(draft->partial, sizeof draft->partial, "%s.partial", draft->path);
+    return OX_OK;
+}
+
+ox_status ox_draft_finish(const ox_draft *draft, ox_status status) {
+    if (status == OX_OK) {
+        const int descriptor = open(draft->partial, O_WRONLY);
+        if (descriptor < 0 || fsync(descriptor) != 0 || rename(draft->partial, draft->path) != 0)
+            status = OX_FAIL("cannot write %s: %s", draft->path, strerror(errno));
+        if (descriptor >= 0)
+            close(descriptor);
+    }
+    if (status != OX_OK)
+        unlink(draft->partial);
+    return status;
+}
+
+ox_status ox_text_output_open(ox_text_output *output, const char *path) {
+    *output = (ox_text_output){0};
+    if (path == NULL || strcmp(path, "-") == 0) {
+        output->file = stdout;
+        snprintf(output->draft.path, sizeof output->draft.path, "standard output");
+        return OX_OK;
+    }
+    output->is_draft = !is_stream(path);
+    if (output->is_draft)
+        OX_TRY(ox_draft_name(&output->draft, path));
+    else
+        snprintf(output->draft.path, sizeof output->draft.path, "%s", path);
+    output->file = fopen(output->is_draft ? output->draft.partial : path, "w");
+    return output->file != NULL ? OX_OK : OX_REFUSE("cannot write %s: %s", path, strerror(errno));
+}
+
+ox_status ox_text_output_finish(ox_text_output *output, ox_status status) {
+    if (output->file == NULL)
+        return status;
+    bool failed = fflush(output->file) != 0 || ferror(output->file) != 0;
+    if (output->file != stdout)
+        failed |= fclose(output->file) != 0;
+    output->file = NULL;
+    if (failed && status == OX_OK)
+        status = OX_FAIL("cannot write %s: %s", output->draft.path, strerror(errno));
+    return output->is_draft ? ox_draft_finish(&output->draft, status) : status;
+}

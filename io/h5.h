@@ -1,0 +1,35 @@
+// Writing one HDF5 file from all ranks. Every function is collective, and takes the same arguments
+// on every rank unless it says otherwise.
+#ifndef OX_IO_H5_H
+#define OX_IO_H5_H
+
+#include "io/files.h"
+#include "io/h5_common.h"
+#include "mpi/world.h"
+
+typedef struct {
+    ox_world *world;
+    ox_h5_id file; // 0 until it is open
+    ox_draft draft;
+} ox_h5;
+
+// `kind` is "graph" or "results". Whatever this returns, call ox_h5_finish.
+ox_status ox_h5_create(ox_h5 *file, ox_world *world, const char *path, const char *kind);
+// Puts the file in place if every rank passes OX_OK, and removes it otherwise.
+ox_status ox_h5_finish(ox_h5 *file, ox_status status);
+
+// Creates a dataset, and the groups in its path. Rank 0's `values`, if not NULL, fill it.
+ox_status ox_h5_put(ox_h5 *file, const char *path, ox_h5_type type, ox_h5_shape shape,
+                    const void *values);
+// The same for rank 0's strings, each of which is ended by a zero byte.
+ox_status ox_h5_put_strings(ox_h5 *file, const char *path, const ox_text *strings);
+// Each rank writes its own run, which may be empty, from word `word` of its records.
+ox_status ox_h5_write(ox_h5 *file, const char *path, ox_h5_run run, const void *records,
+                      size_t word);
+
+// Attributes of a group, or of "/". Rank 0's value counts.
+ox_status ox_h5_note_text(ox_h5 *file, const char *group, const char *name, const char *text);
+ox_status ox_h5_note_count(ox_h5 *file, const char *group, const char *name, uint64_t count);
+ox_status ox_h5_note_real(ox_h5 *file, const char *group, const char *name, double real);
+
+#endif

@@ -1,0 +1,43 @@
+// What reading and writing Oxbow's HDF5 files share. docs/hdf5.md describes the schema.
+#ifndef OX_IO_H5_COMMON_H
+#define OX_IO_H5_COMMON_H
+
+#include "base/text.h"
+
+enum { OX_FORMAT_VERSION = 1 };
+
+// Every number is 8 bytes: int64_t, uint64_t or double.
+typedef enum { OX_H5_NAME, OX_H5_COUNT, OX_H5_REAL, OX_H5_TEXT } ox_h5_type;
+
+typedef struct {
+    int dimensions;
+    uint64_t size[3];
+} ox_h5_shape;
+
+// Consecutive values along a dataset's last dimension. In memory they are one word of each of
+// `count` records.
+typedef struct {
+    uint64_t row; // the other dimensions, as one number
+    uint64_t first, count;
+    uint64_t record_words;
+} ox_h5_run;
+
+typedef int64_t ox_h5_id; // HDF5's hid_t
+
+// Silences HDF5, and turns off its file locks, which some cluster file systems lack.
+void ox_h5_prepare(void);
+// The cause of the HDF5 call that just failed.
+const char *ox_h5_cause(void);
+ox_h5_id ox_h5_memory_type(ox_h5_type type);
+// A new type for UTF-8 strings of a fixed width.
+ox_h5_id ox_h5_string_type(size_t width);
+ox_h5_shape ox_h5_shape_of(ox_h5_id dataset);
+
+// Moves a run between a dataset and word `word` of the records. False on failure, with the message
+// set to the cause.
+bool ox_h5_transfer(ox_h5_id dataset, ox_h5_id type, ox_h5_run run, void *records, size_t word,
+                    bool writing);
+
+const char *ox_h5_library_version(void);
+
+#endif

@@ -1,0 +1,112 @@
+// Reading a graph from HDF5: each rank takes an even share of the vertices and of the edges.
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "io/edge_list.h"
+#include "io/fields.h"
+#include "io/h5_read.h"
+
+typedef struct {
+    const ox_world *world;
+    ox_h5_reader reader;
+    ox_changes *changes;
+    bool for_paths;
+} graph_file;
+
+// Appends room for this rank's share of `total` records.
+static ox_status take_share(const graph_file *self, uint64_t total, ox_h5_run *run,
+                            uint64_t **records) {
+    const uint64_t rank = (uint64_t)self->world->rank, ranks = (uint64_t)self->world->ranks;
+    ox_changes *changes = self->changes;
+    *run = (ox_h5_run){.first = ox_share_start(total, rank, ranks), .record_words = changes->words};
+    run->count = ox_share_start(total, rank + 1, ranks) - run->first;
+    OX_TRY(ox_changes_reserve(changes, changes->count + run->count + 1));
+    *records = ox_changes_at(changes, changes->count);
+    changes->count += run->count;
+    return OX_OK;
+}
+
+// Names are read in their own signedness, so that HDF5 clamps none that is out of range.
+static ox_status read_names(const graph_file *self, const char *path, ox_h5_run run,
+                            uint64_t *records, size_t word) {
+    ox_h5_shape shape;
+    ox_h5_type type;
+    OX_TRY(ox_h5_inspect(&self->reader, path, 1, &shape, &type));
+    if (type != OX_H5_NAME && type != OX_H5_COUNT)
+        return OX_REFUSE("%s: %s must hold whole numbers", self->reader.path, path);
+    OX_TRY(ox_h5_read(&self->reader, path, type, run, records, word));
+    for (uint64_t i = 0; i < run.count; i++)
+        if (records[i * run.record_words + word] > INT64_MAX)
+            return OX_REFUSE("%s: %s[%" PRIu64 "] is not a name: names run from 0 to 2^63 - 1",
+                             self->reader.path, path, run.first + i);
+    return OX_OK;
+}
+
+static ox_status read_vertices(const graph_file *self) {
+    ox_h5_shape shape;
+    ox_h5_run run;
+    uint64_t *records;
+    OX_TRY(ox_h5_inspect(&self->reader, "graph/vertex", 1, &shape, NULL));
+    OX_TRY(take_share(self, shape.size[0], &run, &records));
+    memset(records, 0, run.count * run.record_words * sizeof *records);
+    OX_TRY(read_names(self, "graph/vertex", run, records, 0));
+    for (uint64_t i = 0; i < run.count; i++, records += run.record_words)
+        ox_change_set(records, OX_DECLARE, (ox_name)records[0], (ox_name)records[0]);
+    return OX_OK;
+}
+
+static ox_status read_edges(const graph_file *self, uint64_t edges) {
+    ox_h5_run run;
+    uint64_t *records;
+    OX_TRY(take_share(self, edges, &run, &records));
+    OX_TRY(read_names(self, "graph/source", run, records, 0));
+    OX_TRY(read_names(self, "graph/target", run, records, 1));
+    for (; OX_CHANGE_HEAD + run.row < run.record_words; run.row++) {
+        const size_t word = OX_CHANGE_HEAD + run.row;
+        OX_TRY(ox_h5_read(&self->reader, "graph/weight", OX_H5_REAL, run, records, word));
+        for (uint64_t i = 0; i < run.count; i++) {
+            uint64_t *weight = &records[i * run.record_words + word];
+            if (ox_double_of(*weight) == 0)
+                *weight = 0; // not -0
+            if (ox_check_weight(ox_double_of(*weight), self->for_paths) != OX_OK)
+                return OX_REFUSE("%s: graph/weight[%" PRIu64 ", %" PRIu64 "]: %s",
+                                 self->reader.path, run.row, run.first + i, ox_message());
+        }
+    }
+    return OX_OK;
+}
+
+static ox_status read_all(graph_file *self, const ox_input *input, ox_edge_list *list,
+                          ox_text *note) {
+    const ox_h5_reader *reader = &self->reader;
+    OX_TRY(ox_h5_open(&self->reader, input->path));
+    if (!ox_h5_has(reader, "graph"))
+        return OX_REFUSE("%s holds no graph; 'oxbow info' shows what it does hold", input->path);
+    ox_h5_shape edges, weights = {2, {0, 0}};
+    OX_TRY(ox_h5_inspect(reader, "graph/source", 1, &edges, NULL));
+    OX_TRY(ox_h5_expect(reader, "graph/target", edges));
+    if (ox_h5_has(reader, "graph/weight")) {
+        OX_TRY(ox_h5_inspect(reader, "graph/weight", 2, &weights, NULL));
+        if (weights.size[0] < 1 || weights.size[0] > OX_MAX_OBJECTIVES ||
+            weights.size[1] != edges.size[0])
+            return OX_REFUSE("%s: graph/weight must have 1 to %d rows, and a column for each edge",
+                             input->path, OX_MAX_OBJECTIVES);
+    }
+    OX_TRY(ox_h5_read_note(reader, "graph", "undirected", note, NULL));
+    list->lists_both_ways = note->length > 0 && strcmp(note->data, "0") != 0;
+    list->undirected |= list->lists_both_ways && !input->directed;
+    list->changes.words = OX_CHANGE_HEAD + (uint32_t)weights.size[0];
+    snprintf(list->reading, sizeof list->reading, "HDF5");
+    if (ox_h5_has(reader, "graph/vertex"))
+        OX_TRY(read_vertices(self));
+    return read_edges(self, edges.size[0]);
+}
+
+ox_status ox_read_h5_graph(const ox_world *world, const ox_input *input, ox_edge_list *list) {
+    graph_file self = {.world = world, .changes = &list->changes, .for_paths = input->for_paths};
+    ox_text note = {0};
+    const ox_status status = read_all(&self, input, list, &note);
+    ox_text_free(&note);
+    ox_h5_close(&self.reader);
+    return status;
+}

@@ -1,0 +1,40 @@
+// Reading Oxbow's HDF5 files. Each process opens the file for itself; nothing here is collective.
+#ifndef OX_IO_H5_READ_H
+#define OX_IO_H5_READ_H
+
+#include "io/h5_common.h"
+
+typedef struct {
+    const char *path;
+    ox_h5_id file;
+} ox_h5_reader;
+
+// Whether the file begins as HDF5 does. It may still be damaged.
+bool ox_is_h5_file(const char *path);
+
+// Refuses what is not Oxbow's, or is of a newer format. Closing is safe after a failed open.
+ox_status ox_h5_open(ox_h5_reader *reader, const char *path);
+void ox_h5_close(ox_h5_reader *reader);
+
+// Whether a group or dataset exists.
+bool ox_h5_has(const ox_h5_reader *reader, const char *path);
+
+// Refuses a dataset that is missing or has another number of dimensions. `type` may be NULL.
+ox_status ox_h5_inspect(const ox_h5_reader *reader, const char *path, int dimensions,
+                        ox_h5_shape *shape, ox_h5_type *type);
+// Refuses a dataset that does not have this shape.
+ox_status ox_h5_expect(const ox_h5_reader *reader, const char *path, ox_h5_shape shape);
+
+// Reads a run, as `type`, into word `word` of the records.
+ox_status ox_h5_read(const ox_h5_reader *reader, const char *path, ox_h5_type type, ox_h5_run run,
+                     void *records, size_t word);
+// Appends all strings of a dataset, each ended by a zero byte.
+ox_status ox_h5_read_strings(const ox_h5_reader *reader, const char *path, ox_text *strings);
+
+// Appends an attribute as text, or nothing if it is missing. `type` may be NULL.
+ox_status ox_h5_read_note(const ox_h5_reader *reader, const char *group, const char *name,
+                          ox_text *value, ox_h5_type *type);
+// Appends the names of a group's attributes, each ended by a zero byte.
+ox_status ox_h5_list_notes(const ox_h5_reader *reader, const char *group, ox_text *names);
+
+#endif

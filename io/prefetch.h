@@ -1,0 +1,28 @@
+// Parsing the next batch on another thread while this one is being applied.
+#ifndef OX_IO_PREFETCH_H
+#define OX_IO_PREFETCH_H
+
+#include <pthread.h>
+
+#include "io/updates.h"
+
+typedef struct {
+    ox_updates updates;
+    ox_parsed_batch batches[2];
+    int filling; // which of the two
+    pthread_t thread;
+    bool running;
+    ox_status status;
+    char message[OX_MESSAGE_BYTES];
+} ox_prefetch;
+
+// Starts on the first batch; the prefetch must not move afterwards. Stopping does not wait for
+// input, and is safe after a failed start and on a zeroed prefetch.
+ox_status ox_prefetch_start(ox_prefetch *prefetch, ox_updates updates, const ox_device *device);
+void ox_prefetch_stop(ox_prefetch *prefetch);
+
+// Waits for the next batch, which lasts until the next call. After a failure it holds only its
+// earlier_label. Do not call again after a failure or a batch that does not exist.
+ox_status ox_prefetch_next(ox_prefetch *prefetch, const ox_parsed_batch **batch);
+
+#endif

@@ -1,0 +1,54 @@
+// The lines of a text file, plain or gzipped. A line ends with LF, CRLF or CR, or with the file.
+#ifndef OX_IO_STREAM_H
+#define OX_IO_STREAM_H
+
+#include "base/ids.h"
+#include "base/status.h"
+
+enum { OX_LONGEST_LINE = 1 << 20 };
+
+// Text that some buffer owns.
+typedef struct {
+    const char *begin, *end;
+} ox_span;
+
+typedef struct {
+    const char *path;
+    int descriptor;
+    void *gzip;
+    char *buffer;
+    size_t begin, end, capacity; // of the text not yet handed out
+    uint64_t offset;             // of `begin`, in the whole text
+    uint64_t line;               // the number of the last line from ox_stream_line
+    bool exhausted, after_return;
+} ox_stream;
+
+// The path "-" is standard input. Closing is safe after a failed open, and on a zeroed stream.
+ox_status ox_stream_open(ox_stream *stream, const char *path);
+void ox_stream_close(ox_stream *stream);
+
+// The next line without its ending, or a NULL span after the last. It waits for no more input than
+// that line. Spans last until the next call. The thread may be cancelled while it waits.
+ox_status ox_stream_line(ox_stream *stream, ox_span *line);
+
+// All the lines that start before `offset`, with their endings. Afterwards stream->offset has
+// reached `offset` unless the text is over.
+ox_status ox_stream_lines_before(ox_stream *stream, uint64_t offset, ox_span *lines);
+// Passes over the same lines, without reading them if the file allows.
+ox_status ox_stream_skip_to(ox_stream *stream, uint64_t offset);
+// Goes on to an offset beyond all that was read, and takes a line to start there.
+ox_status ox_stream_seek(ox_stream *stream, uint64_t offset);
+
+// The part of the file that has been handed out, from 0 to 1; negative for a pipe.
+double ox_stream_progress(const ox_stream *stream);
+
+// Refuses the input, with the current message placed at the line of `path` that holds `offset`.
+ox_status ox_stream_blame(const char *path, uint64_t offset);
+// The same for the line that the stream gave last.
+ox_status ox_stream_blame_line(const ox_stream *stream);
+
+static inline bool ox_ends_line(char letter) {
+    return letter == '\n' || letter == '\r';
+}
+
+#endif

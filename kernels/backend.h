@@ -1,0 +1,73 @@
+// The table of functions that a backend fills. Callers use kernels/device.h instead.
+//
+// Work may be queued: it runs in order, and is finished when `is_idle` says so.
+#ifndef OX_KERNELS_BACKEND_H
+#define OX_KERNELS_BACKEND_H
+
+#include "base/ids.h"
+#include "base/status.h"
+
+// The items of one launch of a step.
+typedef struct {
+    uint64_t count;
+    const uint32_t *limit; // optional, on the device: the real count, at most `count`
+    uint64_t *tally;       // optional, on the device: OX_TALLIES sums to add to
+    // Optional, for team steps: `workspace_words` of device memory for each of `teams` blocks.
+    uint32_t *workspace;
+    uint64_t workspace_words;
+    uint32_t teams;
+} ox_items;
+
+// Keys with a value each, on the device.
+typedef struct {
+    uint64_t *keys;
+    uint32_t *values;
+} ox_pairs;
+
+struct ox_device;
+struct ox_flood;
+
+typedef struct {
+    const char *name;
+    bool is_host; // device memory is host memory
+
+    // How many devices there are. With none, the message says why.
+    int (*count)(void);
+    // Fills the device's context, model, id and teams.
+    ox_status (*open)(struct ox_device *device, int number);
+    void (*close)(struct ox_device *device);
+
+    // NULL when memory runs out. Memory is aligned to 16 bytes at least.
+    void *(*allocate)(struct ox_device *device, size_t bytes);
+    void (*release)(struct ox_device *device, void *memory);
+    // Host memory that the device copies fastest. Any thread may call these two.
+    void *(*allocate_host)(const struct ox_device *device, size_t bytes);
+    void (*release_host)(const struct ox_device *device, void *memory);
+
+    // Either end may be host memory. Ordinary host memory may be reused as soon as this returns;
+    // memory from allocate_host only once the device is idle.
+    ox_status (*copy)(struct ox_device *device, void *to, const void *from, size_t bytes);
+    ox_status (*fill)(struct ox_device *device, void *to, int byte, size_t bytes);
+    ox_status (*is_idle)(struct ox_device *device, bool *idle);
+
+    // These may take scratch, which the caller releases.
+    // Stable, by the low `bits` of the keys. Swaps `pairs` and `spare` as it needs.
+    ox_status (*sort)(struct ox_device *device, ox_pairs *pairs, ox_pairs *spare, uint64_t count,
+                      uint32_t bits);
+    // Exclusive prefix sums, in place.
+    ox_status (*scan)(struct ox_device *device, uint64_t *values, uint64_t count);
+    // `step` is an ox_step, and `arguments` the struct that kernels/steps.h gives it.
+    ox_status (*launch)(struct ox_device *device, int step, const void *arguments,
+                        const ox_items *items);
+    ox_status (*flood)(struct ox_device *device, const struct ox_flood *flood);
+
+    // For NCCL; NULL in a host backend.
+    void *(*stream)(struct ox_device *device);
+    ox_status (*set_milestone)(struct ox_device *device);
+    bool (*passed_milestone)(struct ox_device *device);
+} ox_backend;
+
+extern const ox_backend ox_cpu_backend;
+extern const ox_backend ox_cuda_backend; // counts no devices in a build without CUDA
+
+#endif

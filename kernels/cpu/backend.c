@@ -1,0 +1,97 @@
+// The OpenMP backend: the device is this process's threads, and nothing is ever queued.
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "kernels/cpu/cpu.h"
+
+enum {
+    HUGE_PAGE = 2 << 20,
+    PARALLEL_BYTES = 1 << 20, // copies and fills from this size on are shared among the threads
+};
+
+static int count(void) {
+    return 1;
+}
+
+static ox_status open_device(ox_device *device, int number) {
+    device->teams = (uint32_t)omp_get_max_threads();
+    snprintf(device->model, sizeof device->model, "%u CPU thread%s", device->teams,
+             device->teams == 1 ? "" : "s");
+    return OX_OK;
+}
+
+static void close_device(ox_device *device) {
+}
+
+// Large arrays are read at random, so huge pages save most of their address translation.
+static void *allocate_host(const ox_device *device, size_t bytes) {
+    void *memory = NULL;
+    if (posix_memalign(&memory, bytes >= HUGE_PAGE ? HUGE_PAGE : 64, bytes) != 0)
+        return NULL;
+    if (bytes >= HUGE_PAGE)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}
+
+static void release_host(const ox_device *device, void *memory) {
+    free(memory);
+}
+
+static void *allocate(ox_device *device, size_t bytes) {
+    return allocate_host(device, bytes);
+}
+
+static void release(ox_device *device, void *memory) {
+    free(memory);
+}
+
+// Copies, or without a source fills.
+static void write_bytes(char *to, const char *from, int byte, size_t bytes) {
+#pragma omp parallel if (bytes >= PARALLEL_BYTES)
+    {
+        const uint64_t thread = (uint64_t)omp_get_thread_num();
+        const uint64_t threads = (uint64_t)omp_get_num_threads();
+        const size_t start = ox_share_start(bytes, thread, threads);
+        const size_t length = ox_share_start(bytes, thread + 1, threads) - start;
+        if (from != NULL)
+            memcpy(to + start, from + start, length);
+        else
+            memset(to + start, byte, length);
+    }
+}
+
+static ox_status copy(ox_device *device, void *to, const void *from, size_t bytes) {
+    write_bytes(to, from, 0, bytes);
+    return OX_OK;
+}
+
+static ox_status fill(ox_device *device, void *to, int byte, size_t bytes) {
+    write_bytes(to, NULL, byte, bytes);
+    return OX_OK;
+}
+
+static ox_status is_idle(ox_device *device, bool *idle) {
+    *idle = true;
+    return OX_OK;
+}
+
+const ox_backend ox_cpu_backend = {
+    .name = "cpu",
+    .is_host = true,
+    .count = count,
+    .open = open_device,
+    .close = close_device,
+    .allocate = allocate,
+    .release = release,
+    .allocate_host = allocate_host,
+    .release_host = release_host,
+    .copy = copy,
+    .fill = fill,
+    .is_idle = is_idle,
+    .sort = ox_cpu_sort,
+    .scan = ox_cpu_scan,
+    .launch = ox_cpu_launch,
+    .flood = ox_cpu_flood,
+};

@@ -1,0 +1,95 @@
+// The CPU's atomics, and its teams of one lane. Include kernels/lane.h, which describes them.
+#ifndef OX_KERNELS_CPU_LANE_H
+#define OX_KERNELS_CPU_LANE_H
+
+#define OX_ITEM static inline
+
+OX_ITEM uint64_t ox_load64(const uint64_t *at) {
+    return __atomic_load_n(at, __ATOMIC_RELAXED);
+}
+
+OX_ITEM uint32_t ox_atomic_add32(uint32_t *at, uint32_t value) {
+    return __atomic_fetch_add(at, value, __ATOMIC_RELAXED);
+}
+
+OX_ITEM uint64_t ox_atomic_add64(uint64_t *at, uint64_t value) {
+    return __atomic_fetch_add(at, value, __ATOMIC_RELAXED);
+}
+
+OX_ITEM uint64_t ox_atomic_or64(uint64_t *at, uint64_t value) {
+    return __atomic_fetch_or(at, value, __ATOMIC_RELAXED);
+}
+
+OX_ITEM uint64_t ox_atomic_swap64(uint64_t *at, uint64_t value) {
+    return __atomic_exchange_n(at, value, __ATOMIC_RELAXED);
+}
+
+OX_ITEM uint64_t ox_atomic_min64(uint64_t *at, uint64_t value) {
+    uint64_t old = ox_load64(at);
+    while (value < old &&
+           !__atomic_compare_exchange_n(at, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+    return old;
+}
+
+OX_ITEM uint64_t ox_atomic_max64(uint64_t *at, uint64_t value) {
+    uint64_t old = ox_load64(at);
+    while (value > old &&
+           !__atomic_compare_exchange_n(at, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+    return old;
+}
+
+OX_ITEM uint32_t ox_atomic_cas32(uint32_t *at, uint32_t expected, uint32_t value) {
+    __atomic_compare_exchange_n(at, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return expected;
+}
+
+OX_ITEM uint32_t ox_marks_set(uint8_t *marks, uint32_t at, uint32_t bits) {
+    const uint32_t old = __atomic_load_n(marks + at, __ATOMIC_RELAXED);
+    return (old & bits) == bits ? old
+                                : __atomic_fetch_or(marks + at, (uint8_t)bits, __ATOMIC_RELAXED);
+}
+
+OX_ITEM uint32_t ox_marks_clear(uint8_t *marks, uint32_t at, uint32_t bits) {
+    return __atomic_fetch_and(marks + at, (uint8_t)~bits, __ATOMIC_RELAXED);
+}
+
+OX_ITEM uint32_t ox_lane_index(const ox_lane *lane) {
+    return 0;
+}
+
+OX_ITEM uint32_t ox_team_size(const ox_lane *lane) {
+    return 1;
+}
+
+OX_ITEM void ox_team_sync(const ox_lane *lane) {
+}
+
+OX_ITEM uint64_t ox_team_min(const ox_lane *lane, uint64_t value) {
+    return value;
+}
+
+OX_ITEM uint64_t ox_team_max(const ox_lane *lane, uint64_t value) {
+    return value;
+}
+
+OX_ITEM uint64_t ox_team_sum(const ox_lane *lane, uint64_t value) {
+    return value;
+}
+
+OX_ITEM uint32_t ox_team_add32(const ox_lane *lane, uint32_t *at, uint32_t value) {
+    const uint32_t old = *at;
+    *at = old + value;
+    return old;
+}
+
+OX_ITEM uint32_t ox_team_cas32(const ox_lane *lane, uint32_t *at, uint32_t expected,
+                               uint32_t value) {
+    const uint32_t old = *at;
+    if (old == expected)
+        *at = value;
+    return old;
+}
+
+#endif

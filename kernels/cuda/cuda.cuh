@@ -1,0 +1,37 @@
+// The parts of the CUDA backend; kernels/backend.h says what each promises.
+#ifndef OX_KERNELS_CUDA_CUDA_CUH
+#define OX_KERNELS_CUDA_CUDA_CUH
+
+#include <cuda_runtime.h>
+
+extern "C" {
+#include "base/tuning.h"
+#include "kernels/device.h"
+}
+
+struct ox_cuda_context {
+    int number;
+    int processors;
+    bool cooperative;    // the device can run a grid that synchronises
+    int flood_blocks;    // as many as can be resident at once
+    cudaStream_t stream; // all work, NCCL's included
+    cudaEvent_t milestone;
+};
+
+inline ox_cuda_context *ox_cuda(const ox_device *device) {
+    return static_cast<ox_cuda_context *>(device->context);
+}
+
+inline ox_status ox_cuda_check(cudaError_t error, const char *doing) {
+    return error == cudaSuccess ? OX_OK
+                                : OX_FAIL("CUDA failed %s: %s", doing, cudaGetErrorString(error));
+}
+
+ox_status ox_cuda_sort(ox_device *device, ox_pairs *pairs, ox_pairs *spare, uint64_t count,
+                       uint32_t bits);
+ox_status ox_cuda_scan(ox_device *device, uint64_t *values, uint64_t count);
+ox_status ox_cuda_launch(ox_device *device, int step, const void *arguments, const ox_items *items);
+ox_status ox_cuda_size_floods(ox_cuda_context *context);
+ox_status ox_cuda_flood(ox_device *device, const struct ox_flood *flood);
+
+#endif

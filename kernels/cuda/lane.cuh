@@ -1,0 +1,131 @@
+// The GPU's atomics and teams. Include kernels/lane.h, which describes them.
+#ifndef OX_KERNELS_CUDA_LANE_CUH
+#define OX_KERNELS_CUDA_LANE_CUH
+
+#define OX_ITEM static __device__ __forceinline__
+
+constexpr unsigned ox_all_lanes = 0xffffffffu;
+
+OX_ITEM unsigned long long *ox_wide(uint64_t *at) {
+    return reinterpret_cast<unsigned long long *>(at);
+}
+
+OX_ITEM uint64_t ox_load64(const uint64_t *at) {
+    uint64_t value;
+    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(at));
+    return value;
+}
+
+OX_ITEM uint32_t ox_atomic_add32(uint32_t *at, uint32_t value) {
+    return atomicAdd(at, value);
+}
+
+OX_ITEM uint64_t ox_atomic_add64(uint64_t *at, uint64_t value) {
+    return atomicAdd(ox_wide(at), value);
+}
+
+OX_ITEM uint64_t ox_atomic_or64(uint64_t *at, uint64_t value) {
+    return atomicOr(ox_wide(at), value);
+}
+
+OX_ITEM uint64_t ox_atomic_swap64(uint64_t *at, uint64_t value) {
+    return atomicExch(ox_wide(at), value);
+}
+
+OX_ITEM uint64_t ox_atomic_min64(uint64_t *at, uint64_t value) {
+    return atomicMin(ox_wide(at), value);
+}
+
+OX_ITEM uint64_t ox_atomic_max64(uint64_t *at, uint64_t value) {
+    return atomicMax(ox_wide(at), value);
+}
+
+OX_ITEM uint32_t ox_atomic_cas32(uint32_t *at, uint32_t expected, uint32_t value) {
+    return atomicCAS(at, expected, value);
+}
+
+// There are no atomics on bytes, so marks are changed through the word that holds them.
+OX_ITEM uint32_t ox_marks_set(uint8_t *marks, uint32_t at, uint32_t bits) {
+    const uint32_t shift = at % 4 * 8;
+    return atomicOr(reinterpret_cast<uint32_t *>(marks) + at / 4, bits << shift) >> shift & 0xff;
+}
+
+OX_ITEM uint32_t ox_marks_clear(uint8_t *marks, uint32_t at, uint32_t bits) {
+    const uint32_t shift = at % 4 * 8;
+    return atomicAnd(reinterpret_cast<uint32_t *>(marks) + at / 4, ~(bits << shift)) >> shift &
+           0xff;
+}
+
+OX_ITEM uint32_t ox_lane_index(const ox_lane *lane) {
+    return lane->index;
+}
+
+OX_ITEM uint32_t ox_team_size(const ox_lane *lane) {
+    return lane->size;
+}
+
+OX_ITEM void ox_team_sync(const ox_lane *lane) {
+    if (lane->tier == OX_WARP)
+        __syncwarp();
+    else if (lane->tier == OX_BLOCK)
+        __syncthreads();
+}
+
+template <typename Combine> OX_ITEM uint64_t ox_warp_reduce(uint64_t value, Combine combine) {
+#pragma unroll
+    for (int distance = 16; distance > 0; distance /= 2)
+        value = combine(value, __shfl_xor_sync(ox_all_lanes, value, distance));
+    return value;
+}
+
+// Every lane of the team gets the result.
+template <typename Combine>
+OX_ITEM uint64_t ox_team_reduce(const ox_lane *lane, uint64_t value, Combine combine) {
+    if (lane->tier == OX_THREAD)
+        return value;
+    value = ox_warp_reduce(value, combine);
+    if (lane->tier == OX_WARP)
+        return value;
+    __shared__ uint64_t of_warp[32];
+    if (lane->index % 32 == 0)
+        of_warp[lane->index / 32] = value;
+    __syncthreads();
+    value = of_warp[0];
+    for (uint32_t warp = 1; warp < lane->size / 32; warp++)
+        value = combine(value, of_warp[warp]);
+    __syncthreads();
+    return value;
+}
+
+OX_ITEM uint64_t ox_team_min(const ox_lane *lane, uint64_t value) {
+    return ox_team_reduce(lane, value, [](uint64_t a, uint64_t b) { return OX_MIN(a, b); });
+}
+
+OX_ITEM uint64_t ox_team_max(const ox_lane *lane, uint64_t value) {
+    return ox_team_reduce(lane, value, [](uint64_t a, uint64_t b) { return OX_MAX(a, b); });
+}
+
+OX_ITEM uint64_t ox_team_sum(const ox_lane *lane, uint64_t value) {
+    return ox_team_reduce(lane, value, [](uint64_t a, uint64_t b) { return a + b; });
+}
+
+// A thread's fast memory is local memory, which takes no atomics and needs none.
+OX_ITEM uint32_t ox_team_add32(const ox_lane *lane, uint32_t *at, uint32_t value) {
+    if (lane->tier != OX_THREAD)
+        return atomicAdd(at, value);
+    const uint32_t old = *at;
+    *at = old + value;
+    return old;
+}
+
+OX_ITEM uint32_t ox_team_cas32(const ox_lane *lane, uint32_t *at, uint32_t expected,
+                               uint32_t value) {
+    if (lane->tier != OX_THREAD)
+        return atomicCAS(at, expected, value);
+    const uint32_t old = *at;
+    if (old == expected)
+        *at = value;
+    return old;
+}
+
+#endif

@@ -1,0 +1,147 @@
+#include "kernels/device.h"
+
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/tuning.h"
+
+enum { LANDING_BYTES = 1 << 16 }; // reads up to this size avoid the driver's slower, staged copy
+
+ox_status ox_device_open(ox_device *device, const ox_backend *backend, int number) {
+    *device = (ox_device){.backend = backend};
+    const char *check = getenv("OXBOW_CHECK");
+    if (check != NULL)
+        ox_tuning.checking = strcmp(check, "1") == 0;
+    OX_TRY(backend->open(device, number));
+    device->landing = backend->allocate_host(device, LANDING_BYTES);
+    return device->landing != NULL ? OX_OK : OX_FAIL("out of host memory for %s", device->model);
+}
+
+void ox_device_close(ox_device *device) {
+    if (device->backend == NULL)
+        return;
+    for (size_t i = 0; i < device->block_count; i++)
+        device->backend->release(device, device->blocks[i].memory);
+    if (device->landing != NULL)
+        device->backend->release_host(device, device->landing);
+    device->backend->close(device);
+    free(device->blocks);
+    free(device->stack);
+    *device = (ox_device){0};
+}
+
+void ox_device_note(ox_device *device, ox_status status) {
+    if (status == OX_OK || device->status != OX_OK)
+        return;
+    device->status = status;
+    snprintf(device->message, sizeof device->message, "%s", ox_message());
+}
+
+ox_status ox_device_status(const ox_device *device) {
+    if (device->status != OX_OK)
+        ox_set_message("%s", device->message);
+    return device->status;
+}
+
+ox_status ox_device_wait(ox_device *device) {
+    bool idle = false;
+    while (device->status == OX_OK && !idle) {
+        ox_device_note(device, device->backend->is_idle(device, &idle));
+        if (!idle && device->watch != NULL)
+            ox_device_note(device, device->watch(device->watcher));
+    }
+    return ox_device_status(device);
+}
+
+ox_status ox_device_read(ox_device *device, void *to, const void *from, size_t bytes) {
+    if (bytes > LANDING_BYTES) {
+        OX_TRY(ox_device_wait(device)); // the copy would block out of the watch's sight
+        ox_device_copy(device, to, from, bytes);
+        return ox_device_wait(device);
+    }
+    ox_device_copy(device, device->landing, from, bytes);
+    OX_TRY(ox_device_wait(device));
+    if (bytes > 0)
+        memcpy(to, device->landing, bytes);
+    return OX_OK;
+}
+
+static ox_block *block_of(const ox_device *device, const void *memory) {
+    for (size_t i = device->block_count; i-- > 0;)
+        if (device->blocks[i].memory == memory)
+            return &device->blocks[i];
+    return NULL;
+}
+
+static char *allocate(ox_device *device, size_t bytes) {
+    ox_device_note(device, ox_reserve((void *)&device->blocks, &device->block_capacity,
+                                      device->block_count + 1, sizeof *device->blocks));
+    if (ox_device_wait(device) != OX_OK)
+        return NULL;
+    char *memory = device->backend->allocate(device, OX_MAX(bytes, 1));
+    if (memory == NULL) {
+        ox_device_note(device, OX_FAIL("out of memory on %s: %s more was needed, with %s in use; "
+                                       "use more ranks, or a smaller --memory-budget",
+                                       device->model, ox_show_bytes((double)bytes).text,
+                                       ox_show_bytes((double)device->bytes).text));
+        return NULL;
+    }
+    device->blocks[device->block_count++] = (ox_block){memory, bytes};
+    device->bytes += bytes;
+    device->peak_bytes = OX_MAX(device->peak_bytes, device->bytes);
+    return memory;
+}
+
+void *ox_device_grow(ox_device *device, void *memory, size_t bytes, int fill) {
+    const ox_block *block = block_of(device, memory);
+    const size_t kept = block != NULL ? block->bytes : 0;
+    if (block != NULL && bytes <= kept)
+        return memory;
+    char *larger = allocate(device, bytes);
+    ox_device_copy(device, larger, memory, kept);
+    if (larger != NULL && (fill != OX_UNFILLED || ox_tuning.checking))
+        ox_device_fill(device, larger + kept, fill != OX_UNFILLED ? fill : 0xa5, bytes - kept);
+    ox_device_free(device, memory);
+    return larger;
+}
+
+void ox_device_free(ox_device *device, void *memory) {
+    ox_block *block = block_of(device, memory);
+    // After a failure the memory is left to ox_device_close: releasing it could wait for ever.
+    if (block == NULL || device->status != OX_OK || ox_device_wait(device) != OX_OK)
+        return;
+    device->backend->release(device, memory);
+    device->bytes -= block->bytes;
+    *block = device->blocks[--device->block_count];
+}
+
+void ox_device_copy(ox_device *device, void *to, const void *from, size_t bytes) {
+    if (device->status == OX_OK && bytes > 0)
+        ox_device_note(device, device->backend->copy(device, to, from, bytes));
+}
+
+void ox_device_fill(ox_device *device, void *to, int byte, size_t bytes) {
+    if (device->status == OX_OK && bytes > 0)
+        ox_device_note(device, device->backend->fill(device, to, byte, bytes));
+}
+
+void ox_device_sort(ox_device *device, ox_pairs *pairs, uint64_t count, uint32_t bits) {
+    if (count > INT32_MAX)
+        ox_device_note(device, OX_FAIL("one rank cannot sort 2^31 items at once; use more ranks, "
+                                       "or a smaller --batch-size or --memory-budget"));
+    if (count < 2 || bits == 0)
+        return;
+    ox_pairs spare = ox_scratch_pairs(device, count);
+    const ox_frame frame = ox_scratch_frame(device);
+    if (device->status == OX_OK)
+        ox_device_note(device, device->backend->sort(device, pairs, &spare, count, bits));
+    ox_scratch_release(device, frame);
+}
+
+void ox_device_scan(ox_device *device, uint64_t *values, uint64_t count) {
+    const ox_frame frame = ox_scratch_frame(device);
+    if (device->status == OX_OK)
+        ox_device_note(device, device->backend->scan(device, values, count + 1));
+    ox_scratch_release(device, frame);
+}

@@ -1,0 +1,140 @@
+// A rank's part of the graph, as steps see it. Every pointer is to device memory.
+//
+// A rank knows the vertices that it owns, and ghosts: the remote ends of its edges. Both kinds
+// share one range of indices, in order of arrival. An owned vertex has its whole out-row and
+// in-row. A ghost has an out-row of its edges to owned vertices, and no in-row. Rows are sorted by
+// index.
+#ifndef OX_KERNELS_SLICE_H
+#define OX_KERNELS_SLICE_H
+
+#include "base/ids.h"
+
+// Which rank owns a name. Any rank can tell, for new names too.
+typedef struct {
+    uint32_t ranks;
+    const uint64_t *last_names; // of each rank but the last, ascending; NULL to deal by hash
+} ox_partition;
+
+OX_INLINE uint32_t ox_owner_of(const ox_partition *partition, ox_name name) {
+    if (partition->last_names != NULL)
+        return (uint32_t)ox_lower_bound(partition->last_names, partition->ranks - 1,
+                                        (uint64_t)name);
+    return (uint32_t)((ox_mix((uint64_t)name) >> 32) * partition->ranks >> 32);
+}
+
+// Names by index, and an open-addressed table of indices by name.
+typedef struct {
+    ox_name *names;
+    ox_index *table;
+    uint64_t mask; // the table's size, less one
+    ox_index count;
+} ox_directory;
+
+// Runs of 16 names share a cache line, and a collision moves a whole run past the next one.
+OX_INLINE uint64_t ox_directory_probe(const ox_directory *directory, ox_name name,
+                                      uint64_t attempt) {
+    return (ox_mix((uint64_t)name >> 4) * 16 + (uint64_t)name % 16 + attempt * 17) &
+           directory->mask;
+}
+
+// The index of a name, or OX_NO_INDEX.
+OX_INLINE ox_index ox_directory_find(const ox_directory *directory, ox_name name) {
+    for (uint64_t attempt = 0;; attempt++) {
+        const ox_index index = directory->table[ox_directory_probe(directory, name, attempt)];
+        if (index == OX_NO_INDEX || directory->names[index] == name)
+            return index;
+    }
+}
+
+typedef struct __attribute__((aligned(16))) {
+    ox_offset start;
+    uint32_t length, capacity;
+} ox_row;
+
+// The edges of all rows of one side, with gaps.
+typedef struct {
+    ox_index *ends; // the far end of each edge; the top bit is a mark, set only while cycles count
+    void *weights;  // an edge's objectives side by side
+    uint32_t objectives;
+    uint32_t weight_bytes; // 0 while every weight is 1, 4 while floats lose nothing, else 8
+} ox_arena;
+
+#define OX_EDGE_MARK 0x80000000U
+
+OX_INLINE double ox_weight(const ox_arena *arena, ox_offset edge, uint32_t objective) {
+    const uint64_t at = edge * arena->objectives + objective;
+    if (arena->weight_bytes == 4)
+        return (double)((const float *)arena->weights)[at];
+    return arena->weight_bytes == 8 ? ((const double *)arena->weights)[at] : 1.0;
+}
+
+OX_INLINE void ox_set_weight(const ox_arena *arena, ox_offset edge, uint32_t objective,
+                             double weight) {
+    const uint64_t at = edge * arena->objectives + objective;
+    if (arena->weight_bytes == 4)
+        ((float *)arena->weights)[at] = (float)weight;
+    else if (arena->weight_bytes == 8)
+        ((double *)arena->weights)[at] = weight;
+}
+
+// The least weight_bytes that holds this weight exactly.
+OX_INLINE uint32_t ox_weight_bytes(double weight) {
+    if (weight == 1.0)
+        return 0;
+    return weight > -3e38 && weight < 3e38 && (double)(float)weight == weight ? 4 : 8;
+}
+
+typedef struct {
+    ox_row *rows;
+    ox_arena arena;
+} ox_side;
+
+enum { OX_OUT, OX_IN, OX_SIDES };
+
+// The place in a row where `end` is, or would go.
+OX_INLINE uint32_t ox_row_place(const ox_side *side, ox_row row, ox_index end) {
+    const ox_index *ends = side->arena.ends;
+    uint32_t low = 0, high = row.length;
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        if ((ends[row.start + middle] & ~OX_EDGE_MARK) < end)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+#define OX_NO_EDGE UINT64_MAX
+
+// Where the row holds `end`, or OX_NO_EDGE.
+OX_INLINE ox_offset ox_row_find(const ox_side *side, ox_row row, ox_index end) {
+    const uint32_t place = ox_row_place(side, row, end);
+    return place < row.length && (side->arena.ends[row.start + place] & ~OX_EDGE_MARK) == end
+               ? row.start + place
+               : OX_NO_EDGE;
+}
+
+typedef struct {
+    ox_directory directory;
+    ox_side side[OX_SIDES];
+    ox_partition partition;
+    uint32_t rank;
+    // The last two are NULL on a single rank.
+    uint8_t *is_ghost;
+    // For an owned vertex, bit (r mod 64) is set once rank r has owned one of its out-neighbours.
+    uint64_t *audience;
+} ox_slice;
+
+OX_INLINE bool ox_is_owned(const ox_slice *slice, ox_index vertex) {
+    return slice->is_ghost == NULL || !slice->is_ghost[vertex];
+}
+
+// One net change to a row. The weights are those of record `record` of the batch.
+typedef struct __attribute__((aligned(16))) {
+    ox_index row, end;
+    uint32_t record;
+    uint32_t operation; // an ox_operation; OX_INSERT only if the edge is new
+} ox_edit;
+
+#endif

@@ -1,0 +1,107 @@
+// Every step, and how a driver launches one. To add a step, write it under kernels/steps/ and add
+// its line here; both backends then have it. kernels/lane.h says what a step may do.
+#ifndef OX_KERNELS_STEPS_H
+#define OX_KERNELS_STEPS_H
+
+#include "kernels/steps/batch.h"
+#include "kernels/steps/cycles.h"
+#include "kernels/steps/cycles_count.h"
+#include "kernels/steps/cycles_walk.h"
+#include "kernels/steps/directory.h"
+#include "kernels/steps/patch.h"
+#include "kernels/steps/route.h"
+#include "kernels/steps/rows.h"
+#include "kernels/steps/sssp.h"
+#include "kernels/steps/sweep.h"
+
+// EACH(name, arguments) is a plain step ox_name, and TEAM(name, arguments) a team step.
+// clang-format off
+#define OX_STEPS(EACH, TEAM) \
+    EACH(route_address, ox_route_work) \
+    EACH(route_bound, ox_route_work) \
+    EACH(route_key, ox_route_work) \
+    EACH(route_gather, ox_route_work) \
+    EACH(directory_sift, ox_directory_work) \
+    EACH(directory_collect, ox_directory_work) \
+    EACH(directory_distinguish, ox_directory_work) \
+    EACH(directory_append, ox_directory_work) \
+    EACH(directory_enter, ox_directory_work) \
+    EACH(batch_mirror, ox_batch_work) \
+    EACH(batch_look_up, ox_batch_work) \
+    EACH(batch_name, ox_batch_work) \
+    EACH(batch_adopt, ox_batch_work) \
+    EACH(batch_foresee, ox_batch_work) \
+    EACH(batch_fold, ox_batch_work) \
+    EACH(batch_collect, ox_batch_work) \
+    EACH(batch_turn, ox_batch_work) \
+    EACH(batch_reverse, ox_batch_work) \
+    EACH(rows_locate, ox_merge_work) \
+    EACH(rows_plan, ox_merge_work) \
+    TEAM(rows_stage, ox_merge_work) \
+    TEAM(rows_unstage, ox_merge_work) \
+    EACH(rows_write, ox_merge_work) \
+    EACH(rows_measure, ox_repack_work) \
+    TEAM(rows_repack, ox_repack_work) \
+    EACH(sweep_measure, ox_sweep_work) \
+    EACH(sweep_sample, ox_sweep_work) \
+    TEAM(sweep_list, ox_sweep_work) \
+    EACH(patch_name_ends, ox_patch_work) \
+    EACH(patch_seed, ox_patch_work) \
+    EACH(patch_ask_vertex, ox_patch_work) \
+    EACH(patch_tell_vertex, ox_patch_work) \
+    EACH(patch_learn_vertex, ox_patch_work) \
+    EACH(patch_select, ox_patch_work) \
+    EACH(patch_ask_row, ox_patch_work) \
+    EACH(patch_size_row, ox_patch_work) \
+    EACH(patch_bound, ox_patch_work) \
+    TEAM(patch_tell_row, ox_patch_work) \
+    EACH(patch_name_far_end, ox_patch_work) \
+    EACH(patch_learn_edge, ox_patch_work) \
+    EACH(patch_key, ox_patch_work) \
+    EACH(patch_distinguish, ox_patch_work) \
+    EACH(patch_build_end, ox_patch_work) \
+    EACH(patch_build_row, ox_patch_work) \
+    EACH(sssp_plant, ox_sssp_work) \
+    EACH(sssp_gauge, ox_sssp_work) \
+    EACH(sssp_sever, ox_sssp_work) \
+    EACH(sssp_offer, ox_sssp_work) \
+    EACH(sssp_unanchor, ox_sssp_work) \
+    TEAM(sssp_pull, ox_sssp_work) \
+    TEAM(sssp_settle, ox_sssp_work) \
+    EACH(sssp_clean, ox_sssp_work) \
+    EACH(sssp_publish, ox_sssp_work) \
+    EACH(sssp_receive, ox_sssp_work) \
+    EACH(sssp_survey, ox_sssp_work) \
+    EACH(sssp_list, ox_sssp_work) \
+    EACH(cycles_choose_root, ox_choice_work) \
+    EACH(cycles_choose_edge, ox_choice_work) \
+    EACH(cycles_toggle_mark, ox_choice_work) \
+    EACH(cycles_estimate, ox_choice_work) \
+    TEAM(cycles_count, ox_cycles_work) \
+    TEAM(cycles_through, ox_cycles_work) \
+    TEAM(cycles_walk, ox_cycles_work)
+// clang-format on
+
+#define OX_STEP_ID(name, type) ox_step_##name,
+typedef enum { OX_STEPS(OX_STEP_ID, OX_STEP_ID) OX_STEP_COUNT } ox_step;
+
+#ifndef __CUDACC__
+#include "kernels/device.h"
+
+void ox_device_launch(ox_device *device, ox_step step, const void *arguments, ox_items items);
+
+#define OX_STEP_LAUNCHER(name, type)                                                           \
+    static inline void ox_launch_##name(ox_device *device, const type *work, ox_items items) { \
+        ox_device_launch(device, ox_step_##name, work, items);                                 \
+    }
+OX_STEPS(OX_STEP_LAUNCHER, OX_STEP_LAUNCHER)
+
+// Queues a step: OX_LAUNCH(device, rows_plan, &work, .count = n). The arguments are copied.
+#define OX_LAUNCH(device, name, work, ...) \
+    ox_launch_##name((device), (work), (ox_items){__VA_ARGS__})
+
+// Queues a flood from its seeds to its end.
+void ox_device_flood(ox_device *device, const ox_flood *flood);
+#endif
+
+#endif

@@ -1,0 +1,230 @@
+// Steps that turn the lines of a batch into its net changes.
+#ifndef OX_KERNELS_STEPS_BATCH_H
+#define OX_KERNELS_STEPS_BATCH_H
+
+#include "kernels/backend.h"
+#include "kernels/change.h"
+#include "kernels/lane.h"
+#include "kernels/slice.h"
+
+// Tallies. The first five count only on the rank that owns an edge's source. The first three are
+// numbered as their operations.
+enum {
+    OX_BATCH_INSERTED,
+    OX_BATCH_REWEIGHTED,
+    OX_BATCH_DELETED,
+    OX_BATCH_IGNORED,
+    OX_BATCH_BLENDED,  // merged edges whose weights come from different lines
+    OX_BATCH_UNKNOWN,  // names to be created
+    OX_BATCH_EDITS,    // net changes to out-rows
+    OX_BATCH_IN_EDITS, // and to in-rows
+    OX_BATCH_FLOATS,   // weights that need 4 bytes
+    OX_BATCH_DOUBLES,  // and 8
+};
+
+typedef struct {
+    ox_slice slice;
+    ox_records lines; // folding leaves an edge's final weights in its first line
+    ox_records mirrored;
+    bool keep_least;     // a repeated edge keeps the least of each weight, as in a graph file
+    uint32_t index_bits; // wide enough that all ones is no index
+    ox_pairs pairs;      // source and target index, and the line; all ones if it names no edge
+    ox_name *names;      // two for each line
+    ox_index first;      // the first new vertex
+    uint8_t *operations; // of each sorted line that stands for a net change
+    uint64_t *places;    // a flag for each sorted line, then its prefix sums
+    ox_edit *edits[OX_SIDES];
+} ox_batch_work;
+
+OX_ITEM uint64_t ox_batch_no_edge(const ox_batch_work *work) {
+    return ((uint64_t)1 << 2 * work->index_bits) - 1;
+}
+
+OX_ITEM ox_index ox_batch_end(const ox_batch_work *work, uint64_t key, uint32_t end) {
+    return (ox_index)(end == 0 ? key >> work->index_bits
+                               : key & (((uint64_t)1 << work->index_bits) - 1));
+}
+
+OX_ITEM bool ox_batch_creates(const uint64_t *line) {
+    return ox_change_operation(line) == OX_INSERT || ox_change_operation(line) == OX_DECLARE;
+}
+
+// Item: a line of `mirrored`, in which each line is followed by its reverse.
+OX_ITEM void ox_batch_mirror(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
+    const uint64_t *line = ox_record(&work->lines, i / 2);
+    uint64_t *copy = ox_record(&work->mirrored, i);
+    ox_change_set(copy, ox_change_operation(line), ox_change_end(line, i % 2),
+                  ox_change_end(line, 1 - i % 2));
+    for (uint32_t word = OX_CHANGE_HEAD; word < work->lines.words; word++)
+        copy[word] = line[word];
+}
+
+// Item: a line.
+OX_ITEM void ox_batch_look_up(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
+    const ox_slice *slice = &work->slice;
+    const uint64_t *line = ox_record(&work->lines, i);
+    const ox_index source = ox_directory_find(&slice->directory, ox_change_end(line, 0));
+    const ox_index target = ox_directory_find(&slice->directory, ox_change_end(line, 1));
+    const bool known = source != OX_NO_INDEX && target != OX_NO_INDEX;
+    const bool is_edge = known && source != target;
+    work->pairs.keys[i] =
+        is_edge ? (uint64_t)source << work->index_bits | target : ox_batch_no_edge(work);
+    work->pairs.values[i] = (uint32_t)i;
+    if (!known && ox_batch_creates(line))
+        lane->tally[OX_BATCH_UNKNOWN]++;
+    else if (!is_edge && ox_change_operation(line) != OX_DECLARE &&
+             ox_owner_of(&slice->partition, ox_change_end(line, 0)) == slice->rank)
+        lane->tally[OX_BATCH_IGNORED]++;
+}
+
+// Item: a line, after ox_batch_look_up.
+OX_ITEM void ox_batch_name(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
+    const uint64_t *line = ox_record(&work->lines, i);
+    const bool wanted = work->pairs.keys[i] == ox_batch_no_edge(work) && ox_batch_creates(line);
+    work->names[2 * i] = wanted ? ox_change_end(line, 0) : OX_NO_NAME;
+    work->names[2 * i + 1] = wanted ? ox_change_end(line, 1) : OX_NO_NAME;
+}
+
+// Item: a new vertex. Tally 0 counts the ghosts.
+OX_ITEM void ox_batch_adopt(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
+    const ox_slice *slice = &work->slice;
+    const ox_index vertex = work->first + (ox_index)i;
+    slice->is_ghost[vertex] =
+        ox_owner_of(&slice->partition, slice->directory.names[vertex]) != slice->rank;
+    lane->tally[0] += slice->is_ghost[vertex];
+}
+
+OX_ITEM void ox_batch_tally_widths(const uint64_t *line, uint32_t words, ox_lane *lane) {
+    for (uint32_t word = OX_CHANGE_HEAD; word < words; word++) {
+        const uint32_t bytes = ox_weight_bytes(ox_double_of(line[word]));
+        lane->tally[OX_BATCH_FLOATS] += bytes == 4;
+        lane->tally[OX_BATCH_DOUBLES] += bytes == 8;
+    }
+}
+
+// Item: a line of a graph file. Counts, in each row's capacity, the edges that it is going to get.
+OX_ITEM void ox_batch_foresee(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
+    const uint64_t key = work->pairs.keys[i];
+    if (key == ox_batch_no_edge(work))
+        return;
+    const ox_index target = ox_batch_end(work, key, 1);
+    ox_atomic_add32(&work->slice.side[OX_OUT].rows[ox_batch_end(work, key, 0)].capacity, 1);
+    if (ox_is_owned(&work->slice, target))
+        ox_atomic_add32(&work->slice.side[OX_IN].rows[target].capacity, 1);
+    ox_batch_tally_widths(ox_record(&work->lines, i), work->lines.words, lane);
+}
+
+// An edge, while its lines are replayed.
+typedef struct {
+    bool exists, blended;
+    uint32_t ignored;
+    double weights[OX_MAX_OBJECTIVES];
+} ox_replay;
+
+OX_ITEM void ox_batch_keep_least(ox_replay *edge, const uint64_t *weights, uint32_t objectives) {
+    bool lower = false, higher = false;
+    for (uint32_t k = 0; k < objectives; k++) {
+        const double weight = ox_double_of(weights[k]);
+        lower |= weight < edge->weights[k];
+        higher |= weight > edge->weights[k];
+        edge->weights[k] = OX_MIN(weight, edge->weights[k]);
+    }
+    edge->blended = higher && (lower || edge->blended);
+}
+
+OX_ITEM void ox_batch_replay(const ox_batch_work *work, ox_replay *edge, const uint64_t *line) {
+    const uint32_t objectives = work->lines.words - OX_CHANGE_HEAD;
+    const ox_operation operation = ox_change_operation(line);
+    if (operation != OX_INSERT && !edge->exists) {
+        edge->ignored++;
+    } else if (operation == OX_DELETE) {
+        edge->exists = false;
+    } else if (work->keep_least && edge->exists) {
+        ox_batch_keep_least(edge, line + OX_CHANGE_HEAD, objectives);
+    } else {
+        edge->exists = true;
+        for (uint32_t k = 0; k < objectives; k++)
+            if (line[OX_CHANGE_HEAD + k] != OX_KEEP_WEIGHT)
+                edge->weights[k] = ox_double_of(line[OX_CHANGE_HEAD + k]);
+    }
+}
+
+// Item: a sorted line. The first line of each edge replays them all against the graph.
+OX_ITEM void ox_batch_fold(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
+    const uint64_t *keys = work->pairs.keys, key = keys[i];
+    work->places[i] = 0;
+    if (key == ox_batch_no_edge(work) || (i > 0 && keys[i - 1] == key))
+        return;
+    const ox_side *out = &work->slice.side[OX_OUT];
+    const ox_index source = ox_batch_end(work, key, 0), target = ox_batch_end(work, key, 1);
+    const ox_offset old = ox_row_find(out, out->rows[source], target);
+    const uint32_t objectives = work->lines.words - OX_CHANGE_HEAD;
+
+    ox_replay edge;
+    edge.exists = old != OX_NO_EDGE;
+    edge.blended = false;
+    edge.ignored = 0;
+    for (uint32_t k = 0; k < objectives; k++)
+        edge.weights[k] = edge.exists ? ox_weight(&out->arena, old, k) : 1.0;
+    for (uint64_t j = i; j < work->lines.count && keys[j] == key; j++)
+        ox_batch_replay(work, &edge, ox_record(&work->lines, work->pairs.values[j]));
+
+    uint64_t *first = ox_record(&work->lines, work->pairs.values[i]);
+    bool changed = edge.exists != (old != OX_NO_EDGE);
+    for (uint32_t k = 0; k < objectives && edge.exists; k++) {
+        changed = changed || edge.weights[k] != ox_weight(&out->arena, old, k);
+        first[OX_CHANGE_HEAD + k] = ox_bits_of(edge.weights[k]);
+    }
+    const ox_operation operation = !edge.exists        ? OX_DELETE
+                                   : old == OX_NO_EDGE ? OX_INSERT
+                                                       : OX_REWEIGHT;
+    if (ox_is_owned(&work->slice, source)) {
+        lane->tally[OX_BATCH_INSERTED] += changed && operation == OX_INSERT;
+        lane->tally[OX_BATCH_REWEIGHTED] += changed && operation == OX_REWEIGHT;
+        lane->tally[OX_BATCH_DELETED] += changed && operation == OX_DELETE;
+        lane->tally[OX_BATCH_IGNORED] += edge.ignored;
+        lane->tally[OX_BATCH_BLENDED] += edge.blended;
+    }
+    if (!changed)
+        return;
+    work->places[i] = 1;
+    work->operations[i] = (uint8_t)operation;
+    lane->tally[OX_BATCH_EDITS]++;
+    lane->tally[OX_BATCH_IN_EDITS] += ox_is_owned(&work->slice, target);
+    if (edge.exists)
+        ox_batch_tally_widths(first, work->lines.words, lane);
+}
+
+// Item: a sorted line.
+OX_ITEM void ox_batch_collect(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
+    if (work->places[i + 1] == work->places[i])
+        return;
+    const ox_edit edit = {ox_batch_end(work, work->pairs.keys[i], 0),
+                          ox_batch_end(work, work->pairs.keys[i], 1), work->pairs.values[i],
+                          work->operations[i]};
+    work->edits[OX_OUT][work->places[i]] = edit;
+}
+
+// Item: an edit of an out-row. Keys it by its target, ghosts last, and notes who needs its source.
+OX_ITEM void ox_batch_turn(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
+    const ox_slice *slice = &work->slice;
+    const ox_edit edit = work->edits[OX_OUT][i];
+    const bool inward = ox_is_owned(slice, edit.end);
+    work->pairs.keys[i] = inward ? edit.end : slice->directory.count;
+    work->pairs.values[i] = (uint32_t)i;
+    if (inward)
+        return;
+    const uint32_t owner = ox_owner_of(&slice->partition, slice->directory.names[edit.end]);
+    const uint64_t bit = (uint64_t)1 << owner % 64;
+    if ((ox_load64(&slice->audience[edit.row]) & bit) == 0)
+        ox_atomic_or64(&slice->audience[edit.row], bit);
+}
+
+// Item: an edit of an in-row.
+OX_ITEM void ox_batch_reverse(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
+    const ox_edit edit = work->edits[OX_OUT][work->pairs.values[i]];
+    const ox_edit reverse = {edit.end, edit.row, edit.record, edit.operation};
+    work->edits[OX_IN][i] = reverse;
+}
+
+#endif

@@ -1,0 +1,81 @@
+// Choosing each rank's device, and the transport between them.
+#include "mpi/network.h"
+
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "mpi/transport.h"
+
+static ox_status open_device(ox_network *network, ox_backend_choice choice) {
+    ox_world *world = network->world;
+    const int gpus = choice == OX_BACKEND_CPU ? 0 : ox_cuda_backend.count();
+    if (choice == OX_BACKEND_CUDA && gpus == 0)
+        return OX_FAIL("--backend cuda needs a GPU: %s", ox_message());
+    if (choice == OX_BACKEND_AUTO)
+        snprintf(network->remark, sizeof network->remark, "no GPU: %.200s",
+                 gpus == 0 ? ox_message() : "some ranks see none");
+    uint64_t without = gpus == 0;
+    OX_TRY(ox_world_combine(world, &without, 1, 0));
+    if (without > 0 || gpus == 0)
+        return ox_device_open(&network->device, &ox_cpu_backend, 0);
+    network->remark[0] = '\0';
+    return ox_device_open(&network->device, &ox_cuda_backend, world->local_rank % gpus);
+}
+
+#ifdef OX_WITH_CUDA
+// NCCL refuses two ranks on one GPU, unless NCCL_HOSTID makes it take them for different hosts.
+static ox_status count_sharers(ox_network *network, uint64_t *sharers) {
+    const char *host = getenv("NCCL_HOSTID");
+    uint64_t seat = 0;
+    for (const char *letter = network->device.id; *letter != '\0'; letter++)
+        seat = ox_hash(seat, (uint64_t)*letter);
+    for (; host != NULL && *host != '\0'; host++)
+        seat = ox_hash(seat, (uint64_t)*host);
+    ox_world *world = network->world;
+    for (int rank = 0; rank < world->ranks; rank++)
+        world->sent[rank].words[0] = seat;
+    OX_TRY(ox_world_meet(world));
+    *sharers = 0;
+    for (int rank = 0; rank < world->ranks; rank++)
+        *sharers += rank != world->rank && world->received[rank].words[0] == seat;
+    return ox_world_combine(world, sharers, 1, 0);
+}
+#endif
+
+static ox_status open_transport(ox_network *network) {
+    const ox_transport *transport = &ox_mpi_transport;
+#ifdef OX_WITH_CUDA
+    if (!network->device.backend->is_host) {
+        uint64_t sharers;
+        OX_TRY(count_sharers(network, &sharers));
+        if (sharers == 0)
+            transport = &ox_nccl_transport;
+        else
+            snprintf(network->remark, sizeof network->remark,
+                     "ranks share a GPU, which NCCL refuses; one rank for each GPU is far faster");
+    }
+#endif
+    network->transport = transport;
+    return transport->open(network);
+}
+
+ox_status ox_network_open(ox_network *network, ox_world *world, ox_backend_choice choice) {
+    *network = (ox_network){.world = world};
+    const size_t ranks = (size_t)world->ranks;
+    OX_NEW(network->send_counts, 2 * (ranks + 1));
+    network->receive_counts = network->send_counts + ranks + 1;
+    OX_TRY(ox_world_agree(world, open_device(network, choice)));
+    return ranks > 1 ? ox_world_agree(world, open_transport(network)) : OX_OK;
+}
+
+void ox_network_close(ox_network *network) {
+    if (network->transport != NULL)
+        network->transport->close(network);
+    ox_device_close(&network->device);
+    free(network->send_counts);
+    *network = (ox_network){0};
+}
+
+const char *ox_network_transport_name(const ox_network *network) {
+    return network->transport != NULL ? network->transport->name : "none";
+}

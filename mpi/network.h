@@ -1,0 +1,45 @@
+// This rank's device, and moving records between the devices of all ranks.
+#ifndef OX_MPI_NETWORK_H
+#define OX_MPI_NETWORK_H
+
+#include "kernels/change.h"
+#include "kernels/device.h"
+#include "mpi/world.h"
+
+typedef enum { OX_BACKEND_AUTO, OX_BACKEND_CUDA, OX_BACKEND_CPU } ox_backend_choice;
+
+struct ox_transport;
+
+typedef struct {
+    ox_world *world;
+    ox_device device;
+    const struct ox_transport *transport; // NULL on a single rank
+    void *link;                           // the transport's own
+    char remark[256];                     // why the backend or transport is not the fastest, or ""
+    // Records for each rank and from each rank, on the host; each has room for one more.
+    uint64_t *send_counts, *receive_counts;
+    uint64_t rounds, bytes; // exchanges so far, and what they sent to other ranks
+} ox_network;
+
+// Chooses one backend for all ranks, and a GPU by local rank. The network must not move once open.
+// Closing is safe after a failed open. Both are collective.
+ox_status ox_network_open(ox_network *network, ox_world *world, ox_backend_choice choice);
+void ox_network_close(ox_network *network);
+
+// "NCCL", "MPI", or "none" on a single rank.
+const char *ox_network_transport_name(const ox_network *network);
+
+typedef struct {
+    ox_records records;  // in scratch, in the order of their senders
+    uint64_t everywhere; // how many all ranks sent together
+    bool flagged;        // whether any rank raised the flag
+} ox_delivery;
+
+// Sends network->send_counts[r] consecutive records to each rank r, and fills receive_counts. The
+// transfer is queued on the device. Collective.
+ox_status ox_exchange(ox_network *network, ox_records records, bool flag, ox_delivery *delivery);
+
+// Replaces values on the device by their sums over the ranks, modulo 2^64. Collective.
+ox_status ox_network_sum(ox_network *network, uint64_t *values, size_t count);
+
+#endif

@@ -1,0 +1,81 @@
+#include "mpi/route.h"
+
+#include "base/memory.h"
+#include "kernels/steps.h"
+
+typedef struct {
+    ox_name name;
+    double weight;
+} weighed_name;
+
+static int by_name(const void *a, const void *b) {
+    const ox_name left = ((const weighed_name *)a)->name, right = ((const weighed_name *)b)->name;
+    return (left > right) - (left < right);
+}
+
+static void divide(weighed_name *names, size_t count, size_t parts, uint64_t *last_names) {
+    qsort(names, count, sizeof *names, by_name);
+    double total = 0, passed = 0;
+    for (size_t i = 0; i < count; i++)
+        total += names[i].weight;
+    size_t part = 0;
+    for (size_t i = 0; i < count; i++) {
+        passed += names[i].weight;
+        while (part + 1 < parts && passed >= total * (double)(part + 1) / (double)parts)
+            last_names[part++] = (uint64_t)names[i].name;
+    }
+    while (part < parts)
+        last_names[part++] = INT64_MAX;
+}
+
+ox_status ox_divide_names(ox_world *world, ox_sample sample, size_t parts, uint64_t *last_names) {
+    weighed_name *mine;
+    OX_NEW(mine, sample.count);
+    for (size_t i = 0; i < sample.count; i++)
+        mine[i] = (weighed_name){sample.names[i], (double)sample.weight / (double)sample.count};
+    ox_gathered all;
+    const ox_status status = ox_world_gather(world, mine, sample.count * sizeof *mine, &all);
+    free(mine);
+    OX_TRY(status);
+    divide(all.data, all.bytes / sizeof(weighed_name), parts, last_names);
+    free(all.data);
+    return OX_OK;
+}
+
+static ox_records gather(ox_device *device, ox_route_work *work, uint64_t count) {
+    const uint32_t words = work->from.words;
+    work->to = (ox_records){OX_SCRATCH(device, uint64_t, count * words), count, words};
+    OX_LAUNCH(device, route_gather, work, .count = count);
+    return work->to;
+}
+
+ox_status ox_route(ox_network *network, const ox_partition *partition, ox_records records,
+                   uint32_t ends, ox_delivery *delivery) {
+    ox_device *device = &network->device;
+    const uint32_t ranks = partition->ranks;
+    uint64_t *counts = network->send_counts;
+    memset(counts, 0, (ranks + 1) * sizeof *counts);
+    if (ranks == 1 || records.count == 0)
+        return ox_exchange(network, records, false, delivery);
+
+    const uint64_t addresses = records.count * ends;
+    ox_route_work work = {.from = records, .partition = *partition, .ends = ends};
+    work.pairs = ox_scratch_pairs(device, addresses);
+    work.starts = OX_SCRATCH(device, uint64_t, ranks + 1);
+    OX_LAUNCH(device, route_address, &work, .count = addresses);
+    ox_device_sort(device, &work.pairs, addresses, ox_bit_width(ranks));
+    OX_LAUNCH(device, route_bound, &work, .count = ranks + 1);
+    OX_TRY(ox_device_read(device, counts, work.starts, (ranks + 1) * sizeof *counts));
+    const ox_records grouped = gather(device, &work, counts[ranks]);
+    for (uint32_t rank = 0; rank < ranks; rank++)
+        counts[rank] = counts[rank + 1] - counts[rank];
+    return ox_exchange(network, grouped, false, delivery);
+}
+
+ox_records ox_sort_records(ox_device *device, ox_records records, uint32_t word) {
+    ox_route_work work = {.from = records, .word = word};
+    work.pairs = ox_scratch_pairs(device, records.count);
+    OX_LAUNCH(device, route_key, &work, .count = records.count);
+    ox_device_sort(device, &work.pairs, records.count, 63);
+    return gather(device, &work, records.count);
+}

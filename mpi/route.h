@@ -1,0 +1,30 @@
+// Dividing names among ranks, and sending records to the owners of the names that they begin with.
+#ifndef OX_MPI_ROUTE_H
+#define OX_MPI_ROUTE_H
+
+#include "kernels/slice.h"
+#include "mpi/network.h"
+
+// Names picked evenly from this rank's `weight` things, in host memory.
+typedef struct {
+    const ox_name *names;
+    size_t count;
+    uint64_t weight;
+} ox_sample;
+
+// How many names each rank should pick for each part: balance against the cost of gathering them.
+enum { OX_SAMPLES_A_PART = 256 };
+
+// Divides all names into `parts` ranges of about equal weight, and writes the last name of each
+// to `last_names`, in host memory. The last range ends at the largest possible name. Collective.
+ox_status ox_divide_names(ox_world *world, ox_sample sample, size_t parts, uint64_t *last_names);
+
+// Sends each record to the owners of its first `ends` names, 1 or 2, and to each only once. Records
+// arrive in the order of their senders, and in the order they had there. Collective.
+ox_status ox_route(ox_network *network, const ox_partition *partition, ox_records records,
+                   uint32_t ends, ox_delivery *delivery);
+
+// Sorts records stably by one word, which must be below 2^63. The result is in scratch.
+ox_records ox_sort_records(ox_device *device, ox_records records, uint32_t word);
+
+#endif

@@ -1,0 +1,158 @@
+#include "mpi/world.h"
+
+#include <omp.h>
+#include <sched.h>
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "base/tuning.h"
+
+// Starting MPI alone costs a daemon and a third of a second, and fails on some login nodes.
+static bool was_launched(void) {
+    static const char *const signs[] = {
+        "OMPI_COMM_WORLD_SIZE", "PMIX_RANK",   "PMI_RANK",           "PMI_SIZE",
+        "PALS_RANKID",          "ALPS_APP_PE", "MV2_COMM_WORLD_SIZE"};
+    for (size_t i = 0; i < OX_COUNT_OF(signs); i++)
+        if (getenv(signs[i]) != NULL)
+            return true;
+    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
+    return tasks != NULL && strcmp(tasks, "1") != 0;
+}
+
+// Each core that this rank may use is split evenly among the ranks that may use it.
+static void share_cores(const ox_world *world) {
+    cpu_set_t allowed;
+    CPU_ZERO(&allowed);
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    int users[CPU_SETSIZE];
+    for (size_t core = 0; core < CPU_SETSIZE; core++)
+        users[core] = CPU_ISSET(core, &allowed) != 0;
+    MPI_Allreduce(MPI_IN_PLACE, users, CPU_SETSIZE, MPI_INT, MPI_SUM, world->host);
+    double cores = 1e-6;
+    for (size_t core = 0; core < CPU_SETSIZE; core++)
+        cores += CPU_ISSET(core, &allowed) ? 1.0 / users[core] : 0;
+    if (getenv("OMP_NUM_THREADS") == NULL)
+        omp_set_num_threads(OX_MAX((int)cores, 1));
+}
+
+ox_status ox_world_open(ox_world *world) {
+    *world = (ox_world){.ranks = 1, .local_ranks = 1, .has_mpi = was_launched()};
+    if (world->has_mpi) {
+        int provided;
+        MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+        world->all = MPI_COMM_WORLD;
+        MPI_Comm_rank(world->all, &world->rank);
+        MPI_Comm_size(world->all, &world->ranks);
+        MPI_Comm_split_type(world->all, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &world->host);
+        MPI_Comm_rank(world->host, &world->local_rank);
+        MPI_Comm_size(world->host, &world->local_ranks);
+        share_cores(world);
+    }
+    world->sent = ox_allocate(2 * (size_t)world->ranks, sizeof(ox_header));
+    int ready = world->sent != NULL;
+    if (world->has_mpi)
+        MPI_Allreduce(MPI_IN_PLACE, &ready, 1, MPI_INT, MPI_MIN, world->all);
+    if (!ready) {
+        snprintf(world->message, sizeof world->message, "out of host memory at the start");
+        return world->failure = OX_FAILED;
+    }
+    world->received = world->sent + world->ranks;
+    return OX_OK;
+}
+
+void ox_world_close(ox_world *world) {
+    free(world->sent);
+    if (world->has_mpi) {
+        MPI_Comm_free(&world->host);
+        MPI_Finalize();
+    }
+    *world = (ox_world){0};
+}
+
+// Bad input is nobody's fault in particular, so only other failures name their rank.
+static void adopt_failure(ox_world *world, int rank) {
+    world->failure = (ox_status)world->received[rank].status;
+    if (world->failure == OX_FAILED && world->ranks > 1)
+        ox_set_message("rank %d: %s", rank, ox_message());
+    snprintf(world->message, sizeof world->message, "%s", ox_message());
+    if (world->ranks > 1)
+        MPI_Bcast(world->message, sizeof world->message, MPI_CHAR, rank, world->all);
+}
+
+static void swap_headers(ox_world *world, ox_status status) {
+    for (int rank = 0; rank < world->ranks; rank++)
+        world->sent[rank].status = status;
+    if (world->ranks > 1)
+        MPI_Alltoall(world->sent, sizeof(ox_header), MPI_BYTE, world->received, sizeof(ox_header),
+                     MPI_BYTE, world->all);
+    else
+        world->received[0] = world->sent[0];
+    for (int rank = 0; rank < world->ranks && world->failure == OX_OK; rank++)
+        if (world->received[rank].status != OX_OK)
+            adopt_failure(world, rank);
+}
+
+ox_status ox_world_agree(ox_world *world, ox_status status) {
+    if (world->failure == OX_OK)
+        swap_headers(world, status);
+    if (world->failure != OX_OK)
+        ox_set_message("%s", world->message);
+    return world->failure;
+}
+
+ox_status ox_world_meet(ox_world *world) {
+    return ox_world_agree(world, OX_OK);
+}
+
+ox_status ox_world_combine(ox_world *world, uint64_t *values, size_t sums, size_t maxima) {
+    for (int rank = 0; rank < world->ranks; rank++)
+        memcpy(world->sent[rank].words, values, (sums + maxima) * sizeof *values);
+    OX_TRY(ox_world_meet(world));
+    for (size_t i = 0; i < sums + maxima; i++) {
+        values[i] = 0;
+        for (int rank = 0; rank < world->ranks; rank++) {
+            const uint64_t value = world->received[rank].words[i];
+            values[i] = i < sums ? values[i] + value : OX_MAX(values[i], value);
+        }
+    }
+    return OX_OK;
+}
+
+ox_status ox_world_line_up(ox_world *world, uint64_t count, uint64_t *first, uint64_t *end) {
+    uint64_t total = count;
+    OX_TRY(ox_world_combine(world, &total, 1, 0));
+    *first = *end;
+    for (int rank = 0; rank < world->rank; rank++)
+        *first += world->received[rank].words[0];
+    *end += total;
+    return OX_OK;
+}
+
+// Each rank's size is in word 0 of its header.
+static void broadcast_each(const ox_world *world, const void *data, char *to) {
+    for (int rank = 0; rank < world->ranks; rank++) {
+        const size_t bytes = world->received[rank].words[0];
+        if (rank == world->rank && bytes > 0)
+            memcpy(to, data, bytes);
+        for (size_t done = 0; done < bytes && world->ranks > 1; done += ox_tuning.message_bytes)
+            MPI_Bcast(to + done, (int)OX_MIN(bytes - done, ox_tuning.message_bytes), MPI_BYTE, rank,
+                      world->all);
+        to += bytes;
+    }
+}
+
+ox_status ox_world_gather(ox_world *world, const void *data, size_t bytes, ox_gathered *all) {
+    *all = (ox_gathered){0};
+    uint64_t total = bytes;
+    OX_TRY(ox_world_combine(world, &total, 1, 0));
+    char *gathered = ox_allocate(total + 1, 1);
+    // This meeting repeats the last one's words.
+    const ox_status status = ox_world_agree(world, gathered != NULL ? OX_OK : OX_FAILED);
+    if (status != OX_OK || gathered == NULL) {
+        free(gathered);
+        return status != OX_OK ? status : OX_FAILED;
+    }
+    broadcast_each(world, data, gathered);
+    *all = (ox_gathered){gathered, total};
+    return OX_OK;
+}

@@ -1,0 +1,61 @@
+// The ranks of a job, and how they fail together.
+//
+// Every collective function in Oxbow begins with the same meeting, in which each rank hands each
+// other a small header with its status. A rank that fails simply returns, up to a caller that
+// calls ox_world_agree; that call meets the others in whichever collective they have reached, and
+// they all return its status and its message. So no error path can leave a rank waiting.
+#ifndef OX_MPI_WORLD_H
+#define OX_MPI_WORLD_H
+
+#include <mpi.h>
+
+#include "base/ids.h"
+#include "base/status.h"
+
+enum { OX_HEADER_WORDS = 23 };
+
+typedef struct {
+    uint64_t status;
+    uint64_t words[OX_HEADER_WORDS];
+} ox_header;
+
+typedef struct {
+    int rank, ranks;
+    int local_rank, local_ranks; // on this host
+    bool has_mpi;                // false when no launcher started this process
+    MPI_Comm all, host;
+    ox_status failure; // once the ranks have agreed on one
+    char message[OX_MESSAGE_BYTES];
+    ox_header *sent, *received; // one for each rank
+} ox_world;
+
+// Starts MPI if a launcher started this process, and gives this rank its share of the cores unless
+// OMP_NUM_THREADS is set. Once for each process. Collective.
+ox_status ox_world_open(ox_world *world);
+void ox_world_close(ox_world *world);
+
+// Gives every rank the status and message of the lowest rank that has failed. After a failure,
+// every collective function returns it at once. Collective.
+ox_status ox_world_agree(ox_world *world, ox_status status);
+
+// Swaps the words of world->sent for world->received. Collective.
+ox_status ox_world_meet(ox_world *world);
+
+// Replaces the first `sums` values by their sums over the ranks, modulo 2^64, and the next `maxima`
+// by their maxima: OX_HEADER_WORDS values at most. Collective.
+ox_status ox_world_combine(ox_world *world, uint64_t *values, size_t sums, size_t maxima);
+
+// Places every rank's `count` things after the `*end` that there are, in rank order: this rank's
+// start at `*first`, and `*end` moves past them all. Collective.
+ox_status ox_world_line_up(ox_world *world, uint64_t count, uint64_t *first, uint64_t *end);
+
+// Bytes in host memory, followed by a zero byte. The caller frees `data`.
+typedef struct {
+    void *data;
+    size_t bytes;
+} ox_gathered;
+
+// Gives every rank what all ranks passed, in rank order. Collective.
+ox_status ox_world_gather(ox_world *world, const void *data, size_t bytes, ox_gathered *all);
+
+#endif

@@ -1,0 +1,13 @@
+set(version_file ${CMAKE_CURRENT_BINARY_DIR}/version.c)
+add_custom_target(
+  ox_version
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUT=${version_file}
+          -DVERSION=${PROJECT_VERSION}
+          "-DBUILD=${CMAKE_BUILD_TYPE}, ${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}, ${OXBOW_CUDA_NOTE}"
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/version.cmake
+  BYPRODUCTS ${version_file}
+  VERBATIM)
+
+add_library(ox_base STATIC memory.c status.c text.c tuning.c ${version_file})
+add_dependencies(ox_base ox_version)
+target_link_libraries(ox_base PUBLIC m)

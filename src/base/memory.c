@@ -1,0 +1,30 @@
+#include "base/memory.h"
+
+#include "base/ids.h"
+#include "base/text.h"
+
+static ox_status out_of_memory(size_t count, size_t item_bytes) {
+    return OX_FAIL("out of host memory: %s more was needed; use more nodes, or ask for more memory",
+                   ox_show_bytes((double)count * (double)item_bytes).text);
+}
+
+void *ox_allocate(size_t count, size_t item_bytes) {
+    void *memory = calloc(OX_MAX(count, 1), item_bytes);
+    if (memory == NULL)
+        out_of_memory(count, item_bytes);
+    return memory;
+}
+
+ox_status ox_reserve(void *pointer, size_t *capacity, size_t needed, size_t item_bytes) {
+    if (needed <= *capacity)
+        return OX_OK;
+    const size_t count = OX_MAX(needed, *capacity + *capacity / 2 + 16);
+    void *memory;
+    memcpy((void *)&memory, pointer, sizeof memory);
+    memory = count > SIZE_MAX / item_bytes ? NULL : realloc(memory, count * item_bytes);
+    if (memory == NULL)
+        return out_of_memory(count, item_bytes);
+    memcpy(pointer, (const void *)&memory, sizeof memory);
+    *capacity = count;
+    return OX_OK;
+}

@@ -1,0 +1,26 @@
+// Host memory. Release it with free().
+#ifndef OX_BASE_MEMORY_H
+#define OX_BASE_MEMORY_H
+
+#include <stdlib.h>
+
+#include "base/status.h"
+
+// Zeroed room for `count` items, or NULL with the message set.
+void *ox_allocate(size_t count, size_t item_bytes);
+
+// Makes the array at `*pointer`, of `*capacity` items, hold at least `needed`. It keeps its
+// contents, on failure too.
+ox_status ox_reserve(void *pointer, size_t *capacity, size_t needed, size_t item_bytes);
+
+// Both return from the caller when memory runs out.
+#define OX_NEW(pointer, count)                                \
+    do {                                                      \
+        (pointer) = ox_allocate((count), sizeof(*(pointer))); \
+        if ((pointer) == NULL)                                \
+            return OX_FAILED;                                 \
+    } while (0)
+#define OX_RESERVE(pointer, capacity, needed) \
+    OX_TRY(ox_reserve((void *)&(pointer), &(capacity), (needed), sizeof(*(pointer))))
+
+#endif

@@ -1,0 +1,37 @@
+// Building text, and writing numbers for programs and for people.
+#ifndef OX_BASE_TEXT_H
+#define OX_BASE_TEXT_H
+
+#include "base/ids.h"
+#include "base/status.h"
+
+// A growing string. Start it zeroed. After a failed append, `status` stays failed and later
+// appends do nothing, so check it once at the end.
+typedef struct {
+    char *data;
+    size_t length, capacity;
+    ox_status status;
+} ox_text;
+
+void ox_text_add(ox_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void ox_text_add_bytes(ox_text *text, const char *bytes, size_t count);
+// Appends a field of a CSV row, in quotes if it needs them.
+void ox_text_add_csv(ox_text *text, const char *field);
+// Appends a JSON string, with its quotes.
+void ox_text_add_json(ox_text *text, const char *string);
+// The text so far; never NULL.
+const char *ox_text_string(const ox_text *text);
+void ox_text_free(ox_text *text);
+
+// A short string, returned by value so that a call can stand among printf's arguments.
+typedef struct {
+    char text[32];
+} ox_shown;
+
+ox_shown ox_show_whole(uint64_t value);   // 1234567
+ox_shown ox_show_exact(double value);     // the shortest form that reads back exactly: 7, 0.1, inf
+ox_shown ox_show_count(uint64_t value);   // 1,234,567
+ox_shown ox_show_bytes(double bytes);     // 1.18 MiB
+ox_shown ox_show_seconds(double seconds); // 12.3 ms
+
+#endif

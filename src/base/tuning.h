@@ -1,0 +1,20 @@
+// Sizes at which work is split, and switches for checking. No result depends on them. Tests lower
+// the sizes, equally on every rank, so that small inputs take the paths of large ones.
+#ifndef OX_BASE_TUNING_H
+#define OX_BASE_TUNING_H
+
+#include "base/ids.h"
+
+typedef struct {
+    size_t text_block_bytes; // text that one rank parses at a time: balance against seeks
+    size_t chunk_records;    // edges that a rank loads or saves at a time: scratch against passes
+    size_t message_bytes;    // the largest single MPI message or HDF5 transfer
+    bool cooperative;        // keep a flood in one kernel, where the device allows it
+    // Give each piece of scratch its own poisoned allocation, so that memory checkers see its
+    // ends, and take CPU teams through the GPU's sizes. OXBOW_CHECK=1 turns it on.
+    bool checking;
+} ox_tuning_values;
+
+extern ox_tuning_values ox_tuning;
+
+#endif

@@ -1,0 +1,148 @@
+// oxbow info: how a graph file is understood, or what made a file of results.
+#include <inttypes.h>
+
+#include "cli/command.h"
+#include "cli/job.h"
+#include "cli/progress.h"
+#include "graph/survey.h"
+#include "io/h5_read.h"
+
+static const ox_option info_options[] = {{"json", NULL, "Print one JSON object", 0}, {0}};
+
+typedef struct {
+    ox_job job;
+    bool json;
+    ox_h5_reader reader;
+    ox_text names, value;
+} inquiry;
+
+static void add_key(ox_text *text, const char *key) {
+    ox_text_add(text, "%s\n  ", text->length > 0 ? "," : "{");
+    ox_text_add_json(text, key);
+    ox_text_add(text, ": ");
+}
+
+static void add_count(ox_text *text, const char *key, uint64_t count) {
+    add_key(text, key);
+    ox_text_add(text, "%" PRIu64, count);
+}
+
+static void describe_in_json(ox_job *job, const ox_survey *survey) {
+    const ox_graph *graph = &job->graph;
+    ox_text *text = &job->summary;
+    add_key(text, "format");
+    ox_text_add_json(text, job->list.reading);
+    add_count(text, "vertices", graph->loaded.vertices);
+    add_count(text, "edges", graph->loaded.edges);
+    add_key(text, "undirected");
+    ox_text_add(text, graph->undirected ? "true" : "false");
+    add_key(text, "weighted");
+    ox_text_add(text, graph->weighted ? "true" : "false");
+    add_count(text, "objectives", graph->objectives);
+    add_count(text, "merged", graph->loaded.merged);
+    add_count(text, "self_loops", graph->loaded.loops);
+    add_count(text, "isolated", survey->isolated);
+    if (graph->loaded.vertices > 0) {
+        add_count(text, "lowest_name", (uint64_t)graph->loaded.lowest);
+        add_count(text, "highest_name", (uint64_t)graph->loaded.highest);
+        add_count(text, "hub", (uint64_t)survey->hub);
+        add_count(text, "hub_degree", survey->hub_degree);
+    }
+    add_key(text, "weight_ranges");
+    for (uint32_t k = 0; k < graph->objectives; k++)
+        ox_text_add(text, "%s[%s, %s]", k == 0 ? "[" : ", ", ox_show_exact(survey->least[k]).text,
+                    ox_show_exact(survey->most[k]).text);
+    ox_text_add(text, "]");
+}
+
+static void describe_in_words(ox_job *job, const ox_survey *survey) {
+    const ox_graph *graph = &job->graph;
+    ox_job_describe(job);
+    if (graph->loaded.vertices > 0)
+        ox_text_add(&job->summary,
+                    "Vertices  named from %" PRId64 " to %" PRId64 "; %s without edges; %" PRId64
+                    " has the most out-edges, %s\n",
+                    graph->loaded.lowest, graph->loaded.highest,
+                    ox_show_count(survey->isolated).text, survey->hub,
+                    ox_show_count(survey->hub_degree).text);
+    for (uint32_t k = 0; k < graph->objectives && graph->weighted; k++)
+        ox_text_add(&job->summary, "%-10sobjective %u: from %s to %s\n", k == 0 ? "Weights" : "", k,
+                    ox_show_exact(survey->least[k]).text, ox_show_exact(survey->most[k]).text);
+}
+
+// Adds one attribute of the file. In words, a value of several lines is indented.
+static ox_status describe_note(inquiry *self, const char *name) {
+    ox_text *text = &self->job.summary;
+    ox_h5_type type = OX_H5_TEXT;
+    self->value.length = 0;
+    OX_TRY(ox_h5_read_note(&self->reader, "/", name, &self->value, &type));
+    const char *value = ox_text_string(&self->value);
+    if (self->json) {
+        add_key(text, name);
+        if (type == OX_H5_TEXT)
+            ox_text_add_json(text, value);
+        else
+            ox_text_add(text, "%s", value);
+    } else if (strcmp(name, "summary") == 0) {
+        ox_text_add(text, "%s", value);
+    } else {
+        for (; *value != '\0'; name = "") {
+            const size_t length = strcspn(value, "\n");
+            ox_text_add(text, "  %-16s%.*s\n", name, (int)length, value);
+            value += length + (value[length] == '\n');
+        }
+    }
+    return OX_OK;
+}
+
+static ox_status describe_notes(inquiry *self) {
+    OX_TRY(ox_h5_list_notes(&self->reader, "/", &self->names));
+    OX_TRY(describe_note(self, "summary"));
+    if (!self->json)
+        ox_text_add(&self->job.summary, "File\n");
+    for (size_t at = 0; at < self->names.length; at += strlen(self->names.data + at) + 1)
+        if (strcmp(self->names.data + at, "summary") != 0)
+            OX_TRY(describe_note(self, self->names.data + at));
+    return OX_OK;
+}
+
+static ox_status inquire(inquiry *self, const char *path) {
+    ox_job *job = &self->job;
+    const bool is_h5 = ox_is_h5_file(path);
+    if (is_h5)
+        OX_TRY(ox_h5_open(&self->reader, path));
+    if (!is_h5 || ox_h5_has(&self->reader, "graph")) {
+        ox_survey survey;
+        OX_TRY(ox_job_load_on_host(job, path));
+        OX_TRY(ox_graph_survey(&job->graph, &survey));
+        (self->json ? describe_in_json : describe_in_words)(job, &survey);
+    }
+    if (is_h5)
+        OX_TRY(describe_notes(self));
+    if (self->json)
+        ox_text_add(&job->summary, "\n}\n");
+    return ox_job_print(job);
+}
+
+static ox_status info_command(ox_world *world, ox_options *options) {
+    inquiry self = {.job = {.world = world, .options = options},
+                    .json = ox_options_flag(options, "json")};
+    ox_progress_start(world, true);
+    const ox_status status = inquire(&self, options->operands[0]);
+    ox_h5_close(&self.reader);
+    ox_text_free(&self.names);
+    ox_text_free(&self.value);
+    return ox_job_finish(&self.job, status);
+}
+
+const ox_command ox_info_command = {
+    .name = "info",
+    .operands = "FILE",
+    .purpose = "Show how a graph is read, or the summary and origin of results",
+    .examples = "  oxbow info roads.gr.gz\n"
+                "  oxbow info messages.txt --columns source,target,time\n"
+                "  oxbow info day.h5 --json\n",
+    .least_operands = 1,
+    .most_operands = 1,
+    .tables = {info_options, ox_input_options},
+    .run = info_command};

@@ -1,0 +1,258 @@
+// oxbow run: load a graph, compute, apply each batch as it arrives, and write the results.
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "cli/command.h"
+#include "cli/job.h"
+#include "cli/progress.h"
+#include "engine/results.h"
+#include "io/fields.h"
+#include "io/prefetch.h"
+
+static const uint64_t DEFAULT_BUDGET = (uint64_t)2 << 30;
+
+static const ox_option run_options[] = {
+    {"graph", "FILE", "An edge list or DIMACS file, plain or gzipped, or Oxbow's HDF5", OX_IS_PATH},
+    {"updates", "PATH", "Batches of changes, or - for standard input. Repeat it for more",
+     OX_IS_PATH | OX_REPEATS},
+    {"batch-size", "N", "Also end a batch after N changes", 0},
+    {"sssp", "V[,V..]", "Keep shortest paths from these sources, for every objective", OX_IS_LIST},
+    {"cycles", "K", "Keep the number of cycles of each length from 2 to K, at most 64", 0},
+    {"out", "FILE.h5", "Write the results here", OX_IS_PATH},
+    {"backend", "auto|cuda|cpu", "auto takes the GPUs if every rank has one", 0},
+    {"partition", "auto|block|hash",
+     "How vertices go to ranks: by ranges of names (auto) or by hash", 0},
+    {"strategy", "auto|incremental|recompute", "auto takes the cheaper, batch by batch", 0},
+    {"verify", NULL, "Check every batch against a computation from scratch", 0},
+    {"memory-budget", "SIZE", "Scratch on each rank for counting cycles; 2G by default", 0},
+    {"quiet", NULL, "No progress or summary; warnings stay", 0},
+    {0}};
+
+typedef struct {
+    ox_job job;
+    ox_request request;
+    ox_name *sources;
+    size_t source_capacity;
+    const char **inputs; // the update files, then the graph and the study file
+    ox_updates updates;
+    ox_prefetch prefetch;
+    ox_engine engine;
+    // On the first rank: why the updates ended early. The results so far are written first.
+    ox_status bad_updates;
+    char bad_message[OX_MESSAGE_BYTES];
+} run;
+
+static ox_status add_source(run *self, ox_span text) {
+    size_t *count = &self->request.source_count;
+    ox_name source;
+    OX_TRY(ox_parse_name(ox_trim(text), &source));
+    for (size_t i = 0; i < *count; i++)
+        if (self->sources[i] == source)
+            return OX_REFUSE("source %" PRId64 " is listed twice", source);
+    OX_RESERVE(self->sources, self->source_capacity, *count + 1);
+    self->sources[(*count)++] = source;
+    self->request.sources = self->sources;
+    return OX_OK;
+}
+
+static ox_status read_request(run *self, const ox_options *options) {
+    uint64_t longest = 0;
+    self->request = (ox_request){.strategy = (ox_strategy)ox_options_choice(options, "strategy"),
+                                 .memory_budget = DEFAULT_BUDGET};
+    OX_TRY(ox_options_number(options, "cycles", 2, OX_MAX_CYCLE_LENGTH, &longest));
+    self->request.longest_cycle = (uint32_t)longest;
+    OX_TRY(ox_options_size(options, "memory-budget", &self->request.memory_budget));
+    OX_TRY(ox_options_number(options, "batch-size", 1, INT32_MAX, &self->updates.batch_size));
+    const ox_setting *sources = ox_options_setting(options, "sssp");
+    for (const char *at = sources != NULL ? sources->value : NULL; at != NULL;) {
+        const char *end = strchrnul(at, ',');
+        if (add_source(self, (ox_span){at, end}) != OX_OK)
+            return ox_options_blame(options, sources);
+        at = *end == ',' ? end + 1 : NULL;
+    }
+    return OX_OK;
+}
+
+// Finds a missing input or an unwritable output before the work starts.
+static ox_status check_files(run *self, const ox_options *options) {
+    size_t count = 0;
+    self->inputs = (const char **)ox_allocate(options->count + 2, sizeof(const char *));
+    if (self->inputs == NULL)
+        return OX_FAILED;
+    for (const ox_setting *setting = options->settings;
+         setting < options->settings + options->count; setting++)
+        if (strcmp(setting->option->name, "updates") == 0)
+            self->inputs[count++] = setting->value;
+    self->updates.paths = self->inputs;
+    self->updates.path_count = count;
+    for (size_t i = 0; i < count && self->job.world->rank == 0; i++)
+        OX_TRY(ox_check_input(self->inputs[i]));
+    self->inputs[count] = ox_options_text(options, "graph");
+    self->inputs[count + 1] = options->study;
+    if (self->inputs[count] == NULL && count == 0)
+        return OX_REFUSE("there is nothing to run: give --graph, --updates or a study file; --help "
+                         "shows examples");
+    const char *out = ox_options_text(options, "out");
+    if (out == NULL)
+        return OX_OK;
+    OX_TRY(ox_draft_name(&(ox_draft){0}, out));
+    return ox_job_check_output(&self->job, out, self->inputs, count + 2);
+}
+
+static ox_status load(run *self, const ox_options *options) {
+    ox_job *job = &self->job;
+    OX_TRY(ox_network_open(&job->network, job->world,
+                           (ox_backend_choice)ox_options_choice(options, "backend")));
+    OX_TRY(ox_job_describe_devices(job, &job->summary));
+    const bool is_slowed = job->network.remark[0] != '\0' && !job->network.device.backend->is_host;
+    ox_say("%s%s%s", ox_text_string(&job->summary),
+           job->network.remark[0] != '\0' && !is_slowed ? "; " : "",
+           is_slowed ? "" : job->network.remark);
+    if (is_slowed)
+        ox_warn("%s", job->network.remark);
+    job->summary.length = 0;
+
+    OX_TRY(ox_job_read(job, ox_options_text(options, "graph"), self->request.source_count > 0));
+    for (size_t i = 0; i < self->request.source_count && job->path == NULL; i++)
+        OX_TRY(ox_changes_declare(&job->list.changes, self->sources[i], 1, job->world->rank,
+                                  job->world->ranks));
+    return ox_job_load(job, (ox_partition_choice)ox_options_choice(options, "partition"));
+}
+
+static ox_status start_reading_updates(run *self) {
+    const ox_graph *graph = &self->job.graph;
+    self->updates.objectives = graph->objectives;
+    self->updates.weighted = graph->weighted;
+    self->updates.for_paths = self->request.source_count > 0;
+    return self->job.world->rank == 0
+               ? ox_prefetch_start(&self->prefetch, self->updates, graph->device)
+               : OX_OK;
+}
+
+// Only the first rank reads; the others get an empty part of each batch. Collective.
+static ox_status next_batch(run *self, const ox_parsed_batch **batch, bool *exists) {
+    static const ox_parsed_batch empty;
+    *batch = &empty;
+    if (self->job.world->rank == 0) {
+        self->bad_updates = ox_prefetch_next(&self->prefetch, batch);
+        snprintf(self->bad_message, sizeof self->bad_message, "%s", ox_message());
+        if ((*batch)->earlier_label.length > 0)
+            OX_TRY(ox_engine_label(&self->engine, (*batch)->earlier_label.data));
+    }
+    uint64_t more = self->bad_updates == OX_OK && (*batch)->exists;
+    OX_TRY(ox_world_combine(self->job.world, &more, 1, 0));
+    *exists = more > 0;
+    return OX_OK;
+}
+
+static ox_status apply_updates(run *self, bool verify) {
+    ox_engine *engine = &self->engine;
+    for (;;) {
+        const ox_parsed_batch *batch;
+        bool exists;
+        OX_TRY(next_batch(self, &batch, &exists));
+        if (!exists)
+            return OX_OK;
+        const ox_lines lines = {batch->changes.records, batch->changes.count,
+                                OX_CHANGE_HEAD + self->job.graph.objectives, false};
+        OX_TRY(ox_engine_apply(engine, lines, ox_text_string(&batch->label)));
+        if (verify)
+            OX_TRY(ox_engine_verify(engine));
+        const ox_batch_row *row = &engine->rows[engine->row_count - 1];
+        ox_progress(batch->progress, "batch %zu: +%" PRIu64 " -%" PRIu64 " =%" PRIu64 " in %s",
+                    engine->row_count - 1, row->inserted, row->deleted, row->reweighted,
+                    ox_show_seconds(row->seconds).text);
+    }
+}
+
+static ox_status summarise(run *self, bool verified) {
+    ox_job *job = &self->job;
+    ox_text *summary = &job->summary;
+    ox_job_describe(job);
+    ox_text_add(summary, "Machine   ");
+    OX_TRY(ox_job_describe_devices(job, summary));
+    if (job->world->ranks > 1)
+        ox_text_add(summary, "; %s partition",
+                    job->graph.slice.partition.last_names != NULL ? "block" : "hash");
+    ox_text_add(summary, "\n");
+    OX_TRY(ox_results_describe(&self->engine, summary));
+    if (verified && self->engine.row_count > 1)
+        ox_text_add(summary, "Verified  every batch equals a computation from scratch\n");
+    ox_text_add(summary, "Time      loading %s, first computation %s\n",
+                ox_show_seconds(job->load_seconds).text,
+                ox_show_seconds(self->engine.rows[0].seconds).text);
+    return summary->status;
+}
+
+static ox_status write_results(run *self, const char *path, ox_h5 *file) {
+    ox_job *job = &self->job;
+    const double start = ox_now();
+    OX_TRY(ox_h5_create(file, job->world, path, "results"));
+    for (size_t i = 0; i < self->updates.path_count && job->world->rank == 0; i++)
+        OX_TRY(ox_describe_input(self->inputs[i], &job->inputs));
+    OX_TRY(ox_job_sign(job, file));
+    OX_TRY(ox_results_write(&self->engine, file));
+    const double seconds = ox_now() - start;
+    ox_text_add(&job->summary, "Results   %s, written in %s\n", path,
+                ox_show_seconds(seconds).text);
+    OX_TRY(ox_h5_note_real(file, "/", "load_seconds", job->load_seconds));
+    OX_TRY(ox_h5_note_real(file, "/", "write_seconds", seconds));
+    return ox_h5_note_text(file, "/", "summary", ox_text_string(&job->summary));
+}
+
+static ox_status conclude(run *self, const char *out) {
+    const size_t applied = self->engine.row_count - 1;
+    if (self->bad_updates != OX_OK)
+        ox_text_add(&self->job.summary, "Stopped   before batch %zu, which could not be read\n",
+                    applied + 1);
+    if (out != NULL) {
+        ox_h5 file;
+        OX_TRY(ox_h5_finish(&file, write_results(self, out, &file)));
+    }
+    OX_TRY(ox_job_print(&self->job));
+    if (self->bad_updates != OX_OK)
+        ox_set_message("%s. Batch %zu was not applied%s%s%s", self->bad_message, applied + 1,
+                       out != NULL ? "; " : "", out != NULL ? out : "",
+                       out != NULL ? " holds the results before it" : "");
+    return self->bad_updates;
+}
+
+static ox_status execute(run *self, ox_options *options) {
+    if (options->operand_count > 0)
+        OX_TRY(ox_options_read_study(options, options->operands[0]));
+    ox_progress_start(self->job.world, ox_options_flag(options, "quiet"));
+    OX_TRY(read_request(self, options));
+    OX_TRY(check_files(self, options));
+    OX_TRY(load(self, options));
+    OX_TRY(start_reading_updates(self));
+    const ox_load_report *loaded = &self->job.graph.loaded;
+    ox_say("computing on %s vertices and %s edges", ox_show_count(loaded->vertices).text,
+           ox_show_count(loaded->edges).text);
+    OX_TRY(ox_engine_start(&self->engine, &self->job.graph, &self->request));
+    OX_TRY(apply_updates(self, ox_options_flag(options, "verify")));
+    OX_TRY(summarise(self, ox_options_flag(options, "verify")));
+    return conclude(self, ox_options_text(options, "out"));
+}
+
+static ox_status run_command(ox_world *world, ox_options *options) {
+    run self = {.job = {.world = world, .options = options}};
+    const ox_status status = ox_world_agree(world, execute(&self, options));
+    ox_prefetch_stop(&self.prefetch);
+    ox_engine_close(&self.engine);
+    free(self.sources);
+    free((void *)self.inputs);
+    return ox_job_finish(&self.job, status);
+}
+
+const ox_command ox_run_command = {
+    .name = "run",
+    .operands = "[STUDY.yaml]",
+    .purpose = "Compute on a graph, and keep the results exact through batches of changes",
+    .examples = "  oxbow run --graph roads.gr.gz --sssp 1 --out paths.h5\n"
+                "  mpirun -np 4 oxbow run --graph roads.gr.gz --updates day.updates \\\n"
+                "      --sssp 1,42 --cycles 4 --verify --out day.h5\n"
+                "  oxbow run configs/town.yaml --cycles 6\n",
+    .most_operands = 1,
+    .tables = {run_options, ox_input_options},
+    .run = run_command};

@@ -1,0 +1,198 @@
+#include "cli/job.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "cli/progress.h"
+#include "graph/save.h"
+#include "graph/survey.h"
+
+const ox_option ox_input_options[] = {
+    {"undirected", NULL, "Every edge and every change applies in both directions", 0},
+    {"directed", NULL, "Changes are one-way, even in a graph saved as undirected", 0},
+    {"format", "auto|edges|dimacs|hdf5", "The graph's format; by default, told from its content",
+     0},
+    {"columns", "LIST", "Each column's role: source, target, weight, time or skip", OX_IS_LIST},
+    {"skip-lines", "N", "Pass over the graph's first N lines, such as a header", 0},
+    {0}};
+
+ox_status ox_job_finish(ox_job *job, ox_status status) {
+    ox_progress_end();
+    status = ox_world_agree(job->world, status);
+    ox_changes_free(&job->list.changes);
+    ox_graph_free(&job->graph);
+    ox_network_close(&job->network);
+    ox_text_free(&job->inputs);
+    ox_text_free(&job->summary);
+    return status;
+}
+
+ox_status ox_job_check_output(const ox_job *job, const char *path, const char *const *inputs,
+                              size_t input_count) {
+    return ox_world_agree(
+        job->world, job->world->rank == 0 ? ox_check_output(path, inputs, input_count) : OX_OK);
+}
+
+// The command line overrides a study file here too.
+static ox_status read_direction(const ox_options *options, ox_input *input) {
+    input->undirected = ox_options_flag(options, "undirected");
+    input->directed = ox_options_flag(options, "directed");
+    if (!input->undirected || !input->directed)
+        return OX_OK;
+    input->undirected = ox_options_setting(options, "undirected")->line == 0;
+    input->directed = ox_options_setting(options, "directed")->line == 0;
+    return input->undirected != input->directed
+               ? OX_OK
+               : OX_REFUSE("choose one of --undirected and --directed");
+}
+
+ox_status ox_job_read(ox_job *job, const char *path, bool for_paths) {
+    const double start = ox_now();
+    ox_input input = {.path = path,
+                      .format = (ox_format)ox_options_choice(job->options, "format"),
+                      .columns = ox_options_text(job->options, "columns"),
+                      .for_paths = for_paths};
+    OX_TRY(read_direction(job->options, &input));
+    OX_TRY(ox_options_number(job->options, "skip-lines", 0, INT64_MAX, &input.skip_lines));
+    job->path = path;
+    if (path == NULL) {
+        job->list = (ox_edge_list){.changes.words = OX_CHANGE_HEAD, .undirected = input.undirected};
+        return OX_OK;
+    }
+    ox_say("reading %s", path);
+    OX_TRY(ox_read_graph(job->world, &input, &job->list));
+    if (job->world->rank == 0)
+        OX_TRY(ox_describe_input(path, &job->inputs));
+    job->load_seconds += ox_now() - start;
+    return OX_OK;
+}
+
+ox_status ox_job_load(ox_job *job, ox_partition_choice partition) {
+    const double start = ox_now();
+    OX_TRY(ox_graph_load(&job->graph, &job->network, &job->list, partition));
+    ox_changes_free(&job->list.changes);
+    job->load_seconds += ox_now() - start;
+    if (job->graph.loaded.blended)
+        ox_warn("%s repeats edges, and keeping the least of each weight made combinations that no "
+                "one line has",
+                job->path);
+    return OX_OK;
+}
+
+ox_status ox_job_load_on_host(ox_job *job, const char *path) {
+    OX_TRY(ox_job_read(job, path, false));
+    OX_TRY(ox_network_open(&job->network, job->world, OX_BACKEND_CPU));
+    return ox_job_load(job, OX_PARTITION_AUTO);
+}
+
+ox_status ox_job_print(const ox_job *job) {
+    ox_progress_end();
+    if (job->world->rank == 0 && !ox_options_flag(job->options, "quiet"))
+        fputs(ox_text_string(&job->summary), stdout);
+    return job->summary.status;
+}
+
+void ox_job_describe(ox_job *job) {
+    ox_text *summary = &job->summary;
+    const ox_graph *graph = &job->graph;
+    const ox_load_report *loaded = &graph->loaded;
+    if (job->path != NULL)
+        ox_text_add(summary, "Graph     %s (%s)\n", job->path, job->list.reading);
+    ox_text_add(summary, "%-10s%s vertices, %s directed edges%s, ",
+                job->path != NULL ? "" : "Graph", ox_show_count(loaded->vertices).text,
+                ox_show_count(loaded->edges).text,
+                graph->undirected ? " (undirected: both ways)" : "");
+    if (graph->weighted)
+        ox_text_add(summary, "%u weight%s each\n", graph->objectives,
+                    graph->objectives > 1 ? "s" : "");
+    else
+        ox_text_add(summary, "every weight 1\n");
+    if (job->path != NULL)
+        ox_text_add(summary, "          %s repeated edges merged, %s self-loops dropped\n",
+                    ox_show_count(loaded->merged).text, ox_show_count(loaded->loops).text);
+}
+
+ox_status ox_job_describe_devices(const ox_job *job, ox_text *text) {
+    const ox_device *device = &job->network.device;
+    const size_t ranks = (size_t)job->world->ranks, width = sizeof device->model;
+    ox_gathered all;
+    OX_TRY(ox_world_gather(job->world, device->model, width, &all));
+    const char *models = all.data;
+    ox_text_add(text, "%s backend, ", device->backend->name);
+    if (ranks > 1)
+        ox_text_add(text, "%zu ranks over %s", ranks, ox_network_transport_name(&job->network));
+    else
+        ox_text_add(text, "1 rank");
+    for (size_t first = 0, end = 0; first < ranks; first = end) {
+        while (end < ranks && strcmp(models + end * width, models + first * width) == 0)
+            end++;
+        if (end - first < ranks)
+            ox_text_add(text, ", %zu on %s", end - first, models + first * width);
+        else
+            ox_text_add(text, "%s on %s", ranks > 1 ? ", each" : "", models);
+    }
+    free(all.data);
+    return text->status;
+}
+
+static ox_status sign(const ox_job *job, ox_h5 *file, ox_text *text) {
+    for (size_t i = 0; i < job->options->operand_count; i++)
+        ox_text_add(text, "%s%s", i > 0 ? " " : "", job->options->operands[i]);
+    ox_options_describe(job->options, text);
+    OX_TRY(text->status);
+    OX_TRY(ox_h5_note_text(file, "/", "options", ox_text_string(text)));
+    text->length = 0;
+    OX_TRY(ox_job_describe_devices(job, text));
+    OX_TRY(ox_h5_note_text(file, "/", "devices", ox_text_string(text)));
+    OX_TRY(ox_h5_note_text(file, "/", "backend", job->network.device.backend->name));
+    return ox_h5_note_text(file, "/", "inputs", ox_text_string(&job->inputs));
+}
+
+ox_status ox_job_sign(const ox_job *job, ox_h5 *file) {
+    ox_text text = {0};
+    const ox_status status = sign(job, file, &text);
+    ox_text_free(&text);
+    return status;
+}
+
+static bool has_one_of(const char *path, const char *const *suffixes) {
+    for (; *suffixes != NULL; suffixes++)
+        if (ox_has_suffix(path, *suffixes))
+            return true;
+    return false;
+}
+
+static const char *const h5_suffixes[] = {".h5", ".hdf5", NULL};
+
+ox_status ox_check_graph_output(const char *path) {
+    static const char *const text_suffixes[] = {".txt", ".edges", ".el", ".csv", ".tsv", NULL};
+    if (has_one_of(path, h5_suffixes) || has_one_of(path, text_suffixes))
+        return OX_OK;
+    return OX_REFUSE("cannot tell what format %s should have: end it in .h5 for HDF5, or in .txt, "
+                     ".edges, .csv or .tsv for an edge list",
+                     path);
+}
+
+static ox_status save_h5(ox_job *job, const char *path, ox_h5 *file) {
+    OX_TRY(ox_h5_create(file, job->world, path, "graph"));
+    OX_TRY(ox_job_sign(job, file));
+    return ox_graph_write_h5(&job->graph, file);
+}
+
+ox_status ox_job_save(ox_job *job, const char *path) {
+    ox_say("writing %s", path);
+    if (has_one_of(path, h5_suffixes)) {
+        ox_h5 file;
+        return ox_h5_finish(&file, save_h5(job, path, &file));
+    }
+    ox_survey survey;
+    OX_TRY(ox_graph_survey(&job->graph, &survey));
+    if (survey.isolated > 0)
+        ox_warn("an edge list leaves out the vertices that have no edges: %s here. HDF5 keeps them",
+                ox_show_count(survey.isolated).text);
+    const char separator = (char)(ox_has_suffix(path, ".csv")   ? ','
+                                  : ox_has_suffix(path, ".tsv") ? '\t'
+                                                                : ' ');
+    return ox_graph_write_text(&job->graph, path, separator);
+}

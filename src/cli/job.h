@@ -1,0 +1,54 @@
+// What the commands that hold a graph share: its options, loading it, and saving it.
+#ifndef OX_CLI_JOB_H
+#define OX_CLI_JOB_H
+
+#include "cli/options.h"
+#include "graph/graph.h"
+#include "io/h5.h"
+
+extern const ox_option ox_input_options[];
+
+// Start it zeroed but for `world` and `options`. It must not move once it has a network.
+typedef struct {
+    ox_world *world;
+    const ox_options *options;
+    ox_network network;
+    ox_edge_list list; // freed once the graph is resident
+    ox_graph graph;
+    const char *path; // NULL for a graph that is from no file
+    double load_seconds;
+    ox_text inputs; // their digests, on the first rank
+    ox_text summary;
+} ox_job;
+
+// Makes the ranks agree on the status, and frees the job. Collective.
+ox_status ox_job_finish(ox_job *job, ox_status status);
+
+// Refuses an output that cannot be written or is an input, before any work is done. Collective.
+ox_status ox_job_check_output(const ox_job *job, const char *path, const char *const *inputs,
+                              size_t input_count);
+
+// Reads job->list from a file, by the input options. Collective.
+ox_status ox_job_read(ox_job *job, const char *path, bool for_paths);
+// Makes job->list resident on the network, which must be open. Collective.
+ox_status ox_job_load(ox_job *job, ox_partition_choice partition);
+// Both, on the CPU backend. Collective.
+ox_status ox_job_load_on_host(ox_job *job, const char *path);
+
+// Appends the summary's lines about the graph as it was loaded.
+void ox_job_describe(ox_job *job);
+// Prints the summary on the first rank, unless --quiet is set.
+ox_status ox_job_print(const ox_job *job);
+
+// Appends the backend, the transport and each kind of device. Collective.
+ox_status ox_job_describe_devices(const ox_job *job, ox_text *text);
+
+// Records in a file what made it. Collective.
+ox_status ox_job_sign(const ox_job *job, ox_h5 *file);
+
+// Refuses an output whose name asks for a format that cannot be written.
+ox_status ox_check_graph_output(const char *path);
+// Writes the graph, which the CPU backend holds, in the format that the name asks for. Collective.
+ox_status ox_job_save(ox_job *job, const char *path);
+
+#endif

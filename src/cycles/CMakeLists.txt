@@ -1,0 +1,2 @@
+add_library(ox_cycles STATIC census.c cycles.c)
+target_link_libraries(ox_cycles PUBLIC ox_graph)

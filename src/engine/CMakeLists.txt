@@ -1,0 +1,2 @@
+add_library(ox_engine STATIC engine.c results.c)
+target_link_libraries(ox_engine PUBLIC ox_sssp ox_cycles)

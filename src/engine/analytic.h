@@ -1,0 +1,45 @@
+// The one interface that every analytic implements. It holds types alone, so the analytics may
+// include it although they lie below the engine.
+#ifndef OX_ENGINE_ANALYTIC_H
+#define OX_ENGINE_ANALYTIC_H
+
+#include "base/text.h"
+#include "graph/batch.h"
+#include "io/h5.h"
+
+typedef enum { OX_STRATEGY_AUTO, OX_STRATEGY_INCREMENTAL, OX_STRATEGY_RECOMPUTE } ox_strategy;
+
+// What the user wants computed. It outlives the analytics.
+typedef struct {
+    const ox_name *sources; // of shortest paths
+    size_t source_count;
+    uint32_t longest_cycle; // 0 for no cycles
+    ox_strategy strategy;
+    uint64_t memory_budget; // bytes of scratch on each rank, for work that can be split to fit
+} ox_request;
+
+// All but `wanted`, `create` and `destroy` are collective.
+typedef struct {
+    const char *name; // of its group in HDF5 files, and of its stage in the table of batches
+    size_t state_bytes;
+    bool (*wanted)(const ox_request *request);
+    // The state arrives zeroed, and `destroy` is called even if this fails.
+    ox_status (*create)(void *state, ox_graph *graph, const ox_request *request);
+    void (*destroy)(void *state);
+
+    // The results for the graph as it is, from scratch.
+    ox_status (*compute)(void *state);
+    // An update: `before`, which is optional, sees the old edges and `after` the new. Both see the
+    // batch's new vertices. `after` sets `recomputed` if it found that cheaper, which it may only
+    // under OX_STRATEGY_AUTO.
+    ox_status (*before)(void *state, const ox_batch *batch);
+    ox_status (*after)(void *state, const ox_batch *batch, bool *recomputed);
+
+    // A hash of the current results that depends on nothing else.
+    ox_status (*digest)(void *state, uint64_t *digest);
+    // Appends lines to the summary.
+    ox_status (*describe)(void *state, ox_text *summary);
+    ox_status (*write)(void *state, ox_h5 *file);
+} ox_analytic;
+
+#endif

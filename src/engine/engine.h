@@ -1,0 +1,55 @@
+// The batch loop: applies each batch to the graph once, and keeps every analytic current.
+#ifndef OX_ENGINE_ENGINE_H
+#define OX_ENGINE_ENGINE_H
+
+#include "engine/analytic.h"
+
+enum {
+    OX_MOST_ANALYTICS = 8,
+    // The stages of a batch. Each analytic has one after these, in the order of ox_analytics.
+    OX_STAGE_PREPARE = 0,
+    OX_STAGE_APPLY,
+    OX_OWN_STAGES,
+    OX_STAGES = OX_OWN_STAGES + OX_MOST_ANALYTICS,
+};
+
+extern const ox_analytic *const ox_analytics[];
+extern const size_t ox_analytic_count;
+
+// A row of the table of batches; the same on every rank. Every member is one 64-bit word.
+typedef struct {
+    // Summed over the ranks.
+    uint64_t inserted, deleted, reweighted, ignored, vertices, edges, exchanged_bytes;
+    // The largest of any rank.
+    uint64_t exchange_rounds, peak_rank_bytes;
+    uint64_t updating, recomputing; // how many analytics took each way
+    double seconds, stage_seconds[OX_STAGES];
+} ox_batch_row;
+
+typedef struct {
+    ox_graph *graph;
+    ox_request request;
+    void *states[OX_MOST_ANALYTICS]; // NULL for an analytic that is not wanted
+    ox_batch_row *rows;              // from batch 0
+    size_t row_count, row_capacity;
+    ox_text labels; // one for each row, each ended by a zero byte; only rank 0's count
+} ox_engine;
+
+// Computes the results for the graph as it is: batch 0. The engine must not move once started.
+// Closing is safe after a failed start, and on a zeroed engine. Starting is collective.
+ox_status ox_engine_start(ox_engine *engine, ox_graph *graph, const ox_request *request);
+void ox_engine_close(ox_engine *engine);
+
+// Applies one batch, updates the results and adds a row. Collective.
+ox_status ox_engine_apply(ox_engine *engine, ox_lines lines, const char *label);
+
+// Replaces the label of the last batch, which must have had none.
+ox_status ox_engine_label(ox_engine *engine, const char *label);
+
+// Fails unless every result equals a computation from scratch. Collective.
+ox_status ox_engine_verify(ox_engine *engine);
+
+// The state of an analytic, or NULL if it is not wanted.
+void *ox_engine_state(const ox_engine *engine, const ox_analytic *analytic);
+
+#endif

@@ -1,0 +1,249 @@
+#include "generate/batches.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/memory.h"
+#include "generate/random.h"
+#include "generate/sample.h"
+#include "generate/search.h"
+#include "graph/batch.h"
+#include "graph/survey.h"
+#include "io/updates.h"
+
+enum {
+    BALL_VERTICES = 100000,
+    MOST_DRAWS = 256, // for each insertion wanted, before the graph is taken to be too full
+};
+
+// What each hash is for.
+enum { FOR_BALL, FOR_OLD_EDGES, FOR_POOL, FOR_DRAWS, FOR_NEW_EDGES, FOR_WEIGHTS, FOR_ORDER };
+
+typedef struct {
+    ox_graph *graph;
+    ox_world *world;
+    const ox_batch_recipe *recipe;
+    ox_survey survey;
+    ox_name source;
+    uint64_t seed; // of this batch
+    bool *region;
+    ox_changes old_edges, pool, new_edges, batch, inverse;
+    ox_text text;
+} generator;
+
+static ox_pool pool_for(const generator *self, uint64_t purpose) {
+    return (ox_pool){self->graph, self->region, ox_hash(self->seed, purpose)};
+}
+
+static const char *place_of(const generator *self) {
+    return self->region != NULL ? "the ball" : "the graph";
+}
+
+static ox_status pick_old_edges(generator *self, uint64_t wanted) {
+    OX_TRY(ox_sample_edges(pool_for(self, FOR_OLD_EDGES), wanted, &self->old_edges));
+    if (self->old_edges.count < wanted)
+        return OX_REFUSE("a batch needs %s existing edges, but %s has %s; lower --changes",
+                         ox_show_count(wanted).text, place_of(self),
+                         ox_show_count(self->old_edges.count).text);
+    if (self->recipe->kind != OX_SAFE)
+        return OX_OK;
+    return ox_spare_lifelines(self->graph, self->source, &self->old_edges);
+}
+
+// The out-neighbour with the lowest hash, or OX_NO_NAME if there is none on this rank.
+static ox_name pick_neighbour(const ox_slice *slice, ox_name name, uint64_t seed) {
+    const ox_index vertex = ox_owned_index(slice, name);
+    const ox_row row = vertex != OX_NO_INDEX ? slice->side[OX_OUT].rows[vertex] : (ox_row){0};
+    ox_name best = OX_NO_NAME;
+    uint64_t lowest = UINT64_MAX;
+    for (ox_offset edge = row.start; edge < row.start + row.length; edge++) {
+        const ox_name other = slice->directory.names[slice->side[OX_OUT].arena.ends[edge]];
+        const uint64_t hash = ox_mix(seed ^ (uint64_t)other);
+        if (hash <= lowest) {
+            lowest = hash;
+            best = other;
+        }
+    }
+    return best;
+}
+
+// One rank makes draw number i: two vertices, or the edge back from the end of a two-hop path.
+static ox_status draw_edge(generator *self, uint64_t i) {
+    const ox_changes *pool = &self->pool;
+    const uint64_t seed = ox_hash2(self->seed, FOR_DRAWS, i);
+    const uint64_t *first = ox_changes_at(pool, ox_hash(seed, 0) % pool->count);
+    ox_name source = OX_NO_NAME, target = ox_change_end(first, 0);
+    if (self->recipe->kind == OX_CHURN) {
+        const uint64_t way = self->graph->undirected ? seed % 2 : 0;
+        target = ox_change_end(first, way);
+        source = pick_neighbour(&self->graph->slice, ox_change_end(first, 1 - way), seed);
+    } else if (i % (uint64_t)self->world->ranks == (uint64_t)self->world->rank) {
+        source = ox_change_end(ox_changes_at(pool, ox_hash(seed, 1) % pool->count), 0);
+    }
+    if (source == OX_NO_NAME || source == target)
+        return OX_OK;
+    const bool swap = self->graph->undirected && target < source;
+    return ox_changes_add(&self->new_edges, OX_INSERT, swap ? target : source,
+                          swap ? source : target, NULL);
+}
+
+// Makes `draws` draws, and leaves on all ranks the distinct edges among them that the graph lacks.
+static ox_status draw_edges(generator *self, uint64_t draws) {
+    const ox_slice *slice = &self->graph->slice;
+    ox_changes *edges = &self->new_edges;
+    OX_TRY(self->recipe->kind == OX_CHURN
+               ? ox_sample_edges(pool_for(self, FOR_POOL), 4 * draws, &self->pool)
+               : ox_sample_vertices(pool_for(self, FOR_POOL), 8 * draws, &self->pool));
+    edges->count = 0;
+    for (uint64_t i = 0; i < draws && self->pool.count > 0; i++)
+        OX_TRY(draw_edge(self, i));
+    OX_TRY(ox_changes_share(self->world, edges));
+    size_t kept = 0;
+    for (size_t i = 0; i < edges->count; i++) {
+        const uint64_t *edge = ox_changes_at(edges, i);
+        if (ox_owned_index(slice, ox_change_end(edge, 0)) != OX_NO_INDEX &&
+            ox_owned_edge(slice, ox_change_end(edge, 0), ox_change_end(edge, 1)) == OX_NO_EDGE)
+            memmove(ox_changes_at(edges, kept++), edge, edges->words * sizeof *edge);
+    }
+    edges->count = kept;
+    OX_TRY(ox_changes_share(self->world, edges));
+    ox_changes_shuffle(edges, ox_hash(self->seed, FOR_NEW_EDGES));
+    return OX_OK;
+}
+
+static ox_status pick_new_edges(generator *self, uint64_t wanted) {
+    self->new_edges.count = 0;
+    for (uint64_t draws = wanted + wanted / 8 + 16; self->new_edges.count < wanted; draws *= 3) {
+        if (draws > MOST_DRAWS * (wanted + 64))
+            return OX_REFUSE(
+                "a batch needs %s new edges, but only %s could be found in %s; lower --changes",
+                ox_show_count(wanted).text, ox_show_count(self->new_edges.count).text,
+                place_of(self));
+        OX_TRY(draw_edges(self, draws));
+    }
+    self->new_edges.count = wanted;
+    return OX_OK;
+}
+
+// Uniform over the graph's range, and whole if its weights are. Never `old`, which may be NaN.
+static double draw_weight(const generator *self, uint32_t objective, uint64_t seed, double old) {
+    double least = self->survey.least[objective], most = self->survey.most[objective];
+    bool whole = self->survey.whole[objective];
+    if (least == most && !isnan(old)) {
+        least = 1;
+        most = 100;
+        whole = true;
+    }
+    for (uint64_t attempt = 0;; attempt++) {
+        const double part = ox_fraction(ox_hash2(seed, objective, attempt));
+        const double between = least * (1 - part) + (most + whole) * part;
+        const double weight = fmax(fmin(whole ? floor(between) : between, most), least);
+        if (weight != old)
+            return weight;
+    }
+}
+
+// Adds a change to the batch, and its opposite to the inverse. An old edge brings its weights.
+static ox_status add_change(generator *self, ox_operation operation, const uint64_t *edge) {
+    const ox_name source = ox_change_end(edge, 0), target = ox_change_end(edge, 1);
+    const uint64_t seed =
+        ox_hash2(ox_hash(self->seed, FOR_WEIGHTS), (uint64_t)source, (uint64_t)target);
+    double old[OX_MAX_OBJECTIVES] = {0}, fresh[OX_MAX_OBJECTIVES] = {0};
+    for (uint32_t k = 0; k < self->graph->objectives; k++) {
+        old[k] = operation == OX_INSERT ? NAN : ox_double_of(edge[OX_CHANGE_HEAD + k]);
+        fresh[k] = operation == OX_DELETE ? 0 : draw_weight(self, k, seed, old[k]);
+    }
+    const ox_operation opposite = operation == OX_INSERT   ? OX_DELETE
+                                  : operation == OX_DELETE ? OX_INSERT
+                                                           : OX_REWEIGHT;
+    OX_TRY(ox_changes_add(&self->batch, operation, source, target, fresh));
+    return ox_changes_add(&self->inverse, opposite, source, target, old);
+}
+
+static ox_status draw_batch(generator *self) {
+    const ox_batch_recipe *recipe = self->recipe;
+    const uint64_t old = recipe->kind == OX_TRAFFIC ? recipe->changes : recipe->changes / 2;
+    if (recipe->kind == OX_LOCAL)
+        OX_TRY(
+            ox_find_ball(self->graph, BALL_VERTICES, ox_hash(self->seed, FOR_BALL), self->region));
+    OX_TRY(pick_old_edges(self, old));
+    OX_TRY(pick_new_edges(self, recipe->changes - old));
+    self->batch.count = self->inverse.count = 0;
+    for (size_t i = 0; i < self->old_edges.count; i++)
+        OX_TRY(add_change(self, recipe->kind == OX_TRAFFIC ? OX_REWEIGHT : OX_DELETE,
+                          ox_changes_at(&self->old_edges, i)));
+    for (size_t i = 0; i < self->new_edges.count; i++)
+        OX_TRY(add_change(self, OX_INSERT, ox_changes_at(&self->new_edges, i)));
+    return OX_OK;
+}
+
+static ox_status write_batch(generator *self, ox_changes *changes, const char *label, FILE *out) {
+    ox_changes_shuffle(changes, ox_hash(self->seed, FOR_ORDER));
+    const bool weighted = self->graph->weighted || self->recipe->kind == OX_TRAFFIC;
+    for (size_t i = 0; i < changes->count; i++)
+        ox_updates_format(&self->text, ox_changes_at(changes, i),
+                          weighted ? self->graph->objectives : 0);
+    ox_text_add(&self->text, "commit%s\n", label);
+    OX_TRY(self->text.status);
+    fwrite(self->text.data, 1, self->text.length, out);
+    self->text.length = 0;
+    return OX_OK;
+}
+
+static ox_status apply_batch(generator *self) {
+    const ox_frame frame = ox_scratch_frame(self->graph->device);
+    const ox_lines lines = {self->batch.records, self->world->rank == 0 ? self->batch.count : 0,
+                            self->batch.words, false};
+    ox_batch batch;
+    OX_TRY(ox_batch_prepare(self->graph, lines, &batch));
+    OX_TRY(ox_batch_apply(self->graph, &batch));
+    ox_scratch_release(self->graph->device, frame);
+    return ox_device_wait(self->graph->device);
+}
+
+static ox_status choose_source(generator *self) {
+    const ox_name wanted = self->recipe->source;
+    self->source = wanted != OX_NO_NAME ? wanted : self->survey.hub;
+    if (self->recipe->kind == OX_SAFE)
+        ox_text_add(&self->text, "# safe for source %" PRId64 "\n", self->source);
+    if (wanted == OX_NO_NAME)
+        return OX_OK;
+    return ox_graph_require_source(self->graph, wanted,
+                                   ox_owned_index(&self->graph->slice, wanted) != OX_NO_INDEX);
+}
+
+static ox_status generate(generator *self, FILE *out) {
+    const ox_batch_recipe *recipe = self->recipe;
+    OX_TRY(ox_graph_survey(self->graph, &self->survey));
+    OX_TRY(choose_source(self));
+    for (uint64_t number = 0; number < recipe->batches; number++) {
+        self->seed = ox_hash(recipe->seed, number);
+        if (recipe->kind == OX_LOCAL) { // insertions bring new ghosts
+            free(self->region);
+            OX_NEW(self->region, self->graph->slice.directory.count);
+        }
+        OX_TRY(draw_batch(self));
+        if (self->world->rank == 0)
+            OX_TRY(write_batch(self, &self->batch, "", out));
+        if (self->world->rank == 0 && recipe->undo)
+            OX_TRY(write_batch(self, &self->inverse, " undo", out));
+        if (!recipe->undo && number + 1 < recipe->batches)
+            OX_TRY(apply_batch(self));
+    }
+    return OX_OK;
+}
+
+ox_status ox_generate_batches(ox_graph *graph, const ox_batch_recipe *recipe, FILE *out) {
+    generator self = {.graph = graph, .world = graph->network->world, .recipe = recipe};
+    self.pool.words = self.new_edges.words = OX_CHANGE_HEAD;
+    self.old_edges.words = self.batch.words = self.inverse.words =
+        OX_CHANGE_HEAD + graph->objectives;
+    const ox_status status = generate(&self, out);
+    ox_changes *lists[] = {&self.old_edges, &self.pool, &self.new_edges, &self.batch,
+                           &self.inverse};
+    for (size_t i = 0; i < OX_COUNT_OF(lists); i++)
+        ox_changes_free(lists[i]);
+    ox_text_free(&self.text);
+    free(self.region);
+    return status;
+}

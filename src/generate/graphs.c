@@ -1,0 +1,182 @@
+#include "generate/graphs.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "generate/random.h"
+
+static const double ROAD_LINKS_KEPT = 0.7, RGG_DEGREE = 13;
+// Graph500's quadrant probabilities are 0.57, 0.19, 0.19 and 0.05; these are their running sums.
+static const double RMAT_QUADRANTS[] = {0.57, 0.76, 0.95};
+enum {
+    HEAVIEST = 100,
+    RMAT_EDGES_A_VERTEX = 16,
+    // Ego networks come in pairs of 60 vertices, and the ego's friends know 4 of each other on
+    // average. That makes about 30 vertices and 87 links in each.
+    EGO_PAIR = 60,
+    SMALLEST_EGO = 14,
+    FRIENDS_OF_A_FRIEND = 4,
+};
+
+// What each hash is for.
+enum { FOR_WEIGHTS, FOR_SHAPE, FOR_PLACES };
+
+typedef struct {
+    const ox_world *world;
+    uint64_t vertices;
+    uint64_t weights, shape, places; // seeds
+    ox_changes *changes;
+} maker;
+
+typedef struct {
+    uint64_t begin, end;
+} range;
+
+static range my_share(const maker *self, uint64_t total) {
+    const uint64_t rank = (uint64_t)self->world->rank, ranks = (uint64_t)self->world->ranks;
+    return (range){ox_share_start(total, rank, ranks), ox_share_start(total, rank + 1, ranks)};
+}
+
+static ox_status add_edge(const maker *self, uint64_t source, uint64_t target) {
+    double weights[OX_MAX_OBJECTIVES] = {0};
+    const uint64_t edge = ox_hash2(self->weights, source, target);
+    for (uint32_t k = 0; OX_CHANGE_HEAD + k < self->changes->words; k++)
+        weights[k] = (double)(1 + ox_hash(edge, k) % HEAVIEST);
+    return ox_changes_add(self->changes, OX_INSERT, (ox_name)source, (ox_name)target, weights);
+}
+
+static ox_status maybe_link(const maker *self, uint64_t a, uint64_t b, double chance) {
+    if (ox_fraction(ox_hash2(self->shape, a, b)) >= chance)
+        return OX_OK;
+    OX_TRY(add_edge(self, a, b));
+    return add_edge(self, b, a);
+}
+
+static ox_status make_road(const maker *self) {
+    const uint64_t side = (uint64_t)ceil(sqrt((double)self->vertices));
+    const range mine = my_share(self, self->vertices);
+    for (uint64_t vertex = mine.begin; vertex < mine.end; vertex++) {
+        if ((vertex + 1) % side != 0 && vertex + 1 < self->vertices)
+            OX_TRY(maybe_link(self, vertex, vertex + 1, ROAD_LINKS_KEPT));
+        if (vertex + side < self->vertices)
+            OX_TRY(maybe_link(self, vertex, vertex + side, ROAD_LINKS_KEPT));
+    }
+    return OX_OK;
+}
+
+typedef struct {
+    double x, y;
+    uint64_t name;
+} point;
+
+static int by_x(const void *a, const void *b) {
+    const double left = ((const point *)a)->x, right = ((const point *)b)->x;
+    return (left > right) - (left < right);
+}
+
+// Links each point of `band` to the later points within the radius, which lie in `reach`.
+static ox_status link_band(const maker *self, range band, range reach, double radius,
+                           point *points) {
+    const size_t count = reach.end - reach.begin;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t name = reach.begin + i;
+        const double y =
+            ((double)name + ox_fraction(ox_hash2(self->places, name, 1))) / (double)self->vertices;
+        points[i] = (point){ox_fraction(ox_hash2(self->places, name, 0)), y, name};
+    }
+    qsort(points, count, sizeof *points, by_x);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = i + 1; j < count && points[j].x - points[i].x <= radius; j++) {
+            const double dx = points[j].x - points[i].x, dy = points[j].y - points[i].y;
+            const uint64_t earlier = OX_MIN(points[i].name, points[j].name);
+            if (earlier < band.end && dx * dx + dy * dy <= radius * radius)
+                OX_TRY(maybe_link(self, points[i].name, points[j].name, 1));
+        }
+    }
+    return OX_OK;
+}
+
+// Point i lies in the i-th of n strips of the unit square, so its neighbours have names near i.
+static ox_status make_rgg(const maker *self) {
+    const double radius = sqrt(RGG_DEGREE / (M_PI * (double)self->vertices));
+    const uint64_t band = (uint64_t)(radius * (double)self->vertices) + 2;
+    const range mine = my_share(self, self->vertices);
+    point *points;
+    OX_NEW(points, 2 * band);
+    ox_status status = OX_OK;
+    for (uint64_t first = mine.begin; first < mine.end && status == OX_OK; first += band)
+        status =
+            link_band(self, (range){first, OX_MIN(first + band, mine.end)},
+                      (range){first, OX_MIN(first + 2 * band, self->vertices)}, radius, points);
+    free(points);
+    return status;
+}
+
+// A seeded permutation of the vertices: a bijection on `bits` bits, repeated until it lands inside.
+static uint64_t shuffled(const maker *self, uint64_t vertex, uint32_t bits) {
+    const uint64_t mask = ((uint64_t)1 << bits) - 1;
+    do {
+        for (uint64_t round = 0; round < 3; round++) {
+            vertex = (vertex * 0x9e3779b97f4a7c15ULL + (self->places >> 8 * round)) & mask;
+            vertex ^= vertex >> (bits / 2 + 1);
+        }
+    } while (vertex >= self->vertices);
+    return vertex;
+}
+
+static ox_status make_rmat(const maker *self) {
+    const uint32_t bits = ox_bit_width(self->vertices - 1);
+    const range mine = my_share(self, self->vertices * RMAT_EDGES_A_VERTEX);
+    for (uint64_t edge = mine.begin; edge < mine.end; edge++) {
+        uint64_t state = ox_hash(self->shape, edge), source, target;
+        do {
+            source = target = 0;
+            for (uint32_t bit = 0; bit < bits; bit++) {
+                const double draw = ox_fraction(ox_mix(state += 0x9e3779b97f4a7c15ULL));
+                const uint64_t quadrant = (uint64_t)(draw >= RMAT_QUADRANTS[0]) +
+                                          (draw >= RMAT_QUADRANTS[1]) + (draw >= RMAT_QUADRANTS[2]);
+                source = source << 1 | quadrant >> 1;
+                target = target << 1 | (quadrant & 1);
+            }
+        } while (source >= self->vertices || target >= self->vertices);
+        OX_TRY(add_edge(self, shuffled(self, source, bits), shuffled(self, target, bits)));
+    }
+    return OX_OK;
+}
+
+static ox_status make_ego(const maker *self, uint64_t ego, uint64_t end) {
+    end = OX_MIN(end, self->vertices);
+    for (uint64_t a = ego; a < end; a++)
+        for (uint64_t b = a + 1; b < end; b++)
+            OX_TRY(maybe_link(self, a, b,
+                              a == ego ? 1 : FRIENDS_OF_A_FRIEND / (double)(end - ego - 2)));
+    return OX_OK;
+}
+
+static ox_status make_egos(const maker *self) {
+    const range mine = my_share(self, (self->vertices + EGO_PAIR - 1) / EGO_PAIR);
+    for (uint64_t pair = mine.begin; pair < mine.end; pair++) {
+        const uint64_t first = pair * EGO_PAIR;
+        const uint64_t second =
+            first + SMALLEST_EGO + ox_hash(self->places, pair) % (EGO_PAIR - 2 * SMALLEST_EGO + 1);
+        OX_TRY(make_ego(self, first, second));
+        OX_TRY(make_ego(self, second, first + EGO_PAIR));
+    }
+    return OX_OK;
+}
+
+ox_status ox_generate_graph(const ox_world *world, const ox_graph_recipe *recipe,
+                            ox_edge_list *list) {
+    static ox_status (*const makers[])(const maker *) = {
+        [OX_ROAD] = make_road, [OX_RGG] = make_rgg, [OX_RMAT] = make_rmat, [OX_EGOS] = make_egos};
+    *list = (ox_edge_list){.changes.words = OX_CHANGE_HEAD + recipe->objectives,
+                           .reading = "generated"};
+    const maker self = {world,
+                        recipe->vertices,
+                        ox_hash(recipe->seed, FOR_WEIGHTS),
+                        ox_hash(recipe->seed, FOR_SHAPE),
+                        ox_hash(recipe->seed, FOR_PLACES),
+                        &list->changes};
+    OX_TRY(ox_changes_declare(&list->changes, 0, recipe->vertices, world->rank, world->ranks));
+    return makers[recipe->kind](&self);
+}

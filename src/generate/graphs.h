@@ -1,0 +1,20 @@
+// Synthetic graphs, the same on any rank count. docs/commands.md describes each.
+#ifndef OX_GENERATE_GRAPHS_H
+#define OX_GENERATE_GRAPHS_H
+
+#include "io/edge_list.h"
+
+typedef enum { OX_ROAD, OX_RGG, OX_RMAT, OX_EGOS } ox_graph_kind;
+
+typedef struct {
+    ox_graph_kind kind;
+    uint64_t vertices; // named from 0
+    uint32_t objectives;
+    uint64_t seed;
+} ox_graph_recipe;
+
+// Makes this rank's part. The caller frees list->changes, after a failure too.
+ox_status ox_generate_graph(const ox_world *world, const ox_graph_recipe *recipe,
+                            ox_edge_list *list);
+
+#endif

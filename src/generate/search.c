@@ -1,0 +1,208 @@
+#include "generate/search.h"
+
+#include "base/memory.h"
+#include "generate/random.h"
+#include "generate/sample.h"
+#include "mpi/route.h"
+
+enum { CENTRES = 8 }; // tried before a small ball is accepted
+
+// A search goes level by level, and does not cross marked edges.
+typedef struct {
+    ox_graph *graph;
+    bool *seen;      // for a ghost: its owner has been told
+    ox_index *queue; // the owned vertices seen, in order of level
+    size_t head, tail;
+    ox_changes post, list, other_list;
+} search;
+
+static ox_status open_search(search *self, ox_graph *graph) {
+    *self = (search){.graph = graph};
+    self->post.words = self->list.words = self->other_list.words = OX_CHANGE_HEAD;
+    OX_NEW(self->seen, graph->slice.directory.count);
+    OX_NEW(self->queue, graph->slice.directory.count);
+    return OX_OK;
+}
+
+static void close_search(search *self) {
+    free(self->seen);
+    free(self->queue);
+    ox_changes_free(&self->post);
+    ox_changes_free(&self->list);
+    ox_changes_free(&self->other_list);
+}
+
+// Returns whether this rank owns the vertex and had not seen it.
+static bool visit(search *self, ox_name name) {
+    const ox_index vertex = ox_owned_index(&self->graph->slice, name);
+    if (vertex == OX_NO_INDEX || self->seen[vertex])
+        return false;
+    self->seen[vertex] = true;
+    self->queue[self->tail++] = vertex;
+    return true;
+}
+
+static ox_status expand(search *self, ox_index vertex) {
+    const ox_slice *slice = &self->graph->slice;
+    const ox_row row = slice->side[OX_OUT].rows[vertex];
+    for (ox_offset edge = row.start; edge < row.start + row.length; edge++) {
+        const ox_index next = slice->side[OX_OUT].arena.ends[edge];
+        if ((next & OX_EDGE_MARK) != 0 || self->seen[next])
+            continue;
+        self->seen[next] = true;
+        if (ox_is_owned(slice, next))
+            self->queue[self->tail++] = next;
+        else
+            OX_TRY(ox_changes_add(&self->post, OX_INSERT, slice->directory.names[next], 0, NULL));
+    }
+    return OX_OK;
+}
+
+// Replaces the frontier by the next level, and gives that level's size over all ranks.
+static ox_status advance(search *self, uint64_t *size) {
+    ox_graph *graph = self->graph;
+    self->post.count = 0;
+    for (const size_t end = self->tail; self->head < end; self->head++)
+        OX_TRY(expand(self, self->queue[self->head]));
+    const ox_frame frame = ox_scratch_frame(graph->device);
+    ox_delivery delivery;
+    OX_TRY(ox_route(graph->network, &graph->slice.partition,
+                    (ox_records){self->post.records, self->post.count, self->post.words}, 1,
+                    &delivery));
+    for (uint64_t i = 0; i < delivery.records.count; i++)
+        visit(self, ox_change_end(ox_record(&delivery.records, i), 0));
+    ox_scratch_release(graph->device, frame);
+    *size = self->tail - self->head;
+    return ox_world_combine(graph->network->world, size, 1, 0);
+}
+
+// Gives all ranks the ball's names. Of a last level that would overshoot, it takes a random part.
+static ox_status grow_ball(search *self, ox_name centre, uint64_t size, uint64_t seed,
+                           ox_changes *ball) {
+    const ox_directory *directory = &self->graph->slice.directory;
+    memset(self->seen, 0, directory->count * sizeof *self->seen);
+    self->head = self->tail = 0;
+    visit(self, centre);
+    uint64_t inside = 0, level = 1;
+    while (level > 0 && inside + level < size) {
+        inside += level;
+        OX_TRY(advance(self, &level));
+    }
+    ball->count = 0;
+    for (size_t i = 0; i < self->tail; i++) {
+        const ox_name name = directory->names[self->queue[i]];
+        if (i < self->head ||
+            ox_fraction(ox_hash(seed, (uint64_t)name)) * (double)level < (double)(size - inside))
+            OX_TRY(ox_changes_add(ball, OX_DECLARE, name, name, NULL));
+    }
+    return ox_changes_share(self->graph->network->world, ball);
+}
+
+static ox_status find_ball(search *self, uint64_t size, uint64_t seed, ox_changes *centres,
+                           bool *region) {
+    const ox_directory *directory = &self->graph->slice.directory;
+    ox_changes *best = &self->list, *ball = &self->other_list;
+    OX_TRY(ox_sample_vertices((ox_pool){self->graph, NULL, seed}, CENTRES, centres));
+    const uint64_t enough = OX_MIN(size, self->graph->loaded.vertices) / 2;
+    for (size_t i = 0; i < centres->count && best->count <= enough; i++) {
+        OX_TRY(grow_ball(self, ox_change_end(ox_changes_at(centres, i), 0), size, seed, ball));
+        if (ball->count > best->count) {
+            ox_changes *smaller = best;
+            best = ball;
+            ball = smaller;
+        }
+    }
+    memset(region, 0, directory->count * sizeof *region);
+    for (size_t i = 0; i < best->count; i++) {
+        const ox_index vertex =
+            ox_directory_find(directory, ox_change_end(ox_changes_at(best, i), 0));
+        if (vertex != OX_NO_INDEX)
+            region[vertex] = true;
+    }
+    return OX_OK;
+}
+
+ox_status ox_find_ball(ox_graph *graph, uint64_t size, uint64_t seed, bool *region) {
+    search self;
+    ox_changes centres = {.words = OX_CHANGE_HEAD};
+    ox_status status = open_search(&self, graph);
+    if (status == OX_OK)
+        status = find_ball(&self, size, seed, &centres, region);
+    ox_changes_free(&centres);
+    close_search(&self);
+    return status;
+}
+
+// An undirected deletion has two ways; way 1 runs from its target to its source.
+static uint64_t ways_of(const ox_graph *graph) {
+    return graph->undirected ? 2 : 1;
+}
+
+static void set_marks(const ox_graph *graph, const ox_changes *deletions, ox_index mark) {
+    ox_index *ends = graph->slice.side[OX_OUT].arena.ends;
+    for (size_t i = 0; i < deletions->count; i++) {
+        for (uint64_t way = 0; way < ways_of(graph); way++) {
+            const uint64_t *record = ox_changes_at(deletions, i);
+            const ox_offset edge = ox_owned_edge(&graph->slice, ox_change_end(record, way),
+                                                 ox_change_end(record, 1 - way));
+            if (edge != OX_NO_EDGE)
+                ends[edge] = (ends[edge] & ~OX_EDGE_MARK) | mark;
+        }
+    }
+}
+
+// Lists, on all ranks alike, the deletions that leave a seen vertex: their far end and number.
+static ox_status list_exits(search *self, const ox_changes *deletions, ox_changes *exits) {
+    exits->count = 0;
+    for (size_t i = 0; i < deletions->count; i++) {
+        for (uint64_t way = 0; way < ways_of(self->graph); way++) {
+            const uint64_t *record = ox_changes_at(deletions, i);
+            const ox_index from = ox_owned_index(&self->graph->slice, ox_change_end(record, way));
+            if (from != OX_NO_INDEX && self->seen[from])
+                OX_TRY(ox_changes_add(exits, OX_INSERT, ox_change_end(record, 1 - way), (ox_name)i,
+                                      NULL));
+        }
+    }
+    OX_TRY(ox_changes_share(self->graph->network->world, exits));
+    ox_changes_shuffle(exits, 0);
+    return OX_OK;
+}
+
+// Searches without the deleted edges. Wherever one leads to a vertex that was not seen, it is
+// spared, by becoming a declaration, and the search goes on from there.
+static ox_status spare(search *self, ox_name source, ox_changes *deletions) {
+    ox_changes *exits = &self->list, *spared = &self->other_list;
+    visit(self, source);
+    do {
+        for (uint64_t level = 1; level > 0;)
+            OX_TRY(advance(self, &level));
+        OX_TRY(list_exits(self, deletions, exits));
+        spared->count = 0;
+        for (size_t i = 0; i < exits->count; i++)
+            if (visit(self, ox_change_end(ox_changes_at(exits, i), 0)))
+                OX_TRY(ox_changes_append(spared, ox_changes_at(exits, i), 1));
+        OX_TRY(ox_changes_share(self->graph->network->world, spared));
+        for (size_t i = 0; i < spared->count; i++) {
+            uint64_t *record = ox_changes_at(deletions, ox_changes_at(spared, i)[1]);
+            ox_change_set(record, OX_DECLARE, ox_change_end(record, 0), ox_change_end(record, 1));
+        }
+    } while (spared->count > 0);
+    return OX_OK;
+}
+
+ox_status ox_spare_lifelines(ox_graph *graph, ox_name source, ox_changes *deletions) {
+    search self;
+    set_marks(graph, deletions, OX_EDGE_MARK);
+    ox_status status = open_search(&self, graph);
+    if (status == OX_OK)
+        status = spare(&self, source, deletions);
+    close_search(&self);
+    set_marks(graph, deletions, 0);
+    size_t kept = 0;
+    for (size_t i = 0; i < deletions->count; i++)
+        if (ox_change_operation(ox_changes_at(deletions, i)) != OX_DECLARE)
+            memmove(ox_changes_at(deletions, kept++), ox_changes_at(deletions, i),
+                    deletions->words * sizeof(uint64_t));
+    deletions->count = kept;
+    return status;
+}

@@ -1,0 +1,121 @@
+#include "graph/batch.h"
+
+#include "graph/directory.h"
+#include "graph/rows.h"
+#include "kernels/steps.h"
+#include "mpi/route.h"
+
+// Leaves in work->lines the lines that touch this rank's vertices.
+static ox_status deliver(ox_graph *graph, ox_lines lines, ox_batch_work *work) {
+    ox_device *device = graph->device;
+    const size_t bytes = lines.count * lines.words * sizeof(uint64_t);
+    work->lines =
+        (ox_records){ox_scratch_copy(device, lines.records, bytes), lines.count, lines.words};
+    if (graph->undirected) {
+        work->mirrored = (ox_records){ox_scratch(device, 2 * bytes), 2 * lines.count, lines.words};
+        OX_LAUNCH(device, batch_mirror, work, .count = work->mirrored.count);
+        work->lines = work->mirrored;
+    }
+    ox_delivery delivery;
+    OX_TRY(ox_route(graph->network, &graph->slice.partition, work->lines, 2, &delivery));
+    work->lines = delivery.records;
+    return OX_OK;
+}
+
+static void look_up(ox_graph *graph, ox_batch_work *work, uint64_t *tally) {
+    work->slice = graph->slice;
+    work->index_bits = ox_bit_width(graph->slice.directory.count);
+    OX_LAUNCH(graph->device, batch_look_up, work, .count = work->lines.count, .tally = tally);
+}
+
+static ox_status create_vertices(ox_graph *graph, ox_batch_work *work) {
+    ox_device *device = graph->device;
+    const ox_frame frame = ox_scratch_frame(device);
+    work->first = graph->slice.directory.count;
+    work->names = OX_SCRATCH(device, ox_name, 2 * work->lines.count);
+    OX_LAUNCH(device, batch_name, work, .count = work->lines.count);
+    OX_TRY(ox_directory_add(device, &graph->slice.directory, work->names, 2 * work->lines.count));
+    ox_graph_fit_vertices(graph);
+    const ox_index added = graph->slice.directory.count - work->first;
+    uint64_t ghosts = 0;
+    if (graph->slice.partition.ranks > 1) {
+        uint64_t *tally = ox_scratch_tally(device);
+        work->slice = graph->slice;
+        OX_LAUNCH(device, batch_adopt, work, .count = added, .tally = tally);
+        OX_TRY(ox_device_read(device, &ghosts, tally, sizeof ghosts));
+    }
+    graph->owned_vertices += added - ghosts;
+    ox_scratch_release(device, frame);
+    return OX_OK;
+}
+
+// Keys each of work->lines by its edge, creating the vertices that the lines call for. Returns the
+// tallies so far in `tally`, on the device.
+static ox_status locate(ox_graph *graph, ox_batch_work *work, uint64_t **tally) {
+    ox_device *device = graph->device;
+    work->pairs = ox_scratch_pairs(device, work->lines.count);
+    *tally = ox_scratch_tally(device);
+    look_up(graph, work, *tally);
+    uint64_t counts[OX_TALLIES];
+    OX_TRY(ox_device_read(device, counts, *tally, sizeof counts));
+    if (counts[OX_BATCH_UNKNOWN] == 0)
+        return OX_OK;
+    OX_TRY(create_vertices(graph, work));
+    *tally = ox_scratch_tally(device);
+    look_up(graph, work, *tally);
+    return OX_OK;
+}
+
+// Turns the folded lines into the edits of both sides.
+static void collect_edits(ox_graph *graph, ox_batch_work *work, ox_batch *batch) {
+    ox_device *device = graph->device;
+    const uint32_t out = batch->edit_counts[OX_OUT] = (uint32_t)batch->tally[OX_BATCH_EDITS];
+    const uint32_t in = batch->edit_counts[OX_IN] = (uint32_t)batch->tally[OX_BATCH_IN_EDITS];
+    if (out == 0)
+        return;
+    work->edits[OX_OUT] = batch->edits[OX_OUT] = OX_SCRATCH(device, ox_edit, out);
+    work->edits[OX_IN] = batch->edits[OX_IN] = OX_SCRATCH(device, ox_edit, in);
+    const ox_frame frame = ox_scratch_frame(device);
+    ox_device_scan(device, work->places, work->lines.count);
+    OX_LAUNCH(device, batch_collect, work, .count = work->lines.count);
+    // The edits are in order of source already, so a stable sort by target alone turns them.
+    OX_LAUNCH(device, batch_turn, work, .count = out);
+    ox_device_sort(device, &work->pairs, out, work->index_bits);
+    OX_LAUNCH(device, batch_reverse, work, .count = in);
+    ox_scratch_release(device, frame);
+}
+
+ox_status ox_batch_prepare(ox_graph *graph, ox_lines lines, ox_batch *batch) {
+    ox_device *device = graph->device;
+    ox_batch_work work = {.keep_least = lines.keep_least};
+    OX_TRY(deliver(graph, lines, &work));
+    *batch = (ox_batch){.lines = work.lines};
+    const uint64_t count = work.lines.count;
+    if (count == 0)
+        return OX_OK;
+    uint64_t *tally;
+    OX_TRY(locate(graph, &work, &tally));
+    ox_device_sort(device, &work.pairs, count, 2 * work.index_bits);
+    work.operations = OX_SCRATCH(device, uint8_t, count);
+    work.places = OX_SCRATCH(device, uint64_t, count + 1);
+    OX_LAUNCH(device, batch_fold, &work, .count = count, .tally = tally);
+    OX_TRY(ox_device_read(device, batch->tally, tally, sizeof batch->tally));
+    collect_edits(graph, &work, batch);
+    return OX_OK;
+}
+
+ox_status ox_batch_apply(ox_graph *graph, const ox_batch *batch) {
+    OX_TRY(ox_rows_merge(graph, batch));
+    graph->owned_edges += batch->tally[OX_BATCH_INSERTED] - batch->tally[OX_BATCH_DELETED];
+    return OX_OK;
+}
+
+ox_status ox_batch_count_rows(ox_graph *graph, ox_lines lines, ox_batch *batch) {
+    ox_batch_work work = {0};
+    OX_TRY(deliver(graph, lines, &work));
+    *batch = (ox_batch){.lines = work.lines};
+    uint64_t *tally;
+    OX_TRY(locate(graph, &work, &tally));
+    OX_LAUNCH(graph->device, batch_foresee, &work, .count = work.lines.count, .tally = tally);
+    return ox_device_read(graph->device, batch->tally, tally, sizeof batch->tally);
+}

@@ -1,0 +1,54 @@
+// A graph divided among ranks, each with its slice resident on its device.
+#ifndef OX_GRAPH_GRAPH_H
+#define OX_GRAPH_GRAPH_H
+
+#include "io/edge_list.h"
+#include "kernels/slice.h"
+#include "mpi/network.h"
+
+typedef enum { OX_PARTITION_AUTO, OX_PARTITION_BLOCK, OX_PARTITION_HASH } ox_partition_choice;
+
+// How much of an arena is taken, in edges, gaps included.
+typedef struct {
+    ox_offset used, size;
+} ox_arena_extent;
+
+// What loading made of the input, over all ranks.
+typedef struct {
+    uint64_t vertices, edges;
+    uint64_t merged, loops; // lines that repeated an edge, and self-loops
+    bool blended;           // a merge made a combination of weights that no one line had
+    ox_name lowest, highest;
+} ox_load_report;
+
+typedef struct {
+    ox_network *network;
+    ox_device *device;
+    ox_slice slice;
+    ox_arena_extent extent[OX_SIDES];
+    ox_index capacity; // arrays over this rank's vertices have this many places
+    uint32_t objectives;
+    bool weighted;   // the input had weights
+    bool undirected; // every change applies in both directions
+    uint64_t owned_vertices, owned_edges;
+    ox_load_report loaded;
+} ox_graph;
+
+// Builds the graph from each rank's part of an edge list. Freeing is safe after a failed load, and
+// on a zeroed graph. Loading is collective.
+ox_status ox_graph_load(ox_graph *graph, ox_network *network, const ox_edge_list *list,
+                        ox_partition_choice partition);
+void ox_graph_free(ox_graph *graph);
+
+// Gives arrays over vertices a place for every name in the directory.
+void ox_graph_fit_vertices(ox_graph *graph);
+
+// Refuses a source that no rank owns. Collective.
+ox_status ox_graph_require_source(const ox_graph *graph, ox_name source, bool owned_here);
+
+// Turns a count of directed changes, summed over all ranks, into a count of the user's lines.
+static inline uint64_t ox_graph_lines(const ox_graph *graph, uint64_t changes) {
+    return graph->undirected ? changes / 2 : changes;
+}
+
+#endif

@@ -1,0 +1,122 @@
+#include "graph/rows.h"
+
+#include "kernels/steps.h"
+
+// An arena has this fraction spare for rows that move: memory against how often it is repacked.
+enum { SPARE_DIVISOR = 8, LEAST_SPARE = 64 };
+
+void ox_arena_free(ox_device *device, ox_arena *arena) {
+    ox_device_free(device, arena->ends);
+    ox_device_free(device, arena->weights);
+    *arena = (ox_arena){0};
+}
+
+static size_t weights_bytes(const ox_arena *arena, ox_offset edges) {
+    return edges * arena->objectives * arena->weight_bytes;
+}
+
+// `work` says how to size the rows and how wide the weights are.
+static ox_status repack(ox_graph *graph, uint32_t side, ox_repack_work work, ox_offset spare) {
+    ox_device *device = graph->device;
+    const ox_index vertices = graph->slice.directory.count;
+    const ox_frame frame = ox_scratch_frame(device);
+    work.side = graph->slice.side[side];
+    work.starts = OX_SCRATCH(device, uint64_t, vertices + 1);
+    OX_LAUNCH(device, rows_measure, &work, .count = vertices);
+    ox_device_scan(device, work.starts, vertices);
+    ox_offset used;
+    OX_TRY(ox_device_status(device));
+    OX_TRY(ox_device_read(device, &used, work.starts + vertices, sizeof used));
+
+    const ox_offset size = used + used / SPARE_DIVISOR + spare + LEAST_SPARE;
+    work.arena.objectives = graph->objectives;
+    work.arena.ends = ox_device_grow(device, NULL, size * sizeof(ox_index), OX_UNFILLED);
+    if (work.arena.weight_bytes != 0)
+        work.arena.weights =
+            ox_device_grow(device, NULL, weights_bytes(&work.arena, size), OX_UNFILLED);
+    OX_LAUNCH(device, rows_repack, &work, .count = vertices);
+    ox_arena_free(device, &graph->slice.side[side].arena);
+    graph->slice.side[side].arena = work.arena;
+    graph->extent[side] = (ox_arena_extent){used, size};
+    ox_scratch_release(device, frame);
+    return ox_device_status(device);
+}
+
+ox_status ox_rows_lay_out(ox_graph *graph, uint32_t side, uint32_t weight_bytes) {
+    return repack(graph, side,
+                  (ox_repack_work){.foreseen = true, .arena.weight_bytes = weight_bytes}, 0);
+}
+
+// Queues the plan for one side. Each edit makes at most two stretches, and a stretch makes one
+// piece more than its full ones.
+static ox_merge_work plan(ox_graph *graph, const ox_batch *batch, uint32_t side,
+                          ox_claims *claims) {
+    ox_device *device = graph->device;
+    const uint64_t count = batch->edit_counts[side];
+    ox_merge_work work = {.side = graph->slice.side[side],
+                          .arena_used = graph->extent[side].used,
+                          .edits = batch->edits[side],
+                          .edit_count = batch->edit_counts[side],
+                          .lines = batch->lines,
+                          .claims = claims};
+    if (count == 0)
+        return work;
+    work.places = OX_SCRATCH(device, uint32_t, count);
+    work.growth = OX_SCRATCH(device, uint64_t, count + 1);
+    work.firsts = OX_SCRATCH(device, uint32_t, count);
+    work.new_rows = OX_SCRATCH(device, ox_row, count);
+    work.pieces = OX_SCRATCH(device, ox_piece, 2 * count + work.arena_used / OX_PIECE_EDGES);
+    OX_LAUNCH(device, rows_locate, &work, .count = count);
+    ox_device_scan(device, work.growth, count);
+    OX_LAUNCH(device, rows_plan, &work, .count = count);
+    return work;
+}
+
+static void carry_out(ox_device *device, ox_merge_work *work, ox_claims claims) {
+    const ox_frame frame = ox_scratch_frame(device);
+    work->stage = work->side.arena;
+    work->stage.ends = OX_SCRATCH(device, ox_index, claims.staged);
+    work->stage.weights = ox_scratch(device, weights_bytes(&work->stage, claims.staged));
+    OX_LAUNCH(device, rows_stage, work, .count = claims.pieces);
+    OX_LAUNCH(device, rows_unstage, work, .count = claims.pieces);
+    OX_LAUNCH(device, rows_write, work, .count = work->edit_count);
+    ox_scratch_release(device, frame);
+}
+
+// Plans both sides. If both fit, carries the plans out; if not, repacks so that a later try will.
+static ox_status try_to_merge(ox_graph *graph, const ox_batch *batch, bool *merged) {
+    ox_device *device = graph->device;
+    ox_claims claims[OX_SIDES];
+    ox_claims *claimed = ox_scratch_zeroed(device, sizeof claims);
+    OX_TRY(ox_device_status(device));
+    ox_merge_work work[OX_SIDES];
+    for (uint32_t side = 0; side < OX_SIDES; side++)
+        work[side] = plan(graph, batch, side, &claimed[side]);
+    OX_TRY(ox_device_read(device, claims, claimed, sizeof claims));
+
+    *merged = true;
+    for (uint32_t side = 0; side < OX_SIDES; side++) {
+        const uint32_t had = work[side].side.arena.weight_bytes;
+        const uint32_t needed = OX_MAX(had, ox_batch_weight_bytes(batch->tally));
+        const ox_arena_extent extent = graph->extent[side];
+        if (needed == had && extent.used + claims[side].appended <= extent.size)
+            continue;
+        *merged = false;
+        OX_TRY(repack(graph, side, (ox_repack_work){.arena.weight_bytes = needed},
+                      2 * claims[side].appended));
+    }
+    for (uint32_t side = 0; side < OX_SIDES && *merged; side++) {
+        carry_out(device, &work[side], claims[side]);
+        graph->extent[side].used += claims[side].appended;
+    }
+    return OX_OK;
+}
+
+ox_status ox_rows_merge(ox_graph *graph, const ox_batch *batch) {
+    for (bool merged = batch->edit_counts[OX_OUT] == 0; !merged;) {
+        const ox_frame frame = ox_scratch_frame(graph->device);
+        OX_TRY(try_to_merge(graph, batch, &merged));
+        ox_scratch_release(graph->device, frame);
+    }
+    return OX_OK;
+}

@@ -1,0 +1,107 @@
+// The names are divided into one range for each rank and wave. In a wave, every rank lists what it
+// owns of that wave's ranges and routes it to the range's rank, which sorts it.
+#include "graph/sweep.h"
+
+#include "base/memory.h"
+#include "base/tuning.h"
+#include "kernels/steps.h"
+#include "mpi/route.h"
+
+enum { MOST_SAMPLES = 1 << 14 }; // from one rank
+
+typedef struct {
+    ox_graph *graph;
+    const ox_sweep *sweep;
+    uint64_t total, done, waves;
+    uint64_t *last_names; // of each range, on the host
+    ox_name *samples;
+    uint64_t *records;
+    size_t record_capacity;
+} sweeper;
+
+// Queues the count of each vertex's records in a range of names, and reads their total.
+static ox_status measure(const sweeper *self, ox_sweep_work *work, uint64_t *count) {
+    ox_device *device = self->graph->device;
+    const ox_index vertices = self->graph->slice.directory.count;
+    work->slice = self->graph->slice;
+    work->by_edge = self->sweep->by_edge;
+    work->starts = OX_SCRATCH(device, uint64_t, vertices + 1);
+    OX_LAUNCH(device, sweep_measure, work, .count = vertices);
+    ox_device_scan(device, work->starts, vertices);
+    OX_TRY(ox_device_status(device));
+    return ox_device_read(device, count, work->starts + vertices, sizeof *count);
+}
+
+static ox_status divide(sweeper *self) {
+    ox_device *device = self->graph->device;
+    ox_world *world = self->graph->network->world;
+    const ox_frame frame = ox_scratch_frame(device);
+    ox_sweep_work work = {.after = OX_NO_NAME, .last = INT64_MAX};
+    uint64_t mine;
+    OX_TRY(measure(self, &work, &mine));
+    self->total = mine;
+    OX_TRY(ox_world_combine(world, &self->total, 1, 0));
+    // With a block partition, a whole wave may come from one rank.
+    const uint64_t wave = ox_tuning.chunk_records * (uint64_t)((world->ranks + 15) / 16);
+    self->waves = self->total / wave + 1;
+    const size_t parts = self->waves * (size_t)world->ranks;
+
+    work.sample_count = (uint32_t)OX_MIN(mine, OX_MIN(OX_SAMPLES_A_PART * parts, MOST_SAMPLES));
+    work.samples = OX_SCRATCH(device, ox_name, work.sample_count);
+    OX_LAUNCH(device, sweep_sample, &work, .count = work.sample_count);
+    OX_NEW(self->samples, work.sample_count);
+    OX_NEW(self->last_names, parts);
+    OX_TRY(
+        ox_device_read(device, self->samples, work.samples, work.sample_count * sizeof(ox_name)));
+    ox_scratch_release(device, frame);
+    return ox_divide_names(world, (ox_sample){self->samples, work.sample_count, mine}, parts,
+                           self->last_names);
+}
+
+static ox_status hand_over(sweeper *self, ox_records records) {
+    ox_world *world = self->graph->network->world;
+    OX_RESERVE(self->records, self->record_capacity, records.count * records.words);
+    OX_TRY(ox_device_read(self->graph->device, self->records, records.data,
+                          records.count * records.words * sizeof(uint64_t)));
+    ox_swept part = {self->records, records.count, records.words, 0, self->total};
+    OX_TRY(ox_world_line_up(world, records.count, &part.first, &self->done));
+    return self->sweep->sink(self->sweep->sink_context, &part);
+}
+
+static ox_status run_wave(sweeper *self, uint64_t wave) {
+    ox_device *device = self->graph->device;
+    const ox_sweep *sweep = self->sweep;
+    const uint32_t ranks = self->graph->slice.partition.ranks;
+    const uint64_t *last_names = self->last_names + wave * ranks;
+    const ox_frame frame = ox_scratch_frame(device);
+    ox_sweep_work work = {.after = wave == 0 ? OX_NO_NAME : (ox_name)last_names[-1],
+                          .last = (ox_name)last_names[ranks - 1]};
+    uint64_t count;
+    OX_TRY(measure(self, &work, &count));
+    work.records =
+        (ox_records){OX_SCRATCH(device, uint64_t, count * sweep->words), count, sweep->words};
+    OX_LAUNCH(device, sweep_list, &work, .count = work.slice.directory.count);
+    if (sweep->fill != NULL)
+        sweep->fill(sweep->fill_context, work.starts, work.records);
+
+    const ox_partition ranges = {ranks,
+                                 ox_scratch_copy(device, last_names, ranks * sizeof *last_names)};
+    ox_delivery delivery;
+    OX_TRY(ox_route(self->graph->network, &ranges, work.records, 1, &delivery));
+    if (sweep->by_edge)
+        delivery.records = ox_sort_records(device, delivery.records, 1);
+    OX_TRY(hand_over(self, ox_sort_records(device, delivery.records, 0)));
+    ox_scratch_release(device, frame);
+    return OX_OK;
+}
+
+ox_status ox_graph_sweep(ox_graph *graph, const ox_sweep *sweep) {
+    sweeper self = {.graph = graph, .sweep = sweep};
+    ox_status status = divide(&self);
+    for (uint64_t wave = 0; wave < self.waves && status == OX_OK; wave++)
+        status = run_wave(&self, wave);
+    free(self.last_names);
+    free(self.samples);
+    free(self.records);
+    return status;
+}

@@ -1,0 +1,112 @@
+#!/usr/bin/env bash
+# Bad usage and bad input: one message with the file, line and cause, status 2, and nothing lost.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+
+# bad_graph TEXT PART [OPTION...]
+bad_graph() {
+    printf '%b' "$1" >bad.txt
+    refused "$2" run 1 --graph bad.txt --sssp 1 "${@:3}"
+}
+
+bad_graph '1 2 3\r\n\r\n2 x 3\r\n' "bad.txt:3: 'x' is not a vertex"
+bad_graph '1 2 3\n2 3\n' "bad.txt:2: the line has 2 fields, where an edge has 3"
+bad_graph '1 2\n2 3 4\n' "bad.txt:2: the line has 3 fields"
+bad_graph '1 2 3\n2 3 nan\n' "bad.txt:2: 'nan' is not a weight"
+bad_graph '1,2,3,4\n2,3,,4\n' "bad.txt:2: a weight is empty"
+bad_graph '1 2 3\n2 3 -1\n' "bad.txt:2: weight -1 is negative"
+bad_graph '1 9223372036854775808\n' "bad.txt:1: vertex 9223372036854775808 is too large"
+bad_graph 'from,to\n1,2\n' "--skip-lines 1"
+bad_graph "1 2 $(seq -s ' ' 17)\n" "limit of 16"
+bad_graph '1 2 1082040961\n' "--columns source,target,time"
+bad_graph "$(seq 300 | sed 's/$/ 1 2 3/')" "--columns skip,source,target,weight"
+bad_graph 'p sp 2 2\na 1 2 3\n' "bad.txt:1: the problem line declares 2 arcs, but the file has 1"
+bad_graph 'p sp 2 1\nc\na 1 3 3\n' "bad.txt:3: vertex 3 is outside 1 to 2"
+bad_graph 'p sp 1000000000000000 0\n' "limit of 2^31"
+bad_graph '%%MatrixMarket matrix coordinate pattern symmetric\n2 2 1\n2 1\n' "Matrix Market"
+bad_graph '\x7fELF\0\0\0\n' "binary file"
+bad_graph '2 3\n9 3\n' "source 1 is not in the graph, whose 3 vertices have names from 2 to 9"
+head -c 3000000 /dev/zero | tr '\0' 1 >long.txt
+refused "long.txt:1: the line is longer than the limit" oxbow info long.txt
+refused "missing.txt: No such file" run 1 --graph missing.txt
+refused ". is a folder" run 1 --graph .
+
+# Of two bad lines in the parts of different ranks, the first is reported.
+awk 'BEGIN { for (i = 1; i <= 1000000; i++) print 1000000 + i % 1000, (i == 400000 || i == 700000 ? "oops" : 1000000 + i % 997) }' >big.txt
+refused "big.txt:400000: 'oops'" run 3 --graph big.txt --cycles 2
+grep -v oops big.txt | gzip -1 >big.gz
+head -c 100000 big.gz >cut.gz
+refused "cut.gz: the gzip file is truncated" run 3 --graph cut.gz
+{ head -c -8 big.gz && printf 'XXXX' && tail -c 4 big.gz; } >flipped.gz
+refused "flipped.gz: the gzip file is damaged" run 1 --graph flipped.gz
+printf '1 2 3\n2 3 4\n' >good.txt
+oxbow convert good.txt good.h5 --quiet
+head -c 1000 good.h5 >cut.h5
+refused "cut.h5: the HDF5 file is truncated" run 2 --graph cut.h5
+
+# A bad line leaves its whole batch unapplied, and the results before it are written.
+bad_update() {
+    printf '+ 1 3 1\ncommit\n- 1 2\n%s\n' "$2" >bad.updates
+    refused "bad.updates:4: $3" run "$1" --graph good.txt --updates bad.updates --sssp 1
+    same "1,0, 2,3,1 3,1,1" "$(table distances)"
+}
+bad_update 3 '+ 1 2 3 4' "the line has 2 weights, but the graph's edges have 1"
+bad_update 1 '+ 1 2' "the line has 0 weights"
+bad_update 1 '+ 1 2 _' "'_' keeps a weight only"
+bad_update 1 '= 1 2 -3' "weight -3 is negative"
+bad_update 1 '- 1' "'-' needs two vertices"
+bad_update 1 '- 1 2 3' "a deletion takes no weights"
+bad_update 1 '1 2 3' "'1' begins no update"
+bad_update 1 'commit "open' "the label's quotes do not match"
+
+refused "has no paths from 2; its sources are 1" oxbow export out.h5 distances --source 2
+refused "has no objective 1" oxbow path out.h5 --to 2 --objective 1
+refused "has no vertex 9" oxbow path out.h5 --to 9
+refused "has no cycle counts" oxbow export out.h5 cycles
+refused "holds no graph" oxbow run --graph out.h5
+refused "is not one of distances" oxbow export out.h5 distance
+refused "good.txt is not an HDF5 file" oxbow export good.txt edges
+
+# No output replaces an input, and a failed run leaves an older output as it was.
+cp out.h5 before.h5
+refused "would overwrite the input" oxbow export out.h5 distances --out ./out.h5
+refused "would overwrite the input" oxbow run --graph good.h5 --out good.h5
+refused "source 9" on 2 run --graph good.txt --sssp 9 --out out.h5
+cmp out.h5 before.h5
+refused "cannot write nowhere/out.h5" on 2 run --graph good.txt --out nowhere/out.h5
+refused "missing.updates: No such file" run 2 --graph good.txt --updates missing.updates
+same "" "$(find . -name '*.partial')"
+
+# A failure does not wait for standard input, which stays open here.
+mkfifo feed
+exec 3<>feed
+status=0
+run 1 --graph good.txt --updates - --sssp 9 <feed 2>/dev/null || status=$?
+same 2 $status
+
+refused "the nearest is '--cycles'" on 2 run --cylces 4
+refused "--cycles: '65' is not a whole number from 2 to 64" oxbow run --graph good.txt --cycles 65
+refused "--backend: 'gpu' is not one of auto|cuda|cpu" oxbow run --backend gpu
+refused "--sssp needs a value" oxbow run --sssp --verify
+refused "--sssp: it is given twice" oxbow run --sssp 1 --sssp 2
+refused "not a size" oxbow run --memory-budget 4X
+refused "choose one of" oxbow info good.txt --directed --undirected
+refused "is not a command" oxbow walk
+refused "cannot tell what format" oxbow convert good.txt good.xyz
+printf 'graph: good.txt\nstrategie: auto\n' >study.yaml
+refused "study.yaml:2: unknown option 'strategie'; the nearest is 'strategy'" oxbow run study.yaml
+printf 'graph: good.txt\ncycles: many\n' >study.yaml
+refused "study.yaml:2: cycles: 'many'" oxbow run study.yaml
+printf 'graph: [good.txt\n' >study.yaml
+refused "study.yaml:2: this is not a YAML" oxbow run study.yaml
+
+status=0
+CUDA_VISIBLE_DEVICES='' on 2 run --graph good.txt --backend cuda 2>stderr.txt || status=$?
+same 1 $status
+contains "--backend cuda needs a GPU" "$(cat stderr.txt)"
+
+for command in run export path convert "generate graph" "generate updates" info doctor; do
+    # shellcheck disable=SC2086 # some commands are two words
+    contains $'Examples:\n  oxbow '"$command" "$(oxbow $command --help)"
+done
+finish

@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# Files as people write them give the same graph as their clean twin.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+
+edges_of() {
+    oxbow convert "$@" out.h5 --quiet
+    table edges
+}
+
+# twin TEXT [OPTION...]
+twin() {
+    printf '%b' "$1" >twin.txt
+    shift
+    same "1,2,0.5 2,3,1000 3,1,3" "$(edges_of twin.txt "$@")"
+}
+
+twin '1 2 0.5\n2 3 1000\n3 1 3\n'
+twin '1 2 0.5\r\n2 3 1000\r\n3 1 3'
+twin '1 2 0.5\r2 3 1000\r3 1 3\r'
+twin '\xef\xbb\xbf1 2 0.5\n2 3 1000\n3 1 3\n'
+twin '# title\n% note\n\n  1\t2   .5 # why\n\n2 3 1e3\n# more\n3.0 +1 +3\n'
+twin '1, 2, 0.5,\n,,\n"2","3","1000"\n3,1,3\n'
+twin '1;2;0,5\n2;3;1000\n3;1;3\n'
+twin '1\t2\t0,5\n2\t3\t1000\n3\t1\t3\n'
+twin '1 2 0.5\n1 2 7\n2 2 1\n2 3 1000\n3 1 3\n'
+twin 'c a comment\np sp 3 3\na 1 2 0.5\nc\na 2 3 1000\na 3 1 3\n'
+twin 'a 1 2 0.5\na 2 3 1000\na 3 1 3\n'
+twin 'w,note,to,from\n0.5,"x, y",2,1,9\n1000,,3,2\n3,z,1,3\n' --skip-lines 1 --columns weight,skip,target,source
+printf '1 2 0.5\n2 3 1000\n' | gzip >twin.gz
+echo '3 1 3' | gzip >>twin.gz
+same "1,2,0.5 2,3,1000 3,1,3" "$(edges_of twin.gz)"
+
+printf '9223372036854775807 0\n0 9223372036854775806\n' >huge.txt
+same "0,9223372036854775806,1 9223372036854775807,0,1" "$(edges_of huge.txt)"
+printf '1 2 -4\n2 1 -1\n' >negative.txt
+run 1 --graph negative.txt --cycles 2
+same "0,2,1" "$(table cycles)"
+
+# Merging takes the least of each weight, and says when that makes a new combination.
+printf '1 2 1 9\n1 2 9 1\n3 3 1 1\n' >blend.txt
+same "1,2,1,1" "$(edges_of blend.txt 2>stderr.txt)"
+contains "warning: blend.txt repeats edges" "$(cat stderr.txt)"
+contains "1 repeated edges merged, 1 self-loops dropped" "$(oxbow info blend.txt 2>/dev/null)"
+printf '1 2 9 9\n1 2 1 1\n' >plain.txt
+same "1,2,1,1" "$(edges_of plain.txt 2>&1)"
+
+# Declared vertices exist without edges, in HDF5 too. An edge list cannot hold them, and says so.
+printf 'p sp 4 1\na 1 2 7\n' >sparse.gr
+on 3 convert sparse.gr sparse.h5 --quiet
+run 2 --graph sparse.h5 --sssp 1
+same "1,0, 2,7,1 3,inf, 4,inf," "$(table distances)"
+contains '"isolated": 2' "$(oxbow info sparse.h5 --json)"
+contains "no edges: 2 here" "$(on 2 convert sparse.h5 sparse.csv --quiet 2>&1)"
+same "1,2,7" "$(cat sparse.csv)"
+
+# A graph saved as undirected stays so, unless --directed makes its changes one-way.
+oxbow convert sparse.gr both.h5 --undirected --quiet
+contains "0 repeated edges merged" "$(oxbow info both.h5)"
+echo '- 2 1' >cut.updates
+run 1 --graph both.h5 --updates cut.updates --sssp 1
+contains "2,inf," "$(table distances)"
+run 1 --graph both.h5 --updates cut.updates --sssp 1 --directed
+contains "2,7,1" "$(table distances)"
+
+printf '\xef\xbb\xbf# note\r\n+,1,3,2\r\n+\t3\t4\t0,5\r\n= 1 2 _ # kept\r\ncommit,"say ""hi"""\r\n' >odd.updates
+run 1 --graph sparse.gr --updates odd.updates --sssp 1
+same "1,0, 2,7,1 3,2,1 4,2.5,3" "$(table distances)"
+contains '1,"say ""hi""",2,0,0,0' "$(table batches)"
+finish

@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# Public graphs with known results. docs/testing.md says what the folder OXBOW_DATA holds.
+# The paths agree with scipy's Dijkstra, and the cycles with matrix traces and plain search; those of
+# DD and CollegeMsg were counted with CycleEnumeration-GPU.
+data=$(cd "${OXBOW_DATA:-/nonexistent}" 2>/dev/null && pwd)
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+[[ -n $data ]] || skip "OXBOW_DATA does not name a folder of real graphs"
+
+# check RANKS GRAPH SOURCE PATHS CYCLES [OPTION...]. PATHS is vertices, edges, reached, farthest and
+# the sums of distances and of parents. CYCLES runs from length 2. An empty one is not computed.
+check() {
+    local ranks=$1 graph=$2 source=$3 paths=$4 cycles=$5 analytics=()
+    shift 5
+    [[ -z $paths ]] || analytics+=(--sssp "$source")
+    [[ -z $cycles ]] || analytics+=(--cycles $(($(wc -w <<<"$cycles") + 1)))
+    run "$ranks" --graph "$graph" "${analytics[@]}" "$@"
+    [[ -z $paths ]] || same "$paths" "$(table batches | cut -d, -f7,8 | tr , ' ') $(oxbow export out.h5 distances |
+        awk -F, 'NR > 1 && $2 != "inf" { n++; sum += $2; parents += $3; if ($2 > far) far = $2 }
+                 END { printf "%d %.0f %.0f %.0f", n, far, sum, parents }')"
+    [[ -z $cycles ]] || same "$cycles" "$(oxbow export out.h5 cycles | tail -n +2 | cut -d, -f3 | paste -sd ' ')"
+    echo "$(basename "$graph") on $ranks: right"
+}
+
+# These archives list each graph's size, then for each vertex a tag, its degree and its neighbours.
+unpack() {
+    cmake -E tar xf "$data/components/$1.zip"
+    awk 'NR == 1 { next }
+         left == 0 { first = vertex + 1; left = $1; next }
+         { vertex++; left--; for (i = 3; i < 3 + $2; i++) print vertex, first + $i }' "$1/$1.txt" >"$1.txt"
+}
+
+unpack DD
+unpack COLLAB
+for ranks in 1 3; do
+    check $ranks "$data/road/USA-road-d.NY.gr.gz" 1 "264346 730100 264346 1440081 186686642878 34864248629" \
+        "365050 13058 89900 44672 119388 85690 280806"
+    check $ranks "$data/road/rome99.gr" 1 "3353 8859 3353 69102 116006476 5530525" \
+        "4028 190 567 601 729 884 1215 1849 2642 3836 5970" --partition hash
+    check $ranks "$data/road/bremen_dist.gr.gz" 0 "40461 85111 33284 33202 318849187 607620422" ""
+    check $ranks "$data/road/bremen_time.gr.gz" 0 "40461 85111 33284 18320908 29747833870 603112650" ""
+    check $ranks "$data/social/wiki-Vote.txt.gz" 30 "7115 103689 2316 5 6920 4721653" "2927 43975 1218152" --partition hash
+    check $ranks "$data/social/facebook_combined.txt.gz" 0 "4039 176468 4039 6 11428 4827171" \
+        "88234 3224020 288046106" --undirected
+    check $ranks "$data/social/email-Enron.txt.gz" "" "" "183831 1454088 72524458" --memory-budget 32M
+    check $ranks "$data/social/soc-sign-bitcoinotc.csv.gz" "" "" "14100 38581 1044864"
+    check $ranks "$data/social/CollegeMsg.txt.gz" "" "" "6458 10932 383109 6908223"
+    check $ranks DD.txt "" "" "843046 1177194 2376434 5079374 12009558 33480566"
+    check $ranks COLLAB.txt "" "" "12286079 1245513494 198481229144"
+done
+
+# Batches on a real graph, verified, and with one answer on 1 and 4 ranks.
+ny=$data/road/USA-road-d.NY.gr.gz
+oxbow generate updates --graph "$ny" --kind global --changes 10000 --batches 10 --out ny.updates --quiet
+answers=()
+for ranks in 1 4; do
+    run $ranks --graph "$ny" --updates ny.updates --sssp 1 --cycles 4 --verify
+    answers+=("$({ oxbow export out.h5 distances && oxbow export out.h5 cycles; } | cksum)")
+done
+same "${answers[0]}" "${answers[1]}"
+finish

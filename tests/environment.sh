@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Runs a command with MPI and NCCL kept on this machine, and with more ranks than cores allowed.
+#
+#   environment.sh [-n RANKS [--nccl]] COMMAND...
+#
+# With --nccl, ranks use NCCL even if they share a GPU. That checks results, and says nothing of speed.
+set -euo pipefail
+
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_mpi_yield_when_idle=1
+export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_rmaps_base_oversubscribe=1
+export OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_odls_base_sigkill_timeout=0
+export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_hwloc_default_binding_policy=none
+export NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1
+
+# Open MPI does not free all that it allocates, so only processes without it look for leaks.
+if [[ $1 == -n ]]; then
+    ranks=$2
+    shift 2
+    if [[ $1 == --nccl ]]; then
+        shift
+        # shellcheck disable=SC2016 # each rank's shell expands it
+        set -- sh -c 'NCCL_HOSTID=rank$$ exec "$@"' sh "$@"
+    fi
+    if ((ranks > 1)); then
+        ASAN_OPTIONS=detect_leaks=0 exec "${MPIEXEC:-mpiexec}" -n "$ranks" "$@"
+    fi
+fi
+exec "$@"

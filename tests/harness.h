@@ -1,0 +1,31 @@
+// Runs cmocka tests on every rank, with the backend that the command line names.
+#ifndef TESTS_HARNESS_H
+#define TESTS_HARNESS_H
+
+// clang-format off
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <cmocka.h>
+// clang-format on
+
+#include "graph/graph.h"
+
+extern ox_world world;
+extern ox_network network;
+
+#define assert_ok(call)                              \
+    do {                                             \
+        if ((call) != OX_OK)                         \
+            fail_msg("%s: %s", #call, ox_message()); \
+    } while (0)
+
+// Usage: PROGRAM cpu|cuda [PATTERN of test names]. Exits with 77, for skipped, without a device.
+int harness_main(char **words, const struct CMUnitTest *tests, size_t count);
+
+// A path in a folder that all ranks share and that is removed at the end. It lasts until the next
+// call with the same `slot`, 0 or 1.
+const char *harness_path(int slot, const char *name);
+
+#endif

@@ -1,0 +1,150 @@
+#include "tests/oracle.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *resized(void *memory, int count, size_t size) {
+    memory = realloc(memory, (size_t)(count + 1) * size);
+    if (memory == NULL)
+        abort();
+    return memory;
+}
+
+static void *zeroed(int count, size_t size) {
+    return memset(resized(NULL, count, size), 0, (size_t)(count + 1) * size);
+}
+
+model model_new(int limit, int objectives) {
+    return (model){zeroed(limit, sizeof(model_vertex)), limit, objectives};
+}
+
+model model_copy(const model *graph) {
+    model copy = model_new(graph->limit, graph->objectives);
+    for (int v = 0; v < graph->limit; v++) {
+        const model_vertex *vertex = &graph->vertices[v];
+        copy.vertices[v] = *vertex;
+        copy.vertices[v].room = vertex->degree;
+        copy.vertices[v].edges = resized(NULL, vertex->degree, sizeof(model_edge));
+        for (int i = 0; i < vertex->degree; i++)
+            copy.vertices[v].edges[i] = vertex->edges[i];
+    }
+    return copy;
+}
+
+void model_free(model *graph) {
+    for (int v = 0; v < graph->limit; v++)
+        free(graph->vertices[v].edges);
+    free(graph->vertices);
+}
+
+model_edge *model_find(const model *graph, int from, int to) {
+    const model_vertex *vertex = &graph->vertices[from];
+    for (int i = 0; i < vertex->degree; i++)
+        if (vertex->edges[i].to == to)
+            return &vertex->edges[i];
+    return NULL;
+}
+
+model_edge *model_insert(model *graph, int from, int to) {
+    model_vertex *vertex = &graph->vertices[from];
+    if (vertex->degree >= vertex->room) {
+        vertex->room = 2 * vertex->degree + 1;
+        vertex->edges = resized(vertex->edges, vertex->room, sizeof(model_edge));
+    }
+    vertex->edges[vertex->degree] = (model_edge){.to = to};
+    return &vertex->edges[vertex->degree++];
+}
+
+void model_delete(model *graph, int from, int to) {
+    model_vertex *vertex = &graph->vertices[from];
+    model_edge *edge = model_find(graph, from, to);
+    if (edge != NULL)
+        *edge = vertex->edges[--vertex->degree];
+}
+
+// Dijkstra's, taking the nearest of the open vertices by looking at them all.
+static void find_distances(const model *graph, int source, int objective, double *distances) {
+    int *open = zeroed(graph->limit, sizeof(int)), count = 1;
+    for (int v = 0; v < graph->limit; v++)
+        distances[v] = INFINITY;
+    distances[source] = 0;
+    open[0] = source;
+    while (count > 0) {
+        int nearest = 0;
+        for (int i = 1; i < count; i++)
+            nearest = distances[open[i]] < distances[open[nearest]] ? i : nearest;
+        const int u = open[nearest];
+        open[nearest] = open[--count];
+        for (int i = 0; i < graph->vertices[u].degree; i++) {
+            const model_edge *edge = &graph->vertices[u].edges[i];
+            if (isinf(distances[edge->to]))
+                open[count++] = edge->to;
+            distances[edge->to] =
+                fmin(distances[edge->to], distances[u] + edge->weights[objective]);
+        }
+    }
+    free(open);
+}
+
+// Offers every tight edge to its target, which keeps the least depth and then the lowest name. An
+// edge from a nearer vertex offers depth 0. Returns whether anything changed.
+static bool offer_parents(const model *graph, int objective, const double *distances, int *depths,
+                          int *parents) {
+    bool changed = false;
+    for (int u = 0; u < graph->limit; u++) {
+        for (int i = 0; i < graph->vertices[u].degree && depths[u] != INT_MAX; i++) {
+            const model_edge *edge = &graph->vertices[u].edges[i];
+            const int v = edge->to, depth = distances[u] < distances[v] ? 0 : depths[u] + 1;
+            if (distances[u] + edge->weights[objective] != distances[v] || depth > depths[v])
+                continue;
+            if (depth < depths[v] || graph->vertices[u].name < graph->vertices[parents[v]].name) {
+                depths[v] = depth;
+                parents[v] = u;
+                changed = true;
+            }
+        }
+    }
+    return changed;
+}
+
+void oracle_paths(const model *graph, int source, int objective, double *distances, int *parents) {
+    find_distances(graph, source, objective, distances);
+    int *depths = zeroed(graph->limit, sizeof(int));
+    for (int v = 0; v < graph->limit; v++) {
+        depths[v] = v == source ? 0 : INT_MAX;
+        parents[v] = -1;
+    }
+    while (offer_parents(graph, objective, distances, depths, parents))
+        continue;
+    free(depths);
+}
+
+typedef struct {
+    const model *graph;
+    int root, longest;
+    bool *on_path;
+    uint64_t *counts;
+} cycle_search;
+
+// NOLINTNEXTLINE(misc-no-recursion): at most 64 deep, and plainer than a stack
+static void extend(const cycle_search *search, int u, int length) {
+    search->on_path[u] = true;
+    for (int i = 0; i < search->graph->vertices[u].degree; i++) {
+        const int v = search->graph->vertices[u].edges[i].to;
+        if (v == search->root)
+            search->counts[length]++;
+        else if (v > search->root && !search->on_path[v] && length < search->longest)
+            extend(search, v, length + 1);
+    }
+    search->on_path[u] = false;
+}
+
+void oracle_cycles(const model *graph, int longest, uint64_t *counts) {
+    cycle_search search = {graph, 0, longest, zeroed(graph->limit, sizeof(bool)), counts};
+    memset(counts, 0, (size_t)(longest + 1) * sizeof *counts);
+    for (; search.root < graph->limit; search.root++)
+        extend(&search, search.root, 1);
+    free(search.on_path);
+}

@@ -1,0 +1,43 @@
+// A plain model of the graph, with Dijkstra's algorithm and a depth-first search for cycles. It
+// shares no code with the product. Vertices are numbers below a fixed limit, and have names.
+#ifndef TESTS_ORACLE_H
+#define TESTS_ORACLE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MODEL_OBJECTIVES = 16 };
+
+typedef struct {
+    int to;
+    double weights[MODEL_OBJECTIVES];
+} model_edge;
+
+typedef struct {
+    int64_t name;
+    bool exists;
+    model_edge *edges;
+    int degree, room;
+} model_vertex;
+
+typedef struct {
+    model_vertex *vertices;
+    int limit, objectives;
+} model;
+
+model model_new(int limit, int objectives);
+model model_copy(const model *graph);
+void model_free(model *graph);
+
+// NULL if there is no such edge.
+model_edge *model_find(const model *graph, int from, int to);
+// The edge must be new. Its weights are left to the caller.
+model_edge *model_insert(model *graph, int from, int to);
+void model_delete(model *graph, int from, int to);
+
+// Fills a distance, infinite if unreached, and a parent, -1 if none, for every vertex.
+void oracle_paths(const model *graph, int source, int objective, double *distances, int *parents);
+// Fills counts[2 .. longest].
+void oracle_cycles(const model *graph, int longest, uint64_t *counts);
+
+#endif

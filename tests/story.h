@@ -1,0 +1,57 @@
+// A story is a seeded random graph and a chain of batches. Each part is written as a user's file
+// and applied, line by line, to the oracle's model.
+#ifndef TESTS_STORY_H
+#define TESTS_STORY_H
+
+#include <stdio.h>
+
+#include "tests/oracle.h"
+
+typedef enum {
+    SHAPE_RANDOM,
+    SHAPE_GRID,
+    SHAPE_HUBS, // half of the edges touch vertex 0 or 1
+    SHAPE_RING, // one long cycle, and then short cuts
+} story_shape;
+
+typedef enum {
+    WEIGHTS_NONE,
+    WEIGHTS_TIED,      // 1 or 2
+    WEIGHTS_ZERO,      // mostly 0
+    WEIGHTS_FRACTIONS, // tenths, whose sums round
+    WEIGHTS_ABSORBED,  // 1e17 beside 1, so that d + w can equal d
+    WEIGHTS_SPREAD,    // from 1e-300 to 1e280
+    WEIGHTS_WIDENING,  // none at first, then whole, then fractions and zeros
+    WEIGHT_STYLES,
+} story_weights;
+
+typedef struct {
+    uint64_t seed;
+    story_shape shape;
+    story_weights weights;
+    int vertices, edges, objectives;
+    int batches, changes; // the most in a batch
+    bool undirected;
+    bool huge_names; // scattered up to 2^63 - 1
+} story_plan;
+
+enum { STORY_MEMORY = 64 };
+
+typedef struct {
+    story_plan plan;
+    uint64_t random;
+    model graph;
+    int batch;
+    uint64_t ignored, merged, loops; // in the last batch; and in the graph's file
+    int recent[STORY_MEMORY][2];     // edges that were changed
+    FILE *file;
+} story;
+
+// `file` may be NULL, to follow the story without writing it. Vertex 0 always exists.
+story story_begin(story_plan plan, FILE *file);
+void story_next_batch(story *tale, FILE *file);
+
+// A number below `limit` from a seeded sequence.
+int story_draw(uint64_t *random, int limit);
+
+#endif

@@ -1,0 +1,198 @@
+// Seeded random graphs and chains of batches against the oracles. The tests named brief_* touch
+// every kernel in little time, for sanitizers and for ranks that share a GPU.
+#include <stdlib.h>
+
+#include "tests/harness.h"
+#include "tests/trial.h"
+
+// OXBOW_SEED moves every test to other stories.
+static uint64_t first_seed(void) {
+    const char *text = getenv("OXBOW_SEED");
+    return text != NULL ? 1000 * strtoull(text, NULL, 10) : 0;
+}
+
+static trial_report run(trial_plan plan) {
+    trial_report report = {0};
+    plan.story.seed += first_seed();
+    if (trial_run(plan, &report) != OX_OK)
+        fail_msg("seed %d: %s", (int)plan.story.seed, ox_message());
+    return report;
+}
+
+// A small story in which everything but the weights is drawn.
+static trial_plan drawn_plan(uint64_t seed, story_weights weights) {
+    uint64_t random = ox_mix(seed + first_seed());
+    trial_plan plan = {.story = {.seed = seed, .weights = weights, .batches = 8}};
+    plan.story.shape = (story_shape)story_draw(&random, SHAPE_RING + 1);
+    plan.story.vertices = 8 + story_draw(&random, 60);
+    plan.story.edges = plan.story.vertices * (2 + story_draw(&random, 5)) / 2;
+    plan.story.objectives = 1 + story_draw(&random, 3);
+    plan.story.changes = story_draw(&random, 2) == 0 ? 4 : 30;
+    plan.story.undirected = story_draw(&random, 4) == 0;
+    plan.story.huge_names = story_draw(&random, 3) == 0;
+    plan.sources = 1 + story_draw(&random, 2);
+    plan.longest = 2 + story_draw(&random, 6);
+    plan.partition = story_draw(&random, 2) == 0 ? OX_PARTITION_BLOCK : OX_PARTITION_HASH;
+    plan.strategy = story_draw(&random, 4) == 0 ? OX_STRATEGY_AUTO : OX_STRATEGY_INCREMENTAL;
+    plan.memory_budget = story_draw(&random, 4) == 0 ? 16000 : 0;
+    plan.in_small_pieces = story_draw(&random, 3) == 0;
+    plan.checking = story_draw(&random, 4) == 0;
+    return plan;
+}
+
+static trial_report run_drawn(story_weights weights) {
+    trial_report all = {0};
+    for (uint64_t i = 0; i < 12; i++) {
+        const trial_report report = run(drawn_plan(100 * (uint64_t)weights + i, weights));
+        all.updated += report.updated;
+        all.needed_depths |= report.needed_depths;
+        all.cycles_of_longest += report.cycles_of_longest;
+    }
+    assert_true(all.updated > 0 && all.cycles_of_longest > 0);
+    return all;
+}
+
+static void without_weights(void **state) {
+    run_drawn(WEIGHTS_NONE);
+}
+
+static void tied_weights(void **state) {
+    assert_false(run_drawn(WEIGHTS_TIED).needed_depths);
+}
+
+static void zero_weights(void **state) {
+    assert_true(run_drawn(WEIGHTS_ZERO).needed_depths);
+}
+
+static void fractional_weights(void **state) {
+    run_drawn(WEIGHTS_FRACTIONS);
+}
+
+static void weights_lost_in_rounding(void **state) {
+    assert_true(run_drawn(WEIGHTS_ABSORBED).needed_depths);
+}
+
+static void weights_of_every_magnitude(void **state) {
+    run_drawn(WEIGHTS_SPREAD);
+}
+
+static void weights_that_widen(void **state) {
+    run_drawn(WEIGHTS_WIDENING);
+}
+
+static void more_ranks_than_vertices(void **state) {
+    for (int vertices = 1; vertices <= 3; vertices++)
+        for (int partition = OX_PARTITION_BLOCK; partition <= OX_PARTITION_HASH; partition++)
+            run((trial_plan){.story = {800 + (uint64_t)vertices, SHAPE_RANDOM, WEIGHTS_ZERO,
+                                       vertices, 2 * (vertices - 1), 2, 5, 6},
+                             .sources = 1,
+                             .longest = 5,
+                             .partition = (ox_partition_choice)partition,
+                             .strategy = OX_STRATEGY_INCREMENTAL});
+}
+
+static void sixteen_objectives(void **state) {
+    run((trial_plan){.story = {810, SHAPE_GRID, WEIGHTS_TIED, 50, 200, 16, 4, 20},
+                     .sources = 1,
+                     .strategy = OX_STRATEGY_INCREMENTAL});
+}
+
+static void each_strategy_is_followed(void **state) {
+    trial_plan plan = {.story = {820, SHAPE_GRID, WEIGHTS_TIED, 200, 900, 1, 30, 60}, .sources = 1};
+    plan.strategy = OX_STRATEGY_INCREMENTAL;
+    assert_int_equal(run(plan).recomputed, 0);
+    plan.strategy = OX_STRATEGY_AUTO;
+    const trial_report report = run(plan);
+    assert_true(report.recomputed > 0 && report.updated > 0);
+    plan.strategy = OX_STRATEGY_RECOMPUTE;
+    plan.longest = 4;
+    assert_int_equal(run(plan).updated, 0);
+}
+
+static void rows_outgrow_their_arena(void **state) {
+    const trial_plan plan = {.story = {830, SHAPE_RANDOM, WEIGHTS_TIED, 120, 20, 2, 12, 300},
+                             .sources = 1,
+                             .longest = 4,
+                             .strategy = OX_STRATEGY_INCREMENTAL};
+    assert_true(run(plan).repacked > 0);
+}
+
+static void cycles_of_length_64(void **state) {
+    for (uint64_t seed = 840; seed < 843; seed++) {
+        const trial_plan plan = {.story = {seed, SHAPE_RING, WEIGHTS_NONE, 64, 74, 1, 4, 3},
+                                 .longest = 64,
+                                 .partition = OX_PARTITION_HASH,
+                                 .strategy = OX_STRATEGY_INCREMENTAL};
+        assert_true(run(plan).cycles_of_longest > 0);
+    }
+}
+
+static void dense_graphs(void **state) {
+    run((trial_plan){.story = {850, SHAPE_RANDOM, WEIGHTS_TIED, 70, 3000, 1, 2, 200},
+                     .sources = 1,
+                     .longest = 4,
+                     .strategy = OX_STRATEGY_INCREMENTAL,
+                     .checking = true});
+    run((trial_plan){.story = {851, SHAPE_RANDOM, WEIGHTS_NONE, 10, 150, 1, 3, 6},
+                     .longest = 12,
+                     .strategy = OX_STRATEGY_INCREMENTAL});
+}
+
+// Wide frontiers fill the floods' private queues, and long thin ones take many rounds.
+static void large_floods(void **state) {
+    run((trial_plan){.story = {860, SHAPE_GRID, WEIGHTS_FRACTIONS, 10000, 50000, 3, 2, 200},
+                     .sources = 1,
+                     .longest = 6,
+                     .strategy = OX_STRATEGY_INCREMENTAL});
+    run((trial_plan){.story = {861, SHAPE_RANDOM, WEIGHTS_ZERO, 5000, 30000, 2, 2, 2000},
+                     .sources = 1,
+                     .partition = OX_PARTITION_HASH});
+}
+
+static void brief_paths_and_cycles(void **state) {
+    const trial_plan plan = {.story = {900, SHAPE_RANDOM, WEIGHTS_ZERO, 24, 70, 2, 2, 25},
+                             .sources = 1,
+                             .longest = 6,
+                             .partition = OX_PARTITION_HASH,
+                             .strategy = OX_STRATEGY_INCREMENTAL,
+                             .checking = true};
+    assert_true(run(plan).needed_depths);
+}
+
+static void brief_without_cooperative_launch(void **state) {
+    run((trial_plan){.story = {901, SHAPE_GRID, WEIGHTS_FRACTIONS, 36, 120, 1, 2, 20, true, true},
+                     .sources = 1,
+                     .longest = 3,
+                     .round_by_round = true});
+}
+
+// Rows that need a whole block, and more vertices than a block's fast memory has counters for.
+static void brief_hubs(void **state) {
+    run((trial_plan){.story = {902, SHAPE_HUBS, WEIGHTS_TIED, 10000, 24000, 1, 1, 60},
+                     .sources = 1,
+                     .longest = 5,
+                     .strategy = OX_STRATEGY_INCREMENTAL});
+}
+
+int main(int count, char **words) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(brief_paths_and_cycles),
+        cmocka_unit_test(brief_without_cooperative_launch),
+        cmocka_unit_test(brief_hubs),
+        cmocka_unit_test(without_weights),
+        cmocka_unit_test(tied_weights),
+        cmocka_unit_test(zero_weights),
+        cmocka_unit_test(fractional_weights),
+        cmocka_unit_test(weights_lost_in_rounding),
+        cmocka_unit_test(weights_of_every_magnitude),
+        cmocka_unit_test(weights_that_widen),
+        cmocka_unit_test(more_ranks_than_vertices),
+        cmocka_unit_test(sixteen_objectives),
+        cmocka_unit_test(each_strategy_is_followed),
+        cmocka_unit_test(rows_outgrow_their_arena),
+        cmocka_unit_test(cycles_of_length_64),
+        cmocka_unit_test(dense_graphs),
+        cmocka_unit_test(large_floods),
+    };
+    return harness_main(words, tests, OX_COUNT_OF(tests));
+}

@@ -1,0 +1,108 @@
+// Small pieces whose edge cases a whole run seldom meets.
+#include <math.h>
+#include <stdlib.h>
+
+#include "cycles/census.h"
+#include "io/fields.h"
+#include "tests/harness.h"
+#include "tests/story.h"
+
+static void numbers_are_written_in_their_shortest_exact_form(void **state) {
+    static const struct {
+        double value;
+        const char *text;
+    } cases[] = {{7, "7"},
+                 {0, "0"},
+                 {0.1, "0.1"},
+                 {0.1 + 0.2, "0.30000000000000004"},
+                 {-2.5, "-2.5"},
+                 {1e280, "1e+280"},
+                 {9007199254740992.0, "9007199254740992"},
+                 {5e-324, "5e-324"},
+                 {INFINITY, "inf"}};
+    for (size_t i = 0; i < OX_COUNT_OF(cases); i++)
+        assert_string_equal(ox_show_exact(cases[i].value).text, cases[i].text);
+    assert_string_equal(ox_show_count(UINT64_MAX).text, "18,446,744,073,709,551,615");
+    assert_string_equal(ox_show_count(999).text, "999");
+}
+
+static void weights_are_read_as_strtod_reads_them(void **state) {
+    uint64_t random = 1;
+    for (int i = 0; i < 20000; i++) {
+        char text[64];
+        const int whole = story_draw(&random, 100000000), digits = story_draw(&random, 10);
+        snprintf(text, sizeof text, "%d.%0*d", whole >> i % 27, digits,
+                 story_draw(&random, 1000000));
+        double weight;
+        assert_ok(ox_parse_weight(ox_span_of(text), true, &weight));
+        assert_true(weight == strtod(text, NULL));
+    }
+    double weight;
+    assert_ok(ox_parse_weight(ox_span_of("-0.0"), true, &weight));
+    assert_false(signbit(weight));
+    static const char *const bad[] = {"",      "nan", "inf",   "1e999", "0x10",
+                                      "1.2.3", "-1",  "1e281", ".",     "3 "};
+    for (size_t i = 0; i < OX_COUNT_OF(bad); i++)
+        assert_int_equal(ox_parse_weight(ox_span_of(bad[i]), true, &weight), OX_BAD_INPUT);
+}
+
+static void names_stop_below_two_to_the_63(void **state) {
+    ox_name name;
+    assert_ok(ox_parse_name(ox_span_of("9223372036854775807"), &name));
+    assert_true(name == INT64_MAX);
+    assert_ok(ox_parse_name(ox_span_of("+12.00"), &name));
+    assert_int_equal(name, 12);
+    static const char *const bad[] = {
+        "9223372036854775808", "18446744073709551617", "-1", "007", "1.5", "1e3", "", "+"};
+    for (size_t i = 0; i < OX_COUNT_OF(bad); i++)
+        assert_int_equal(ox_parse_name(ox_span_of(bad[i]), &name), OX_BAD_INPUT);
+}
+
+static void cycle_counts_never_wrap(void **state) {
+    const ox_finds lost = {.tally[4] = 1};
+    ox_finds gained = {.tally[4] = 2};
+    uint64_t counts[5] = {[4] = UINT64_MAX - 1};
+    assert_ok(ox_census_settle(counts, 4, &lost, &gained));
+    assert_true(counts[4] == UINT64_MAX);
+    assert_int_equal(ox_census_settle(counts, 4, &lost, &gained), OX_FAILED);
+
+    counts[4] = 1; // 2^64 + 2 squares leave a tally of 2
+    gained.tally[OX_CYCLES_HIGH_SQUARES] = (uint64_t)1 << 32;
+    assert_int_equal(ox_census_settle(counts, 4, &lost, &gained), OX_FAILED);
+}
+
+static void sorting_is_stable(void **state) {
+    enum { MOST = 100000 };
+    static uint64_t keys[MOST], sorted[MOST];
+    static uint32_t values[MOST];
+    ox_device *device = &network.device;
+    for (uint32_t count = 1; count <= MOST; count *= 10) {
+        for (uint32_t i = 0; i < count; i++) {
+            keys[i] = ox_mix(i % 777) >> 1;
+            values[i] = i;
+        }
+        const ox_frame frame = ox_scratch_frame(device);
+        ox_pairs pairs = {ox_scratch_copy(device, keys, sizeof keys),
+                          ox_scratch_copy(device, values, sizeof values)};
+        ox_device_sort(device, &pairs, count, 63);
+        assert_ok(ox_device_read(device, sorted, pairs.keys, count * sizeof *keys));
+        assert_ok(ox_device_read(device, values, pairs.values, count * sizeof *values));
+        ox_scratch_release(device, frame);
+        for (uint32_t i = 0; i < count; i++) {
+            assert_true(sorted[i] == keys[values[i]]);
+            assert_true(i == 0 || sorted[i - 1] < sorted[i] ||
+                        (sorted[i - 1] == sorted[i] && values[i - 1] < values[i]));
+        }
+    }
+}
+
+int main(int count, char **words) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(numbers_are_written_in_their_shortest_exact_form),
+        cmocka_unit_test(weights_are_read_as_strtod_reads_them),
+        cmocka_unit_test(names_stop_below_two_to_the_63),
+        cmocka_unit_test(cycle_counts_never_wrap),
+        cmocka_unit_test(sorting_is_stable),
+    };
+    return harness_main(words, tests, OX_COUNT_OF(tests));
+}

@@ -1,0 +1,31 @@
+// Takes Oxbow through a story, from the files on, and compares it with the oracle after each batch.
+#ifndef TESTS_TRIAL_H
+#define TESTS_TRIAL_H
+
+#include "engine/engine.h"
+#include "tests/story.h"
+
+typedef struct {
+    story_plan story;
+    int sources; // 0 to 2
+    int longest; // cycle; 0 for none
+    ox_partition_choice partition;
+    ox_strategy strategy;
+    uint64_t memory_budget; // 0 for ample
+    bool in_small_pieces;   // split text, chunks and messages as if the input were huge
+    bool checking;          // as in ox_tuning
+    bool round_by_round;    // as if cooperative launches were refused
+} trial_plan;
+
+// What happened, so that a test can tell that it met the case it is about.
+typedef struct {
+    int updated, recomputed; // batches
+    int repacked;            // batches after which an arena was another
+    bool needed_depths;      // some vertex's parent was at its own distance
+    uint64_t cycles_of_longest;
+} trial_report;
+
+// Asserts that every result is right. A failure that Oxbow reports is returned, on all ranks.
+ox_status trial_run(trial_plan plan, trial_report *report);
+
+#endif

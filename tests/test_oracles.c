@@ -98,7 +98,8 @@ static void sixteen_objectives(void **state) {
 }
 
 static void each_strategy_is_followed(void **state) {
-    trial_plan plan = {.story = {820, SHAPE_GRID, WEIGHTS_TIED, 200, 900, 1, 30, 60}, .sources = 1};
+    trial_plan plan = {.story = {820, SHAPE_RANDOM, WEIGHTS_TIED, 4000, 12000, 1, 8, 2500},
+                       .sources = 1};
     plan.strategy = OX_STRATEGY_INCREMENTAL;
     assert_int_equal(run(plan).recomputed, 0);
     plan.strategy = OX_STRATEGY_AUTO;

@@ -16,12 +16,15 @@ typedef struct {
     bool for_paths; // the weights must suit shortest paths
 } ox_input;
 
+enum { OX_DOUBT_BYTES = 400 };
+
 // This rank's insertions and declarations, in any order. The rest is the same on every rank.
 typedef struct {
     ox_changes changes;
-    bool undirected;      // each insertion also stands for its reverse
-    bool lists_both_ways; // and the file is expected to list that reverse too
-    char reading[256];    // how the file was understood
+    bool undirected;            // each insertion also stands for its reverse
+    bool lists_both_ways;       // and the file is expected to list that reverse too
+    char reading[256];          // how the file was understood
+    char doubt[OX_DOUBT_BYTES]; // about its weights, if there is any
 } ox_edge_list;
 
 // The caller frees list->changes, after a failure too. Collective.

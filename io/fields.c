@@ -45,17 +45,21 @@ ox_excerpt ox_excerpt_of(ox_span text) {
     return excerpt;
 }
 
-char ox_separator_of(ox_span line) {
-    bool tab = false, comma = false, tab_before_comma = false;
+// Tabs divide a line unless it has spaces too, or uses a run of them to line up its second column.
+char ox_separator_of(ox_span line, bool has_text) {
+    bool tab = false, comma = false, tab_before_comma = false, only_tabs = true;
     line = ox_trim(line);
     for (const char *at = line.begin; at < line.end && *at != '#'; at++) {
         if (*at == ';')
             return ';';
+        only_tabs &= *at != ' ' && (tab || *at != '\t' || at[1] != '\t');
         tab |= *at == '\t';
         tab_before_comma |= *at == ',' && tab && !comma;
         comma |= *at == ',';
     }
-    return (char)(tab_before_comma ? '\t' : comma ? ',' : ' ');
+    if (comma)
+        return tab_before_comma ? '\t' : ',';
+    return tab && (only_tabs || has_text) ? '\t' : ' ';
 }
 
 static inline void add_field(ox_fields *fields, uint32_t number, ox_span field) {
@@ -82,7 +86,10 @@ static void split_at_blanks(ox_span line, ox_fields *fields) {
 
 void ox_split(ox_span line, char separator, ox_fields *fields) {
     fields->count = 0;
-    if (separator == ' ') {
+    fields->separator = separator;
+    // Files with tabs are often continued by hand, with spaces.
+    if (separator == ' ' ||
+        (separator == '\t' && memchr(line.begin, '\t', length_of(line)) == NULL)) {
         split_at_blanks(line, fields);
         return;
     }
@@ -163,11 +170,23 @@ ox_status ox_check_weight(double weight, bool for_paths) {
     return OX_OK;
 }
 
-ox_status ox_parse_weight(ox_span field, bool for_paths, double *weight) {
+// Beside tabs, 1,200 could be either number.
+static bool has_doubtful_comma(ox_span field, char separator) {
+    const char *comma = memchr(field.begin, ',', length_of(field));
+    if (comma == NULL || separator == ';')
+        return false;
+    return separator != '\t' || (field.end - comma == 4 && *field.begin != '0');
+}
+
+ox_status ox_parse_weight(ox_span field, char separator, bool for_paths, double *weight) {
     if (parse_short_decimal(field, weight))
         return OX_OK;
     if (field.begin == field.end)
         return OX_REFUSE("a weight is empty");
+    if (has_doubtful_comma(field, separator))
+        return OX_REFUSE("the comma in '%s' could mark thousands or decimals; write the number "
+                         "without it, or with a point",
+                         ox_excerpt_of(field).text);
     if (!parse_any_decimal(field, weight))
         return OX_REFUSE("'%s' is not a weight: weights are finite numbers",
                          ox_excerpt_of(field).text);

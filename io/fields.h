@@ -9,12 +9,13 @@ enum { OX_MOST_FIELDS = 64 };
 
 typedef struct {
     ox_span field[OX_MOST_FIELDS];
+    char separator;
     uint32_t count; // goes on counting past the array's end
 } ox_fields;
 
-// ';', '\t' or ',' if the line is divided by that, else ' ' for any blanks. A comma is part of a
-// number only beside semicolons or tabs.
-char ox_separator_of(ox_span line);
+// ';', '\t' or ',' if the line is divided by that, else ' ' for any blanks. `has_text` says that
+// fields may hold words, and so spaces.
+char ox_separator_of(ox_span line, bool has_text);
 
 // Fields lose their outer blanks and quotes. Empty fields at the end are dropped, and a field that
 // begins with '#' ends the line.
@@ -32,8 +33,9 @@ ox_excerpt ox_excerpt_of(ox_span text);
 
 // A whole number below 2^63, as in 7, +7 or 7.0.
 ox_status ox_parse_name(ox_span field, ox_name *name);
-// Any finite number; for paths, between 0 and OX_MAX_PATH_WEIGHT. Never -0.
-ox_status ox_parse_weight(ox_span field, bool for_paths, double *weight);
+// Any finite number; for paths, between 0 and OX_MAX_PATH_WEIGHT. Never -0. A comma is a
+// decimal point only beside semicolons or tabs.
+ox_status ox_parse_weight(ox_span field, char separator, bool for_paths, double *weight);
 ox_status ox_check_weight(double weight, bool for_paths);
 
 #endif

@@ -60,23 +60,41 @@ ox_status ox_check_output(const char *path, const char *const *inputs, size_t in
     return OX_OK;
 }
 
-ox_status ox_describe_input(const char *path, ox_text *lines) {
-    if (!ox_is_regular_file(path)) {
-        ox_text_add(lines, "stream %s\n", path);
-        return lines->status;
-    }
-    const int descriptor = open(path, O_RDONLY);
+struct ox_digest {
     XXH3_state_t state;
-    XXH3_INITSTATE(&state);
-    XXH3_64bits_reset(&state);
+};
+
+ox_digest *ox_digest_new(void) {
+    ox_digest *digest = aligned_alloc(_Alignof(ox_digest), sizeof *digest);
+    if (digest != NULL) {
+        XXH3_INITSTATE(&digest->state);
+        XXH3_64bits_reset(&digest->state);
+    }
+    return digest;
+}
+
+void ox_digest_add(ox_digest *digest, const void *bytes, size_t count) {
+    XXH3_64bits_update(&digest->state, bytes, count);
+}
+
+void ox_digest_describe(const ox_digest *digest, const char *path, ox_text *lines) {
+    ox_text_add(lines, "xxh3:%016" PRIx64 " %s\n", (uint64_t)XXH3_64bits_digest(&digest->state),
+                path);
+}
+
+ox_status ox_describe_input(const char *path, ox_text *lines) {
+    ox_digest *digest = ox_digest_new();
+    const int descriptor = digest != NULL ? open(path, O_RDONLY) : -1;
     char buffer[1 << 16];
     ssize_t got = -1;
     while (descriptor >= 0 && (got = read(descriptor, buffer, sizeof buffer)) > 0)
-        XXH3_64bits_update(&state, buffer, (size_t)got);
-    const ox_status status = got == 0 ? OX_OK : OX_REFUSE("%s: %s", path, strerror(errno));
+        ox_digest_add(digest, buffer, (size_t)got);
+    const ox_status status = got == 0 ? OX_OK : OX_FAIL("%s: %s", path, strerror(errno));
+    if (status == OX_OK)
+        ox_digest_describe(digest, path, lines);
     if (descriptor >= 0)
         close(descriptor);
-    ox_text_add(lines, "xxh3:%016" PRIx64 " %s\n", (uint64_t)XXH3_64bits_digest(&state), path);
+    free(digest);
     return status != OX_OK ? status : lines->status;
 }
 

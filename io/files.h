@@ -15,7 +15,12 @@ ox_status ox_check_output(const char *path, const char *const *inputs, size_t in
 bool ox_is_regular_file(const char *path);
 bool ox_has_suffix(const char *path, const char *suffix);
 
-// Appends a line with a regular file's XXH3 digest and its path, or says that it is a stream.
+// An XXH3 digest under way. NULL if memory runs out; release it with free().
+typedef struct ox_digest ox_digest;
+ox_digest *ox_digest_new(void);
+void ox_digest_add(ox_digest *digest, const void *bytes, size_t count);
+// Both append a line with a digest and a path: of what was added, or of a whole regular file.
+void ox_digest_describe(const ox_digest *digest, const char *path, ox_text *lines);
 ox_status ox_describe_input(const char *path, ox_text *lines);
 
 // An output is written beside its final place, and takes that place when it is whole and synced.

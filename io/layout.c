@@ -44,8 +44,8 @@ ox_status ox_layout_read(const ox_layout *layout, ox_span line, ox_changes *chan
     }
     double weights[OX_MAX_OBJECTIVES] = {0};
     for (uint32_t k = 0; k < layout->weights; k++)
-        OX_TRY(ox_parse_weight(fields.field[layout->weight_fields[k]], layout->for_paths,
-                               &weights[k]));
+        OX_TRY(ox_parse_weight(fields.field[layout->weight_fields[k]], fields.separator,
+                               layout->for_paths, &weights[k]));
     return ox_changes_add(changes, OX_INSERT, ends[0], ends[1], weights);
 }
 
@@ -153,7 +153,8 @@ static ox_status take_head_line(const ox_input *input, ox_layout *layout, ox_spa
     ox_split(line, ' ', &fields);
     if (input->format == OX_FORMAT_AUTO && fields.count > 0 && looks_like_dimacs(&fields))
         layout->is_dimacs = true;
-    layout->separator = (char)(layout->is_dimacs ? ' ' : ox_separator_of(line));
+    layout->separator =
+        (char)(layout->is_dimacs ? ' ' : ox_separator_of(line, input->columns != NULL));
     ox_split(line, layout->separator, &fields);
     if (is_comment(layout, &fields))
         return OX_OK;
@@ -176,8 +177,7 @@ static bool is_unix_time(double value) {
     return (value >= 6e8 && value < 4.2e9) || (value >= 6e11 && value < 4.2e12);
 }
 
-static ox_status refuse_ambiguity(const ox_layout *layout, const char *path,
-                                  const ox_changes *sample) {
+static ox_status refuse_ambiguity(ox_layout *layout, const char *path, const ox_changes *sample) {
     bool counts_rows = layout->weights == 2 && sample->count >= COUNTED_ROWS;
     for (size_t i = 1; i < sample->count; i++)
         counts_rows &= ox_changes_at(sample, i)[0] == ox_changes_at(sample, i - 1)[0] + 1;
@@ -186,7 +186,7 @@ static ox_status refuse_ambiguity(const ox_layout *layout, const char *path,
                          "--columns skip,source,target,weight; if it is the source, "
                          "--columns source,target,weight,weight",
                          path);
-    for (uint32_t k = 0; k < layout->weights && layout->for_paths; k++) {
+    for (uint32_t k = 0; k < layout->weights; k++) {
         bool times = sample->count > 0;
         for (size_t i = 0; i < sample->count; i++)
             times &= is_unix_time(ox_double_of(ox_changes_at(sample, i)[OX_CHANGE_HEAD + k]));
@@ -197,12 +197,13 @@ static ox_status refuse_ambiguity(const ox_layout *layout, const char *path,
             ox_text_add(&as_time, other == k ? ",time" : ",weight");
             ox_text_add(&as_weight, ",weight");
         }
-        ox_set_message("%s: column %u looks like Unix times. If it is, pass --columns "
-                       "source,target%s; if it is a weight, --columns source,target%s",
-                       path, k + 3, ox_text_string(&as_time), ox_text_string(&as_weight));
+        snprintf(layout->doubt, sizeof layout->doubt,
+                 "column %u looks like Unix times. If it is, pass --columns source,target%s; if it "
+                 "is a weight, --columns source,target%s",
+                 k + 3, ox_text_string(&as_time), ox_text_string(&as_weight));
         ox_text_free(&as_time);
         ox_text_free(&as_weight);
-        return OX_BAD_INPUT;
+        return layout->for_paths ? OX_REFUSE("%s: %s", path, layout->doubt) : OX_OK;
     }
     return OX_OK;
 }

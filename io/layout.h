@@ -16,6 +16,7 @@ typedef struct {
     uint64_t first_edge; // the offset of its line
     // From a DIMACS problem line: the vertices are 1 to `vertices`.
     uint64_t counts_line, vertices, edges;
+    char doubt[OX_DOUBT_BYTES];
 } ox_layout;
 
 ox_status ox_layout_find(const ox_input *input, int ranks, ox_layout *layout);

@@ -46,6 +46,7 @@ void ox_stream_close(ox_stream *stream) {
     else if (stream->path != NULL && stream->descriptor >= 0)
         close(stream->descriptor);
     free(stream->buffer);
+    free(stream->digest);
     *stream = (ox_stream){0};
 }
 
@@ -82,6 +83,8 @@ static ox_status read_more(ox_stream *stream) {
     OX_RESERVE(stream->buffer, stream->capacity, stream->end + READ_BYTES);
     ssize_t got;
     OX_TRY(stream->gzip != NULL ? read_gzip(stream, &got) : read_plain(stream, &got));
+    if (stream->digest != NULL)
+        ox_digest_add(stream->digest, stream->buffer + stream->end, (size_t)got);
     stream->end += (size_t)got;
     stream->exhausted = got == 0;
     return OX_OK;

@@ -16,6 +16,7 @@ typedef struct {
     const char *path;
     int descriptor;
     void *gzip;
+    struct ox_digest *digest; // optional: takes all the text that is read; the stream frees it
     char *buffer;
     size_t begin, end, capacity; // of the text not yet handed out
     uint64_t offset;             // of `begin`, in the whole text

@@ -125,6 +125,7 @@ ox_status ox_read_text_graph(ox_world *world, const ox_input *input, ox_edge_lis
     parser self = {.world = world, .changes = &list->changes, .bad_offset = UINT64_MAX};
     OX_TRY(ox_layout_find(input, world->ranks, &self.layout));
     ox_layout_describe(&self.layout, list->reading, sizeof list->reading);
+    memcpy(list->doubt, self.layout.doubt, sizeof list->doubt);
     list->changes.words = OX_CHANGE_HEAD + self.layout.weights;
     const ox_status status = parse_part(&self, input->path);
     for (size_t i = 0; i < self.piece_count; i++)

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "io/fields.h"
+#include "io/files.h"
 
 static const char operation_letters[] = {[OX_INSERT] = '+', [OX_REWEIGHT] = '=', [OX_DELETE] = '-'};
 
@@ -23,7 +24,8 @@ static ox_status read_weights(const ox_updates *updates, ox_operation operation,
                 return OX_REFUSE("'_' keeps a weight only in a line that begins with '='");
             weights[k] = OX_KEEP_WEIGHT;
         } else {
-            OX_TRY(ox_parse_weight(fields->field[3 + k], updates->for_paths, &weight));
+            OX_TRY(ox_parse_weight(fields->field[3 + k], fields->separator, updates->for_paths,
+                                   &weight));
             weights[k] = ox_bits_of(weight);
         }
     }
@@ -36,6 +38,9 @@ static ox_status read_change(const ox_updates *updates, const ox_fields *fields,
     const char *letter = first.end - first.begin == 1
                              ? memchr(operation_letters, *first.begin, sizeof operation_letters)
                              : NULL;
+    if (letter == NULL && first.begin < first.end &&
+        strchr("\x1f\x89\xfe\xff", *first.begin) != NULL)
+        return OX_REFUSE("this is not UTF-8 text. Updates are text, and a pipe cannot be gzipped");
     if (letter == NULL)
         return OX_REFUSE(
             "'%s' begins no update; a line is '+ u v w', '= u v w', '- u v' or 'commit'",
@@ -95,12 +100,18 @@ static ox_status read_line(ox_updates *updates, ox_span line, ox_parsed_batch *b
         return read_label(rest, is_late ? &batch->earlier_label : &batch->label);
     }
     ox_fields fields;
-    ox_split(line, ox_separator_of(line), &fields);
+    ox_split(line, ox_separator_of(line, false), &fields);
     if (fields.count == 0)
         return OX_OK;
     OX_TRY(read_change(updates, &fields, &batch->changes));
     batch->exists = updates->just_cut = batch->changes.count == updates->batch_size;
     return OX_OK;
+}
+
+static ox_status open_next(ox_updates *updates) {
+    OX_TRY(ox_stream_open(&updates->stream, updates->paths[updates->next_path++]));
+    updates->stream.digest = ox_digest_new();
+    return updates->stream.digest != NULL ? OX_OK : OX_FAIL("out of host memory for the updates");
 }
 
 ox_status ox_updates_read(ox_updates *updates, ox_parsed_batch *batch) {
@@ -110,11 +121,12 @@ ox_status ox_updates_read(ox_updates *updates, ox_parsed_batch *batch) {
         if (updates->stream.path == NULL) {
             if (updates->next_path == updates->path_count)
                 return OX_OK;
-            OX_TRY(ox_stream_open(&updates->stream, updates->paths[updates->next_path++]));
+            OX_TRY(open_next(updates));
         }
         ox_span line;
         OX_TRY(ox_stream_line(&updates->stream, &line));
         if (line.begin == NULL) {
+            ox_digest_describe(updates->stream.digest, updates->stream.path, &updates->digests);
             ox_stream_close(&updates->stream);
             updates->just_cut = false;
             batch->exists = batch->changes.count > 0;
@@ -130,6 +142,7 @@ ox_status ox_updates_read(ox_updates *updates, ox_parsed_batch *batch) {
 }
 
 void ox_updates_close(ox_updates *updates) {
+    ox_text_free(&updates->digests);
     ox_stream_close(&updates->stream);
 }
 

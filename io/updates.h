@@ -17,7 +17,8 @@ typedef struct {
 
     size_t next_path;
     ox_stream stream;
-    bool just_cut; // the last batch was ended by its size
+    ox_text digests; // a line for each file that was read to its end
+    bool just_cut;   // the last batch was ended by its size
 } ox_updates;
 
 // Start it zeroed but for changes.words and changes.device.

@@ -19,7 +19,9 @@ static ox_status open_device(ox_network *network, ox_backend_choice choice) {
     if (without > 0 || gpus == 0)
         return ox_device_open(&network->device, &ox_cpu_backend, 0);
     network->remark[0] = '\0';
-    return ox_device_open(&network->device, &ox_cuda_backend, world->local_rank % gpus);
+    if (ox_device_open(&network->device, &ox_cuda_backend, world->local_rank % gpus) != OX_OK)
+        return OX_FAIL("%s. --backend cpu runs without the GPU", ox_message());
+    return OX_OK;
 }
 
 #ifdef OX_WITH_CUDA

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "mpi/transport.h"
 
-// A transfer starts only after all ranks have met, so this is time for the transfer alone.
+// Ranks wait for their long kernels before they meet, so this is time for the transfer alone.
 static const double TRANSFER_SECONDS = 600;
 
 typedef struct {

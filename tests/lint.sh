@@ -41,4 +41,4 @@ files '*.py' | xargs -0 .deps/lint/bin/mypy --strict
 # This clang cannot parse current CUDA headers. It sees the steps and the floods' logic through the
 # CPU backend, and nvcc checks the rest of kernels/cuda/ with warnings as errors.
 echo "lint: clang-tidy"
-files '*.c' | xargs -0 -n 4 -P "$(nproc)" clang-tidy-14 --quiet -p "$build" 2>&1 | { grep -v 'warnings\? generated' || true; }
+files '*.c' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-14 --quiet -p "$build" 2>&1 | { grep -v 'warnings\? generated' || true; }

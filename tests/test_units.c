@@ -34,16 +34,16 @@ static void weights_are_read_as_strtod_reads_them(void **state) {
         snprintf(text, sizeof text, "%d.%0*d", whole >> i % 27, digits,
                  story_draw(&random, 1000000));
         double weight;
-        assert_ok(ox_parse_weight(ox_span_of(text), true, &weight));
+        assert_ok(ox_parse_weight(ox_span_of(text), ' ', true, &weight));
         assert_true(weight == strtod(text, NULL));
     }
     double weight;
-    assert_ok(ox_parse_weight(ox_span_of("-0.0"), true, &weight));
+    assert_ok(ox_parse_weight(ox_span_of("-0.0"), ' ', true, &weight));
     assert_false(signbit(weight));
     static const char *const bad[] = {"",      "nan", "inf",   "1e999", "0x10",
                                       "1.2.3", "-1",  "1e281", ".",     "3 "};
     for (size_t i = 0; i < OX_COUNT_OF(bad); i++)
-        assert_int_equal(ox_parse_weight(ox_span_of(bad[i]), true, &weight), OX_BAD_INPUT);
+        assert_int_equal(ox_parse_weight(ox_span_of(bad[i]), ' ', true, &weight), OX_BAD_INPUT);
 }
 
 static void names_stop_below_two_to_the_63(void **state) {

@@ -112,10 +112,8 @@ OX_ITEM void ox_walk_search(const ox_walk *walk, ox_index *path, uint64_t *count
 
 // Deals the two-hop prefixes to the lanes in turn.
 OX_ITEM void ox_walk_prefixes(const ox_walk *walk, uint64_t *histogram, const ox_lane *lane) {
-    uint64_t counts[OX_MAX_CYCLE_LENGTH + 1];
+    uint64_t counts[OX_MAX_CYCLE_LENGTH + 1] = {0};
     const uint32_t longest = walk->longest + walk->extra;
-    for (uint32_t length = 0; length <= longest; length++)
-        counts[length] = 0;
     ox_index path[OX_MAX_CYCLE_LENGTH];
     path[0] = walk->item.start;
     const ox_masked_row first = ox_masked_row_of(walk->scene, OX_OUT, path[0]);

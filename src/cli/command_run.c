@@ -96,6 +96,9 @@ static ox_status check_files(run *self, const ox_options *options) {
     const char *out = ox_options_text(options, "out");
     if (out == NULL)
         return OX_OK;
+    if (ox_names_text(out))
+        return OX_REFUSE(
+            "results are HDF5, which %s does not suggest; 'oxbow export' turns them into CSV", out);
     OX_TRY(ox_draft_name(&(ox_draft){0}, out));
     return ox_job_check_output(&self->job, out, self->inputs, count + 2);
 }
@@ -189,8 +192,8 @@ static ox_status write_results(run *self, const char *path, ox_h5 *file) {
     ox_job *job = &self->job;
     const double start = ox_now();
     OX_TRY(ox_h5_create(file, job->world, path, "results"));
-    for (size_t i = 0; i < self->updates.path_count && job->world->rank == 0; i++)
-        OX_TRY(ox_describe_input(self->inputs[i], &job->inputs));
+    OX_TRY(self->prefetch.updates.digests.status);
+    ox_text_add(&job->inputs, "%s", ox_text_string(&self->prefetch.updates.digests));
     OX_TRY(ox_job_sign(job, file));
     OX_TRY(ox_results_write(&self->engine, file));
     const double seconds = ox_now() - start;

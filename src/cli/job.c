@@ -82,6 +82,8 @@ ox_status ox_job_load(ox_job *job, ox_partition_choice partition) {
 
 ox_status ox_job_load_on_host(ox_job *job, const char *path) {
     OX_TRY(ox_job_read(job, path, false));
+    if (job->list.doubt[0] != '\0')
+        ox_warn("%s: %s", path, job->list.doubt);
     OX_TRY(ox_network_open(&job->network, job->world, OX_BACKEND_CPU));
     return ox_job_load(job, OX_PARTITION_AUTO);
 }
@@ -165,9 +167,13 @@ static bool has_one_of(const char *path, const char *const *suffixes) {
 
 static const char *const h5_suffixes[] = {".h5", ".hdf5", NULL};
 
+bool ox_names_text(const char *path) {
+    static const char *const suffixes[] = {".txt", ".edges", ".csv", ".tsv", NULL};
+    return has_one_of(path, suffixes);
+}
+
 ox_status ox_check_graph_output(const char *path) {
-    static const char *const text_suffixes[] = {".txt", ".edges", ".el", ".csv", ".tsv", NULL};
-    if (has_one_of(path, h5_suffixes) || has_one_of(path, text_suffixes))
+    if (has_one_of(path, h5_suffixes) || ox_names_text(path))
         return OX_OK;
     return OX_REFUSE("cannot tell what format %s should have: end it in .h5 for HDF5, or in .txt, "
                      ".edges, .csv or .tsv for an edge list",
@@ -191,6 +197,9 @@ ox_status ox_job_save(ox_job *job, const char *path) {
     if (survey.isolated > 0)
         ox_warn("an edge list leaves out the vertices that have no edges: %s here. HDF5 keeps them",
                 ox_show_count(survey.isolated).text);
+    if (job->graph.undirected)
+        ox_warn(
+            "an edge list does not record that the graph is undirected; read it with --undirected");
     const char separator = (char)(ox_has_suffix(path, ".csv")   ? ','
                                   : ox_has_suffix(path, ".tsv") ? '\t'
                                                                 : ' ');

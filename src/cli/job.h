@@ -46,6 +46,8 @@ ox_status ox_job_describe_devices(const ox_job *job, ox_text *text);
 // Records in a file what made it. Collective.
 ox_status ox_job_sign(const ox_job *job, ox_h5 *file);
 
+// Whether a file of this name is expected to be text.
+bool ox_names_text(const char *path);
 // Refuses an output whose name asks for a format that cannot be written.
 ox_status ox_check_graph_output(const char *path);
 // Writes the graph, which the CPU backend holds, in the format that the name asks for. Collective.

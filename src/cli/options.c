@@ -38,6 +38,8 @@ ox_status ox_options_find(const ox_options *options, const char *name, const cha
                 nearest = (*option)->name;
         }
     }
+    if (dashes[0] != '\0' && 2 * edit_distance(name, nearest) > strlen(name))
+        return OX_REFUSE("unknown option '%s%s'; --help lists the options", dashes, name);
     return OX_REFUSE("unknown option '%s%s'; the nearest is '%s%s'", dashes, name, dashes, nearest);
 }
 

@@ -24,6 +24,9 @@ static ox_status add_scalar(study *self, const ox_option *option, const yaml_nod
     if (node->type != YAML_SCALAR_NODE)
         return refuse_at(self, node, "a single value belongs here");
     const char *text = (const char *)node->data.scalar.value;
+    if (node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+        (strcmp(text, "null") == 0 || strcmp(text, "~") == 0))
+        return refuse_at(self, node, "the value is null; leave the line out instead");
     const char *path = self->options->study, *slash = strrchr(path, '/');
     if ((option->traits & OX_IS_PATH) != 0 && slash != NULL && text[0] != '/' && text[0] != '\0' &&
         strcmp(text, "-") != 0)
@@ -80,12 +83,16 @@ static ox_status take_document(study *self) {
     return OX_OK;
 }
 
-static ox_status parse(study *self, yaml_parser_t *parser) {
+static ox_status parse_document(study *self, yaml_parser_t *parser, bool is_first) {
     if (!yaml_parser_load(parser, &self->document))
         return OX_REFUSE("%s:%zu: this is not a YAML study file: %s", self->options->study,
                          parser->problem_mark.line + 1,
                          parser->problem != NULL ? parser->problem : "out of memory");
-    const ox_status status = take_document(self);
+    const yaml_node_t *root = yaml_document_get_root_node(&self->document);
+    const bool is_extra = !is_first && root != NULL && root->type != YAML_SCALAR_NODE;
+    const ox_status status = is_first   ? take_document(self)
+                             : is_extra ? refuse_at(self, root, "a study file is one YAML document")
+                                        : OX_OK;
     yaml_document_delete(&self->document);
     ox_text_free(&self->value);
     return status;
@@ -102,7 +109,10 @@ ox_status ox_options_read_study(ox_options *options, const char *path) {
         yaml_parser_initialize(&parser) ? OX_OK : OX_FAIL("%s: out of host memory", path);
     if (status == OX_OK) {
         yaml_parser_set_input_file(&parser, file);
-        status = parse(&(study){.options = options}, &parser);
+        study self = {.options = options};
+        status = parse_document(&self, &parser, true);
+        if (status == OX_OK)
+            status = parse_document(&self, &parser, false);
         yaml_parser_delete(&parser);
     }
     fclose(file);

@@ -82,6 +82,8 @@ static ox_status take_in_waves(ox_census *census, ox_census_items all, ox_finds 
             size = patch->wanted_edges < budget / 2 ? OX_MIN(2 * size, budget) : size;
         }
         ox_scratch_release(graph->device, frame);
+        // Counting can take hours, which must not pass for a transfer that hangs.
+        OX_TRY(ox_device_wait(graph->device));
         unfinished = done < all.count;
         OX_TRY(ox_world_combine(graph->network->world, &unfinished, 1, 0));
     }

@@ -11,6 +11,8 @@ typedef struct {
     uint64_t histogram[OX_MAX_CYCLE_LENGTH + 1];
 } ox_finds;
 
+enum { OX_FINDS_WORDS = sizeof(ox_finds) / sizeof(uint64_t) };
+
 // Start it zeroed but for the first three.
 typedef struct {
     ox_graph *graph;

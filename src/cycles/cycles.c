@@ -57,8 +57,7 @@ static void destroy(void *state) {
 static ox_status conclude(cycles *self, uint64_t *wedges) {
     ox_device *device = self->graph->device;
     ox_finds finds[FINDS];
-    OX_TRY(ox_network_sum(self->graph->network, (uint64_t *)self->finds,
-                          sizeof finds / (sizeof(uint64_t))));
+    OX_TRY(ox_network_sum(self->graph->network, (uint64_t *)self->finds, FINDS * OX_FINDS_WORDS));
     OX_TRY(ox_device_read(device, finds, self->finds, sizeof finds));
     ox_device_fill(device, self->finds, 0, sizeof finds);
     OX_TRY(ox_census_settle(self->counts, self->census.longest, &finds[LOST], &finds[GAINED]));

@@ -5,9 +5,8 @@
 //   2. Each cut vertex pulls from its in-edges, the changed edges make their offers, and the
 //      improvements spread. Only distances are relaxed, so one atomic minimum does it.
 //   3. Each vertex whose distance changed, or that was offered a tie, finds its parent again.
-//   4. Only if some vertex has no nearer parent, which takes a zero or absorbed weight: steps 1 to
-//   3
-//      again, on depths, along the edges between vertices at equal distance.
+//   4. Only if some vertex has no nearer parent, which takes a zero or absorbed weight: the same
+//      three steps on depths, along the edges between vertices at equal distance.
 //
 // Across ranks each flood runs to a local fixpoint, owners then send the changed labels to the
 // ranks that hold ghosts of them, and those flood on, until nobody has anything to send.

@@ -14,6 +14,9 @@ bad_graph '1 2 3\n2 3\n' "bad.txt:2: the line has 2 fields, where an edge has 3"
 bad_graph '1 2\n2 3 4\n' "bad.txt:2: the line has 3 fields"
 bad_graph '1 2 3\n2 3 nan\n' "bad.txt:2: 'nan' is not a weight"
 bad_graph '1,2,3,4\n2,3,,4\n' "bad.txt:2: a weight is empty"
+bad_graph '1\t2\t\t7\n2\t3\t5\t\n' "bad.txt:1: a weight is empty"
+bad_graph '1,2,950\n2,3,"1,200"\n' "bad.txt:2: the comma in '1,200'"
+bad_graph '1\t2\t950\n2\t3\t1,200\n' "bad.txt:2: the comma in '1,200'"
 bad_graph '1 2 3\n2 3 -1\n' "bad.txt:2: weight -1 is negative"
 bad_graph '1 9223372036854775808\n' "bad.txt:1: vertex 9223372036854775808 is too large"
 bad_graph 'from,to\n1,2\n' "--skip-lines 1"
@@ -74,6 +77,8 @@ refused "would overwrite the input" oxbow run --graph good.h5 --out good.h5
 refused "source 9" on 2 run --graph good.txt --sssp 9 --out out.h5
 cmp out.h5 before.h5
 refused "cannot write nowhere/out.h5" on 2 run --graph good.txt --out nowhere/out.h5
+refused "results are HDF5" oxbow run --graph good.txt --out notes.csv
+refused "good.h5:1: this is not UTF-8 text" run 1 --graph good.txt --updates good.h5
 refused "missing.updates: No such file" run 2 --graph good.txt --updates missing.updates
 same "" "$(find . -name '*.partial')"
 
@@ -97,6 +102,10 @@ printf 'graph: good.txt\nstrategie: auto\n' >study.yaml
 refused "study.yaml:2: unknown option 'strategie'; the nearest is 'strategy'" oxbow run study.yaml
 printf 'graph: good.txt\ncycles: many\n' >study.yaml
 refused "study.yaml:2: cycles: 'many'" oxbow run study.yaml
+printf 'graph: good.txt\nout: null\n' >study.yaml
+refused "study.yaml:2: the value is null" oxbow run study.yaml
+printf 'graph: good.txt\n---\ncycles: 3\n' >study.yaml
+refused "study.yaml:3: a study file is one YAML document" oxbow run study.yaml
 printf 'graph: [good.txt\n' >study.yaml
 refused "study.yaml:2: this is not a YAML" oxbow run study.yaml
 

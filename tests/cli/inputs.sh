@@ -23,6 +23,9 @@ twin '# title\n% note\n\n  1\t2   .5 # why\n\n2 3 1e3\n# more\n3.0 +1 +3\n'
 twin '1, 2, 0.5,\n,,\n"2","3","1000"\n3,1,3\n'
 twin '1;2;0,5\n2;3;1000\n3;1;3\n'
 twin '1\t2\t0,5\n2\t3\t1000\n3\t1\t3\n'
+twin '1\t\t2\t0.5\n2\t3\t1000\n3\t\t1\t\t3\n'
+twin '1\t2\t0.5\n2\t3\t1000\n3 1 3\n'
+twin '1\t2\tRoute 66\t0.5\n2\t3\t\t1000\t1999\n3\t1\tx\t3\n' --columns source,target,skip,weight
 twin '1 2 0.5\n1 2 7\n2 2 1\n2 3 1000\n3 1 3\n'
 twin 'c a comment\np sp 3 3\na 1 2 0.5\nc\na 2 3 1000\na 3 1 3\n'
 twin 'a 1 2 0.5\na 2 3 1000\na 3 1 3\n'
@@ -44,6 +47,20 @@ contains "warning: blend.txt repeats edges" "$(cat stderr.txt)"
 contains "1 repeated edges merged, 1 self-loops dropped" "$(oxbow info blend.txt 2>/dev/null)"
 printf '1 2 9 9\n1 2 1 1\n' >plain.txt
 same "1,2,1,1" "$(edges_of plain.txt 2>&1)"
+
+echo "1 2 1082040961" >times.txt
+contains "warning: times.txt: column 3 looks like Unix times" "$(oxbow convert times.txt times.h5 --quiet 2>&1)"
+
+# The digest of updates is that of the text that was applied, however it arrived.
+digests() {
+    oxbow info out.h5 | grep -o 'xxh3:[0-9a-f]*' | paste -sd " "
+}
+echo "+ 1 3" | tee one.updates | run 1 --updates -
+piped=$(digests)
+run 1 --updates one.updates
+same "$piped" "$(digests)"
+echo "+ 1 4" | run 1 --updates -
+[[ $piped != "$(digests)" ]] || fail "different updates have the same digest"
 
 # Declared vertices exist without edges, in HDF5 too. An edge list cannot hold them, and says so.
 printf 'p sp 4 1\na 1 2 7\n' >sparse.gr

@@ -217,16 +217,17 @@ OX_ITEM ox_label ox_flood_offer(const ox_flood *flood, ox_slot from, ox_label la
 
 typedef enum { OX_REFUSED, OX_TIED, OX_TAKEN } ox_outcome;
 
-// Lowers an owned slot's label to `offer`, if that is lower.
+// Lowers an owned slot's label to `offer`, if that is lower. Looking first saves most atomics, and
+// hurrying saves the wait for that look.
 OX_ITEM ox_outcome ox_flood_lower(const ox_flood *flood, ox_index vertex, ox_slot slot,
-                                  ox_label offer) {
+                                  ox_label offer, bool hurried) {
     ox_label *label = &ox_flood_labels(flood)[slot];
-    const ox_label seen = ox_load64(label);
+    ox_label seen = hurried ? OX_UNREACHED : ox_load64(label);
     if (offer == OX_UNREACHED || offer > seen || !ox_is_owned(&flood->slice, vertex))
         return OX_REFUSED;
-    if (offer == seen)
-        return OX_TIED;
-    return offer < ox_atomic_min64(label, offer) ? OX_TAKEN : OX_REFUSED;
+    if (offer < seen)
+        seen = ox_atomic_min64(label, offer);
+    return offer < seen ? OX_TAKEN : offer == seen ? OX_TIED : OX_REFUSED;
 }
 
 // Takes a slot's label away; false if it had none.
@@ -234,9 +235,17 @@ OX_ITEM bool ox_flood_cut(const ox_flood *flood, ox_slot slot) {
     return ox_atomic_swap64(&ox_flood_labels(flood)[slot], OX_UNREACHED) != OX_UNREACHED;
 }
 
-// Follows one out-edge of the slot `from`, which is being expanded with this label.
-OX_ITEM ox_visit ox_flood_follow(const ox_flood *flood, const ox_tide *tide, ox_slot from,
-                                 ox_label label, ox_offset edge, ox_round *found) {
+// A slot that is being expanded.
+typedef struct {
+    ox_slot slot;
+    ox_label label;
+    bool hurried; // as in ox_flood_lower
+} ox_origin;
+
+// Follows one of its out-edges.
+OX_ITEM ox_visit ox_flood_follow(const ox_flood *flood, const ox_tide *tide, ox_origin origin,
+                                 ox_offset edge, ox_round *found) {
+    const ox_slot from = origin.slot;
     const ox_forest *forest = &flood->forest;
     const ox_arena *arena = &flood->slice.side[OX_OUT].arena;
     const ox_index source = from / forest->objectives, target = arena->ends[edge];
@@ -245,8 +254,9 @@ OX_ITEM ox_visit ox_flood_follow(const ox_flood *flood, const ox_tide *tide, ox_
     ox_visit visit = {to, OX_UNREACHED, false, 0, 0};
     ox_outcome outcome = OX_REFUSED;
     if (!flood->cutting) {
-        visit.label = ox_flood_offer(flood, from, label, to, ox_weight(arena, edge, objective));
-        outcome = ox_flood_lower(flood, target, to, visit.label);
+        visit.label =
+            ox_flood_offer(flood, from, origin.label, to, ox_weight(arena, edge, objective));
+        outcome = ox_flood_lower(flood, target, to, visit.label, origin.hurried);
     } else if (forest->parent[to] == source &&
                (!flood->on_depth || forest->distance[to] == forest->distance[from]) &&
                ox_flood_cut(flood, to)) {

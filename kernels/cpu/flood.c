@@ -74,7 +74,8 @@ static void drain_queue(worker *self) {
         const ox_row row = flood->slice.side[OX_OUT].rows[slot / flood->forest.objectives];
         self->found.work += row.length;
         for (ox_offset edge = row.start; edge < row.start + row.length; edge++)
-            act_on(self, ox_flood_follow(flood, self->tide, slot, label, edge, &self->found));
+            act_on(self, ox_flood_follow(flood, self->tide, (ox_origin){slot, label, false}, edge,
+                                         &self->found));
     }
     self->queued = 0;
 }

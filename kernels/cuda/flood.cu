@@ -3,8 +3,7 @@
 // On a road graph a flood is thousands of hops deep and a few thousand slots wide, so its time is
 // the latency of a hop. A block therefore keeps what it improves in a queue in shared memory and
 // expands it for several hops between grid barriers. Nothing on that path waits for a global list:
-// marks are noted in shared memory, and all filed at once afterwards. Each hop spreads the edges
-// of all its slots evenly over the block's threads, whatever their degrees.
+// marks are noted in shared memory, and all filed at once afterwards.
 #include <cooperative_groups.h>
 #include <cub/block/block_scan.cuh>
 
@@ -17,8 +16,9 @@ constexpr uint32_t block_threads = 512;
 constexpr uint32_t blocks_per_processor = 2; // latency hidden against the cost of a grid barrier
 constexpr uint32_t queue_size = 1536;        // the two sizes fill the static shared memory
 constexpr uint32_t notes_size = 3072;
-constexpr uint32_t local_hops = 16;    // fewer barriers against blocks that drift out of balance
-constexpr uint64_t edges_a_thread = 2; // the appetite of ox_tide_turn
+constexpr uint32_t local_hops = 32; // fewer barriers against blocks that drift out of balance
+constexpr uint64_t light_hop = 8 * block_threads; // edges; what a heavier hop finds is shared out
+constexpr uint64_t edges_a_thread = 2;            // the appetite of ox_tide_turn
 
 using block_scan = cub::BlockScan<uint64_t, block_threads, cub::BLOCK_SCAN_WARP_SCANS>;
 
@@ -72,17 +72,56 @@ __device__ __forceinline__ void act_on(const ox_flood &flood, block_state &block
     }
 }
 
-// Expands `count` queued slots from `head`, at most one for each thread.
-__device__ __forceinline__ void hop(const ox_flood &flood, block_state &block, uint32_t head,
-                                    uint32_t count, ox_round &found) {
+// The slots that one hop expands, at most one for each thread.
+struct hop {
+    uint32_t head, count;
+};
+
+// The row of the hop's slot number i; empty if someone has improved the slot, and will expand it.
+__device__ __forceinline__ ox_row row_to_expand(const ox_flood &flood, const block_state &block,
+                                                hop slots, uint32_t i) {
     ox_row row = {0, 0, 0};
-    if (threadIdx.x < count) {
-        const ox_slot slot = block.slots[head + threadIdx.x];
+    if (i < slots.count) {
+        const ox_slot slot = block.slots[slots.head + i];
         const ox_label label = ox_load64(&ox_flood_labels(&flood)[slot]);
         row = flood.slice.side[OX_OUT].rows[slot / flood.forest.objectives];
-        if (label != block.labels[head + threadIdx.x])
-            row.length = 0; // whoever improved it expands it
+        if (label != block.labels[slots.head + i])
+            row.length = 0;
     }
+    return row;
+}
+
+__device__ __forceinline__ void prefetch(const void *address) {
+    asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+}
+
+// For a few short rows, where only latency counts. Each slot has `lanes` threads, which fetch the
+// next hop's row while they wait for the atomic.
+__device__ __forceinline__ void hop_by_slots(const ox_flood &flood, block_state &block, hop slots,
+                                             ox_row row, uint32_t lanes, ox_round &found) {
+    const ox_side &out = flood.slice.side[OX_OUT];
+    const uint32_t at = slots.head + threadIdx.x / lanes;
+    for (uint32_t i = threadIdx.x % lanes; i < row.length; i += lanes) {
+        const ox_offset next =
+            *const_cast<volatile ox_offset *>(&out.rows[out.arena.ends[row.start + i]].start);
+        const ox_origin from = {block.slots[at], block.labels[at], true};
+        const ox_visit visit = ox_flood_follow(&flood, &block.tide, from, row.start + i, &found);
+        if (visit.expand) {
+            prefetch(&out.rows[out.arena.ends[row.start + i]]);
+            prefetch(out.arena.ends + next);
+            if (out.arena.weight_bytes != 0)
+                prefetch(static_cast<const char *>(out.arena.weights) +
+                         next * out.arena.objectives * out.arena.weight_bytes);
+        }
+        found.work++;
+        act_on(flood, block, visit);
+    }
+}
+
+// For any rows: their edges are spread evenly over the threads. Returns their number.
+__device__ __forceinline__ uint64_t hop_by_edges(const ox_flood &flood, block_state &block,
+                                                 hop slots, ox_round &found) {
+    const ox_row row = row_to_expand(flood, block, slots, threadIdx.x);
     uint64_t before = 0, edges = 0;
     block_scan(block.scan).ExclusiveSum(uint64_t{row.length}, before, edges);
     block.edges_before[threadIdx.x] = before;
@@ -91,13 +130,30 @@ __device__ __forceinline__ void hop(const ox_flood &flood, block_state &block, u
     __syncthreads();
     for (uint64_t edge = threadIdx.x; edge < edges; edge += block_threads) {
         uint32_t owner = 0;
-        for (uint32_t step = 1u << (31 - __clz(count)); step > 0; step /= 2)
-            if (owner + step < count && block.edges_before[owner + step] <= edge)
+        for (uint32_t step = 1u << (31 - __clz(slots.count)); step > 0; step /= 2)
+            if (owner + step < slots.count && block.edges_before[owner + step] <= edge)
                 owner += step;
+        const ox_origin from = {block.slots[slots.head + owner], block.labels[slots.head + owner],
+                                false};
         act_on(flood, block,
-               ox_flood_follow(&flood, &block.tide, block.slots[head + owner],
-                               block.labels[head + owner], block.row_starts[owner] + edge, &found));
+               ox_flood_follow(&flood, &block.tide, from, block.row_starts[owner] + edge, &found));
     }
+    return edges;
+}
+
+// Either way passes a barrier before the queue grows, so all threads have read its length.
+// Returns whether the hop was light enough that the block should keep its results to itself.
+__device__ __forceinline__ bool expand(const ox_flood &flood, block_state &block, hop slots,
+                                       ox_round &found) {
+    const uint32_t lanes = 1u << (31 - __clz(block_threads / slots.count));
+    if (lanes > 1) {
+        const ox_row row = row_to_expand(flood, block, slots, threadIdx.x / lanes);
+        if (__syncthreads_and(row.length <= 2 * lanes)) {
+            hop_by_slots(flood, block, slots, row, lanes, found);
+            return true;
+        }
+    }
+    return hop_by_edges(flood, block, slots, found) <= light_hop;
 }
 
 // Expands the queue while that is quicker than sharing it out, then files what is left.
@@ -109,7 +165,8 @@ __device__ __forceinline__ void drain_queue(const ox_flood &flood, block_state &
         tail = min(block.queued, queue_size);
         if (head == tail || hops == local_hops || tail - head > block_threads)
             break;
-        hop(flood, block, head, tail - head, found);
+        if (!expand(flood, block, hop{head, tail - head}, found))
+            hops = local_hops - 1;
         head = tail;
     }
     const uint32_t noted = min(block.noted, notes_size), left = tail - head;

@@ -115,7 +115,7 @@ OX_ITEM void ox_sssp_sever(const ox_sssp_work *work, uint64_t i, ox_lane *lane) 
 OX_ITEM void ox_sssp_offer(const ox_sssp_work *work, uint64_t i, ox_lane *lane) {
     const ox_edited edited = ox_sssp_edited(work, i);
     const ox_outcome outcome =
-        ox_flood_lower(&work->flood, edited.edit.end, edited.to, edited.offer);
+        ox_flood_lower(&work->flood, edited.edit.end, edited.to, edited.offer, false);
     if (outcome == OX_TAKEN)
         ox_sssp_seed(&work->flood, edited.edit.end, edited.to);
     else if (outcome == OX_TIED)

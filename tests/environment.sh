@@ -13,6 +13,9 @@ export OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_odls_base_sigkill_timeou
 export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_hwloc_default_binding_policy=none
 export NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1
 
+# A cancelled thread leaves its stack poisoned, which trips ASan's own removal of its signal stack.
+export ASAN_OPTIONS=use_sigaltstack=0
+
 # Open MPI does not free all that it allocates, so only processes without it look for leaks.
 if [[ $1 == -n ]]; then
     ranks=$2
@@ -23,7 +26,7 @@ if [[ $1 == -n ]]; then
         set -- sh -c 'NCCL_HOSTID=rank$$ exec "$@"' sh "$@"
     fi
     if ((ranks > 1)); then
-        ASAN_OPTIONS=detect_leaks=0 exec "${MPIEXEC:-mpiexec}" -n "$ranks" "$@"
+        ASAN_OPTIONS+=:detect_leaks=0 exec "${MPIEXEC:-mpiexec}" -n "$ranks" "$@"
     fi
 fi
 exec "$@"

@@ -12,7 +12,7 @@
 typedef enum { OX_THREAD, OX_WARP, OX_BLOCK } ox_tier;
 
 enum {
-    OX_TALLIES = 10,
+    OX_TALLIES = 11,
     // Words of fast memory for a team of each tier: larger items against fewer teams in flight.
     OX_THREAD_WORDS = 64,
     OX_WARP_WORDS = 1024,
@@ -25,14 +25,16 @@ enum {
 typedef struct {
     ox_tier tier;
     uint32_t index, size;       // this lane's place in its team, and the team's lanes
-    uint32_t *fast;             // the team's fast memory, not cleared; see ox_fast_words
+    uint32_t *fast;             // a heavy step's fast memory, not cleared; see ox_fast_words
     uint32_t *workspace;        // a block's part of the launch's workspace
     uint64_t tally[OX_TALLIES]; // summed over all lanes, into the launch's tallies
 } ox_lane;
 
 // Each backend supplies OX_ITEM, the atomics (all relaxed) and the team functions:
-//   ox_load64, ox_atomic_add32, ox_atomic_add64, ox_atomic_min64, ox_atomic_max64, ox_atomic_or64,
+//   ox_load32, ox_load64, ox_store32, ox_marks_get
+//   ox_atomic_add32, ox_atomic_add64, ox_atomic_min64, ox_atomic_max64, ox_atomic_or64,
 //   ox_atomic_swap64, ox_atomic_cas32, ox_marks_set, ox_marks_clear     return the old value
+//   ox_claim32, ox_claim64                        add to a counter that many items add to at once
 //   ox_lane_index, ox_team_size, ox_team_sync, ox_team_min, ox_team_max, ox_team_sum
 //   ox_team_add32, ox_team_cas32                                        atomic within the team
 #ifdef __CUDACC__

@@ -41,9 +41,12 @@ void *ox_scratch(ox_device *device, size_t bytes) {
         return push_block(device, bytes) ? device->stack[top->block++].memory : NULL;
 
     bytes = aligned(OX_MAX(bytes, 1));
-    while (top->block < device->stack_count && bytes > ox_scratch_room(device))
+    if (top->used > 0 && bytes > ox_scratch_room(device))
         *top = (ox_frame){top->block + 1, 0, top->bytes};
-    if (top->block == device->stack_count && !push_block(device, OX_MAX(bytes, SMALLEST_BLOCK)))
+    if (bytes > ox_scratch_room(device)) // idle blocks that are too small would only pile up
+        drop_blocks_from(device, top->block);
+    if (top->block == device->stack_count &&
+        !push_block(device, OX_MAX(aligned(bytes + bytes / 8), SMALLEST_BLOCK)))
         return NULL;
     top->used += bytes;
     top->bytes += bytes;

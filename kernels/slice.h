@@ -56,13 +56,16 @@ typedef struct {
     ox_index *ends; // the far end of each edge; the top bit is a mark, set only while cycles count
     void *weights;  // an edge's objectives side by side
     uint32_t objectives;
-    uint32_t weight_bytes; // 0 while every weight is 1, 4 while floats lose nothing, else 8
+    // 0 while every weight is 1, 2 while all are whole and below 2^16, 4 while floats lose nothing
+    uint32_t weight_bytes;
 } ox_arena;
 
 #define OX_EDGE_MARK 0x80000000U
 
 OX_INLINE double ox_weight(const ox_arena *arena, ox_offset edge, uint32_t objective) {
     const uint64_t at = edge * arena->objectives + objective;
+    if (arena->weight_bytes == 2)
+        return ((const uint16_t *)arena->weights)[at];
     if (arena->weight_bytes == 4)
         return (double)((const float *)arena->weights)[at];
     return arena->weight_bytes == 8 ? ((const double *)arena->weights)[at] : 1.0;
@@ -71,7 +74,9 @@ OX_INLINE double ox_weight(const ox_arena *arena, ox_offset edge, uint32_t objec
 OX_INLINE void ox_set_weight(const ox_arena *arena, ox_offset edge, uint32_t objective,
                              double weight) {
     const uint64_t at = edge * arena->objectives + objective;
-    if (arena->weight_bytes == 4)
+    if (arena->weight_bytes == 2)
+        ((uint16_t *)arena->weights)[at] = (uint16_t)weight;
+    else if (arena->weight_bytes == 4)
         ((float *)arena->weights)[at] = (float)weight;
     else if (arena->weight_bytes == 8)
         ((double *)arena->weights)[at] = weight;
@@ -81,6 +86,8 @@ OX_INLINE void ox_set_weight(const ox_arena *arena, ox_offset edge, uint32_t obj
 OX_INLINE uint32_t ox_weight_bytes(double weight) {
     if (weight == 1.0)
         return 0;
+    if (weight >= 0 && weight <= UINT16_MAX && ox_bits_of((uint16_t)weight) == ox_bits_of(weight))
+        return 2;
     return weight > -3e38 && weight < 3e38 && (double)(float)weight == weight ? 4 : 8;
 }
 

@@ -8,15 +8,20 @@
 #include "kernels/steps/cycles_count.h"
 #include "kernels/steps/cycles_walk.h"
 #include "kernels/steps/directory.h"
+#include "kernels/steps/forest.h"
+#include "kernels/steps/mosp.h"
 #include "kernels/steps/patch.h"
+#include "kernels/steps/prune.h"
 #include "kernels/steps/route.h"
 #include "kernels/steps/rows.h"
 #include "kernels/steps/sssp.h"
 #include "kernels/steps/sweep.h"
+#include "kernels/steps/watch.h"
 
-// EACH(name, arguments) is a plain step ox_name, and TEAM(name, arguments) a team step.
+// EACH(name, arguments) is a plain step ox_name, and TEAM(name, arguments) a team step that
+// takes time in proportion to a row. HEAVY is a team step that may take any time, and fast memory.
 // clang-format off
-#define OX_STEPS(EACH, TEAM) \
+#define OX_STEPS(EACH, TEAM, HEAVY) \
     EACH(route_address, ox_route_work) \
     EACH(route_bound, ox_route_work) \
     EACH(route_key, ox_route_work) \
@@ -33,7 +38,6 @@
     EACH(batch_foresee, ox_batch_work) \
     EACH(batch_fold, ox_batch_work) \
     EACH(batch_collect, ox_batch_work) \
-    EACH(batch_turn, ox_batch_work) \
     EACH(batch_reverse, ox_batch_work) \
     EACH(rows_locate, ox_merge_work) \
     EACH(rows_plan, ox_merge_work) \
@@ -61,29 +65,45 @@
     EACH(patch_distinguish, ox_patch_work) \
     EACH(patch_build_end, ox_patch_work) \
     EACH(patch_build_row, ox_patch_work) \
-    EACH(sssp_plant, ox_sssp_work) \
-    EACH(sssp_gauge, ox_sssp_work) \
-    EACH(sssp_sever, ox_sssp_work) \
-    EACH(sssp_offer, ox_sssp_work) \
-    EACH(sssp_unanchor, ox_sssp_work) \
-    TEAM(sssp_pull, ox_sssp_work) \
-    TEAM(sssp_settle, ox_sssp_work) \
-    EACH(sssp_clean, ox_sssp_work) \
-    EACH(sssp_publish, ox_sssp_work) \
-    EACH(sssp_receive, ox_sssp_work) \
-    EACH(sssp_survey, ox_sssp_work) \
-    EACH(sssp_list, ox_sssp_work) \
+    EACH(forest_plant, ox_forest_work) \
+    EACH(forest_clean, ox_forest_work) \
+    EACH(forest_publish, ox_forest_work) \
+    EACH(forest_receive, ox_forest_work) \
+    EACH(forest_survey, ox_report_work) \
+    EACH(forest_list, ox_report_work) \
+    EACH(prune_remember, ox_forest_work) \
+    EACH(prune_compare, ox_forest_work) \
+    EACH(prune_sample, ox_forest_work) \
+    EACH(prune_point, ox_forest_work) \
+    EACH(prune_leap, ox_forest_work) \
+    EACH(prune_fell, ox_forest_work) \
+    EACH(sssp_gauge, ox_report_work) \
+    EACH(sssp_sever, ox_forest_work) \
+    EACH(sssp_offer, ox_forest_work) \
+    EACH(sssp_unanchor, ox_forest_work) \
+    TEAM(sssp_pull, ox_forest_work) \
+    TEAM(sssp_settle, ox_forest_work) \
+    EACH(mosp_introduce, ox_forest_work) \
+    EACH(combined_sever, ox_forest_work) \
+    EACH(combined_offer, ox_forest_work) \
+    EACH(combined_pull, ox_forest_work) \
+    EACH(combined_settle, ox_forest_work) \
+    EACH(costs_sever, ox_forest_work) \
+    EACH(costs_reweigh, ox_forest_work) \
+    EACH(costs_pull, ox_forest_work) \
+    EACH(watch_record, ox_watch_work) \
+    EACH(watch_survey, ox_watch_work) \
     EACH(cycles_choose_root, ox_choice_work) \
     EACH(cycles_choose_edge, ox_choice_work) \
     EACH(cycles_toggle_mark, ox_choice_work) \
     EACH(cycles_estimate, ox_choice_work) \
-    TEAM(cycles_count, ox_cycles_work) \
-    TEAM(cycles_through, ox_cycles_work) \
-    TEAM(cycles_walk, ox_cycles_work)
+    HEAVY(cycles_count, ox_cycles_work) \
+    HEAVY(cycles_through, ox_cycles_work) \
+    HEAVY(cycles_walk, ox_cycles_work)
 // clang-format on
 
 #define OX_STEP_ID(name, type) ox_step_##name,
-typedef enum { OX_STEPS(OX_STEP_ID, OX_STEP_ID) OX_STEP_COUNT } ox_step;
+typedef enum { OX_STEPS(OX_STEP_ID, OX_STEP_ID, OX_STEP_ID) OX_STEP_COUNT } ox_step;
 
 #ifndef __CUDACC__
 #include "kernels/device.h"
@@ -94,7 +114,7 @@ void ox_device_launch(ox_device *device, ox_step step, const void *arguments, ox
     static inline void ox_launch_##name(ox_device *device, const type *work, ox_items items) { \
         ox_device_launch(device, ox_step_##name, work, items);                                 \
     }
-OX_STEPS(OX_STEP_LAUNCHER, OX_STEP_LAUNCHER)
+OX_STEPS(OX_STEP_LAUNCHER, OX_STEP_LAUNCHER, OX_STEP_LAUNCHER)
 
 // Queues a step: OX_LAUNCH(device, rows_plan, &work, .count = n). The arguments are copied.
 #define OX_LAUNCH(device, name, work, ...) \

@@ -1,7 +1,7 @@
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
-add_library(ox_testing STATIC harness.c oracle.c story.c trial.c)
+add_library(ox_testing STATIC harness.c oracle.c story.c trial.c trial_checks.c)
 target_include_directories(ox_testing SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_compile_options(ox_testing PUBLIC -Wno-missing-field-initializers)
 target_link_libraries(ox_testing PUBLIC ox_engine ${CMOCKA_LIBRARY})

@@ -121,6 +121,53 @@ void oracle_paths(const model *graph, int source, int objective, double *distanc
     free(depths);
 }
 
+static int least_common_multiple(const int *numbers, int count) {
+    for (int multiple = 1;; multiple++) {
+        int divisors = 0;
+        for (int i = 0; i < count; i++)
+            divisors += multiple % numbers[i] == 0;
+        if (divisors == count)
+            return multiple;
+    }
+}
+
+static model combine(const model *graph, const int *preferences, const int *trees) {
+    const int scale = least_common_multiple(preferences, graph->objectives);
+    model combined = model_new(graph->limit, 1);
+    for (int v = 0; v < graph->limit; v++) {
+        combined.vertices[v].name = graph->vertices[v].name;
+        for (int k = 0; k < graph->objectives; k++) {
+            const int u = trees[k * graph->limit + v];
+            if (u < 0)
+                continue;
+            if (model_find(&combined, u, v) == NULL)
+                model_insert(&combined, u, v)->weights[0] = scale * (graph->objectives + 1);
+            model_find(&combined, u, v)->weights[0] -= (double)scale / preferences[k];
+        }
+    }
+    return combined;
+}
+
+void oracle_mosp(const model *graph, int source, const int *preferences, const int *trees,
+                 oracle_compromise result) {
+    model combined = combine(graph, preferences, trees);
+    oracle_paths(&combined, source, 0, result.distances, result.parents);
+    model_free(&combined);
+    int *path = zeroed(graph->limit, sizeof(int));
+    for (int v = 0; v < graph->limit; v++) {
+        int hops = 0;
+        for (path[0] = v; result.parents[path[hops]] >= 0; hops++)
+            path[hops + 1] = result.parents[path[hops]];
+        for (int k = 0; k < graph->objectives; k++) {
+            double cost = path[hops] == source ? 0 : INFINITY;
+            for (int i = hops; i > 0; i--)
+                cost += model_find(graph, path[i], path[i - 1])->weights[k];
+            result.costs[k * graph->limit + v] = cost;
+        }
+    }
+    free(path);
+}
+
 typedef struct {
     const model *graph;
     int root, longest;

@@ -37,6 +37,16 @@ void model_delete(model *graph, int from, int to);
 
 // Fills a distance, infinite if unreached, and a parent, -1 if none, for every vertex.
 void oracle_paths(const model *graph, int source, int objective, double *distances, int *parents);
+typedef struct {
+    double *distances;
+    int *parents;
+    double *costs;
+} oracle_compromise;
+
+// DynaMOSP from the parents of each objective's tree, by objective and then vertex. Fills the
+// combined tree, and its costs by objective and then vertex.
+void oracle_mosp(const model *graph, int source, const int *preferences, const int *trees,
+                 oracle_compromise result);
 // Fills counts[2 .. longest].
 void oracle_cycles(const model *graph, int longest, uint64_t *counts);
 

@@ -30,7 +30,9 @@ static double draw_weight(story *tale) {
     case WEIGHTS_SPREAD:
         return pow(10, draw(tale, 580) - 300);
     case WEIGHTS_WIDENING:
-        return tale->batch > 3 ? draw(tale, 4) / 3.0 : 1 + draw(tale, 3);
+        if (tale->batch > 5)
+            return draw(tale, 4) / 3.0;
+        return (tale->batch > 3 ? 65534 : 65533) + draw(tale, 3);
     default:
         return 1;
     }

@@ -30,6 +30,8 @@ static int recover(void **state) {
 static void device_memory_runs_out_on_one_rank(void **state) {
     const trial_plan plan = {.story = {1, SHAPE_RANDOM, WEIGHTS_ZERO, 12, 30, 2, 1, 20},
                              .sources = 1,
+                             .mosp = true,
+                             .watch = WATCH_ALL,
                              .longest = 5,
                              .partition = OX_PARTITION_HASH,
                              .strategy = OX_STRATEGY_INCREMENTAL,
@@ -66,7 +68,11 @@ static void expect_verify_to_notice(ox_step step, const char *analytic) {
     for (ox_name vertex = 0; vertex < 4 && world.rank == 0; vertex++)
         assert_ok(ox_changes_add(&list.changes, OX_INSERT, vertex, (vertex + 1) % 4, NULL));
     const ox_name source = 0;
-    const ox_request request = {&source, 1, 4, OX_STRATEGY_INCREMENTAL, 1 << 20};
+    const ox_request request = {.sources = &source,
+                                .source_count = 1,
+                                .longest_cycle = 4,
+                                .strategy = OX_STRATEGY_INCREMENTAL,
+                                .memory_budget = 1 << 20};
     ox_graph graph;
     ox_engine engine;
     assert_ok(ox_graph_load(&graph, &network, &list, OX_PARTITION_HASH));

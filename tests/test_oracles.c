@@ -37,6 +37,9 @@ static trial_plan drawn_plan(uint64_t seed, story_weights weights) {
     plan.memory_budget = story_draw(&random, 4) == 0 ? 16000 : 0;
     plan.in_small_pieces = story_draw(&random, 3) == 0;
     plan.checking = story_draw(&random, 4) == 0;
+    plan.short_rounds = story_draw(&random, 2) == 0;
+    plan.mosp = story_draw(&random, 4) != 0;
+    plan.watch = story_draw(&random, 2) == 0 ? WATCH_SOME : WATCH_ALL;
     return plan;
 }
 
@@ -86,6 +89,8 @@ static void more_ranks_than_vertices(void **state) {
             run((trial_plan){.story = {800 + (uint64_t)vertices, SHAPE_RANDOM, WEIGHTS_ZERO,
                                        vertices, 2 * (vertices - 1), 2, 5, 6},
                              .sources = 1,
+                             .mosp = true,
+                             .watch = WATCH_ALL,
                              .longest = 5,
                              .partition = (ox_partition_choice)partition,
                              .strategy = OX_STRATEGY_INCREMENTAL});
@@ -94,11 +99,13 @@ static void more_ranks_than_vertices(void **state) {
 static void sixteen_objectives(void **state) {
     run((trial_plan){.story = {810, SHAPE_GRID, WEIGHTS_TIED, 50, 200, 16, 4, 20},
                      .sources = 1,
+                     .mosp = true,
+                     .watch = WATCH_ALL,
                      .strategy = OX_STRATEGY_INCREMENTAL});
 }
 
 static void each_strategy_is_followed(void **state) {
-    trial_plan plan = {.story = {820, SHAPE_RANDOM, WEIGHTS_TIED, 4000, 12000, 1, 8, 2500},
+    trial_plan plan = {.story = {820, SHAPE_RANDOM, WEIGHTS_TIED, 4000, 12000, 1, 8, 12000},
                        .sources = 1};
     plan.strategy = OX_STRATEGY_INCREMENTAL;
     assert_int_equal(run(plan).recomputed, 0);
@@ -143,16 +150,54 @@ static void dense_graphs(void **state) {
 static void large_floods(void **state) {
     run((trial_plan){.story = {860, SHAPE_GRID, WEIGHTS_FRACTIONS, 10000, 50000, 3, 2, 200},
                      .sources = 1,
+                     .mosp = true,
+                     .watch = WATCH_ALL,
                      .longest = 6,
                      .strategy = OX_STRATEGY_INCREMENTAL});
     run((trial_plan){.story = {861, SHAPE_RANDOM, WEIGHTS_ZERO, 5000, 30000, 2, 2, 2000},
                      .sources = 1,
+                     .mosp = true,
+                     .watch = WATCH_ALL,
                      .partition = OX_PARTITION_HASH});
+}
+
+// Small changes to large trees, so that the combined tree and its costs are updated, not rebuilt.
+static void long_chains_of_small_batches(void **state) {
+    for (uint64_t seed = 870; seed < 874; seed++) {
+        const trial_plan plan = {.story = {seed, seed % 2 == 0 ? SHAPE_GRID : SHAPE_RANDOM,
+                                           seed < 872 ? WEIGHTS_TIED : WEIGHTS_FRACTIONS, 900, 4000,
+                                           3, 25, 12},
+                                 .sources = 1,
+                                 .mosp = true,
+                                 .watch = WATCH_ALL,
+                                 .short_rounds = seed % 4 < 2};
+        assert_true(run(plan).updated > 20);
+    }
+}
+
+// A GPU runs ahead along these, in one direction or both.
+static void brief_chains(void **state) {
+    for (uint64_t seed = 910; seed < 914; seed++)
+        run((trial_plan){.story = {seed, SHAPE_RING, seed < 912 ? WEIGHTS_ZERO : WEIGHTS_FRACTIONS,
+                                   300, 303, 2, 3, 2, seed % 2 == 0},
+                         .sources = 1,
+                         .strategy = OX_STRATEGY_INCREMENTAL});
+}
+
+static void floods_without_cooperative_launch(void **state) {
+    for (story_shape shape = SHAPE_GRID; shape <= SHAPE_HUBS; shape++)
+        run((trial_plan){.story = {880 + shape, shape, WEIGHTS_ZERO, 3000, 12000, 2, 3, 100},
+                         .sources = 1,
+                         .mosp = true,
+                         .strategy = OX_STRATEGY_INCREMENTAL,
+                         .round_by_round = true});
 }
 
 static void brief_paths_and_cycles(void **state) {
     const trial_plan plan = {.story = {900, SHAPE_RANDOM, WEIGHTS_ZERO, 24, 70, 2, 2, 25},
                              .sources = 1,
+                             .mosp = true,
+                             .watch = WATCH_ALL,
                              .longest = 6,
                              .partition = OX_PARTITION_HASH,
                              .strategy = OX_STRATEGY_INCREMENTAL,
@@ -161,16 +206,20 @@ static void brief_paths_and_cycles(void **state) {
 }
 
 static void brief_without_cooperative_launch(void **state) {
-    run((trial_plan){.story = {901, SHAPE_GRID, WEIGHTS_FRACTIONS, 36, 120, 1, 2, 20, true, true},
+    run((trial_plan){.story = {901, SHAPE_GRID, WEIGHTS_FRACTIONS, 36, 120, 2, 2, 20, true, true},
                      .sources = 1,
+                     .mosp = true,
+                     .watch = WATCH_ALL,
                      .longest = 3,
+                     .short_rounds = true,
                      .round_by_round = true});
 }
 
 // Rows that need a whole block, and more vertices than a block's fast memory has counters for.
 static void brief_hubs(void **state) {
-    run((trial_plan){.story = {902, SHAPE_HUBS, WEIGHTS_TIED, 10000, 24000, 1, 1, 60},
+    run((trial_plan){.story = {902, SHAPE_HUBS, WEIGHTS_TIED, 10000, 24000, 2, 1, 60},
                      .sources = 1,
+                     .mosp = true,
                      .longest = 5,
                      .strategy = OX_STRATEGY_INCREMENTAL});
 }
@@ -180,6 +229,7 @@ int main(int count, char **words) {
         cmocka_unit_test(brief_paths_and_cycles),
         cmocka_unit_test(brief_without_cooperative_launch),
         cmocka_unit_test(brief_hubs),
+        cmocka_unit_test(brief_chains),
         cmocka_unit_test(without_weights),
         cmocka_unit_test(tied_weights),
         cmocka_unit_test(zero_weights),
@@ -194,6 +244,8 @@ int main(int count, char **words) {
         cmocka_unit_test(cycles_of_length_64),
         cmocka_unit_test(dense_graphs),
         cmocka_unit_test(large_floods),
+        cmocka_unit_test(long_chains_of_small_batches),
+        cmocka_unit_test(floods_without_cooperative_launch),
     };
     return harness_main(words, tests, OX_COUNT_OF(tests));
 }

@@ -76,7 +76,9 @@ static void sorting_is_stable(void **state) {
     static uint64_t keys[MOST], sorted[MOST];
     static uint32_t values[MOST];
     ox_device *device = &network.device;
-    for (uint32_t count = 1; count <= MOST; count *= 10) {
+    static const uint32_t counts[] = {1, 10, 256, 257, 2048, 2049, 30000, 98304, MOST};
+    for (size_t size = 0; size < OX_COUNT_OF(counts); size++) {
+        const uint32_t count = counts[size];
         for (uint32_t i = 0; i < count; i++) {
             keys[i] = ox_mix(i % 777) >> 1;
             values[i] = i;

@@ -1,176 +1,10 @@
 #include "tests/trial.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/tuning.h"
-#include "cycles/cycles.h"
-#include "io/updates.h"
-#include "sssp/sssp.h"
-#include "tests/harness.h"
-
-typedef struct {
-    int64_t name;
-    int number;
-} named;
-
-typedef struct {
-    trial_plan plan;
-    trial_report *report;
-    story tale;
-    named *by_name;
-    ox_name sources[2];
-    int source_numbers[2];
-    ox_edge_list list;
-    ox_graph graph;
-    ox_engine engine;
-    ox_parsed_batch batch;
-    // While a sweep is compared:
-    double *distances; // by objective, then vertex
-    int *parents;
-    uint64_t expected_total;
-} trial;
-
-#define expect(self, condition, format, ...)                                         \
-    do {                                                                             \
-        if (!(condition))                                                            \
-            fail_msg("seed %" PRIu64 ", batch %d: " format, (self)->plan.story.seed, \
-                     (self)->tale.batch, __VA_ARGS__);                               \
-    } while (0)
-
-static int by_name(const void *a, const void *b) {
-    const int64_t left = ((const named *)a)->name, right = ((const named *)b)->name;
-    return (left > right) - (left < right);
-}
-
-static int number_of(const trial *self, uint64_t name) {
-    const named key = {(int64_t)name, 0};
-    const named *found =
-        bsearch(&key, self->by_name, (size_t)self->tale.graph.limit, sizeof key, by_name);
-    expect(self, found != NULL && self->tale.graph.vertices[found->number].exists,
-           "%" PRIu64 " is no vertex", name);
-    return found != NULL ? found->number : 0;
-}
-
-// Ascending records, as many as expected and each of them right, are exactly the expected ones.
-static void expect_in_order(const trial *self, const ox_swept *part, uint32_t names) {
-    expect(self, part->total == self->expected_total, "%" PRIu64 " records", part->total);
-    for (size_t i = 1; i < part->count; i++) {
-        const uint64_t *next = part->records + i * part->words, *last = next - part->words;
-        expect(self, last[0] < next[0] || (names == 2 && last[0] == next[0] && last[1] < next[1]),
-               "%" PRIu64 " is out of order", next[0]);
-    }
-}
-
-static ox_status compare_edges(void *context, const ox_swept *part) {
-    const trial *self = context;
-    expect_in_order(self, part, 2);
-    for (const uint64_t *record = part->records; record < part->records + part->count * part->words;
-         record += part->words) {
-        const model_edge *edge =
-            model_find(&self->tale.graph, number_of(self, record[0]), number_of(self, record[1]));
-        expect(self,
-               edge != NULL &&
-                   memcmp(edge->weights, record + 2, (part->words - 2) * sizeof *record) == 0,
-               "edge %" PRIu64 " %" PRIu64 " is wrong", record[0], record[1]);
-    }
-    return OX_OK;
-}
-
-static ox_status compare_trees(void *context, const ox_swept *part) {
-    const trial *self = context;
-    const model *graph = &self->tale.graph;
-    expect_in_order(self, part, 1);
-    for (const uint64_t *record = part->records; record < part->records + part->count * part->words;
-         record += part->words) {
-        for (int k = 0; k < graph->objectives; k++) {
-            const int at = k * graph->limit + number_of(self, record[0]),
-                      parent = self->parents[at];
-            const int64_t name = parent < 0 ? -1 : graph->vertices[parent].name;
-            expect(self,
-                   record[1 + 2 * k] == ox_bits_of(self->distances[at]) &&
-                       (int64_t)record[2 + 2 * k] == name,
-                   "vertex %" PRIu64 ", objective %d: %.17g from %" PRId64
-                   ", not %.17g from %" PRId64,
-                   record[0], k, ox_double_of(record[1 + 2 * k]), (int64_t)record[2 + 2 * k],
-                   self->distances[at], name);
-        }
-    }
-    return OX_OK;
-}
-
-static ox_status check_paths(trial *self, int source) {
-    const model *graph = &self->tale.graph;
-    for (int k = 0; k < graph->objectives; k++) {
-        double *distances = self->distances + (ptrdiff_t)k * graph->limit;
-        int *parents = self->parents + (ptrdiff_t)k * graph->limit;
-        oracle_paths(graph, self->source_numbers[source], k, distances, parents);
-        for (int v = 0; v < graph->limit; v++)
-            self->report->needed_depths |= parents[v] >= 0 && distances[parents[v]] == distances[v];
-    }
-    return ox_sssp_sweep(ox_engine_state(&self->engine, &ox_sssp_analytic), (size_t)source,
-                         compare_trees, self);
-}
-
-static void check_cycles(trial *self) {
-    const uint64_t *counts = ox_cycles_counts(ox_engine_state(&self->engine, &ox_cycles_analytic));
-    uint64_t expected[OX_MAX_CYCLE_LENGTH + 1];
-    oracle_cycles(&self->tale.graph, self->plan.longest, expected);
-    for (int length = 2; length <= self->plan.longest; length++)
-        expect(self, counts[length] == expected[length],
-               "%" PRIu64 " cycles of length %d, not %" PRIu64, counts[length], length,
-               expected[length]);
-    self->report->cycles_of_longest += expected[self->plan.longest];
-}
-
-static ox_status check_results(trial *self) {
-    const model *graph = &self->tale.graph;
-    const ox_batch_row *row = &self->engine.rows[self->engine.row_count - 1];
-    uint64_t vertices = 0, edges = 0;
-    for (int v = 0; v < graph->limit; v++) {
-        vertices += graph->vertices[v].exists;
-        edges += (uint64_t)graph->vertices[v].degree;
-    }
-    expect(self, row->vertices == vertices && row->edges == edges,
-           "%" PRIu64 " vertices, %" PRIu64 " edges", row->vertices, row->edges);
-    self->expected_total = edges;
-    const ox_sweep all_edges = {.by_edge = true,
-                                .words = 2 + (uint32_t)graph->objectives,
-                                .sink = compare_edges,
-                                .sink_context = self};
-    OX_TRY(ox_graph_sweep(&self->graph, &all_edges));
-    self->expected_total = vertices;
-    for (int source = 0; source < self->plan.sources; source++)
-        OX_TRY(check_paths(self, source));
-    if (self->plan.longest > 0)
-        check_cycles(self);
-    return OX_OK;
-}
-
-static void check_row(const trial *self, const model *before) {
-    const model *after = &self->tale.graph;
-    uint64_t inserted = 0, kept = 0, reweighted = 0, had = 0;
-    for (int v = 0; v < after->limit; v++) {
-        had += (uint64_t)before->vertices[v].degree;
-        for (int i = 0; i < after->vertices[v].degree; i++) {
-            const model_edge *edge = &after->vertices[v].edges[i],
-                             *old = model_find(before, v, edge->to);
-            bool differs = false;
-            for (int k = 0; k < after->objectives && old != NULL; k++)
-                differs |= old->weights[k] != edge->weights[k];
-            inserted += old == NULL;
-            kept += old != NULL;
-            reweighted += differs;
-        }
-    }
-    const ox_batch_row *row = &self->engine.rows[self->engine.row_count - 1];
-    expect(self,
-           row->inserted == inserted && row->deleted == had - kept &&
-               row->reweighted == reweighted && row->ignored == self->tale.ignored,
-           "+%" PRIu64 " -%" PRIu64 " =%" PRIu64 ", %" PRIu64 " ignored", row->inserted,
-           row->deleted, row->reweighted, row->ignored);
-}
+#include "tests/trial_state.h"
 
 static FILE *open_on_first_rank(const char *path) {
     FILE *file = world.rank == 0 ? fopen(path, "w") : NULL;
@@ -204,7 +38,7 @@ static ox_status take_batch(trial *self) {
     model before = model_copy(&self->tale.graph);
     const ox_status status = apply_next_batch(self);
     if (status == OX_OK)
-        check_row(self, &before);
+        trial_check_row(self, &before);
     model_free(&before);
     OX_TRY(status);
     const ox_batch_row *row = &self->engine.rows[self->engine.row_count - 1];
@@ -213,7 +47,7 @@ static ox_status take_batch(trial *self) {
     uint64_t repacked = self->graph.extent[OX_OUT].size != extent.size;
     OX_TRY(ox_world_combine(&world, &repacked, 0, 1));
     self->report->repacked += (int)repacked;
-    return check_results(self);
+    return trial_check_results(self);
 }
 
 static ox_status begin_story(trial *self, const char *path) {
@@ -222,17 +56,48 @@ static ox_status begin_story(trial *self, const char *path) {
     close_file(file);
     const model *graph = &self->tale.graph;
     OX_NEW(self->by_name, (size_t)graph->limit);
-    OX_NEW(self->distances, (size_t)graph->limit * (size_t)graph->objectives);
-    OX_NEW(self->parents, (size_t)graph->limit * (size_t)graph->objectives);
+    const size_t slots = (size_t)graph->limit * (size_t)graph->objectives;
+    OX_NEW(self->distances, slots);
+    OX_NEW(self->parents, slots);
+    OX_NEW(self->told, 2 * slots);
+    OX_NEW(self->compromise.distances, (size_t)graph->limit);
+    OX_NEW(self->compromise.parents, (size_t)graph->limit);
+    OX_NEW(self->compromise.costs, slots);
     for (int v = 0; v < graph->limit; v++) {
         self->by_name[v] = (named){graph->vertices[v].name, v};
         if (graph->vertices[v].exists)
             self->source_numbers[1] = v;
     }
-    qsort(self->by_name, (size_t)graph->limit, sizeof *self->by_name, by_name);
+    qsort(self->by_name, (size_t)graph->limit, sizeof *self->by_name, trial_by_name);
     for (int i = 0; i < 2; i++)
         self->sources[i] = graph->vertices[self->source_numbers[i]].name;
     return ox_world_meet(&world);
+}
+
+// The last of the watched vertices may come with a batch, or never.
+static ox_request request_of(trial *self) {
+    const trial_plan *plan = &self->plan;
+    const model *graph = &self->tale.graph;
+    ox_request request = {.sources = self->sources,
+                          .source_count = (size_t)plan->sources,
+                          .wants_mosp = plan->mosp,
+                          .mosp_source = (size_t)plan->sources - 1,
+                          .preference_count = (size_t)graph->objectives,
+                          .watches_all = plan->watch == WATCH_ALL,
+                          .watched = self->watched,
+                          .watched_count = plan->watch == WATCH_SOME ? TRIAL_WATCHED : 0,
+                          .longest_cycle = (uint32_t)plan->longest,
+                          .strategy = plan->strategy,
+                          .memory_budget =
+                              plan->memory_budget != 0 ? plan->memory_budget : 1 << 26};
+    for (int k = 0; k < graph->objectives; k++) {
+        self->preferences[k] =
+            1 + (int)(ox_hash(plan->story.seed, (uint64_t)k) % (plan->story.seed % 4 + 1));
+        request.preferences[k] = (uint64_t)self->preferences[k];
+    }
+    for (int i = 0; i < TRIAL_WATCHED; i++)
+        self->watched[i] = graph->vertices[(graph->limit - 1) * i / (TRIAL_WATCHED - 1)].name;
+    return request;
 }
 
 static ox_status run(trial *self) {
@@ -248,11 +113,9 @@ static ox_status run(trial *self) {
                self->graph.loaded.loops == self->tale.loops,
            "%" PRIu64 " merged, %" PRIu64 " loops", self->graph.loaded.merged,
            self->graph.loaded.loops);
-    const ox_request request = {self->sources, (size_t)plan->sources, (uint32_t)plan->longest,
-                                plan->strategy,
-                                plan->memory_budget != 0 ? plan->memory_budget : 1 << 26};
+    const ox_request request = request_of(self);
     OX_TRY(ox_engine_start(&self->engine, &self->graph, &request));
-    OX_TRY(check_results(self));
+    OX_TRY(trial_check_results(self));
     self->batch.changes =
         (ox_changes){.words = OX_CHANGE_HEAD + self->graph.objectives, .device = &network.device};
     while (self->tale.batch < plan->story.batches)
@@ -265,6 +128,7 @@ ox_status trial_run(trial_plan plan, trial_report *report) {
     ox_scratch_reset(&network.device);
     const size_t bytes = network.device.bytes;
     ox_tuning.checking |= plan.checking;
+    ox_tuning.short_rounds = plan.short_rounds;
     ox_tuning.cooperative = !plan.round_by_round;
     if (plan.in_small_pieces) {
         ox_tuning.text_block_bytes = 1 + plan.story.seed % 200;
@@ -284,6 +148,10 @@ ox_status trial_run(trial_plan plan, trial_report *report) {
     free(self.by_name);
     free(self.distances);
     free(self.parents);
+    free(self.told);
+    free(self.compromise.distances);
+    free(self.compromise.parents);
+    free(self.compromise.costs);
     ox_scratch_reset(&network.device);
     if (status == OX_OK)
         assert_int_equal(network.device.bytes, bytes);

@@ -8,12 +8,15 @@
 typedef struct {
     story_plan story;
     int sources; // 0 to 2
+    bool mosp;   // from the last source
+    enum { WATCH_NONE, WATCH_SOME, WATCH_ALL } watch;
     int longest; // cycle; 0 for none
     ox_partition_choice partition;
     ox_strategy strategy;
     uint64_t memory_budget; // 0 for ample
     bool in_small_pieces;   // split text, chunks and messages as if the input were huge
     bool checking;          // as in ox_tuning
+    bool short_rounds;      // as in ox_tuning
     bool round_by_round;    // as if cooperative launches were refused
 } trial_plan;
 

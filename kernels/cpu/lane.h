@@ -8,12 +8,28 @@ OX_ITEM uint64_t ox_load64(const uint64_t *at) {
     return __atomic_load_n(at, __ATOMIC_RELAXED);
 }
 
+OX_ITEM uint32_t ox_load32(const uint32_t *at) {
+    return __atomic_load_n(at, __ATOMIC_RELAXED);
+}
+
+OX_ITEM void ox_store32(uint32_t *at, uint32_t value) {
+    __atomic_store_n(at, value, __ATOMIC_RELAXED);
+}
+
 OX_ITEM uint32_t ox_atomic_add32(uint32_t *at, uint32_t value) {
     return __atomic_fetch_add(at, value, __ATOMIC_RELAXED);
 }
 
 OX_ITEM uint64_t ox_atomic_add64(uint64_t *at, uint64_t value) {
     return __atomic_fetch_add(at, value, __ATOMIC_RELAXED);
+}
+
+OX_ITEM uint32_t ox_claim32(uint32_t *counter, uint32_t amount) {
+    return ox_atomic_add32(counter, amount);
+}
+
+OX_ITEM uint64_t ox_claim64(uint64_t *counter, uint64_t amount) {
+    return ox_atomic_add64(counter, amount);
 }
 
 OX_ITEM uint64_t ox_atomic_or64(uint64_t *at, uint64_t value) {
@@ -45,8 +61,12 @@ OX_ITEM uint32_t ox_atomic_cas32(uint32_t *at, uint32_t expected, uint32_t value
     return expected;
 }
 
+OX_ITEM uint32_t ox_marks_get(const uint8_t *marks, uint32_t at) {
+    return __atomic_load_n(marks + at, __ATOMIC_RELAXED);
+}
+
 OX_ITEM uint32_t ox_marks_set(uint8_t *marks, uint32_t at, uint32_t bits) {
-    const uint32_t old = __atomic_load_n(marks + at, __ATOMIC_RELAXED);
+    const uint32_t old = ox_marks_get(marks, at);
     return (old & bits) == bits ? old
                                 : __atomic_fetch_or(marks + at, (uint8_t)bits, __ATOMIC_RELAXED);
 }

@@ -21,27 +21,28 @@ typedef void range_function(const void *work, uint64_t begin, uint64_t end, ox_l
 #define TEAM_RANGE(name, type)                                                              \
     static void run_##name(const void *work, uint64_t begin, uint64_t end, ox_lane *kept) { \
         ox_lane lane = *kept;                                                               \
+        const type arguments = *(const type *)work;                                         \
         const ox_tier first = ox_tuning.checking ? OX_THREAD : OX_BLOCK;                    \
         for (uint64_t i = begin; i < end; i++)                                              \
-            for (lane.tier = first; !ox_##name(work, i, &lane);)                            \
+            for (lane.tier = first; !ox_##name(&arguments, i, &lane);)                      \
                 lane.tier = lane.tier == OX_THREAD ? OX_WARP : OX_BLOCK;                    \
         *kept = lane;                                                                       \
     }
-OX_STEPS(EACH_RANGE, TEAM_RANGE)
+OX_STEPS(EACH_RANGE, TEAM_RANGE, TEAM_RANGE)
 
-#define EACH_ENTRY(name, type) {run_##name, false},
-#define TEAM_ENTRY(name, type) {run_##name, true},
+#define LIGHT_ENTRY(name, type) {run_##name, false},
+#define HEAVY_ENTRY(name, type) {run_##name, true},
 static const struct {
     range_function *run;
-    bool is_team;
-} steps[OX_STEP_COUNT] = {OX_STEPS(EACH_ENTRY, TEAM_ENTRY)};
+    bool is_heavy;
+} steps[OX_STEP_COUNT] = {OX_STEPS(LIGHT_ENTRY, LIGHT_ENTRY, HEAVY_ENTRY)};
 
 ox_status ox_cpu_launch(ox_device *device, int step, const void *arguments, const ox_items *items) {
     const uint64_t count = items->limit != NULL ? *items->limit : items->count;
     const uint64_t threads = items->workspace != NULL ? items->teams : device->teams;
-    // A team's item can be any amount of work, so even a few are worth sharing.
+    // A heavy step's item can be any amount of work, so even a few are worth sharing.
     const uint64_t grain =
-        steps[step].is_team ? OX_MIN(1 + count / (64 * threads), 256) : OX_CPU_GRAIN;
+        steps[step].is_heavy ? OX_MIN(1 + count / (64 * threads), 256) : OX_CPU_GRAIN;
     uint64_t next = 0;
 #pragma omp parallel num_threads((int)threads) if (count > OX_MAX(grain, 8))
     {

@@ -1,276 +1,175 @@
 // Schedules a flood (kernels/flood.h) on the GPU, as one persistent cooperative kernel.
 //
-// On a road graph a flood is thousands of hops deep and a few thousand slots wide, so its time is
-// the latency of a hop. A block therefore keeps what it improves in a queue in shared memory and
-// expands it for several hops between grid barriers. Nothing on that path waits for a global list:
-// marks are noted in shared memory, and all filed at once afterwards.
+// A round deals its items to the warps. Each expands its share, and then what that improves, for a
+// limited number of turns (kernels/cuda/flood_warp.cuh). What is left is dealt again after a grid
+// barrier.
 #include <cooperative_groups.h>
-#include <cub/block/block_scan.cuh>
 
 #include "kernels/cuda/cuda.cuh"
-#include "kernels/flood.h"
+#include "kernels/cuda/flood_chain.cuh"
 
 namespace {
 
 constexpr uint32_t block_threads = 512;
+constexpr uint32_t warps = block_threads / 32;
 constexpr uint32_t blocks_per_processor = 2; // latency hidden against the cost of a grid barrier
-constexpr uint32_t queue_size = 1536;        // the two sizes fill the static shared memory
-constexpr uint32_t notes_size = 3072;
-constexpr uint32_t local_hops = 32; // fewer barriers against blocks that drift out of balance
-constexpr uint64_t light_hop = 8 * block_threads; // edges; what a heavier hop finds is shared out
-constexpr uint64_t edges_a_thread = 2;            // the appetite of ox_tide_turn
-
-using block_scan = cub::BlockScan<uint64_t, block_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+constexpr uint32_t local_turns = 16;   // fewer barriers against warps that drift out of balance
+constexpr uint32_t edges_a_thread = 3; // the appetite of ox_tide_turn
+// Most offers from a longer row are refused, and in a wider round memory traffic sets the pace.
+constexpr uint32_t hurried_edges = 32;
+constexpr uint32_t hurried_items_a_warp = 64;
+constexpr uint32_t lone_turns = 1024; // for a flood that is one chain, with nothing to share
+constexpr uint32_t lone_items = 2 * OX_MAX_OBJECTIVES;
 
 struct block_state {
-    ox_label labels[queue_size];
-    ox_slot slots[queue_size];
-    ox_slot noted_slots[notes_size];
-    uint8_t noted_marks[notes_size];
-    uint32_t queued, noted;               // both go on counting when their arrays are full
-    uint64_t edges_before[block_threads]; // of each slot of the hop
-    ox_offset row_starts[block_threads];
-    block_scan::TempStorage scan;
+    warp_memory of_warp[warps];
     ox_tide tide;
+    ox_round found;
+    uint32_t noted[OX_LISTS], claimed[OX_LISTS];
 };
 
-constexpr uint32_t carried_note = 0x80; // the note's lists take the slot without marking it
+struct flood_launch {
+    ox_flood flood;
+    piece_lists pieces;
+    uint32_t turns;
+    uint64_t appetite;
+};
 
-// Marks a slot and appends it to the lists that lacked it, one atomic for each list and warp.
-__device__ void file(const ox_flood &flood, const ox_tide &tide, ox_slot slot, uint32_t note) {
-    const uint32_t lists = (note & carried_note) != 0 ? note : ox_flood_mark(&flood, slot, note);
-#pragma unroll
-    for (uint32_t list = 0; list < OX_LISTS; list++) {
-        if ((lists & OX_MARK(list)) == 0)
-            continue;
-        const auto peers = cooperative_groups::coalesced_threads();
-        const ox_list end = ox_flood_list(&flood, &tide, list);
-        const uint32_t first = peers.thread_rank() == 0 ? atomicAdd(end.count, peers.size()) : 0;
-        end.slots[peers.shfl(first, 0) + peers.thread_rank()] = slot;
-    }
-}
-
-__device__ __forceinline__ void act_on(const ox_flood &flood, block_state &block, ox_visit visit) {
-    if (visit.expand) {
-        const uint32_t at = atomicAdd(&block.queued, 1);
-        if (at < queue_size) {
-            block.slots[at] = visit.slot;
-            block.labels[at] = visit.label;
+// Expands what the round gave the warp, and goes on while that is quicker than sharing the work
+// out. Afterwards at most `keep` entries are queued.
+__device__ __forceinline__ void drain(walker &warp, uint32_t keep, uint32_t most_turns) {
+    const uint32_t given = warp.tail;
+    const bool is_lone = most_turns > 0 && ox_tide_count(&warp.tide) <= lone_items;
+    for (uint32_t turns = 0; warp.tail - warp.head > keep;) {
+        const bool is_chain = is_lone && warp.tail - warp.head <= 2;
+        if (static_cast<int32_t>(warp.head - given) >= 0 &&
+            turns >= (is_chain ? lone_turns : most_turns))
+            return put_off_queue(warp);
+        if (is_chain && is_at_chain(warp)) {
+            expand_chain(warp);
+            turns++;
         } else {
-            visit.marks |= ox_tide_next_mark(&block.tide);
+            turns += expand(warp);
         }
     }
-    const uint32_t note = visit.carried != 0 ? visit.carried | carried_note : visit.marks;
-    if (note == 0)
-        return;
-    const uint32_t at = atomicAdd(&block.noted, 1);
-    if (at < notes_size) {
-        block.noted_slots[at] = visit.slot;
-        block.noted_marks[at] = static_cast<uint8_t>(note);
-    } else {
-        file(flood, block.tide, visit.slot, note);
-    }
 }
 
-// The slots that one hop expands, at most one for each thread.
-struct hop {
-    uint32_t head, count;
-};
-
-// The row of the hop's slot number i; empty if someone has improved the slot, and will expand it.
-__device__ __forceinline__ ox_row row_to_expand(const ox_flood &flood, const block_state &block,
-                                                hop slots, uint32_t i) {
-    ox_row row = {0, 0, 0};
-    if (i < slots.count) {
-        const ox_slot slot = block.slots[slots.head + i];
-        const ox_label label = ox_load64(&ox_flood_labels(&flood)[slot]);
-        row = flood.slice.side[OX_OUT].rows[slot / flood.forest.objectives];
-        if (label != block.labels[slots.head + i])
-            row.length = 0;
-    }
-    return row;
-}
-
-__device__ __forceinline__ void prefetch(const void *address) {
-    asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
-}
-
-// For a few short rows, where only latency counts. Each slot has `lanes` threads, which fetch the
-// next hop's row while they wait for the atomic.
-__device__ __forceinline__ void hop_by_slots(const ox_flood &flood, block_state &block, hop slots,
-                                             ox_row row, uint32_t lanes, ox_round &found) {
-    const ox_side &out = flood.slice.side[OX_OUT];
-    const uint32_t at = slots.head + threadIdx.x / lanes;
-    for (uint32_t i = threadIdx.x % lanes; i < row.length; i += lanes) {
-        const ox_offset next =
-            *const_cast<volatile ox_offset *>(&out.rows[out.arena.ends[row.start + i]].start);
-        const ox_origin from = {block.slots[at], block.labels[at], true};
-        const ox_visit visit = ox_flood_follow(&flood, &block.tide, from, row.start + i, &found);
-        if (visit.expand) {
-            prefetch(&out.rows[out.arena.ends[row.start + i]]);
-            prefetch(out.arena.ends + next);
-            if (out.arena.weight_bytes != 0)
-                prefetch(static_cast<const char *>(out.arena.weights) +
-                         next * out.arena.objectives * out.arena.weight_bytes);
-        }
-        found.work++;
-        act_on(flood, block, visit);
-    }
-}
-
-// For any rows: their edges are spread evenly over the threads. Returns their number.
-__device__ __forceinline__ uint64_t hop_by_edges(const ox_flood &flood, block_state &block,
-                                                 hop slots, ox_round &found) {
-    const ox_row row = row_to_expand(flood, block, slots, threadIdx.x);
-    uint64_t before = 0, edges = 0;
-    block_scan(block.scan).ExclusiveSum(uint64_t{row.length}, before, edges);
-    block.edges_before[threadIdx.x] = before;
-    block.row_starts[threadIdx.x] = row.start - before;
-    found.work += row.length;
-    __syncthreads();
-    for (uint64_t edge = threadIdx.x; edge < edges; edge += block_threads) {
-        uint32_t owner = 0;
-        for (uint32_t step = 1u << (31 - __clz(slots.count)); step > 0; step /= 2)
-            if (owner + step < slots.count && block.edges_before[owner + step] <= edge)
-                owner += step;
-        const ox_origin from = {block.slots[slots.head + owner], block.labels[slots.head + owner],
-                                false};
-        act_on(flood, block,
-               ox_flood_follow(&flood, &block.tide, from, block.row_starts[owner] + edge, &found));
-    }
-    return edges;
-}
-
-// Either way passes a barrier before the queue grows, so all threads have read its length.
-// Returns whether the hop was light enough that the block should keep its results to itself.
-__device__ __forceinline__ bool expand(const ox_flood &flood, block_state &block, hop slots,
-                                       ox_round &found) {
-    const uint32_t lanes = 1u << (31 - __clz(block_threads / slots.count));
-    if (lanes > 1) {
-        const ox_row row = row_to_expand(flood, block, slots, threadIdx.x / lanes);
-        if (__syncthreads_and(row.length <= 2 * lanes)) {
-            hop_by_slots(flood, block, slots, row, lanes, found);
-            return true;
-        }
-    }
-    return hop_by_edges(flood, block, slots, found) <= light_hop;
-}
-
-// Expands the queue while that is quicker than sharing it out, then files what is left.
-__device__ __forceinline__ void drain_queue(const ox_flood &flood, block_state &block,
-                                            ox_round &found) {
-    uint32_t head = 0, tail = 0;
-    for (uint32_t hops = 0;; hops++) {
-        __syncthreads();
-        tail = min(block.queued, queue_size);
-        if (head == tail || hops == local_hops || tail - head > block_threads)
-            break;
-        if (!expand(flood, block, hop{head, tail - head}, found))
-            hops = local_hops - 1;
-        head = tail;
-    }
-    const uint32_t noted = min(block.noted, notes_size), left = tail - head;
-    for (uint32_t i = threadIdx.x; i < left + noted; i += block_threads)
-        file(flood, block.tide, i < left ? block.slots[head + i] : block.noted_slots[i - left],
-             i < left ? ox_tide_next_mark(&block.tide) : block.noted_marks[i - left]);
-    __syncthreads();
-    if (threadIdx.x == 0)
-        block.queued = block.noted = 0;
-    __syncthreads();
-}
-
-// This block's part of the round in block.tide.
-__device__ __forceinline__ void run_round(const ox_flood &flood, block_state &block) {
-    const ox_tide &tide = block.tide;
-    if (blockIdx.x == 0 && threadIdx.x == 0)
-        flood.counters->rounds[(tide.number + 1) % 3] = ox_round{};
-    const uint32_t tile = min((tide.count - 1) / gridDim.x + 1, block_threads);
-    if (blockIdx.x * tile >= tide.count)
-        return;
-    ox_round found = {};
-    for (uint64_t first = blockIdx.x * tile; first < tide.count; first += gridDim.x * tile) {
-        const uint64_t i = first + threadIdx.x;
-        if (threadIdx.x < tile && i < tide.count)
-            act_on(flood, block, ox_flood_take(&flood, &tide, static_cast<uint32_t>(i), &found));
-        drain_queue(flood, block, found);
-    }
-    // The block's sums go through the scan's arrays, which are idle now.
+// Files the warps' last notes and their findings, with one atomic of each kind for the block.
+__device__ __forceinline__ void report(const walker &warp, block_state &block) {
+    const ox_flood &flood = warp.flood;
+    const uint32_t count = mark_notes(flood, warp.memory, warp.noted);
+    const uint32_t before = count != 0 ? atomicAdd(&block.noted[my_lane()], count) : 0;
     const auto add = [](uint64_t a, uint64_t b) { return a + b; };
     const auto larger = [](uint64_t a, uint64_t b) { return OX_MAX(a, b); };
-    const uint32_t warp = threadIdx.x / 32, lane = threadIdx.x % 32, warps = block_threads / 32;
-    uint64_t *of_warp = block.edges_before;
-    found = {0, 0, ox_warp_reduce(found.work, add), ox_warp_reduce(found.nearest, larger),
-             ox_warp_reduce(found.changes, add)};
-    if (lane == 0) {
-        of_warp[warp] = found.work;
-        of_warp[warps + warp] = found.nearest;
-        of_warp[2 * warps + warp] = found.changes;
+    const ox_round found = {0,
+                            0,
+                            0,
+                            ox_warp_reduce(warp.found.work, add),
+                            ox_warp_reduce(warp.found.nearest, larger),
+                            ox_warp_reduce(warp.found.laggard, larger)};
+    if (my_lane() == 0)
+        ox_round_add(&block.found, &found);
+    __syncthreads();
+    if (threadIdx.x < OX_LISTS && block.noted[threadIdx.x] != 0) {
+        block.claimed[threadIdx.x] = atomicAdd(ox_flood_list(&flood, &warp.tide, threadIdx.x).count,
+                                               block.noted[threadIdx.x]);
+    } else if (threadIdx.x == 32) {
+        ox_round_add(&flood.counters->rounds[warp.tide.number % 3], &block.found);
     }
     __syncthreads();
-    if (warp != 0)
+    append_notes(flood, warp.tide, warp.memory, warp.noted,
+                 count != 0 ? block.claimed[my_lane()] + before : 0);
+}
+
+// This block's part of the round in block.tide. Consecutive tiles go to different blocks.
+__device__ __forceinline__ void run_round(const flood_launch &launch, ox_rule rule,
+                                          block_state &block) {
+    if (blockIdx.x == 0 && threadIdx.x == 0)
+        launch.flood.counters->rounds[(block.tide.number + 1) % 3] = ox_round{};
+    const uint64_t count = ox_tide_count(&block.tide);
+    const uint32_t all_warps = gridDim.x * warps;
+    const uint32_t tile =
+        count >= 32 * all_warps ? 32 : (static_cast<uint32_t>(count) - 1) / all_warps + 1;
+    if (blockIdx.x * tile >= count)
         return;
-    found = {0, 0, ox_warp_reduce(lane < warps ? of_warp[lane] : 0, add),
-             ox_warp_reduce(lane < warps ? of_warp[warps + lane] : 0, larger),
-             ox_warp_reduce(lane < warps ? of_warp[2 * warps + lane] : 0, add)};
-    if (lane == 0)
-        ox_flood_report(&flood, &tide, &found);
-}
-
-__host__ __device__ uint64_t appetite(uint32_t blocks) {
-    return edges_a_thread * blocks * block_threads;
-}
-
-__global__ void __launch_bounds__(block_threads, blocks_per_processor)
-    whole_flood(const __grid_constant__ ox_flood flood) {
-    __shared__ block_state block;
-    const auto grid = cooperative_groups::this_grid();
-    if (threadIdx.x == 0) {
-        block.tide = ox_tide_start(flood.counters->seeds);
-        block.queued = block.noted = 0;
+    walker warp = {launch.flood,
+                   rule,
+                   block.tide,
+                   block.of_warp[threadIdx.x / 32],
+                   count > hurried_items_a_warp * all_warps ? 0 : hurried_edges,
+                   0,
+                   0,
+                   0,
+                   {}};
+    const uint32_t stride = all_warps * tile;
+    for (uint64_t first = (threadIdx.x / 32 * gridDim.x + blockIdx.x) * tile; first < count;
+         first += stride) {
+        take(warp, launch.pieces, first + my_lane(), my_lane() < tile && first + my_lane() < count);
+        drain(warp, first + stride < count ? queue_size - 32 : 0, launch.turns);
     }
+    report(warp, block);
+}
+
+__device__ __forceinline__ void begin_round(const flood_launch &launch, block_state &block,
+                                            ox_tide tide) {
+    tide.pieces = min(tide.pieces, launch.pieces.room);
+    block.tide = tide;
+    block.found = {};
+    for (uint32_t &noted : block.noted)
+        noted = 0;
+}
+
+template <ox_measure measure, bool cutting>
+__global__ void __launch_bounds__(block_threads, blocks_per_processor)
+    whole_flood(const __grid_constant__ flood_launch launch) {
+    __shared__ block_state block;
+    const ox_flood &flood = launch.flood;
+    if (threadIdx.x == 0)
+        begin_round(launch, block, ox_tide_start(flood.counters->state.seeds));
     __syncthreads();
     while (ox_flood_goes_on(&flood, &block.tide)) {
-        run_round(flood, block);
-        grid.sync();
+        run_round(launch, {cutting ? flood.rule.measure : measure, cutting}, block);
+        cooperative_groups::this_grid().sync();
         if (threadIdx.x == 0) {
-            const ox_round round = flood.counters->rounds[block.tide.number % 3];
-            ox_tide_turn(&block.tide, &round, appetite(gridDim.x));
+            ox_tide tide = block.tide;
+            ox_flood_turn(&flood, flood.counters, &tide, launch.appetite);
+            begin_round(launch, block, tide);
         }
         __syncthreads();
     }
     // With seeds there was a barrier since every block read their number.
-    if (blockIdx.x == 0 && threadIdx.x == 0 && block.tide.number > 0) {
-        flood.counters->seeds = 0;
-        flood.counters->gave_up = block.tide.count > 0;
-    }
+    if (blockIdx.x == 0 && threadIdx.x == 0 && block.tide.number > 0)
+        ox_flood_end(&flood.counters->state, &block.tide);
 }
 
+// One for each measure, and one that cuts any.
+constexpr void (*whole_floods[])(flood_launch) = {
+    whole_flood<OX_DISTANCES, false>, whole_flood<OX_DEPTHS, false>,
+    whole_flood<OX_COMBINED, false>, whole_flood<OX_COSTS, false>, whole_flood<OX_DISTANCES, true>};
+
 __global__ void __launch_bounds__(block_threads, blocks_per_processor)
-    one_round(const __grid_constant__ ox_flood flood, const ox_tide tide) {
+    one_round(const __grid_constant__ flood_launch launch, const ox_tide tide) {
     __shared__ block_state block;
-    if (threadIdx.x == 0) {
-        block.tide = tide;
-        block.queued = block.noted = 0;
-    }
+    if (threadIdx.x == 0)
+        begin_round(launch, block, tide);
     __syncthreads();
-    run_round(flood, block);
+    run_round(launch, launch.flood.rule, block);
 }
 
 // For devices that refuse a cooperative launch: the host turns the tide.
-ox_status flood_round_by_round(ox_device *device, const ox_flood *flood) {
+ox_status flood_round_by_round(ox_device *device, const flood_launch &launch) {
     const ox_cuda_context *context = ox_cuda(device);
-    const auto blocks = static_cast<uint32_t>(context->flood_blocks);
+    const ox_flood *flood = &launch.flood;
     ox_flood_counters counters;
     OX_TRY(ox_device_read(device, &counters, flood->counters, sizeof counters));
-    ox_tide tide = ox_tide_start(counters.seeds);
+    ox_tide tide = ox_tide_start(counters.state.seeds);
     while (ox_flood_goes_on(flood, &tide)) {
-        one_round<<<blocks, block_threads, 0, context->stream>>>(*flood, tide);
+        one_round<<<context->flood_blocks, block_threads, 0, context->stream>>>(launch, tide);
         OX_TRY(ox_cuda_check(cudaGetLastError(), "to launch a flood"));
         OX_TRY(ox_device_read(device, &counters, flood->counters, sizeof counters));
-        ox_tide_turn(&tide, &counters.rounds[tide.number % 3], appetite(blocks));
+        ox_flood_turn(flood, &counters, &tide, launch.appetite);
     }
-    counters.seeds = 0;
-    counters.gave_up = tide.count > 0;
+    ox_flood_end(&counters.state, &tide);
     ox_device_copy(device, flood->counters, &counters, sizeof counters);
     return OX_OK;
 }
@@ -278,26 +177,40 @@ ox_status flood_round_by_round(ox_device *device, const ox_flood *flood) {
 } // namespace
 
 ox_status ox_cuda_size_floods(ox_cuda_context *context) {
-    int resident = 0;
-    OX_TRY(ox_cuda_check(
-        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, whole_flood, block_threads, 0),
-        "to load its kernels"));
-    context->flood_blocks =
-        context->processors * OX_MAX(1, OX_MIN(resident, static_cast<int>(blocks_per_processor)));
+    int fewest = blocks_per_processor;
+    for (const auto kernel : whole_floods) {
+        int resident = 0;
+        OX_TRY(ox_cuda_check(
+            cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, block_threads, 0),
+            "to load its kernels"));
+        fewest = OX_MIN(fewest, resident);
+    }
+    context->flood_blocks = context->processors * OX_MAX(1, fewest);
     return OX_OK;
 }
 
 ox_status ox_cuda_flood(ox_device *device, const ox_flood *flood) {
     ox_cuda_context *context = ox_cuda(device);
+    // The longest row always fits, so every round gets on.
+    const auto room = static_cast<uint32_t>(flood->edges / piece_edges + 1);
+    flood_launch launch = {
+        *flood,
+        {{OX_SCRATCH(device, piece, room), OX_SCRATCH(device, piece, room)}, room},
+        ox_tuning.short_rounds ? 0 : local_turns,
+        ox_tuning.short_rounds ? uint32_t{OX_LEAST_APPETITE}
+                               : edges_a_thread * block_threads * context->flood_blocks};
+    OX_TRY(ox_device_status(device));
     if (context->cooperative && ox_tuning.cooperative) {
-        void *arguments[] = {const_cast<ox_flood *>(flood)};
-        const cudaError_t error = cudaLaunchCooperativeKernel(reinterpret_cast<void *>(whole_flood),
-                                                              context->flood_blocks, block_threads,
-                                                              arguments, 0, context->stream);
+        const size_t kernel = flood->rule.cutting ? OX_COUNT_OF(whole_floods) - 1
+                                                  : static_cast<size_t>(flood->rule.measure);
+        void *arguments[] = {&launch};
+        const cudaError_t error = cudaLaunchCooperativeKernel(
+            reinterpret_cast<void *>(whole_floods[kernel]), context->flood_blocks, block_threads,
+            arguments, 0, context->stream);
         if (error != cudaErrorCooperativeLaunchTooLarge && error != cudaErrorNotSupported)
             return ox_cuda_check(error, "to launch a flood");
         cudaGetLastError();
         context->cooperative = false;
     }
-    return flood_round_by_round(device, flood);
+    return flood_round_by_round(device, launch);
 }

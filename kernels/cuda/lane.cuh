@@ -2,6 +2,9 @@
 #ifndef OX_KERNELS_CUDA_LANE_CUH
 #define OX_KERNELS_CUDA_LANE_CUH
 
+#include <cooperative_groups.h>
+#include <cooperative_groups/scan.h>
+
 #define OX_ITEM static __device__ __forceinline__
 
 constexpr unsigned ox_all_lanes = 0xffffffffu;
@@ -14,6 +17,35 @@ OX_ITEM uint64_t ox_load64(const uint64_t *at) {
     uint64_t value;
     asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(at));
     return value;
+}
+
+OX_ITEM uint32_t ox_load32(const uint32_t *at) {
+    uint32_t value;
+    asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(value) : "l"(at));
+    return value;
+}
+
+OX_ITEM void ox_store32(uint32_t *at, uint32_t value) {
+    asm volatile("st.relaxed.gpu.u32 [%0], %1;" : : "l"(at), "r"(value) : "memory");
+}
+
+// The lanes that are here for the same counter make one atomic.
+template <typename Count> OX_ITEM Count ox_claim(Count *counter, Count amount) {
+    namespace groups = cooperative_groups;
+    const auto peers = groups::labeled_partition(groups::coalesced_threads(),
+                                                 reinterpret_cast<unsigned long long>(counter));
+    const Count through = groups::inclusive_scan(peers, amount);
+    const uint32_t last = peers.size() - 1;
+    return peers.shfl(peers.thread_rank() == last ? atomicAdd(counter, through) : 0, last) +
+           through - amount;
+}
+
+OX_ITEM uint32_t ox_claim32(uint32_t *counter, uint32_t amount) {
+    return ox_claim(counter, amount);
+}
+
+OX_ITEM uint64_t ox_claim64(uint64_t *counter, uint64_t amount) {
+    return ox_claim<unsigned long long>(ox_wide(counter), amount);
 }
 
 OX_ITEM uint32_t ox_atomic_add32(uint32_t *at, uint32_t value) {
@@ -44,6 +76,10 @@ OX_ITEM uint32_t ox_atomic_cas32(uint32_t *at, uint32_t expected, uint32_t value
     return atomicCAS(at, expected, value);
 }
 
+OX_ITEM uint32_t ox_marks_get(const uint8_t *marks, uint32_t at) {
+    return ox_load32(reinterpret_cast<const uint32_t *>(marks) + at / 4) >> at % 4 * 8 & 0xff;
+}
+
 // There are no atomics on bytes, so marks are changed through the word that holds them.
 OX_ITEM uint32_t ox_marks_set(uint8_t *marks, uint32_t at, uint32_t bits) {
     const uint32_t shift = at % 4 * 8;
@@ -65,9 +101,9 @@ OX_ITEM uint32_t ox_team_size(const ox_lane *lane) {
 }
 
 OX_ITEM void ox_team_sync(const ox_lane *lane) {
-    if (lane->tier == OX_WARP)
+    if (lane->size == 32)
         __syncwarp();
-    else if (lane->tier == OX_BLOCK)
+    else if (lane->size > 32)
         __syncthreads();
 }
 
@@ -81,10 +117,10 @@ template <typename Combine> OX_ITEM uint64_t ox_warp_reduce(uint64_t value, Comb
 // Every lane of the team gets the result.
 template <typename Combine>
 OX_ITEM uint64_t ox_team_reduce(const ox_lane *lane, uint64_t value, Combine combine) {
-    if (lane->tier == OX_THREAD)
+    if (lane->size == 1)
         return value;
     value = ox_warp_reduce(value, combine);
-    if (lane->tier == OX_WARP)
+    if (lane->size == 32)
         return value;
     __shared__ uint64_t of_warp[32];
     if (lane->index % 32 == 0)

@@ -1,7 +1,8 @@
 // Runs the steps of kernels/steps.h on the GPU.
 //
-// A plain step is one kernel. A team step is three: threads try every item and list those they
-// decline, warps take that list and list what they decline, and blocks take the rest.
+// A plain step is one kernel. So is a team step: a warp takes what its threads decline, and a block
+// what its warps decline. A heavy step is three, which share the declined items out again: threads
+// try every item, warps take those left, and blocks the rest.
 #include "kernels/cuda/cuda.cuh"
 #include "kernels/steps.h"
 
@@ -50,6 +51,46 @@ __global__ void __launch_bounds__(block_threads)
     add_tallies(lane, items.tally);
 }
 
+// A warp gets no more items at a time than keeps all warps busy, since it may have to take each.
+template <typename Step>
+__global__ void __launch_bounds__(block_threads)
+    by_teams(const __grid_constant__ typename Step::work work, ox_items items) {
+    __shared__ uint32_t for_block[block_threads], left;
+    if (threadIdx.x == 0)
+        left = 0;
+    __syncthreads();
+    const uint64_t count = items.limit != nullptr ? *items.limit : items.count;
+    const uint32_t all_warps = gridDim.x * warps, place = threadIdx.x % 32;
+    const uint32_t tile =
+        count >= 32 * all_warps ? 32 : static_cast<uint32_t>(count) / all_warps + 1;
+    ox_lane lane = new_lane(OX_THREAD, 1, nullptr);
+    const auto run_as = [&](ox_tier tier, uint32_t size, uint64_t item) {
+        lane.tier = tier, lane.size = size, lane.index = threadIdx.x % size;
+        return Step::run(&work, item, &lane);
+    };
+    for (uint64_t first = (blockIdx.x * warps + threadIdx.x / 32) * tile; first < count;
+         first += all_warps * tile) {
+        const bool declines =
+            place < tile && first + place < count && !run_as(OX_THREAD, 1, first + place);
+        for (uint32_t mask = __ballot_sync(ox_all_lanes, declines); mask != 0; mask &= mask - 1) {
+            const auto item = static_cast<uint32_t>(first) + __ffs(mask) - 1;
+            for (ox_tier tier = OX_WARP; !run_as(tier, 32, item); tier = OX_BLOCK) {
+                const uint32_t at =
+                    __shfl_sync(ox_all_lanes, place == 0 ? atomicAdd(&left, 1) : 0, 0);
+                if (at >= block_threads)
+                    continue; // the block has enough, so the warp stands in for it
+                if (place == 0)
+                    for_block[at] = item;
+                break;
+            }
+        }
+    }
+    __syncthreads();
+    for (uint32_t i = 0; i < min(left, block_threads); i++)
+        run_as(OX_BLOCK, block_threads, for_block[i]);
+    add_tallies(lane, items.tally);
+}
+
 // A team's first item is its own number, and it draws the later ones from a counter.
 template <typename Step>
 __global__ void __launch_bounds__(block_threads)
@@ -91,6 +132,8 @@ __global__ void __launch_bounds__(block_threads)
     add_tallies(lane, items.tally);
 }
 
+enum class step_kind { plain, team, heavy };
+
 unsigned blocks_for(uint64_t items, uint64_t each, uint64_t most) {
     return static_cast<unsigned>(OX_MIN((items + each - 1) / each, most));
 }
@@ -102,8 +145,11 @@ ox_status launch(ox_device *device, const void *arguments, const ox_items &items
     const uint64_t processors = static_cast<uint64_t>(context->processors);
     const unsigned blocks =
         blocks_for(items.count, block_threads, blocks_per_processor * processors);
-    if constexpr (!Step::is_team) {
+    if constexpr (Step::kind == step_kind::plain) {
         by_threads<Step><<<blocks, block_threads, 0, context->stream>>>(work, items, declined{});
+    } else if constexpr (Step::kind == step_kind::team) {
+        by_teams<Step><<<blocks_for(items.count, warps, blocks_per_processor * processors),
+                         block_threads, 0, context->stream>>>(work, items);
     } else {
         auto *counts = static_cast<uint32_t *>(ox_scratch_zeroed(device, 4 * sizeof(uint32_t)));
         uint32_t *lists = OX_SCRATCH(device, uint32_t, 2 * items.count);
@@ -121,24 +167,25 @@ ox_status launch(ox_device *device, const void *arguments, const ox_items &items
     return ox_cuda_check(cudaGetLastError(), "to launch a step");
 }
 
-#define STEP(name, type, team, body)                                                           \
+#define STEP(name, type, its_kind, body)                                                       \
     struct name {                                                                              \
         using work = type;                                                                     \
-        static constexpr bool is_team = team;                                                  \
+        static constexpr step_kind kind = step_kind::its_kind;                                 \
         static __device__ __forceinline__ bool run(const type *w, uint64_t i, ox_lane *lane) { \
             return body;                                                                       \
         }                                                                                      \
     };
-#define EACH_STEP(name, type) STEP(name, type, false, (ox_##name(w, i, lane), true))
-#define TEAM_STEP(name, type) STEP(name, type, true, ox_##name(w, i, lane))
-OX_STEPS(EACH_STEP, TEAM_STEP)
+#define EACH_STEP(name, type) STEP(name, type, plain, (ox_##name(w, i, lane), true))
+#define TEAM_STEP(name, type) STEP(name, type, team, ox_##name(w, i, lane))
+#define HEAVY_STEP(name, type) STEP(name, type, heavy, ox_##name(w, i, lane))
+OX_STEPS(EACH_STEP, TEAM_STEP, HEAVY_STEP)
 
 } // namespace
 
 ox_status ox_cuda_launch(ox_device *device, int step, const void *arguments,
                          const ox_items *items) {
 #define LAUNCHER(name, type) launch<name>,
-    static constexpr ox_status (*launchers[])(ox_device *, const void *,
-                                              const ox_items &) = {OX_STEPS(LAUNCHER, LAUNCHER)};
+    static constexpr ox_status (*launchers[])(ox_device *, const void *, const ox_items &) = {
+        OX_STEPS(LAUNCHER, LAUNCHER, LAUNCHER)};
     return launchers[step](device, arguments, *items);
 }

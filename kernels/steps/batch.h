@@ -18,7 +18,8 @@ enum {
     OX_BATCH_UNKNOWN,  // names to be created
     OX_BATCH_EDITS,    // net changes to out-rows
     OX_BATCH_IN_EDITS, // and to in-rows
-    OX_BATCH_FLOATS,   // weights that need 4 bytes
+    OX_BATCH_SHORTS,   // weights that need 2 bytes,
+    OX_BATCH_FLOATS,   // 4
     OX_BATCH_DOUBLES,  // and 8
 };
 
@@ -29,6 +30,8 @@ typedef struct {
     bool keep_least;     // a repeated edge keeps the least of each weight, as in a graph file
     uint32_t index_bits; // wide enough that all ones is no index
     ox_pairs pairs;      // source and target index, and the line; all ones if it names no edge
+    ox_pairs turned;     // each edit's target, and the edit
+    uint64_t *tally;
     ox_name *names;      // two for each line
     ox_index first;      // the first new vertex
     uint8_t *operations; // of each sorted line that stands for a net change
@@ -77,9 +80,9 @@ OX_ITEM void ox_batch_look_up(const ox_batch_work *work, uint64_t i, ox_lane *la
         lane->tally[OX_BATCH_IGNORED]++;
 }
 
-// Item: a line, after ox_batch_look_up.
+// Item: a keyed line.
 OX_ITEM void ox_batch_name(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
-    const uint64_t *line = ox_record(&work->lines, i);
+    const uint64_t *line = ox_record(&work->lines, work->pairs.values[i]);
     const bool wanted = work->pairs.keys[i] == ox_batch_no_edge(work) && ox_batch_creates(line);
     work->names[2 * i] = wanted ? ox_change_end(line, 0) : OX_NO_NAME;
     work->names[2 * i + 1] = wanted ? ox_change_end(line, 1) : OX_NO_NAME;
@@ -97,6 +100,7 @@ OX_ITEM void ox_batch_adopt(const ox_batch_work *work, uint64_t i, ox_lane *lane
 OX_ITEM void ox_batch_tally_widths(const uint64_t *line, uint32_t words, ox_lane *lane) {
     for (uint32_t word = OX_CHANGE_HEAD; word < words; word++) {
         const uint32_t bytes = ox_weight_bytes(ox_double_of(line[word]));
+        lane->tally[OX_BATCH_SHORTS] += bytes == 2;
         lane->tally[OX_BATCH_FLOATS] += bytes == 4;
         lane->tally[OX_BATCH_DOUBLES] += bytes == 8;
     }
@@ -105,7 +109,7 @@ OX_ITEM void ox_batch_tally_widths(const uint64_t *line, uint32_t words, ox_lane
 // Item: a line of a graph file. Counts, in each row's capacity, the edges that it is going to get.
 OX_ITEM void ox_batch_foresee(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
     const uint64_t key = work->pairs.keys[i];
-    if (key == ox_batch_no_edge(work))
+    if (key == ox_batch_no_edge(work) || work->tally[OX_BATCH_UNKNOWN] != 0)
         return;
     const ox_index target = ox_batch_end(work, key, 1);
     ox_atomic_add32(&work->slice.side[OX_OUT].rows[ox_batch_end(work, key, 0)].capacity, 1);
@@ -153,7 +157,8 @@ OX_ITEM void ox_batch_replay(const ox_batch_work *work, ox_replay *edge, const u
 OX_ITEM void ox_batch_fold(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
     const uint64_t *keys = work->pairs.keys, key = keys[i];
     work->places[i] = 0;
-    if (key == ox_batch_no_edge(work) || (i > 0 && keys[i - 1] == key))
+    if (key == ox_batch_no_edge(work) || (i > 0 && keys[i - 1] == key) ||
+        work->tally[OX_BATCH_UNKNOWN] != 0)
         return;
     const ox_side *out = &work->slice.side[OX_OUT];
     const ox_index source = ox_batch_end(work, key, 0), target = ox_batch_end(work, key, 1);
@@ -195,23 +200,20 @@ OX_ITEM void ox_batch_fold(const ox_batch_work *work, uint64_t i, ox_lane *lane)
         ox_batch_tally_widths(first, work->lines.words, lane);
 }
 
-// Item: a sorted line.
+// Item: a sorted line. Makes its edit, keys that by its target, ghosts last, and notes who needs
+// its source.
 OX_ITEM void ox_batch_collect(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
-    if (work->places[i + 1] == work->places[i])
+    const ox_slice *slice = &work->slice;
+    const uint64_t place = work->places[i];
+    if (work->places[i + 1] == place)
         return;
     const ox_edit edit = {ox_batch_end(work, work->pairs.keys[i], 0),
                           ox_batch_end(work, work->pairs.keys[i], 1), work->pairs.values[i],
                           work->operations[i]};
-    work->edits[OX_OUT][work->places[i]] = edit;
-}
-
-// Item: an edit of an out-row. Keys it by its target, ghosts last, and notes who needs its source.
-OX_ITEM void ox_batch_turn(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
-    const ox_slice *slice = &work->slice;
-    const ox_edit edit = work->edits[OX_OUT][i];
     const bool inward = ox_is_owned(slice, edit.end);
-    work->pairs.keys[i] = inward ? edit.end : slice->directory.count;
-    work->pairs.values[i] = (uint32_t)i;
+    work->edits[OX_OUT][place] = edit;
+    work->turned.keys[place] = inward ? edit.end : slice->directory.count;
+    work->turned.values[place] = (uint32_t)place;
     if (inward)
         return;
     const uint32_t owner = ox_owner_of(&slice->partition, slice->directory.names[edit.end]);
@@ -222,7 +224,7 @@ OX_ITEM void ox_batch_turn(const ox_batch_work *work, uint64_t i, ox_lane *lane)
 
 // Item: an edit of an in-row.
 OX_ITEM void ox_batch_reverse(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
-    const ox_edit edit = work->edits[OX_OUT][work->pairs.values[i]];
+    const ox_edit edit = work->edits[OX_OUT][work->turned.values[i]];
     const ox_edit reverse = {edit.end, edit.row, edit.record, edit.operation};
     work->edits[OX_IN][i] = reverse;
 }

@@ -1,8 +1,9 @@
-// Steps that merge sorted edits into the rows of one side.
+// Steps that merge sorted edits into the rows, of both sides at once.
 //
 // The edits of a row cut it into stretches of surviving edges, each of which shifts by the net
 // growth before it. Stretches that move are cut into pieces, copied out and copied back, so a hub
-// is as parallel as many small rows, and edges before a row's first edit are not touched.
+// is as parallel as many small rows, and edges before a row's first edit are not touched. A short
+// row with few edits is merged in place by one thread instead.
 #ifndef OX_KERNELS_STEPS_ROWS_H
 #define OX_KERNELS_STEPS_ROWS_H
 
@@ -10,7 +11,10 @@
 #include "kernels/lane.h"
 #include "kernels/slice.h"
 
-enum { OX_PIECE_EDGES = 512 }; // balance against the number of pieces
+enum {
+    OX_PIECE_EDGES = 512, // balance against the number of pieces
+    OX_SHORT_ROW = 8,     // edges, and edits: no staging against one thread's latency
+};
 
 typedef struct {
     ox_offset from, staged;
@@ -20,30 +24,40 @@ typedef struct {
 
 // What a plan claims.
 typedef struct {
-    uint64_t appended; // edges at the arena's end, for rows that outgrow their place
+    uint64_t appended[OX_SIDES]; // edges at an arena's end, for rows that outgrow their place
     uint64_t staged;
     uint32_t pieces;
 } ox_claims;
 
 typedef struct {
-    ox_side side;
-    ox_offset arena_used;
-    const ox_edit *edits; // ascending by row, then end
-    uint32_t edit_count;
+    ox_side sides[OX_SIDES];
+    ox_offset arena_used[OX_SIDES];
+    const ox_edit *edits; // of each side in turn, ascending by row and then end
+    uint32_t out_count, edit_count;
     ox_records lines;
     uint32_t *places; // for each edit: its place in the old row
     uint64_t *growth; // for each edit: +1, 0 or -1; then the prefix sums, modulo 2^64
-    uint32_t *firsts; // for each edit: the first edit of its row
+    uint32_t *firsts; // for each edit: the first edit of its row; OX_NO_INDEX in a short row
     ox_row *new_rows; // for each first edit
     ox_piece *pieces;
     ox_claims *claims;
     ox_arena stage;
 } ox_merge_work;
 
+OX_ITEM uint32_t ox_rows_side(const ox_merge_work *work, uint64_t edit) {
+    return edit < work->out_count ? OX_OUT : OX_IN;
+}
+
+OX_ITEM bool ox_rows_share_row(const ox_merge_work *work, uint64_t edit, uint64_t other) {
+    return other < work->edit_count && work->edits[other].row == work->edits[edit].row &&
+           ox_rows_side(work, other) == ox_rows_side(work, edit);
+}
+
 // Item: an edit.
 OX_ITEM void ox_rows_locate(const ox_merge_work *work, uint64_t i, ox_lane *lane) {
     const ox_edit edit = work->edits[i];
-    work->places[i] = ox_row_place(&work->side, work->side.rows[edit.row], edit.end);
+    const ox_side *side = &work->sides[ox_rows_side(work, i)];
+    work->places[i] = ox_row_place(side, side->rows[edit.row], edit.end);
     work->growth[i] = edit.operation == OX_INSERT   ? 1
                       : edit.operation == OX_DELETE ? UINT64_MAX
                                                     : 0;
@@ -51,11 +65,10 @@ OX_ITEM void ox_rows_locate(const ox_merge_work *work, uint64_t i, ox_lane *lane
 
 // The last edit of edit i's row in the direction `way` (1 or -1), by galloping.
 OX_ITEM uint32_t ox_rows_last_edit(const ox_merge_work *work, int64_t i, int64_t way) {
-    const ox_index row = work->edits[i].row;
     bool widening = true;
     for (int64_t stride = 1; stride > 0; stride = widening ? stride * 2 : stride / 2) {
         const int64_t next = i + way * stride;
-        if (next >= 0 && next < work->edit_count && work->edits[next].row == row)
+        if (ox_rows_share_row(work, (uint64_t)i, (uint64_t)next))
             i = next;
         else
             widening = false;
@@ -67,8 +80,8 @@ OX_ITEM void ox_rows_add_stretch(const ox_merge_work *work, ox_piece stretch) {
     if (stretch.length == 0)
         return;
     const uint32_t count = (stretch.length + OX_PIECE_EDGES - 1) / OX_PIECE_EDGES;
-    ox_piece *pieces = work->pieces + ox_atomic_add32(&work->claims->pieces, count);
-    const ox_offset staged = ox_atomic_add64(&work->claims->staged, stretch.length);
+    ox_piece *pieces = work->pieces + ox_claim32(&work->claims->pieces, count);
+    const ox_offset staged = ox_claim64(&work->claims->staged, stretch.length);
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t done = i * OX_PIECE_EDGES;
         const ox_piece piece = {stretch.from + done, staged + done, stretch.first_edit,
@@ -78,34 +91,44 @@ OX_ITEM void ox_rows_add_stretch(const ox_merge_work *work, ox_piece stretch) {
     }
 }
 
+// The surviving edges between edit i and the next of its row, or the row's end.
+OX_ITEM ox_piece ox_rows_stretch_after(const ox_merge_work *work, ox_row old, uint32_t i,
+                                       uint32_t first) {
+    const uint32_t from = work->places[i] + (work->edits[i].operation != OX_INSERT);
+    const uint32_t until =
+        ox_rows_share_row(work, i, (uint64_t)i + 1) ? work->places[i + 1] : old.length;
+    const uint32_t shift = (uint32_t)(work->growth[i + 1] - work->growth[first]);
+    const ox_piece stretch = {old.start + from, 0, first, from + shift, until - from};
+    return stretch;
+}
+
 // Item: an edit. Plans the stretch after it; a row's first edit also plans the row itself.
 OX_ITEM void ox_rows_plan(const ox_merge_work *work, uint64_t i, ox_lane *lane) {
     const ox_edit edit = work->edits[i];
-    const ox_row old = work->side.rows[edit.row];
+    const uint32_t side = ox_rows_side(work, i);
+    const ox_row old = work->sides[side].rows[edit.row];
     const uint32_t first = ox_rows_last_edit(work, (int64_t)i, -1);
-    work->firsts[i] = first;
-    const bool is_last = i + 1 == work->edit_count || work->edits[i + 1].row != edit.row;
-    const uint32_t from = work->places[i] + (edit.operation != OX_INSERT);
-    const uint32_t until = is_last ? old.length : work->places[i + 1];
-    if (i != first && from == until)
-        return;
-
     const uint32_t last = ox_rows_last_edit(work, (int64_t)i, 1);
+    const bool is_short = old.length <= OX_SHORT_ROW && last - first < OX_SHORT_ROW;
+    work->firsts[i] = is_short ? OX_NO_INDEX : first;
     const uint32_t length = old.length + (uint32_t)(work->growth[last + 1] - work->growth[first]);
     const bool moves = length > old.capacity;
     if (i == first) {
         ox_row row = {old.start, length, old.capacity};
         if (moves) {
             row.capacity = length + length / 2 + 1;
-            row.start = work->arena_used + ox_atomic_add64(&work->claims->appended, row.capacity);
-            const ox_piece head = {old.start, 0, first, 0, work->places[i]};
-            ox_rows_add_stretch(work, head);
+            row.start =
+                work->arena_used[side] + ox_claim64(&work->claims->appended[side], row.capacity);
         }
         work->new_rows[i] = row;
     }
-    const uint32_t shift = (uint32_t)(work->growth[i + 1] - work->growth[first]);
-    const ox_piece stretch = {old.start + from, 0, first, from + shift, until - from};
-    if (moves || shift != 0)
+    if (is_short)
+        return;
+    const ox_piece head = {old.start, 0, first, 0, work->places[i]};
+    if (moves && i == first)
+        ox_rows_add_stretch(work, head);
+    const ox_piece stretch = ox_rows_stretch_after(work, old, (uint32_t)i, first);
+    if (moves || old.start + stretch.to != stretch.from)
         ox_rows_add_stretch(work, stretch);
 }
 
@@ -122,7 +145,10 @@ OX_ITEM void ox_rows_copy(const ox_arena *to, ox_offset to_start, const ox_arena
     }
     const uint64_t k = to->objectives, count = to->weight_bytes == 0 ? 0 : length * k;
     for (uint64_t i = ox_lane_index(lane); i < count; i += ox_team_size(lane)) {
-        if (to->weight_bytes == 4)
+        if (to->weight_bytes == 2)
+            ((uint16_t *)to->weights)[to_start * k + i] =
+                ((uint16_t *)from->weights)[from_start * k + i];
+        else if (to->weight_bytes == 4)
             ((float *)to->weights)[to_start * k + i] = ((float *)from->weights)[from_start * k + i];
         else
             ((double *)to->weights)[to_start * k + i] =
@@ -140,7 +166,8 @@ OX_ITEM bool ox_rows_stage(const ox_merge_work *work, uint64_t i, ox_lane *lane)
     const ox_piece piece = work->pieces[i];
     if (ox_rows_copy_declined(lane, piece.length))
         return false;
-    ox_rows_copy(&work->stage, piece.staged, &work->side.arena, piece.from, piece.length, lane);
+    const ox_arena *arena = &work->sides[ox_rows_side(work, piece.first_edit)].arena;
+    ox_rows_copy(&work->stage, piece.staged, arena, piece.from, piece.length, lane);
     return true;
 }
 
@@ -149,27 +176,60 @@ OX_ITEM bool ox_rows_unstage(const ox_merge_work *work, uint64_t i, ox_lane *lan
     const ox_piece piece = work->pieces[i];
     if (ox_rows_copy_declined(lane, piece.length))
         return false;
-    ox_rows_copy(&work->side.arena, work->new_rows[piece.first_edit].start + piece.to, &work->stage,
+    const ox_arena *arena = &work->sides[ox_rows_side(work, piece.first_edit)].arena;
+    ox_rows_copy(arena, work->new_rows[piece.first_edit].start + piece.to, &work->stage,
                  piece.staged, piece.length, lane);
     return true;
 }
 
-// Item: an edit.
-OX_ITEM void ox_rows_write(const ox_merge_work *work, uint64_t i, ox_lane *lane) {
+// Puts an edit's edge in its place, once the stretches are in theirs.
+OX_ITEM void ox_rows_put(const ox_merge_work *work, const ox_arena *arena, uint32_t i,
+                         uint32_t first) {
     const ox_edit edit = work->edits[i];
-    const uint32_t first = work->firsts[i];
-    const ox_row row = work->new_rows[first];
-    if (i == first)
-        work->side.rows[edit.row] = row;
     if (edit.operation == OX_DELETE)
         return;
-    const ox_arena *arena = &work->side.arena;
-    const ox_offset edge =
-        row.start + (uint32_t)(work->places[i] + work->growth[i] - work->growth[first]);
+    const ox_offset edge = work->new_rows[first].start +
+                           (uint32_t)(work->places[i] + work->growth[i] - work->growth[first]);
     arena->ends[edge] = edit.end;
     for (uint32_t k = 0; k < arena->objectives && arena->weight_bytes != 0; k++)
         ox_set_weight(arena, edge, k,
                       ox_double_of(ox_record(&work->lines, edit.record)[OX_CHANGE_HEAD + k]));
+}
+
+// Stretches that go down move first, from the lowest edge on, and then those that go up, from the
+// highest. So no edge is overwritten before it has moved.
+OX_ITEM void ox_rows_merge_short(const ox_merge_work *work, const ox_side *side, uint32_t first,
+                                 const ox_lane *lane) {
+    const ox_arena *arena = &side->arena;
+    const ox_row old = side->rows[work->edits[first].row];
+    const ox_offset start = work->new_rows[first].start;
+    const uint32_t end = ox_rows_last_edit(work, first, 1) + 1;
+    if (start != old.start)
+        ox_rows_copy(arena, start, arena, old.start, work->places[first], lane);
+    for (uint32_t i = first; i < end; i++) {
+        const ox_piece stretch = ox_rows_stretch_after(work, old, i, first);
+        for (uint32_t j = 0; j < stretch.length && start + stretch.to < stretch.from; j++)
+            ox_rows_copy(arena, start + stretch.to + j, arena, stretch.from + j, 1, lane);
+    }
+    for (uint32_t i = end; i-- > first;) {
+        const ox_piece stretch = ox_rows_stretch_after(work, old, i, first);
+        for (uint32_t j = stretch.length; j-- > 0 && start + stretch.to > stretch.from;)
+            ox_rows_copy(arena, start + stretch.to + j, arena, stretch.from + j, 1, lane);
+    }
+    for (uint32_t i = first; i < end; i++)
+        ox_rows_put(work, arena, i, first);
+}
+
+// Item: an edit.
+OX_ITEM void ox_rows_write(const ox_merge_work *work, uint64_t i, ox_lane *lane) {
+    const ox_side *side = &work->sides[ox_rows_side(work, i)];
+    const bool is_first = !ox_rows_share_row(work, i, i - 1);
+    if (work->firsts[i] != OX_NO_INDEX)
+        ox_rows_put(work, &side->arena, (uint32_t)i, work->firsts[i]);
+    else if (is_first)
+        ox_rows_merge_short(work, side, (uint32_t)i, lane);
+    if (is_first)
+        side->rows[work->edits[i].row] = work->new_rows[i];
 }
 
 // Laying all rows of a side out afresh, in a new arena.

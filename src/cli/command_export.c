@@ -12,7 +12,10 @@ static const ox_option tree_options[] = {
     {"out", "PATH", "Write here instead of to standard output", 0},
     {0}};
 static const ox_option export_options[] = {{"format", "csv", "CSV with a header", 0}, {0}};
-static const ox_option path_options[] = {{"to", "V", "The vertex where the path ends", 0}, {0}};
+static const ox_option path_options[] = {
+    {"to", "V", "The vertex where the path ends", 0},
+    {"mosp", NULL, "The multi-objective path, with all its costs", 0},
+    {0}};
 
 typedef struct {
     ox_tree_choice tree;
@@ -22,7 +25,9 @@ typedef struct {
 
 static ox_status begin(reading *self, const ox_options *options) {
     const char *out = ox_options_text(options, "out");
-    self->tree = (ox_tree_choice){OX_NO_NAME, 0};
+    self->tree = (ox_tree_choice){.source = OX_NO_NAME,
+                                  .has_objective = ox_options_text(options, "objective") != NULL,
+                                  .is_mosp = ox_options_flag(options, "mosp")};
     OX_TRY(ox_options_name(options, "source", &self->tree.source));
     OX_TRY(
         ox_options_number(options, "objective", 0, OX_MAX_OBJECTIVES - 1, &self->tree.objective));
@@ -72,14 +77,15 @@ const ox_command ox_export_command = {
     .on_first_rank = true,
     .run = export_table};
 
-const ox_command ox_path_command = {
-    .name = "path",
-    .operands = "FILE.h5 --to V",
-    .purpose = "Print the shortest path to a vertex, from the source on",
-    .examples = "  oxbow path day.h5 --to 1000\n"
-                "  oxbow path day.h5 --to 1000 --source 42 --objective 1\n",
-    .least_operands = 1,
-    .most_operands = 1,
-    .tables = {path_options, tree_options},
-    .on_first_rank = true,
-    .run = export_path};
+const ox_command ox_path_command = {.name = "path",
+                                    .operands = "FILE.h5 --to V",
+                                    .purpose = "Print the path to a vertex, from the source on",
+                                    .examples =
+                                        "  oxbow path day.h5 --to 1000\n"
+                                        "  oxbow path day.h5 --to 1000 --source 42 --objective 1\n"
+                                        "  oxbow path day.h5 --to 1000 --mosp\n",
+                                    .least_operands = 1,
+                                    .most_operands = 1,
+                                    .tables = {path_options, tree_options},
+                                    .on_first_rank = true,
+                                    .run = export_path};

@@ -6,11 +6,9 @@
 #include "cli/command.h"
 #include "cli/job.h"
 #include "cli/progress.h"
+#include "cli/request.h"
 #include "engine/results.h"
-#include "io/fields.h"
 #include "io/prefetch.h"
-
-static const uint64_t DEFAULT_BUDGET = (uint64_t)2 << 30;
 
 static const ox_option run_options[] = {
     {"graph", "FILE", "An edge list or DIMACS file, plain or gzipped, or Oxbow's HDF5", OX_IS_PATH},
@@ -18,6 +16,11 @@ static const ox_option run_options[] = {
      OX_IS_PATH | OX_REPEATS},
     {"batch-size", "N", "Also end a batch after N changes", 0},
     {"sssp", "V[,V..]", "Keep shortest paths from these sources, for every objective", OX_IS_LIST},
+    {"mosp", "V", "Keep multi-objective paths from this source, and its shortest paths", 0},
+    {"preferences", "P1,..",
+     "For --mosp: a whole number for each objective, lower if more important", OX_IS_LIST},
+    {"watch", "V[,V..]|all", "Record these vertices' distances and parents whenever they change",
+     OX_IS_LIST},
     {"cycles", "K", "Keep the number of cycles of each length from 2 to K, at most 64", 0},
     {"out", "FILE.h5", "Write the results here", OX_IS_PATH},
     {"backend", "auto|cuda|cpu", "auto takes the GPUs if every rank has one", 0},
@@ -32,8 +35,6 @@ static const ox_option run_options[] = {
 typedef struct {
     ox_job job;
     ox_request request;
-    ox_name *sources;
-    size_t source_capacity;
     const char **inputs; // the update files, then the graph and the study file
     ox_updates updates;
     ox_prefetch prefetch;
@@ -42,37 +43,6 @@ typedef struct {
     ox_status bad_updates;
     char bad_message[OX_MESSAGE_BYTES];
 } run;
-
-static ox_status add_source(run *self, ox_span text) {
-    size_t *count = &self->request.source_count;
-    ox_name source;
-    OX_TRY(ox_parse_name(ox_trim(text), &source));
-    for (size_t i = 0; i < *count; i++)
-        if (self->sources[i] == source)
-            return OX_REFUSE("source %" PRId64 " is listed twice", source);
-    OX_RESERVE(self->sources, self->source_capacity, *count + 1);
-    self->sources[(*count)++] = source;
-    self->request.sources = self->sources;
-    return OX_OK;
-}
-
-static ox_status read_request(run *self, const ox_options *options) {
-    uint64_t longest = 0;
-    self->request = (ox_request){.strategy = (ox_strategy)ox_options_choice(options, "strategy"),
-                                 .memory_budget = DEFAULT_BUDGET};
-    OX_TRY(ox_options_number(options, "cycles", 2, OX_MAX_CYCLE_LENGTH, &longest));
-    self->request.longest_cycle = (uint32_t)longest;
-    OX_TRY(ox_options_size(options, "memory-budget", &self->request.memory_budget));
-    OX_TRY(ox_options_number(options, "batch-size", 1, INT32_MAX, &self->updates.batch_size));
-    const ox_setting *sources = ox_options_setting(options, "sssp");
-    for (const char *at = sources != NULL ? sources->value : NULL; at != NULL;) {
-        const char *end = strchrnul(at, ',');
-        if (add_source(self, (ox_span){at, end}) != OX_OK)
-            return ox_options_blame(options, sources);
-        at = *end == ',' ? end + 1 : NULL;
-    }
-    return OX_OK;
-}
 
 // Finds a missing input or an unwritable output before the work starts.
 static ox_status check_files(run *self, const ox_options *options) {
@@ -118,7 +88,7 @@ static ox_status load(run *self, const ox_options *options) {
 
     OX_TRY(ox_job_read(job, ox_options_text(options, "graph"), self->request.source_count > 0));
     for (size_t i = 0; i < self->request.source_count && job->path == NULL; i++)
-        OX_TRY(ox_changes_declare(&job->list.changes, self->sources[i], 1, job->world->rank,
+        OX_TRY(ox_changes_declare(&job->list.changes, self->request.sources[i], 1, job->world->rank,
                                   job->world->ranks));
     return ox_job_load(job, (ox_partition_choice)ox_options_choice(options, "partition"));
 }
@@ -225,7 +195,8 @@ static ox_status execute(run *self, ox_options *options) {
     if (options->operand_count > 0)
         OX_TRY(ox_options_read_study(options, options->operands[0]));
     ox_progress_start(self->job.world, ox_options_flag(options, "quiet"));
-    OX_TRY(read_request(self, options));
+    OX_TRY(ox_request_read(&self->request, options));
+    OX_TRY(ox_options_number(options, "batch-size", 1, INT32_MAX, &self->updates.batch_size));
     OX_TRY(check_files(self, options));
     OX_TRY(load(self, options));
     OX_TRY(start_reading_updates(self));
@@ -243,7 +214,7 @@ static ox_status run_command(ox_world *world, ox_options *options) {
     const ox_status status = ox_world_agree(world, execute(&self, options));
     ox_prefetch_stop(&self.prefetch);
     ox_engine_close(&self.engine);
-    free(self.sources);
+    ox_request_free(&self.request);
     free((void *)self.inputs);
     return ox_job_finish(&self.job, status);
 }
@@ -252,10 +223,12 @@ const ox_command ox_run_command = {
     .name = "run",
     .operands = "[STUDY.yaml]",
     .purpose = "Compute on a graph, and keep the results exact through batches of changes",
-    .examples = "  oxbow run --graph roads.gr.gz --sssp 1 --out paths.h5\n"
-                "  mpirun -np 4 oxbow run --graph roads.gr.gz --updates day.updates \\\n"
-                "      --sssp 1,42 --cycles 4 --verify --out day.h5\n"
-                "  oxbow run configs/town.yaml --cycles 6\n",
+    .examples =
+        "  oxbow run --graph roads.gr.gz --sssp 1 --out paths.h5\n"
+        "  mpirun -np 4 oxbow run --graph roads.gr.gz --updates day.updates \\\n"
+        "      --sssp 1,42 --cycles 4 --verify --out day.h5\n"
+        "  oxbow run --graph town.edges --mosp 1 --preferences 2,1 --watch 4,5 --out town.h5\n"
+        "  oxbow run configs/town.yaml --cycles 6\n",
     .most_operands = 1,
     .tables = {run_options, ox_input_options},
     .run = run_command};

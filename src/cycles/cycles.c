@@ -36,7 +36,8 @@ static bool wanted(const ox_request *request) {
     return request->longest_cycle > 0;
 }
 
-static ox_status create(void *state, ox_graph *graph, const ox_request *request) {
+static ox_status create(void *state, ox_graph *graph, const ox_request *request,
+                        const void *basis) {
     cycles *self = state;
     self->graph = graph;
     self->strategy = request->strategy;

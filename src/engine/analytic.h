@@ -13,21 +13,32 @@ typedef enum { OX_STRATEGY_AUTO, OX_STRATEGY_INCREMENTAL, OX_STRATEGY_RECOMPUTE 
 typedef struct {
     const ox_name *sources; // of shortest paths
     size_t source_count;
+    bool wants_mosp;
+    size_t mosp_source;      // its place among the sources
+    size_t preference_count; // 0 for all 1
+    uint64_t preferences[OX_MAX_OBJECTIVES];
+    bool watches_all;
+    const ox_name *watched; // without repeats
+    size_t watched_count;
     uint32_t longest_cycle; // 0 for no cycles
     ox_strategy strategy;
     uint64_t memory_budget; // bytes of scratch on each rank, for work that can be split to fit
 } ox_request;
 
 // All but `wanted`, `create` and `destroy` are collective.
-typedef struct {
+typedef struct ox_analytic {
     const char *name; // of its group in HDF5 files, and of its stage in the table of batches
     size_t state_bytes;
+    // Optional: an analytic whose results this one reads. It is wanted whenever this one is, and
+    // comes before it in every batch. `create` gets its state.
+    const struct ox_analytic *basis;
     bool (*wanted)(const ox_request *request);
     // The state arrives zeroed, and `destroy` is called even if this fails.
-    ox_status (*create)(void *state, ox_graph *graph, const ox_request *request);
+    ox_status (*create)(void *state, ox_graph *graph, const ox_request *request, const void *basis);
     void (*destroy)(void *state);
 
-    // The results for the graph as it is, from scratch.
+    // The results for the graph as it is, from scratch. Scratch that is left lasts to the batch's
+    // end.
     ox_status (*compute)(void *state);
     // An update: `before`, which is optional, sees the old edges and `after` the new. Both see the
     // batch's new vertices. `after` sets `recomputed` if it found that cheaper, which it may only

@@ -3,10 +3,14 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cycles/cycles.h"
+#include "mosp/mosp.h"
 #include "sssp/sssp.h"
+#include "watch/watch.h"
 
 const ox_analytic *const ox_analytics[] = {
     &ox_sssp_analytic,
+    &ox_mosp_analytic,
+    &ox_watch_analytic,
     &ox_cycles_analytic,
 };
 const size_t ox_analytic_count = OX_COUNT_OF(ox_analytics);
@@ -69,7 +73,10 @@ static ox_status end_batch(ox_engine *engine, timing *batch, const char *label) 
 
 static ox_status create(ox_engine *engine, const ox_analytic *analytic, void **state) {
     *state = ox_allocate(1, analytic->state_bytes);
-    return *state != NULL ? analytic->create(*state, engine->graph, &engine->request) : OX_FAILED;
+    if (*state == NULL)
+        return OX_FAILED;
+    return analytic->create(*state, engine->graph, &engine->request,
+                            ox_engine_state(engine, analytic->basis));
 }
 
 static void destroy(const ox_analytic *analytic, void *state) {
@@ -144,7 +151,9 @@ static ox_status compare_with_twin(ox_engine *engine, size_t i, void **twin) {
     const ox_analytic *analytic = ox_analytics[i];
     uint64_t kept, fresh;
     OX_TRY(create(engine, analytic, twin));
+    const ox_frame frame = ox_scratch_frame(engine->graph->device);
     OX_TRY(analytic->compute(*twin));
+    ox_scratch_release(engine->graph->device, frame);
     OX_TRY(analytic->digest(engine->states[i], &kept));
     OX_TRY(analytic->digest(*twin, &fresh));
     if (kept != fresh)

@@ -22,10 +22,12 @@ static ox_status deliver(ox_graph *graph, ox_lines lines, ox_batch_work *work) {
     return OX_OK;
 }
 
-static void look_up(ox_graph *graph, ox_batch_work *work, uint64_t *tally) {
+// Keys each of work->lines by its edge, and starts the tallies.
+static void look_up(ox_graph *graph, ox_batch_work *work) {
     work->slice = graph->slice;
     work->index_bits = ox_bit_width(graph->slice.directory.count);
-    OX_LAUNCH(graph->device, batch_look_up, work, .count = work->lines.count, .tally = tally);
+    work->tally = ox_scratch_tally(graph->device);
+    OX_LAUNCH(graph->device, batch_look_up, work, .count = work->lines.count, .tally = work->tally);
 }
 
 static ox_status create_vertices(ox_graph *graph, ox_batch_work *work) {
@@ -49,21 +51,30 @@ static ox_status create_vertices(ox_graph *graph, ox_batch_work *work) {
     return OX_OK;
 }
 
-// Keys each of work->lines by its edge, creating the vertices that the lines call for. Returns the
-// tallies so far in `tally`, on the device.
-static ox_status locate(ox_graph *graph, ox_batch_work *work, uint64_t **tally) {
-    ox_device *device = graph->device;
-    work->pairs = ox_scratch_pairs(device, work->lines.count);
-    *tally = ox_scratch_tally(device);
-    look_up(graph, work, *tally);
-    uint64_t counts[OX_TALLIES];
-    OX_TRY(ox_device_read(device, counts, *tally, sizeof counts));
-    if (counts[OX_BATCH_UNKNOWN] == 0)
-        return OX_OK;
-    OX_TRY(create_vertices(graph, work));
-    *tally = ox_scratch_tally(device);
-    look_up(graph, work, *tally);
-    return OX_OK;
+// Queues work on the keyed lines that does nothing if some name is unknown.
+typedef void line_work(ox_device *device, ox_batch_work *work);
+
+// New vertices are rare, so the work is tried first: that saves a wait for the device.
+static ox_status with_all_vertices(ox_graph *graph, ox_batch_work *work, line_work *queue,
+                                   ox_batch *batch) {
+    work->pairs = ox_scratch_pairs(graph->device, work->lines.count);
+    for (;;) {
+        look_up(graph, work);
+        queue(graph->device, work);
+        OX_TRY(ox_device_read(graph->device, batch->tally, work->tally, sizeof batch->tally));
+        if (batch->tally[OX_BATCH_UNKNOWN] == 0)
+            return OX_OK;
+        OX_TRY(create_vertices(graph, work));
+    }
+}
+
+static void fold(ox_device *device, ox_batch_work *work) {
+    ox_device_sort(device, &work->pairs, work->lines.count, 2 * work->index_bits);
+    OX_LAUNCH(device, batch_fold, work, .count = work->lines.count, .tally = work->tally);
+}
+
+static void foresee(ox_device *device, ox_batch_work *work) {
+    OX_LAUNCH(device, batch_foresee, work, .count = work->lines.count, .tally = work->tally);
 }
 
 // Turns the folded lines into the edits of both sides.
@@ -73,14 +84,17 @@ static void collect_edits(ox_graph *graph, ox_batch_work *work, ox_batch *batch)
     const uint32_t in = batch->edit_counts[OX_IN] = (uint32_t)batch->tally[OX_BATCH_IN_EDITS];
     if (out == 0)
         return;
-    work->edits[OX_OUT] = batch->edits[OX_OUT] = OX_SCRATCH(device, ox_edit, out);
-    work->edits[OX_IN] = batch->edits[OX_IN] = OX_SCRATCH(device, ox_edit, in);
+    ox_edit *edits = OX_SCRATCH(device, ox_edit, (size_t)out + in);
+    if (edits == NULL)
+        return;
+    work->edits[OX_OUT] = batch->edits[OX_OUT] = edits;
+    work->edits[OX_IN] = batch->edits[OX_IN] = edits + out;
     const ox_frame frame = ox_scratch_frame(device);
+    work->turned = ox_scratch_pairs(device, out);
     ox_device_scan(device, work->places, work->lines.count);
     OX_LAUNCH(device, batch_collect, work, .count = work->lines.count);
     // The edits are in order of source already, so a stable sort by target alone turns them.
-    OX_LAUNCH(device, batch_turn, work, .count = out);
-    ox_device_sort(device, &work->pairs, out, work->index_bits);
+    ox_device_sort(device, &work->turned, out, work->index_bits);
     OX_LAUNCH(device, batch_reverse, work, .count = in);
     ox_scratch_release(device, frame);
 }
@@ -93,13 +107,10 @@ ox_status ox_batch_prepare(ox_graph *graph, ox_lines lines, ox_batch *batch) {
     const uint64_t count = work.lines.count;
     if (count == 0)
         return OX_OK;
-    uint64_t *tally;
-    OX_TRY(locate(graph, &work, &tally));
-    ox_device_sort(device, &work.pairs, count, 2 * work.index_bits);
+
     work.operations = OX_SCRATCH(device, uint8_t, count);
     work.places = OX_SCRATCH(device, uint64_t, count + 1);
-    OX_LAUNCH(device, batch_fold, &work, .count = count, .tally = tally);
-    OX_TRY(ox_device_read(device, batch->tally, tally, sizeof batch->tally));
+    OX_TRY(with_all_vertices(graph, &work, fold, batch));
     collect_edits(graph, &work, batch);
     return OX_OK;
 }
@@ -114,8 +125,5 @@ ox_status ox_batch_count_rows(ox_graph *graph, ox_lines lines, ox_batch *batch) 
     ox_batch_work work = {0};
     OX_TRY(deliver(graph, lines, &work));
     *batch = (ox_batch){.lines = work.lines};
-    uint64_t *tally;
-    OX_TRY(locate(graph, &work, &tally));
-    OX_LAUNCH(graph->device, batch_foresee, &work, .count = work.lines.count, .tally = tally);
-    return ox_device_read(graph->device, batch->tally, tally, sizeof batch->tally);
+    return with_all_vertices(graph, &work, foresee, batch);
 }

@@ -17,7 +17,7 @@ typedef struct {
 // All of it is in scratch, and lasts until the caller releases its frame.
 typedef struct {
     ox_records lines;
-    ox_edit *edits[OX_SIDES]; // ascending by row, then end
+    ox_edit *edits[OX_SIDES]; // in one array, each side ascending by row and then end
     uint32_t edit_counts[OX_SIDES];
     uint64_t tally[OX_TALLIES]; // this rank's, by OX_BATCH_INSERTED and the rest
 } ox_batch;
@@ -33,7 +33,9 @@ ox_status ox_batch_count_rows(ox_graph *graph, ox_lines lines, ox_batch *batch);
 
 // The weight_bytes that the tallied weights need.
 static inline uint32_t ox_batch_weight_bytes(const uint64_t *tally) {
-    return tally[OX_BATCH_DOUBLES] > 0 ? 8 : tally[OX_BATCH_FLOATS] > 0 ? 4 : 0;
+    if (tally[OX_BATCH_DOUBLES] > 0)
+        return 8;
+    return tally[OX_BATCH_FLOATS] > 0 ? 4 : tally[OX_BATCH_SHORTS] > 0 ? 2 : 0;
 }
 
 #endif

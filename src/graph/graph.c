@@ -14,6 +14,10 @@
 #include "graph/rows.h"
 #include "mpi/route.h"
 
+// A line takes ten times more scratch than its edge will take memory, so even a small graph comes
+// in several chunks. Each may move the edges of those before, which a GPU does faster.
+enum { DEVICE_CHUNKS = 48, HOST_CHUNKS = 8, LEAST_CHUNK = 1 << 15 };
+
 void ox_graph_fit_vertices(ox_graph *graph) {
     ox_slice *slice = &graph->slice;
     const size_t room = graph->capacity = ox_room_for(slice->directory.count);
@@ -98,8 +102,9 @@ static ox_status take_chunk(ox_graph *graph, ox_lines lines, bool foreseeing, fi
 static ox_status take_all(ox_graph *graph, const ox_changes *changes, bool foreseeing,
                           findings *found) {
     const size_t ranks = graph->slice.partition.ranks;
-    const size_t chunk =
-        OX_MAX(ox_tuning.chunk_records / OX_MIN(ranks, 16) / (graph->undirected ? 2 : 1), 1);
+    const size_t parts = graph->device->backend->is_host ? HOST_CHUNKS : DEVICE_CHUNKS;
+    const size_t most = ox_tuning.chunk_records / OX_MIN(ranks, 16) / (graph->undirected ? 2 : 1);
+    const size_t chunk = OX_MAX(OX_MIN(most, changes->count / parts + LEAST_CHUNK), 1);
     uint64_t chunks = (changes->count + chunk - 1) / chunk;
     OX_TRY(ox_world_combine(graph->network->world, &chunks, 0, 1));
     for (uint64_t i = 0; i < chunks; i++) {

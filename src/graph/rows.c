@@ -47,25 +47,24 @@ ox_status ox_rows_lay_out(ox_graph *graph, uint32_t side, uint32_t weight_bytes)
                   (ox_repack_work){.foreseen = true, .arena.weight_bytes = weight_bytes}, 0);
 }
 
-// Queues the plan for one side. Each edit makes at most two stretches, and a stretch makes one
-// piece more than its full ones.
-static ox_merge_work plan(ox_graph *graph, const ox_batch *batch, uint32_t side,
-                          ox_claims *claims) {
+// Queues the plan. Each edit makes at most two stretches, and a stretch makes one piece more than
+// its full ones.
+static ox_merge_work plan(ox_graph *graph, const ox_batch *batch) {
     ox_device *device = graph->device;
-    const uint64_t count = batch->edit_counts[side];
-    ox_merge_work work = {.side = graph->slice.side[side],
-                          .arena_used = graph->extent[side].used,
-                          .edits = batch->edits[side],
-                          .edit_count = batch->edit_counts[side],
+    const uint32_t count = batch->edit_counts[OX_OUT] + batch->edit_counts[OX_IN];
+    ox_merge_work work = {.sides = {graph->slice.side[OX_OUT], graph->slice.side[OX_IN]},
+                          .arena_used = {graph->extent[OX_OUT].used, graph->extent[OX_IN].used},
+                          .edits = batch->edits[OX_OUT],
+                          .out_count = batch->edit_counts[OX_OUT],
+                          .edit_count = count,
                           .lines = batch->lines,
-                          .claims = claims};
-    if (count == 0)
-        return work;
+                          .claims = ox_scratch_zeroed(device, sizeof(ox_claims))};
+    const ox_offset edges = work.arena_used[OX_OUT] + work.arena_used[OX_IN];
     work.places = OX_SCRATCH(device, uint32_t, count);
-    work.growth = OX_SCRATCH(device, uint64_t, count + 1);
+    work.growth = OX_SCRATCH(device, uint64_t, (size_t)count + 1);
     work.firsts = OX_SCRATCH(device, uint32_t, count);
     work.new_rows = OX_SCRATCH(device, ox_row, count);
-    work.pieces = OX_SCRATCH(device, ox_piece, 2 * count + work.arena_used / OX_PIECE_EDGES);
+    work.pieces = OX_SCRATCH(device, ox_piece, 2 * (size_t)count + edges / OX_PIECE_EDGES);
     OX_LAUNCH(device, rows_locate, &work, .count = count);
     ox_device_scan(device, work.growth, count);
     OX_LAUNCH(device, rows_plan, &work, .count = count);
@@ -74,7 +73,7 @@ static ox_merge_work plan(ox_graph *graph, const ox_batch *batch, uint32_t side,
 
 static void carry_out(ox_device *device, ox_merge_work *work, ox_claims claims) {
     const ox_frame frame = ox_scratch_frame(device);
-    work->stage = work->side.arena;
+    work->stage = work->sides[OX_OUT].arena;
     work->stage.ends = OX_SCRATCH(device, ox_index, claims.staged);
     work->stage.weights = ox_scratch(device, weights_bytes(&work->stage, claims.staged));
     OX_LAUNCH(device, rows_stage, work, .count = claims.pieces);
@@ -83,32 +82,28 @@ static void carry_out(ox_device *device, ox_merge_work *work, ox_claims claims) 
     ox_scratch_release(device, frame);
 }
 
-// Plans both sides. If both fit, carries the plans out; if not, repacks so that a later try will.
+// Carries the plan out if both sides fit; if not, repacks so that a later try will.
 static ox_status try_to_merge(ox_graph *graph, const ox_batch *batch, bool *merged) {
-    ox_device *device = graph->device;
-    ox_claims claims[OX_SIDES];
-    ox_claims *claimed = ox_scratch_zeroed(device, sizeof claims);
-    OX_TRY(ox_device_status(device));
-    ox_merge_work work[OX_SIDES];
-    for (uint32_t side = 0; side < OX_SIDES; side++)
-        work[side] = plan(graph, batch, side, &claimed[side]);
-    OX_TRY(ox_device_read(device, claims, claimed, sizeof claims));
+    ox_merge_work work = plan(graph, batch);
+    ox_claims claims;
+    OX_TRY(ox_device_read(graph->device, &claims, work.claims, sizeof claims));
 
     *merged = true;
     for (uint32_t side = 0; side < OX_SIDES; side++) {
-        const uint32_t had = work[side].side.arena.weight_bytes;
+        const uint32_t had = work.sides[side].arena.weight_bytes;
         const uint32_t needed = OX_MAX(had, ox_batch_weight_bytes(batch->tally));
         const ox_arena_extent extent = graph->extent[side];
-        if (needed == had && extent.used + claims[side].appended <= extent.size)
+        if (needed == had && extent.used + claims.appended[side] <= extent.size)
             continue;
         *merged = false;
         OX_TRY(repack(graph, side, (ox_repack_work){.arena.weight_bytes = needed},
-                      2 * claims[side].appended));
+                      2 * claims.appended[side]));
     }
-    for (uint32_t side = 0; side < OX_SIDES && *merged; side++) {
-        carry_out(device, &work[side], claims[side]);
-        graph->extent[side].used += claims[side].appended;
-    }
+    if (!*merged)
+        return OX_OK;
+    carry_out(graph->device, &work, claims);
+    for (uint32_t side = 0; side < OX_SIDES; side++)
+        graph->extent[side].used += claims.appended[side];
     return OX_OK;
 }
 

@@ -2,25 +2,57 @@
 #ifndef OX_SSSP_FOREST_H
 #define OX_SSSP_FOREST_H
 
-#include "graph/batch.h"
-#include "kernels/flood.h"
+#include "sssp/pass.h"
 
+// The steps that differ from one measure to another.
+typedef struct {
+    // Cuts and seeds the slots that have lost their support, and tallies any OX_FOREST_OFFERS.
+    void (*sever)(ox_pass *pass);
+    // Has the dirty slots pull, and makes the offers.
+    void (*mend)(ox_pass *pass);
+    // Finds the dirty slots' parents. Optional. Collective.
+    ox_status (*settle)(ox_pass *pass);
+} ox_method;
+
+// A forest and its upkeep. Fill in the first group, and zero the rest.
 typedef struct {
     ox_graph *graph;
-    ox_forest *forest;
+    const ox_method *method;
     const double *scale; // as in ox_flood
+    bool impatient;      // an update may compute afresh, if that is cheaper
+    ox_forest forest;    // but for its arrays
+
+    bool is_planted;        // the source was found
+    uint64_t sweeping_news; // the cuts and offers of the last update, if it changed most labels
+    // Of the last computation or update. The trail is in the scratch frame of its caller.
+    bool recomputed;
+    ox_trail trail;
 } ox_forester;
 
 // Gives the forest slots for all the graph's vertices; new ones are unreached.
-ox_status ox_forest_fit(ox_graph *graph, ox_forest *forest);
-void ox_forest_free(ox_device *device, ox_forest *forest);
+ox_status ox_forest_fit(ox_forester *forester);
+// Safe on a zeroed forester.
+void ox_forest_free(ox_forester *forester);
 
-// From scratch. `planted`, if not NULL, learns whether this rank owns the source. Collective.
-ox_status ox_forest_compute(ox_forester forester, bool *planted);
+// From scratch. The first time, a source that is not in the graph is refused. Collective.
+ox_status ox_forest_compute(ox_forester *forester);
+// After the batch was applied, and the guide, if there is one, left the trail `cause`. Collective.
+ox_status ox_forest_update(ox_forester *forester, const ox_batch *batch, ox_trail cause);
 
-// After the batch was applied. If `impatient`, it gives up once so much of the trees is lost that
-// computing afresh is cheaper, and the caller must do that. Collective.
-ox_status ox_forest_update(ox_forester forester, const ox_batch *batch, bool impatient,
-                           bool *gave_up);
+// One tree, over all ranks.
+typedef struct {
+    uint64_t reached, vertices, digest;
+    double farthest;
+} ox_tree_survey;
+
+// Collective.
+ox_status ox_forest_measure(const ox_forester *forester, uint32_t objective,
+                            ox_tree_survey *survey);
+// Folds every tree into `digest`. Collective.
+ox_status ox_forest_digest(const ox_forester *forester, uint64_t *digest);
+
+// For an ox_sweep_filler: fills the records from word `word` on, as ox_forest_list says.
+void ox_forest_fill(const ox_forester *forester, const uint64_t *starts, ox_records records,
+                    uint32_t word);
 
 #endif

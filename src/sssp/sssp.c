@@ -5,35 +5,38 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "kernels/steps.h"
-#include "sssp/forest.h"
+#include "sssp/shortest.h"
 
 enum {
     GAUGED_ROWS = 2048,
-    EDGES_IN_A_WIDTH = 8, // the first advance of a flood spans this many edges, over the degree
+    EDGES_IN_A_WIDTH = 8, // the first window of a flood spans this many edges, over the degree
 };
 
 typedef struct {
     ox_graph *graph;
     const ox_request *request;
-    ox_forest *forests;
+    ox_forester *foresters;
     double scale[OX_MAX_OBJECTIVES];
     uint64_t gauged_edges; // on this rank, when the scale was set
-    bool sources_checked;
 } sssp;
 
 static bool wanted(const ox_request *request) {
     return request->source_count > 0;
 }
 
-static ox_status create(void *state, ox_graph *graph, const ox_request *request) {
+static ox_status create(void *state, ox_graph *graph, const ox_request *request,
+                        const void *basis) {
     sssp *self = state;
     *self = (sssp){.graph = graph, .request = request};
-    OX_NEW(self->forests, request->source_count);
+    OX_NEW(self->foresters, request->source_count);
     for (size_t i = 0; i < request->source_count; i++) {
-        self->forests[i] =
-            (ox_forest){.objectives = graph->objectives, .source = request->sources[i]};
-        OX_TRY(ox_forest_fit(graph, &self->forests[i]));
+        self->foresters[i] = (ox_forester){
+            .graph = graph,
+            .method = &ox_shortest_paths,
+            .scale = self->scale,
+            .impatient = request->strategy == OX_STRATEGY_AUTO,
+            .forest = {.objectives = graph->objectives, .source = request->sources[i]}};
+        OX_TRY(ox_forest_fit(&self->foresters[i]));
     }
     for (uint32_t k = 0; k < graph->objectives; k++)
         self->scale[k] = 1;
@@ -42,9 +45,13 @@ static ox_status create(void *state, ox_graph *graph, const ox_request *request)
 
 static void destroy(void *state) {
     sssp *self = state;
-    for (size_t i = 0; self->forests != NULL && i < self->request->source_count; i++)
-        ox_forest_free(self->graph->device, &self->forests[i]);
-    free(self->forests);
+    for (size_t i = 0; self->foresters != NULL && i < self->request->source_count; i++)
+        ox_forest_free(&self->foresters[i]);
+    free(self->foresters);
+}
+
+const ox_forester *ox_sssp_forester(const void *state, size_t source) {
+    return &((const sssp *)state)->foresters[source];
 }
 
 // Brings the objectives to a common scale by their geometric means, which a few huge weights do not
@@ -55,7 +62,7 @@ static ox_status gauge_weights(sssp *self) {
         return OX_OK;
     self->gauged_edges = graph->owned_edges;
     const ox_frame frame = ox_scratch_frame(graph->device);
-    ox_sssp_work work = {.flood.slice = graph->slice};
+    ox_report_work work = {.slice = graph->slice};
     for (; work.objective < graph->objectives; work.objective++) {
         uint64_t *tally = ox_scratch_tally(graph->device), sums[4];
         OX_LAUNCH(graph->device, sssp_gauge, &work, .count = GAUGED_ROWS, .tally = tally);
@@ -70,69 +77,35 @@ static ox_status gauge_weights(sssp *self) {
     return OX_OK;
 }
 
-static ox_forester forester_of(sssp *self, size_t source) {
-    return (ox_forester){self->graph, &self->forests[source], self->scale};
-}
-
-static ox_status compute(void *state) {
-    sssp *self = state;
-    OX_TRY(gauge_weights(self));
-    for (size_t i = 0; i < self->request->source_count; i++) {
-        bool planted = false;
-        OX_TRY(ox_forest_compute(forester_of(self, i), self->sources_checked ? NULL : &planted));
-        if (!self->sources_checked)
-            OX_TRY(ox_graph_require_source(self->graph, self->forests[i].source, planted));
-    }
-    self->sources_checked = true;
-    return OX_OK;
+static bool is_followed(const ox_request *request, size_t source) {
+    return request->watches_all || (request->wants_mosp && source == request->mosp_source);
 }
 
 static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
     sssp *self = state;
     OX_TRY(gauge_weights(self));
     for (size_t i = 0; i < self->request->source_count; i++) {
-        bool gave_up = false;
-        OX_TRY(ox_forest_update(forester_of(self, i), batch,
-                                self->request->strategy == OX_STRATEGY_AUTO, &gave_up));
-        if (gave_up)
-            OX_TRY(ox_forest_compute(forester_of(self, i), NULL));
-        *recomputed |= gave_up;
+        ox_forester *forester = &self->foresters[i];
+        const ox_frame frame = ox_scratch_frame(self->graph->device);
+        OX_TRY(batch == NULL ? ox_forest_compute(forester)
+                             : ox_forest_update(forester, batch, (ox_trail){0}));
+        *recomputed |= forester->recomputed;
+        if (!is_followed(self->request, i))
+            ox_scratch_release(self->graph->device, frame);
     }
     return OX_OK;
 }
 
-static ox_sssp_work work_on(const sssp *self, size_t source) {
-    return (ox_sssp_work){.flood.slice = self->graph->slice, .flood.forest = self->forests[source]};
-}
-
-enum { REACHED, DIGEST, VERTICES, SURVEY_SUMS, FARTHEST = SURVEY_SUMS, SURVEY_VALUES };
-
-static ox_status survey(const sssp *self, size_t source, uint32_t objective, uint64_t *values) {
-    ox_device *device = self->graph->device;
-    const ox_frame frame = ox_scratch_frame(device);
-    uint64_t *tally = ox_scratch_tally(device);
-    OX_TRY(ox_device_status(device));
-    ox_sssp_work work = work_on(self, source);
-    work.objective = objective;
-    work.farthest = tally + FARTHEST;
-    OX_LAUNCH(device, sssp_survey, &work, .count = self->graph->slice.directory.count,
-              .tally = tally);
-    OX_TRY(ox_device_read(device, values, tally, SURVEY_VALUES * sizeof *values));
-    ox_scratch_release(device, frame);
-    values[VERTICES] = self->graph->owned_vertices;
-    return ox_world_combine(self->graph->network->world, values, SURVEY_SUMS, 1);
+static ox_status compute(void *state) {
+    bool recomputed = true;
+    return after(state, NULL, &recomputed);
 }
 
 static ox_status digest(void *state, uint64_t *hash) {
     const sssp *self = state;
     *hash = 0;
-    for (size_t i = 0; i < self->request->source_count; i++) {
-        for (uint32_t k = 0; k < self->graph->objectives; k++) {
-            uint64_t values[SURVEY_VALUES];
-            OX_TRY(survey(self, i, k, values));
-            *hash = ox_hash(*hash, values[DIGEST]);
-        }
-    }
+    for (size_t i = 0; i < self->request->source_count; i++)
+        OX_TRY(ox_forest_digest(&self->foresters[i], hash));
     return OX_OK;
 }
 
@@ -140,15 +113,15 @@ static ox_status describe(void *state, ox_text *summary) {
     const sssp *self = state;
     for (size_t i = 0; i < self->request->source_count; i++) {
         for (uint32_t k = 0; k < self->graph->objectives; k++) {
-            uint64_t values[SURVEY_VALUES];
-            OX_TRY(survey(self, i, k, values));
+            ox_tree_survey survey;
+            OX_TRY(ox_forest_measure(&self->foresters[i], k, &survey));
             ox_text_add(summary, "%-10sfrom %" PRId64, i + k == 0 ? "Paths" : "",
-                        self->forests[i].source);
+                        self->request->sources[i]);
             if (self->graph->objectives > 1)
                 ox_text_add(summary, ", objective %u", k);
             ox_text_add(summary, ": %s of %s vertices reached, the farthest at %s\n",
-                        ox_show_count(values[REACHED]).text, ox_show_count(values[VERTICES]).text,
-                        ox_show_exact(ox_double_of(values[FARTHEST])).text);
+                        ox_show_count(survey.reached).text, ox_show_count(survey.vertices).text,
+                        ox_show_exact(survey.farthest).text);
         }
     }
     return OX_OK;
@@ -162,11 +135,7 @@ typedef struct {
 
 static void fill_records(void *context, const uint64_t *starts, ox_records records) {
     const listing *list = context;
-    ox_sssp_work work = work_on(list->self, list->source);
-    work.starts = starts;
-    work.records = records;
-    OX_LAUNCH(list->self->graph->device, sssp_list, &work,
-              .count = work.flood.slice.directory.count);
+    ox_forest_fill(&list->self->foresters[list->source], starts, records, 1);
 }
 
 ox_status ox_sssp_sweep(void *state, size_t source, ox_sweep_sink *sink, void *context) {

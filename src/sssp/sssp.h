@@ -4,8 +4,13 @@
 
 #include "engine/analytic.h"
 #include "graph/sweep.h"
+#include "sssp/forest.h"
 
 extern const ox_analytic ox_sssp_analytic;
+
+// The trees of the request's source number `source`. Their trail's slots last until the batch ends
+// if the request has multi-objective paths from that source, or watches all vertices.
+const ox_forester *ox_sssp_forester(const void *state, size_t source);
 
 // Sweeps the trees of the request's source number `source`. A record is a vertex's name, then for
 // each objective the bits of its distance and its parent's name or OX_NO_NAME. Collective.

@@ -92,6 +92,16 @@ same 2 $status
 refused "the nearest is '--cycles'" on 2 run --cylces 4
 refused "--cycles: '65' is not a whole number from 2 to 64" oxbow run --graph good.txt --cycles 65
 refused "--backend: 'gpu' is not one of auto|cuda|cpu" oxbow run --backend gpu
+refused "--preferences: they are for --mosp" oxbow run --graph good.txt --sssp 1 --preferences 1
+refused "--preferences: they are whole numbers from 1" oxbow run --graph good.txt --mosp 1 --preferences 0
+refused "multiple must be at most 1048576" oxbow run --graph good.txt --mosp 1 --preferences 1025,1024
+refused "multiple must be at most 1048576" oxbow run --graph good.txt --mosp 1 --preferences 9223372036854775807
+refused "the graph has 1, and it gives 2" on 2 run --graph good.txt --mosp 1 --preferences 1,2
+refused "source 9 is not in the graph" on 2 run --graph good.txt --mosp 9
+refused "--watch: there are no paths to watch" oxbow run --graph good.txt --cycles 3 --watch 1
+refused "--watch: 'x'" oxbow run --graph good.txt --sssp 1 --watch 1,x
+refused "has no multi-objective paths" oxbow path before.h5 --to 1 --mosp
+refused "has no watched vertices" oxbow export before.h5 watch
 refused "--sssp needs a value" oxbow run --sssp --verify
 refused "--sssp: it is given twice" oxbow run --sssp 1 --sssp 2
 refused "not a size" oxbow run --memory-budget 4X

@@ -49,6 +49,22 @@ for ranks in 1 3; do
     check $ranks COLLAB.txt "" "" "12286079 1245513494 198481229144"
 done
 
+# Multi-objective paths on Bremen's distances and times: the sums of combined distances, of each
+# cost and of parents, as a plain implementation of DynaMOSP gives them.
+paste <(gzip -dc "$data/road/bremen_dist.gr.gz" | grep ^a) <(gzip -dc "$data/road/bremen_time.gr.gz" | grep ^a) |
+    awk '{ print $2, $3, $4, $8 }' >bremen.txt
+while read -r preferences sums; do
+    for ranks in 1 3; do
+        run $ranks --graph bremen.txt --mosp 0 --preferences "$preferences" </dev/null 2>/dev/null
+        same "$sums" "$(oxbow export out.h5 mosp | awk -F, 'NR > 1 && $3 != "inf" { d += $3; a += $4; b += $5; p += $2 }
+                                                           END { printf "%.0f %.0f %.0f %.0f", d, a, b, p }')"
+    done
+done <<END
+1,1 3872869 352657316 39126053548 604102056
+1,3 18749140 352857820 39648352026 604905564
+3,1 18548174 353592942 38503790462 604508158
+END
+
 # Batches on a real graph, verified, and with one answer on 1 and 4 ranks.
 ny=$data/road/USA-road-d.NY.gr.gz
 oxbow generate updates --graph "$ny" --kind global --changes 10000 --batches 10 --out ny.updates --quiet

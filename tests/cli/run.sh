@@ -4,7 +4,7 @@
 source "$(dirname "$0")/common.sh"
 
 batches() {
-    oxbow export out.h5 batches | tail -n +2 | sed -E 's/(,[^,]*){9}$//' | paste -sd ' '
+    oxbow export out.h5 batches | tail -n +2 | sed -E 's/(,[^,]*){11}$//' | paste -sd ' '
 }
 
 for ranks in 1 3; do
@@ -21,6 +21,25 @@ contains "6 of 6 vertices reached, the farthest at 7.5" "$(oxbow info out.h5)"
 for key in format_version version commit options inputs ranks devices load_seconds write_seconds; do
     contains "\"$key\": " "$(oxbow info out.h5 --json)"
 done
+
+# Multi-objective paths: the trees differ only at 3, by road 2 (2.5 km, 7 minutes) or 1 (4, 3).
+for ranks in 1 3; do
+    run $ranks --graph "$project/configs/town.edges" --mosp 1 --preferences 1,2
+    same "1,,0,0,0 2,1,3,1.5,4 3,1,5,4,3 4,3,8,6,5 5,4,11,7,6" "$(table mosp)"
+    same "1,0, 2,1.5,1 3,2.5,2 4,4.5,3 5,5.5,4" "$(table distances)"
+    run $ranks "$project/configs/town.yaml" --sssp 5 --mosp 1 --watch 6,3,3,99 --strategy incremental
+    same "1,,0,0,0 2,1,1,1.5,4 3,1,1,4,9 4,3,2,6,11 5,4,3,7,12 6,5,4,7.5,14" "$(table mosp)"
+    same "0,1,0,3,2.5,2 0,1,1,3,3,1 1,1,1,3,7,2 2,1,0,3,4,1 2,1,0,6,7.5,5 2,1,1,3,9,1 2,1,1,6,14,5" "$(table watch --source 1)"
+    same "0,1,0,3,2.5,2 0,5,0,3,4.5,2 2,1,0,3,4,1 2,1,0,6,7.5,5 2,5,0,3,7.5,1 2,5,0,6,0.5,5" "$(table watch --objective 0)"
+    same 13 "$(table watch | wc -w)"
+done
+same "vertex,parent,combined_distance,cost_0,cost_1 1,,0,0,0 3,1,1,4,9 4,3,2,6,11" \
+    "$(oxbow path out.h5 --to 4 --mosp | paste -sd ' ')"
+contains "the graph never had 1 of those listed" "$(oxbow info out.h5)"
+run 2 --graph "$project/configs/town.edges" --sssp 4 --watch all
+same "0,4,1,1,9,2 0,4,1,2,5,4 0,4,1,3,8,2 0,4,1,4,0, 0,4,1,5,1,4" "$(table watch --objective 1)"
+run 1 --graph "$project/configs/town.edges" --sssp 4 --watch 77
+same "" "$(table watch)"
 
 # Flags override a study file, and the summary and messages come once.
 on 2 run "$project/configs/town.yaml" --backend "$BACKEND" --cycles 2 --sssp 5,3 --out out.h5 >stdout.txt 2>stderr.txt

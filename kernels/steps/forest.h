@@ -1,0 +1,182 @@
+// Steps around the floods of any forest: their seeds, their news for other ranks, and the results.
+#ifndef OX_KERNELS_STEPS_FOREST_H
+#define OX_KERNELS_STEPS_FOREST_H
+
+#include "kernels/change.h"
+#include "kernels/flood.h"
+
+// A slot's labels, from its owner to the ranks that hold it as a ghost.
+typedef struct {
+    ox_name name;
+    ox_label distance;
+    uint32_t objective;
+    uint32_t depth; // UINT32_MAX for OX_UNREACHED
+} ox_bulletin;
+
+typedef struct {
+    ox_flood flood;
+    const ox_edit *edits; // of the out-rows
+    ox_records lines;
+    ox_trail cause;    // of the guide's update
+    uint64_t *cursors; // for each rank: a count of bulletins, or where the next one goes
+    ox_bulletin *bulletins;
+    ox_label *samples;
+    uint32_t hops; // how far a sample climbs
+} ox_forest_work;
+
+// The tallies in a flood's counters.
+enum {
+    OX_FOREST_OFFERS,  // offers that a batch may make
+    OX_FOREST_ORPHANS, // reached slots without a nearer parent
+    OX_FOREST_PLANTED, // trees whose source this rank owns
+    OX_FOREST_REACHED, // slots, or samples, that had a label
+    OX_FOREST_LOST,    // those of them that hang under a cut
+    OX_FOREST_CLIMBING,
+};
+
+// Dirty slot number i.
+OX_ITEM ox_slot ox_forest_dirty(const ox_flood *flood, uint64_t i) {
+    return flood->dirty != NULL ? flood->dirty[i] : (ox_slot)i;
+}
+
+// Makes a slot whose label has changed a seed of the next flood.
+OX_ITEM void ox_forest_seed(const ox_flood *flood, ox_index vertex, ox_slot slot) {
+    ox_flood_enlist(flood, slot, OX_MARK(OX_FAR) | ox_flood_news(flood, vertex));
+}
+
+// Makes an offer from outside a flood.
+OX_ITEM void ox_forest_propose(const ox_flood *flood, ox_index vertex, ox_slot slot,
+                               ox_label offer) {
+    const ox_outcome outcome = ox_lower(
+        &flood->slice, vertex, &ox_labels(&flood->forest, flood->rule.measure)[slot], offer, false);
+    if (outcome == OX_TAKEN)
+        ox_forest_seed(flood, vertex, slot);
+    else if (outcome == OX_TIED)
+        ox_flood_enlist(flood, slot, OX_MARK(OX_DIRTY));
+}
+
+// A cut slot need not pull from a seed, which is going to push. That keeps the seeds to the rim of
+// a cut region: a label that has come in by one way would otherwise be pulled all through it.
+OX_ITEM bool ox_forest_is_seed(const ox_forest *forest, ox_slot slot) {
+    return (ox_marks_get(forest->marks, slot) & OX_MARK(OX_FAR)) != 0;
+}
+
+// Gives a cut slot what it has pulled, which may be nothing.
+OX_ITEM void ox_forest_regrow(const ox_flood *flood, ox_index vertex, ox_slot slot,
+                              ox_label label) {
+    if (label == OX_UNREACHED)
+        return;
+    ox_forest_seed(flood, vertex, slot);
+    ox_atomic_min64(&ox_labels(&flood->forest, flood->rule.measure)[slot], label);
+}
+
+OX_ITEM bool ox_forest_is_source(const ox_flood *flood, ox_index vertex) {
+    return flood->slice.directory.names[vertex] == flood->forest.source;
+}
+
+// Sends the source of a new edge between ranks to the rank that may not have heard of it.
+OX_ITEM void ox_forest_introduce(const ox_flood *flood, ox_edit edit, uint32_t objective) {
+    if (edit.operation == OX_INSERT && !ox_is_owned(&flood->slice, edit.end))
+        ox_flood_enlist(flood, ox_slot_of(&flood->forest, edit.row, objective), OX_MARK(OX_OUTBOX));
+}
+
+// Item: an objective.
+OX_ITEM void ox_forest_plant(const ox_forest_work *work, uint64_t objective, ox_lane *lane) {
+    const ox_flood *flood = &work->flood;
+    const ox_index source = ox_directory_find(&flood->slice.directory, flood->forest.source);
+    if (source == OX_NO_INDEX || !ox_is_owned(&flood->slice, source))
+        return;
+    const ox_slot slot = ox_slot_of(&flood->forest, source, (uint32_t)objective);
+    flood->forest.distance[slot] = 0;
+    ox_forest_seed(flood, source, slot);
+    lane->tally[OX_FOREST_PLANTED]++;
+}
+
+// Item: a dirty slot.
+OX_ITEM void ox_forest_clean(const ox_forest_work *work, uint64_t i, ox_lane *lane) {
+    work->flood.forest.marks[work->flood.dirty[i]] = 0;
+}
+
+// Item: a slot of the outbox. Counts its bulletins, or writes them once there is room.
+OX_ITEM void ox_forest_publish(const ox_forest_work *work, uint64_t i, ox_lane *lane) {
+    const ox_flood *flood = &work->flood;
+    const ox_forest *forest = &flood->forest;
+    const ox_slot slot = flood->outbox[i];
+    const ox_place place = ox_place_of(forest, slot);
+    const ox_label depth = forest->depth != NULL ? forest->depth[slot] : 0;
+    const ox_bulletin bulletin = {
+        flood->slice.directory.names[place.vertex], forest->distance[slot], place.objective,
+        depth == OX_UNREACHED ? UINT32_MAX : (uint32_t)ox_double_of(depth)};
+    const uint64_t audience = flood->slice.audience[place.vertex];
+    for (uint32_t rank = 0; rank < flood->slice.partition.ranks; rank++) {
+        if ((audience >> rank % 64 & 1) == 0 || rank == flood->slice.rank)
+            continue;
+        const uint64_t at = ox_claim64(&work->cursors[rank], 1);
+        if (work->bulletins != NULL)
+            work->bulletins[at] = bulletin;
+    }
+    if (work->bulletins != NULL)
+        ox_marks_clear(forest->marks, slot, OX_MARK(OX_OUTBOX));
+}
+
+// Item: a bulletin that has arrived.
+OX_ITEM void ox_forest_receive(const ox_forest_work *work, uint64_t i, ox_lane *lane) {
+    const ox_flood *flood = &work->flood;
+    const ox_forest *forest = &flood->forest;
+    const ox_bulletin bulletin = work->bulletins[i];
+    const ox_index ghost = ox_directory_find(&flood->slice.directory, bulletin.name);
+    if (ghost == OX_NO_INDEX)
+        return;
+    const ox_slot slot = ox_slot_of(forest, ghost, bulletin.objective);
+    forest->distance[slot] = bulletin.distance;
+    if (forest->depth != NULL)
+        forest->depth[slot] =
+            bulletin.depth == UINT32_MAX ? OX_UNREACHED : ox_bits_of(bulletin.depth);
+    if (flood->rule.cutting == (ox_labels(forest, flood->rule.measure)[slot] == OX_UNREACHED))
+        ox_flood_enlist(flood, slot, OX_MARK(OX_FAR));
+}
+
+// Reading a forest's results.
+typedef struct {
+    ox_slice slice;
+    ox_forest forest;
+    uint32_t objective;
+    uint64_t *farthest;
+    const uint64_t *starts; // of a sweep
+    ox_records records;
+    uint32_t word; // the first of a record to fill
+} ox_report_work;
+
+// Item: a vertex. For one objective, tally 0 counts the reached and tally 1 digests the tree.
+OX_ITEM void ox_forest_survey(const ox_report_work *work, uint64_t vertex, ox_lane *lane) {
+    const ox_forest *forest = &work->forest;
+    const ox_place place = {(ox_index)vertex, work->objective};
+    if (!ox_is_owned(&work->slice, place.vertex))
+        return;
+    const ox_label distance = forest->distance[ox_slot_of(forest, place.vertex, place.objective)];
+    const ox_name parent = ox_name_of(&work->slice, ox_parent_of(forest, forest->measure, place));
+    lane->tally[1] +=
+        ox_hash(ox_hash((uint64_t)work->slice.directory.names[vertex], distance), (uint64_t)parent);
+    if (distance == OX_UNREACHED)
+        return;
+    lane->tally[0]++;
+    if (distance > ox_load64(work->farthest))
+        ox_atomic_max64(work->farthest, distance);
+}
+
+// Item: a vertex. Adds each objective's distance, and its parent if the forest has its own, to the
+// vertex's record in a sweep.
+OX_ITEM void ox_forest_list(const ox_report_work *work, uint64_t vertex, ox_lane *lane) {
+    const ox_forest *forest = &work->forest;
+    if (work->starts[vertex + 1] == work->starts[vertex])
+        return;
+    uint64_t *word = ox_record(&work->records, work->starts[vertex]) + work->word;
+    for (uint32_t k = 0; k < forest->objectives; k++) {
+        const ox_slot slot = ox_slot_of(forest, (ox_index)vertex, k);
+        *word++ = ox_shown_label(forest->distance[slot]);
+        if (forest->parent != NULL)
+            *word++ = (uint64_t)ox_name_of(&work->slice, forest->parent[slot]);
+    }
+}
+
+#endif

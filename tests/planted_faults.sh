@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Proves that the suite can fail: plants one fault at a time in a copy of the source, and expects the
+# oracles to notice it on the CPU backend.
+set -euo pipefail
+project=$(cd "$(dirname "$0")/.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp -r "$project"/{CMakeLists.txt,src,kernels,mpi,io,tests} "$work"
+cd "$work"
+cmake -S . -B build -DOXBOW_CUDA=OFF -DCMAKE_C_FLAGS_RELEASE=-O0 -DCMAKE_BUILD_TYPE=Release >/dev/null
+
+build() {
+    cmake --build build --target test_oracles --parallel "$(nproc)" >build.log 2>&1 || { cat build.log && exit 1; }
+}
+
+oracles() {
+    timeout 300 tests/environment.sh -n 2 build/bin/test_oracles cpu '*_weights' >oracles.log 2>&1
+}
+
+# plant WHAT FILE RIGHT WRONG
+plant() {
+    local text
+    text=$(<"$2")
+    [[ $text == *"$3"* ]] || { echo "FAILED: $2 no longer has '$3'" && exit 1; }
+    echo "${text/"$3"/"$4"}" >"$2"
+    build
+    if oracles || ! grep -q 'seed [0-9]*, batch [0-9]*: ' oracles.log; then
+        echo "FAILED: no oracle noticed a fault in $1" && cat oracles.log && exit 1
+    fi
+    echo "noticed: a fault in $1"
+    cp "$project/$2" "$2"
+}
+
+build
+oracles || { echo "FAILED without any fault" && cat oracles.log && exit 1; }
+plant "the tie rule" kernels/steps/sssp.h 'names[candidate] < names[parent]' 'candidate < parent'
+plant "an offer that ties" kernels/flood.h 'outcome == OX_TIED &&' 'false &&'
+plant "the invalidation" kernels/steps/sssp.h 'edited.offer <= ox_load64(label)' 'edited.offer != OX_UNREACHED'
+plant "the boundary exchange" kernels/steps/forest.h 'edit.operation == OX_INSERT &&' 'false &&'
+plant "the combined tree's ties" kernels/steps/mosp.h 'names[source] < names[parent]' 'names[source] > names[parent]'
+plant "the costs' invalidation" kernels/steps/mosp.h 'parent[edit.end] == edit.row' 'parent[edit.end] == edit.end'

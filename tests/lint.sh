@@ -23,7 +23,7 @@ if ((${#packages[@]} > 0)); then
 fi
 if [[ ! -x .deps/lint/bin/mypy ]]; then
     python3 -m venv .deps/lint
-    .deps/lint/bin/pip install --quiet 'ruff==0.14.*' 'mypy==1.18.*'
+    .deps/lint/bin/pip install --quiet 'ruff==0.14.*' 'mypy==1.18.*' 'numpy==2.3.*'
 fi
 
 files() {
@@ -37,7 +37,7 @@ files '*.sh' bootstrap .ci/run | xargs -0 shellcheck --external-sources
 echo "lint: ruff and mypy"
 files '*.py' | xargs -0 .deps/lint/bin/ruff check --line-length 100 --select E,F,W,I,B,UP,SIM,ANN
 files '*.py' | xargs -0 .deps/lint/bin/ruff format --line-length 100 --check
-files '*.py' | xargs -0 .deps/lint/bin/mypy --strict
+files '*.py' | xargs -0 .deps/lint/bin/mypy --strict --ignore-missing-imports
 # This clang cannot parse current CUDA headers. It sees the steps and the floods' logic through the
 # CPU backend, and nvcc checks the rest of kernels/cuda/ with warnings as errors.
 echo "lint: clang-tidy"

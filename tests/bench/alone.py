@@ -1,0 +1,104 @@
+"""Measures that need no dynG: idle and huge batches, strategies, steady memory, extreme graphs."""
+
+import time
+from pathlib import Path
+
+import h5py
+import numpy as np
+import scipy
+from figures import CROSSOVER, MEMORY, SPEED, Figures
+from runs import Runner, Timing
+from workloads import REPEATS, Array, split_batches
+
+TIMED = range(1, 2 * REPEATS, 2)
+STRATEGIES = ("auto", "incremental", "recompute")
+EXTREME_VERTICES = 1_000_000
+
+
+def idle(runner: Runner, figures: Figures, workload: str) -> None:
+    """Ten new edges that lead to the source, which no tree can use."""
+    source = runner.workloads.source(workload)
+    text = ""
+    for first in range(0, 1000 * REPEATS, 1000):
+        tails = range(first, first + 1000, 100)
+        text += "".join(f"+ {tail} {source} 50 50 50\n" for tail in tails) + "commit\n"
+        text += "".join(f"- {tail} {source}\n" for tail in tails) + "commit undo\n"
+    updates = runner.workloads.work / "idle.updates"
+    updates.write_text(text)
+    run = runner.run(runner.workloads.graph(workload), [updates], "--sssp", source)
+    ours = run.timing(TIMED)
+    row = (workload, "idle-10", ours.median, ours.slowest, "", "", *run.origin())
+    figures.record("speed", SPEED, "sssp-idle", *row)
+
+
+def apply(runner: Runner, figures: Figures, workload: str, batch: str) -> None:
+    updates = runner.workloads.updates(workload, batch)
+    run = runner.run(runner.workloads.graph(workload), [updates])
+    ours = run.timing(TIMED)
+    row = (workload, batch, ours.median, ours.slowest, "", "", *run.origin())
+    figures.record("speed", SPEED, "apply", *row)
+
+
+def crossover(runner: Runner, figures: Figures, workload: str, batches: list[str]) -> None:
+    graph, source = runner.workloads.graph(workload), runner.workloads.source(workload)
+    updates = [runner.workloads.updates(workload, batch) for batch in batches]
+    medians = []
+    for strategy in STRATEGIES:
+        run = runner.run(graph, updates, "--sssp", source, "--strategy", strategy)
+        starts = range(1, 2 * REPEATS * len(batches), 2 * REPEATS)
+        medians.append([run.timing(range(s, s + 2 * REPEATS, 2)).median for s in starts])
+    for batch, *times in zip(batches, *medians, strict=True):
+        figures.record("crossover", CROSSOVER, workload, batch.split("-")[1], *times, *run.origin())
+
+
+def steady(runner: Runner, figures: Figures, workload: str) -> None:
+    """1,000 different batches, each of which deletes as many edges as it inserts."""
+    graph, updates = runner.workloads.graph(workload), runner.workloads.chain(workload)
+    run = runner.run(graph, [updates], "--mosp", runner.workloads.source(workload))
+    count = len(split_batches(updates))
+    for first in (1, count - 99):
+        peak = run.peak_mib(slice(first, first + 100))
+        row = (workload, f"batches {first}-{first + 99}", peak, "", "", *run.origin())
+        figures.record("memory", MEMORY, "mosp-steady", *row)
+
+
+def extreme_edges(runner: Runner, shape: str) -> tuple[Array, Array, Array, int]:
+    """Sources, targets, one weight each, and the source vertex."""
+    random = np.random.default_rng(1)
+    if shape == "spread":
+        road = runner.workloads.edges("road-2M")
+        weights = 10 ** random.uniform(-6, 6, len(road.sources))
+        return road.sources, road.targets, weights, runner.workloads.source("road-2M")
+    targets = np.arange(1, EXTREME_VERTICES + (shape == "star"), dtype=np.int32)
+    sources = targets - 1 if shape == "path" else np.zeros_like(targets)
+    return sources, targets, random.integers(1, 101, len(targets)).astype(float), 0
+
+
+def write_graph(path: Path, vertices: int, edges: tuple[Array, Array, Array]) -> None:
+    with h5py.File(path, "w") as file:
+        file.attrs["format_version"] = 1
+        file["graph/vertex"] = np.arange(vertices)
+        file["graph/source"], file["graph/target"] = edges[:2]
+        file["graph/weight"] = edges[2][np.newaxis]
+
+
+def extreme(runner: Runner, figures: Figures, shape: str) -> None:
+    sources, targets, weights, source = extreme_edges(runner, shape)
+    vertices = int(max(sources.max(), targets.max())) + 1
+    graph, empty = runner.workloads.work / "extreme.h5", runner.workloads.work / "empty.updates"
+    write_graph(graph, vertices, (sources, targets, weights))
+    empty.write_text("commit\n" * 3)
+    run = runner.run(graph, [empty], "--sssp", source, "--strategy", "recompute")
+    matrix = scipy.sparse.csr_array((weights, (sources, targets)), shape=(vertices, vertices))
+    times = []
+    for _ in range(3):
+        start = time.perf_counter()
+        distances = scipy.sparse.csgraph.dijkstra(matrix, indices=source)
+        times.append(1000 * (time.perf_counter() - start))
+    if not np.array_equal(run.read("sssp/distance")[0, 0], distances):
+        raise AssertionError(f"the distances on {shape} differ from Dijkstra's")
+    ours, peer = run.timing(range(1, 4)), f"scipy {scipy.__version__} Dijkstra"
+    row = (ours.median, ours.slowest, peer, Timing.of(times).median, *run.origin())
+    figures.record("speed", SPEED, "sssp-extreme", shape, "", *row)
+    peak = (run.peak_mib(slice(None)), "", "", *run.origin())
+    figures.record("memory", MEMORY, "sssp-extreme", shape, "", *peak)

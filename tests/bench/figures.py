@@ -1,0 +1,31 @@
+"""Tables of measured figures, in which a row is replaced when it is measured again."""
+
+import csv
+from dataclasses import dataclass
+from pathlib import Path
+
+SPEED = (
+    "measure,workload,batch,oxbow_ms,oxbow_slowest_ms,peer,peer_ms,device,commit",
+    3,
+)
+MEMORY = ("measure,workload,batch,oxbow_mib,peer,peer_mib,device,commit", 3)
+CROSSOVER = ("workload,changes,auto_ms,incremental_ms,recompute_ms,device,commit", 2)
+
+
+@dataclass(frozen=True)
+class Figures:
+    folder: Path
+
+    def record(self, name: str, layout: tuple[str, int], *values: object) -> None:
+        """`layout` is the header, and how many leading columns tell the rows apart."""
+        header, keys = layout
+        row = [f"{value:.3f}" if isinstance(value, float) else str(value) for value in values]
+        print(*row, sep=",", flush=True)
+        path = self.folder / f"{name}.csv"
+        old = list(csv.reader(path.read_text().splitlines()[1:])) if path.exists() else []
+        rows = {tuple(each[:keys]): each for each in [*old, row]}
+        with path.open("w") as file:
+            print(header, file=file)
+            csv.writer(file, lineterminator="\n").writerows(
+                sorted(rows.values(), key=lambda each: each[0])
+            )

@@ -1,0 +1,78 @@
+#!/usr/bin/env python3
+"""Measure shortest paths and multi-objective paths on one rank, and record the figures.
+
+A case is MEASURES:WORKLOAD. `versus` is against dynG, and `extreme` against a sequential Dijkstra.
+Without any, all cases of the backend are measured. Inputs are generated once, into the work folder.
+"""
+
+import argparse
+import multiprocessing
+import os
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import alone
+import versus
+from figures import Figures
+from runs import Runner
+from workloads import Workloads
+
+CASES = {
+    "cuda": [
+        *(f"versus:{name}" for name in ("ny", "road-2M", "rgg-1M", "road-24M", "rmat-22")),
+        *("idle:road-2M", "idle:road-24M", "apply:rmat-22", "steady:ny"),
+        *("crossover:road-2M", "crossover:rmat-18"),
+        *("extreme:spread", "extreme:path", "extreme:star"),
+    ],
+    "cpu": ["versus:ny", "versus:road-2M"],
+}
+TENTH_OF_THE_EDGES = {"road-2M": 560_000, "rmat-18": 394_000}
+
+
+def batches_of(measures: str, workload: str) -> list[str]:
+    if measures == "crossover":
+        sizes = [10, 100, 1000, 10_000, 100_000, TENTH_OF_THE_EDGES[workload]]
+        return [f"global-{size}" for size in sizes]
+    return {"versus": list(versus.BATCHES), "apply": ["global-1000000"]}.get(measures, [])
+
+
+def measure(runner: Runner, figures: Figures, measures: str, workload: str) -> None:
+    batches = batches_of(measures, workload)
+    if measures == "apply":
+        alone.apply(runner, figures, workload, batches[0])
+    elif measures == "crossover":
+        alone.crossover(runner, figures, workload, batches)
+    else:
+        rest = {"idle": alone.idle, "steady": alone.steady, "extreme": alone.extreme}
+        (rest | {"versus": versus.measure})[measures](runner, figures, workload)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--oxbow", default="oxbow", help="the program")
+    parser.add_argument("--backend", default="cuda", choices=CASES)
+    parser.add_argument("--work", type=Path, default=Path("data"), help="for generated inputs")
+    parser.add_argument("--results", type=Path, default=Path("results"), help="for the figures")
+    parser.add_argument("--prepare", action="store_true", help="only generate the inputs")
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES["cuda"]))
+    options = parser.parse_args()
+    names = options.cases or CASES[options.backend]
+    if unknown := set(names) - set(CASES[options.backend]):
+        parser.error(f"no such case for this backend: {', '.join(sorted(unknown))}")
+    data = Path(os.environ.get("OXBOW_DATA", "."))
+    workloads = Workloads(options.oxbow, options.work, data)
+    for folder in (options.work, options.results):
+        folder.mkdir(parents=True, exist_ok=True)
+    cases = [(name.split(":")[0], name.split(":")[1]) for name in names]
+    workloads.prepare((case[1], batch) for case in cases for batch in batches_of(*case))
+    for case in cases:
+        if case[0] == "steady":
+            workloads.chain(case[1])
+    runner, figures = Runner(workloads, options.backend), Figures(options.results)
+    for case in [] if options.prepare else cases:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            process.submit(measure, runner, figures, *case).result()
+
+
+if __name__ == "__main__":
+    main()

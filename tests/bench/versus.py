@@ -1,0 +1,90 @@
+"""Shortest paths and multi-objective paths, in Oxbow and in dynG, on the same files.
+
+Each program takes every kind of batch in one run, undoing each batch before the next. A batch of
+each kind is then applied for good, and the two programs' results are compared in full. Oxbow also
+verifies every batch against its own computation from scratch.
+"""
+
+import gc
+from pathlib import Path
+
+import dyng
+from figures import MEMORY, SPEED, Figures
+from peer import NAME, Peer, device_mib
+from runs import Runner, Timing
+from workloads import REPEATS, parse_batch, split_batches
+
+# New weights go first: on an edge that a batch before had deleted, the programs would differ.
+BATCHES = ("traffic-1000", "local-10000", "safe-50000", "global-50000")
+STATIC_REPEATS = 3
+
+
+def timed(kind: int) -> range:
+    """The numbers of the batches of one kind, without their inverses."""
+    return range(1 + 2 * REPEATS * kind, 1 + 2 * REPEATS * (kind + 1), 2)
+
+
+class Contest:
+    def __init__(self, runner: Runner, figures: Figures, workload: str) -> None:
+        self.runner, self.figures, self.workload = runner, figures, workload
+        self.on_gpu = runner.backend == "cuda"
+        self.source = runner.workloads.source(workload)
+        self.edges = runner.workloads.edges(workload)
+        self.files = [runner.workloads.updates(workload, batch) for batch in BATCHES]
+        texts = [split_batches(path) for path in self.files]
+        self.for_good = runner.workloads.work / "for-good.updates"
+        self.for_good.write_text("".join(of_kind[0] for of_kind in texts))
+        objectives = self.edges.weights.shape[1]
+        self.batches = [[parse_batch(text, objectives) for text in of_kind] for of_kind in texts]
+
+    def static(self, graph: Path, peer_ms: float) -> None:
+        empty = self.runner.workloads.work / "empty.updates"
+        empty.write_text("commit\n" * REPEATS)
+        run = self.runner.run(graph, [empty], "--sssp", self.source, "--strategy", "recompute")
+        ours = run.timing(range(1, 1 + REPEATS))
+        row = (self.workload, "", ours.median, ours.slowest, NAME, peer_ms, *run.origin())
+        self.figures.record("speed", SPEED, "sssp-static", *row)
+
+    def race(self, analytic: str, idle_mib: float) -> None:
+        graph = self.runner.workloads.graph(self.workload)
+        updates = [*self.files, self.for_good]
+        run = self.runner.run(graph, updates, f"--{analytic}", self.source, "--verify")
+        peer = Peer(self.runner.backend, self.edges, self.source)
+        repeats = STATIC_REPEATS if analytic == "sssp" and self.on_gpu else 0
+        computations = [peer.compute(analytic) for _ in range(1 + repeats)]
+        times = [[peer.update(batch) for batch in of_kind][::2] for of_kind in self.batches]
+        peer_mib = device_mib() - idle_mib if self.on_gpu else 0
+        for of_kind in self.batches:
+            peer.update(of_kind[0])
+        peer.expect_equal(run, analytic)
+        peer.resources.release_workspaces()
+
+        def record(measure: str, kind: int, theirs: list[float], *stages: str) -> None:
+            ours = run.timing(timed(kind), *stages)
+            figures = (ours.median, ours.slowest, NAME, Timing.of(theirs).median, *run.origin())
+            self.figures.record("speed", SPEED, measure, self.workload, BATCHES[kind], *figures)
+
+        for kind, pairs in enumerate(times):
+            measure = f"{analytic}-update" + ("" if self.on_gpu else "-cpu")
+            record(measure, kind, [whole for whole, _ in pairs])
+            if measure == "sssp-update":
+                record("sssp-kernels", kind, [whole - part for whole, part in pairs], "sssp")
+            if measure == "sssp-update" and BATCHES[kind] == "global-50000":
+                record("apply", kind, [part for _, part in pairs], "prepare", "apply")
+        if self.on_gpu:
+            peaks = (run.peak_mib(slice(None)), NAME, peer_mib, *run.origin())
+            self.figures.record("memory", MEMORY, f"{analytic}-peak", self.workload, "all", *peaks)
+        if repeats > 0:
+            self.static(graph, Timing.of(computations[1:]).median)
+
+
+def measure(runner: Runner, figures: Figures, workload: str) -> None:
+    """The peer's pool only grows, so a process must measure one workload, and mosp last."""
+    contest = Contest(runner, figures, workload)
+    idle_mib = 0.0
+    if contest.on_gpu:
+        dyng.Resources("cuda").warm_up()
+        idle_mib = device_mib()
+    for analytic in ("sssp", "mosp") if contest.on_gpu else ("sssp",):
+        contest.race(analytic, idle_mib)
+        gc.collect()

@@ -1,0 +1,152 @@
+"""The benchmarks' graphs and batches: generating them once, and reading them as arrays."""
+
+import json
+import math
+import os
+import subprocess
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+REPEATS = 7
+OBJECTIVES = 3
+GENERATED = {
+    "road-2M": ("road", 2_000_000),
+    "road-24M": ("road", 24_000_000),
+    "rgg-1M": ("rgg", 1 << 20),
+    "rmat-18": ("rmat", 1 << 18),
+    "rmat-22": ("rmat", 1 << 22),
+}
+REAL = {"ny": "road/USA-road-d.NY.gr.gz"}
+
+
+@dataclass(frozen=True)
+class Edges:
+    """A graph whose vertex i is named first_name + i."""
+
+    first_name: int
+    vertices: int
+    sources: Array
+    targets: Array
+    weights: Array  # by edge, then objective
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Rows of source, target and weights, in the graph's names. No edge is named twice."""
+
+    upserts: Array
+    deletions: Array
+
+
+def split_batches(path: Path) -> list[str]:
+    """The text of each batch of a generated file, with its commit line."""
+    texts, text, start = [], path.read_text(), 0
+    while (commit := text.find("commit", start)) >= 0:
+        end = text.index("\n", commit) + 1
+        texts.append(text[start:end])
+        start = end
+    return texts
+
+
+def parse_batch(text: str, objectives: int) -> Batch:
+    lines = text.splitlines()
+
+    def rows(signs: str, width: int) -> Array:
+        numbers = " ".join(line[2:] for line in lines if line[0] in signs)
+        return np.fromstring(numbers, dtype=np.int32, sep=" ").reshape(-1, width)
+
+    return Batch(rows("+=", 2 + objectives), rows("-", 2))
+
+
+@dataclass(frozen=True)
+class Workloads:
+    program: str
+    work: Path
+    data: Path
+
+    def oxbow(self, *words: object, threads: int | None = None) -> str:
+        limit = {} if threads is None else {"OMP_NUM_THREADS": str(threads)}
+        command = [self.program, *map(str, words)]
+        return subprocess.check_output(command, text=True, env=os.environ | limit)
+
+    def graph(self, workload: str, threads: int | None = None) -> Path:
+        path = self.work / f"{workload}.h5"
+        if path.exists():
+            return path
+        if workload in REAL:
+            self.oxbow("convert", self.data / REAL[workload], path, "--quiet", threads=threads)
+        else:
+            kind, vertices = GENERATED[workload]
+            recipe = (kind, "--vertices", vertices, "--objectives", OBJECTIVES)
+            self.oxbow("generate", "graph", *recipe, "--out", path, "--quiet", threads=threads)
+        return path
+
+    def source(self, workload: str) -> int:
+        """A vertex with the most out-edges: on a grid, the first such from the centre on."""
+        note = self.work / f"{workload}.source"
+        if not note.exists():
+            with h5py.File(self.graph(workload)) as file:
+                degrees = np.bincount(file["graph/source"][:])
+            start = 0
+            if workload.startswith("road"):
+                side = math.ceil(math.sqrt(GENERATED[workload][1]))
+                start = side // 2 * side + side // 2
+            note.write_text(json.dumps(start + int(np.argmax(degrees[start:]))))
+        return int(note.read_text())
+
+    def updates(self, workload: str, batch: str, threads: int | None = None) -> Path:
+        """REPEATS batches such as global-50000, each followed by its inverse."""
+        path = self.work / f"{workload}.{batch}.updates"
+        if not path.exists():
+            kind, changes = batch.split("-")
+            graph = ("--graph", self.graph(workload), "--source", self.source(workload))
+            recipe = ("--kind", kind, "--changes", changes, "--batches", REPEATS, "--undo")
+            command = ("generate", "updates", *graph, *recipe, "--out", path, "--quiet")
+            self.oxbow(*command, threads=threads)
+        return path
+
+    def chain(self, workload: str) -> Path:
+        """1,000 batches of churn-1000, none of them undone."""
+        path = self.work / f"{workload}.chain.updates"
+        if not path.exists():
+            recipe = ("--kind", "churn", "--changes", 1000, "--batches", 1000, "--out", path)
+            self.oxbow("generate", "updates", "--graph", self.graph(workload), *recipe, "--quiet")
+        return path
+
+    def prepare(self, cases: Iterable[tuple[str, str]]) -> None:
+        """Generates the inputs of these workloads and batches, several at a time."""
+        cases = list(cases)
+        cores = len(os.sched_getaffinity(0))
+        threads = min(cores, 2)
+
+        def prepare_workload(workload: str) -> None:
+            self.graph(workload, max(cores // 2, 1))
+            self.source(workload)
+            mine = [batch for name, batch in cases if name == workload]
+            list(batches.map(lambda batch: self.updates(workload, batch, threads), mine))
+
+        jobs = cores // threads
+        with ThreadPoolExecutor(jobs) as batches, ThreadPoolExecutor(jobs) as graphs:
+            list(graphs.map(prepare_workload, dict(cases)))
+
+    def edges(self, workload: str) -> Edges:
+        with h5py.File(self.graph(workload)) as file:
+            names = file["graph/vertex"][:]
+            first = int(names[0])
+            if names[-1] - first + 1 != len(names):
+                raise ValueError(f"the vertices of {workload} are not consecutive")
+            sources, targets, weights = (
+                file[f"graph/{name}"][:].astype(np.int32) for name in ("source", "target", "weight")
+            )
+        return Edges(
+            first, len(names), sources - first, targets - first, np.ascontiguousarray(weights.T)
+        )

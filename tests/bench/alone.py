@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 from figures import CROSSOVER, MEMORY, SPEED, Figures
 from runs import Runner, Timing
-from workloads import REPEATS, Array, split_batches
+from workloads import REPEATS, Array
 
 TIMED = range(1, 2 * REPEATS, 2)
 STRATEGIES = ("auto", "incremental", "recompute")
@@ -55,10 +55,9 @@ def steady(runner: Runner, figures: Figures, workload: str) -> None:
     """1,000 different batches, each of which deletes as many edges as it inserts."""
     graph, updates = runner.workloads.graph(workload), runner.workloads.chain(workload)
     run = runner.run(graph, [updates], "--mosp", runner.workloads.source(workload))
-    count = len(split_batches(updates))
-    for first in (1, count - 99):
-        peak = run.peak_mib(slice(first, first + 100))
-        row = (workload, f"batches {first}-{first + 99}", peak, "", "", *run.origin())
+    for first, last in ((1, 500), (501, 1000)):
+        peak = run.peak_mib(slice(first, last + 1))
+        row = (workload, f"batches {first}-{last}", peak, "", "", *run.origin())
         figures.record("memory", MEMORY, "mosp-steady", *row)
 
 

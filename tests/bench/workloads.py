@@ -126,10 +126,10 @@ class Workloads:
         """Generates the inputs of these workloads and batches, several at a time."""
         cases = list(cases)
         cores = len(os.sched_getaffinity(0))
-        threads = min(cores, 2)
+        threads = max(cores // max(len(cases), 1), min(cores, 2))
 
         def prepare_workload(workload: str) -> None:
-            self.graph(workload, max(cores // 2, 1))
+            self.graph(workload, max(cores // len(dict(cases)), threads))
             self.source(workload)
             mine = [batch for name, batch in cases if name == workload]
             list(batches.map(lambda batch: self.updates(workload, batch, threads), mine))

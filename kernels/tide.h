@@ -26,7 +26,8 @@ typedef struct {
     uint64_t laggard;   // the least priority that was near, but was put off
 } ox_round;
 
-// Where a flood stands. Every worker derives the same value from the same rounds.
+// Where a flood stands. Every worker derives the same value from the same rounds, but for
+// `swamped`: that comes from a live count, so nothing that all must agree on may depend on it.
 typedef struct {
     uint32_t number;            // of the round
     uint32_t pile;              // which far list is being filled

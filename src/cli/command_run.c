@@ -9,6 +9,7 @@
 #include "cli/request.h"
 #include "engine/results.h"
 #include "io/prefetch.h"
+#include "watch/watch.h"
 
 static const ox_option run_options[] = {
     {"graph", "FILE", "An edge list or DIMACS file, plain or gzipped, or Oxbow's HDF5", OX_IS_PATH},
@@ -16,7 +17,8 @@ static const ox_option run_options[] = {
      OX_IS_PATH | OX_REPEATS},
     {"batch-size", "N", "Also end a batch after N changes", 0},
     {"sssp", "V[,V..]", "Keep shortest paths from these sources, for every objective", OX_IS_LIST},
-    {"mosp", "V", "Keep multi-objective paths from this source, and its shortest paths", 0},
+    {"mosp", "V", "Keep multi-objective paths from this source, and its shortest paths",
+     OX_IS_LIST},
     {"preferences", "P1,..",
      "For --mosp: a whole number for each objective, lower if more important", OX_IS_LIST},
     {"watch", "V[,V..]|all", "Record these vertices' distances and parents whenever they change",
@@ -64,6 +66,8 @@ static ox_status check_files(run *self, const ox_options *options) {
         return OX_REFUSE("there is nothing to run: give --graph, --updates or a study file; --help "
                          "shows examples");
     const char *out = ox_options_text(options, "out");
+    if (out == NULL && ox_options_text(options, "watch") != NULL)
+        ox_warn("the rows of --watch are kept only with --out");
     if (out == NULL)
         return OX_OK;
     if (ox_names_text(out))
@@ -87,6 +91,8 @@ static ox_status load(run *self, const ox_options *options) {
     job->summary.length = 0;
 
     OX_TRY(ox_job_read(job, ox_options_text(options, "graph"), self->request.source_count > 0));
+    if (job->path == NULL)
+        job->list.changes.words += (uint32_t)self->request.preference_count;
     for (size_t i = 0; i < self->request.source_count && job->path == NULL; i++)
         OX_TRY(ox_changes_declare(&job->list.changes, self->request.sources[i], 1, job->world->rank,
                                   job->world->ranks));
@@ -137,6 +143,16 @@ static ox_status apply_updates(run *self, bool verify) {
                     engine->row_count - 1, row->inserted, row->deleted, row->reweighted,
                     ox_show_seconds(row->seconds).text);
     }
+}
+
+static ox_status warn_of_missing_vertices(const run *self) {
+    void *watch = ox_engine_state(&self->engine, &ox_watch_analytic);
+    uint64_t missing = 0;
+    if (watch != NULL)
+        OX_TRY(ox_watch_count_missing(watch, &missing));
+    if (missing > 0)
+        ox_warn("the graph never had %s of the vertices of --watch", ox_show_count(missing).text);
+    return OX_OK;
 }
 
 static ox_status summarise(run *self, bool verified) {
@@ -205,6 +221,7 @@ static ox_status execute(run *self, ox_options *options) {
            ox_show_count(loaded->edges).text);
     OX_TRY(ox_engine_start(&self->engine, &self->job.graph, &self->request));
     OX_TRY(apply_updates(self, ox_options_flag(options, "verify")));
+    OX_TRY(warn_of_missing_vertices(self));
     OX_TRY(summarise(self, ox_options_flag(options, "verify")));
     return conclude(self, ox_options_text(options, "out"));
 }

@@ -73,6 +73,11 @@ static ox_status read_preferences(ox_request *request, const ox_options *options
     ox_name *numbers = NULL;
     size_t count = 0;
     ox_status status = read_list(options, "preferences", &numbers, &count);
+    if (status == OX_BAD_INPUT) {
+        ox_set_message("'%s' is not a list of whole numbers from 1",
+                       ox_options_text(options, "preferences"));
+        status = blame(options, "preferences");
+    }
     if (status == OX_OK && count > 0 && take_preferences(request, numbers, count) != OX_OK)
         status = blame(options, "preferences");
     free(numbers);

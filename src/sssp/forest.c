@@ -11,6 +11,8 @@
 
 // Past this share of the slots, taking them all in order is faster than listing the dirty ones.
 enum { DIRTY_DIVISOR = 4, LEAST_DIRTY = 64 };
+// With less news, a batch's reach is a matter of chance, and says nothing of the next one's.
+enum { LEAST_NEWS = 64, TRUSTED_SWEEPS = 2 };
 
 ox_status ox_forest_fit(ox_forester *forester) {
     ox_device *device = forester->graph->device;
@@ -108,17 +110,19 @@ static ox_status start_afresh(ox_forester *forester, ox_pass *pass) {
     return compute(forester, pass);
 }
 
-// How far new edges will reach cannot be told before they are followed, but batches resemble the
-// one before. If that changed most labels, one with at least half as much news is not even tried.
+// How far new edges will reach cannot be told before they are followed, but a run's batches tend to
+// be alike. After some in a row have changed most labels, one with half as much news is not tried.
 static ox_status choose_and_update(ox_forester *forester, ox_pass *pass, uint64_t news) {
-    bool gave_up = forester->sweeping_news != 0 && 2 * news >= forester->sweeping_news,
-         was_sweeping;
+    bool gave_up =
+        forester->sweeps >= TRUSTED_SWEEPS && news >= LEAST_NEWS && 2 * news >= forester->last_news;
+    bool was_sweeping;
     ox_sample_labels(pass);
     if (!gave_up)
         OX_TRY(ox_prune(pass, true, &gave_up));
     OX_TRY(gave_up ? start_afresh(forester, pass) : regrow(forester, pass));
     OX_TRY(ox_most_labels_changed(pass, &was_sweeping));
-    forester->sweeping_news = was_sweeping ? news : 0;
+    forester->sweeps = was_sweeping ? forester->sweeps + 1 : 0;
+    forester->last_news = news;
     return OX_OK;
 }
 

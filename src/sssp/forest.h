@@ -22,8 +22,9 @@ typedef struct {
     bool impatient;      // an update may compute afresh, if that is cheaper
     ox_forest forest;    // but for its arrays
 
-    bool is_planted;        // the source was found
-    uint64_t sweeping_news; // the cuts and offers of the last update, if it changed most labels
+    bool is_planted;    // the source was found
+    uint64_t sweeps;    // updates in a row that have changed most labels
+    uint64_t last_news; // the cuts and offers that the last began with
     // Of the last computation or update. The trail is in the scratch frame of its caller.
     bool recomputed;
     ox_trail trail;

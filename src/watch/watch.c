@@ -154,13 +154,19 @@ static ox_status describe(void *state, ox_text *summary) {
     watch *self = state;
     uint64_t sums[SUMS];
     OX_TRY(survey(self, 0, sums));
-    const uint64_t found = sums[ENTRIES] / self->graph->objectives;
-    ox_text_add(summary, "Watch     %s rows, for %s of the vertices",
-                ox_show_count(sums[ROWS]).text, ox_show_count(found).text);
-    if (found < self->request->watched_count)
-        ox_text_add(summary, "; the graph never had %s of those listed",
-                    ox_show_count(self->request->watched_count - found).text);
-    ox_text_add(summary, "\n");
+    ox_text_add(summary, "Watch     %s rows, for %s of the vertices\n",
+                ox_show_count(sums[ROWS]).text,
+                ox_show_count(sums[ENTRIES] / self->graph->objectives).text);
+    return OX_OK;
+}
+
+ox_status ox_watch_count_missing(void *state, uint64_t *missing) {
+    watch *self = state;
+    uint64_t sums[SUMS];
+    OX_TRY(survey(self, 0, sums));
+    *missing = self->names != NULL
+                   ? self->request->watched_count - sums[ENTRIES] / self->graph->objectives
+                   : 0;
     return OX_OK;
 }
 

@@ -25,7 +25,7 @@ def idle(runner: Runner, figures: Figures, workload: str) -> None:
         text += "".join(f"- {tail} {source}\n" for tail in tails) + "commit undo\n"
     updates = runner.workloads.work / "idle.updates"
     updates.write_text(text)
-    run = runner.run(runner.workloads.graph(workload), [updates], "--sssp", source)
+    run = runner.run_checked(runner.workloads.graph(workload), [updates], "--sssp", source)
     ours = run.timing(TIMED)
     row = (workload, "idle-10", ours.median, ours.slowest, "", "", *run.origin())
     figures.record("speed", SPEED, "sssp-idle", *row)
@@ -34,6 +34,9 @@ def idle(runner: Runner, figures: Figures, workload: str) -> None:
 def apply(runner: Runner, figures: Figures, workload: str, batch: str) -> None:
     updates = runner.workloads.updates(workload, batch)
     run = runner.run(runner.workloads.graph(workload), [updates])
+    edits = sum(run.read(f"batches/{column}")[1:] for column in ("inserted", "deleted"))
+    if np.any(edits != int(batch.split("-")[1])):
+        raise AssertionError(f"{batch} did not change as many edges as it has lines")
     ours = run.timing(TIMED)
     row = (workload, batch, ours.median, ours.slowest, "", "", *run.origin())
     figures.record("speed", SPEED, "apply", *row)
@@ -44,7 +47,7 @@ def crossover(runner: Runner, figures: Figures, workload: str, batches: list[str
     updates = [runner.workloads.updates(workload, batch) for batch in batches]
     medians = []
     for strategy in STRATEGIES:
-        run = runner.run(graph, updates, "--sssp", source, "--strategy", strategy)
+        run = runner.run_checked(graph, updates, "--sssp", source, "--strategy", strategy)
         starts = range(1, 2 * REPEATS * len(batches), 2 * REPEATS)
         medians.append([run.timing(range(s, s + 2 * REPEATS, 2)).median for s in starts])
     for batch, *times in zip(batches, *medians, strict=True):
@@ -54,7 +57,7 @@ def crossover(runner: Runner, figures: Figures, workload: str, batches: list[str
 def steady(runner: Runner, figures: Figures, workload: str) -> None:
     """1,000 different batches, each of which deletes as many edges as it inserts."""
     graph, updates = runner.workloads.graph(workload), runner.workloads.chain(workload)
-    run = runner.run(graph, [updates], "--mosp", runner.workloads.source(workload))
+    run = runner.run_checked(graph, [updates], "--mosp", runner.workloads.source(workload))
     for first, last in ((1, 500), (501, 1000)):
         peak = run.peak_mib(slice(first, last + 1))
         row = (workload, f"batches {first}-{last}", peak, "", "", *run.origin())

@@ -24,8 +24,7 @@ class Figures:
         path = self.folder / f"{name}.csv"
         old = list(csv.reader(path.read_text().splitlines()[1:])) if path.exists() else []
         rows = {tuple(each[:keys]): each for each in [*old, row]}
+        by_measure = sorted(rows.values(), key=lambda each: each[0])
         with path.open("w") as file:
             print(header, file=file)
-            csv.writer(file, lineterminator="\n").writerows(
-                sorted(rows.values(), key=lambda each: each[0])
-            )
+            csv.writer(file, lineterminator="\n").writerows(by_measure)

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Measure shortest paths and multi-objective paths on one rank, and record the figures.
 
-A case is MEASURES:WORKLOAD. `versus` is against dynG, and `extreme` against a sequential Dijkstra.
-Without any, all cases of the backend are measured. Inputs are generated once, into the work folder.
+A case is MEASURES:WORKLOAD. `sssp` and `mosp` are against dynG, and `extreme` against a sequential
+Dijkstra. Without any, all cases of the backend are measured. Inputs are generated once, into the
+work folder.
 """
 
 import argparse
@@ -17,15 +18,17 @@ from figures import Figures
 from runs import Runner
 from workloads import Workloads
 
+CONTESTED = ("ny", "road-2M", "rgg-1M", "road-24M", "rmat-22")
 CASES = {
     "cuda": [
-        *(f"versus:{name}" for name in ("ny", "road-2M", "rgg-1M", "road-24M", "rmat-22")),
-        *("idle:road-2M", "idle:road-24M", "apply:rmat-22", "steady:ny"),
+        *(f"{analytic}:{name}" for name in CONTESTED for analytic in ("sssp", "mosp")),
+        *("idle:road-2M", "idle:road-24M", "apply:road-24M", "apply:rmat-22", "steady:ny"),
         *("crossover:road-2M", "crossover:rmat-18"),
         *("extreme:spread", "extreme:path", "extreme:star"),
     ],
-    "cpu": ["versus:ny", "versus:road-2M"],
+    "cpu": ["sssp:ny", "sssp:road-2M"],
 }
+APPLIED = {"road-24M": "global-50000", "rmat-22": "global-1000000"}
 TENTH_OF_THE_EDGES = {"road-2M": 560_000, "rmat-18": 394_000}
 
 
@@ -33,18 +36,22 @@ def batches_of(measures: str, workload: str) -> list[str]:
     if measures == "crossover":
         sizes = [10, 100, 1000, 10_000, 100_000, TENTH_OF_THE_EDGES[workload]]
         return [f"global-{size}" for size in sizes]
-    return {"versus": list(versus.BATCHES), "apply": ["global-1000000"]}.get(measures, [])
+    if measures in ("sssp", "mosp"):
+        return list(versus.BATCHES)
+    return [APPLIED[workload]] if measures == "apply" else []
 
 
 def measure(runner: Runner, figures: Figures, measures: str, workload: str) -> None:
     batches = batches_of(measures, workload)
-    if measures == "apply":
+    if measures in ("sssp", "mosp"):
+        versus.measure(runner, figures, workload, measures)
+    elif measures == "apply":
         alone.apply(runner, figures, workload, batches[0])
     elif measures == "crossover":
         alone.crossover(runner, figures, workload, batches)
     else:
         rest = {"idle": alone.idle, "steady": alone.steady, "extreme": alone.extreme}
-        (rest | {"versus": versus.measure})[measures](runner, figures, workload)
+        rest[measures](runner, figures, workload)
 
 
 def main() -> None:

@@ -58,17 +58,24 @@ class Peer:
         self.results = []
         return self.milliseconds(work)
 
-    def update(self, batch: Batch) -> tuple[float, float]:
-        """Returns the whole time, and the part of it that applied the batch."""
+    def update(self, batch: Batch, profiled: bool = False) -> tuple[float, float]:
+        """Returns the whole time, and if `profiled` the part of it that applied the batch."""
         upserts, deletions = batch.upserts, batch.deletions - self.first_name
         ends = upserts[:, :2] - self.first_name
         changes = dyng.EdgeBatch(
             insert=(ends[:, 0].copy(), ends[:, 1].copy(), upserts[:, 2:].copy()),
             delete=(deletions[:, 0].copy(), deletions[:, 1].copy()),
         )
+
+        def work() -> None:
+            dyng.update(self.graph, changes, *self.results)
+
+        if not profiled:
+            return self.milliseconds(work), 0
         with dyng.profile(self.resources, sync_stages=True) as profile:
-            whole = self.milliseconds(lambda: dyng.update(self.graph, changes, *self.results))
-        return whole, sum(stage.host_ms for stage in profile.stages if stage.name in APPLYING)
+            whole = self.milliseconds(work)
+        stages = {stage.name: stage.host_ms for stage in profile.stages}
+        return whole, sum(stages[name] for name in APPLYING)
 
     def expect_equal(self, run: Run, analytic: str) -> None:
         """Compares every distance, parent and cost with Oxbow's."""

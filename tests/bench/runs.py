@@ -50,9 +50,14 @@ class Runner:
     backend: str
 
     def run(self, graph: Path, updates: Iterable[Path], *options: object) -> Run:
-        """Replaces the results of the run before."""
+        """A timed run, which replaces the results of the one before."""
         out = self.workloads.work / "results.h5"
         inputs = [word for path in updates for word in ("--updates", path)]
         how = ("--backend", self.backend, "--quiet", "--out", out)
         self.workloads.oxbow("run", "--graph", graph, *inputs, *options, *how)
         return Run(out)
+
+    def run_checked(self, graph: Path, updates: list[Path], *options: object) -> Run:
+        """The same, after an untimed run has verified every batch."""
+        self.run(graph, updates, *options, "--verify")
+        return self.run(graph, updates, *options)

@@ -1,12 +1,9 @@
 """Shortest paths and multi-objective paths, in Oxbow and in dynG, on the same files.
 
 Each program takes every kind of batch in one run, undoing each batch before the next. A batch of
-each kind is then applied for good, and the two programs' results are compared in full. Oxbow also
-verifies every batch against its own computation from scratch.
+each kind is then applied for good, and the two programs' results are compared in full. In a run
+of its own, Oxbow also verifies every batch against a computation from scratch.
 """
-
-import gc
-from pathlib import Path
 
 import dyng
 from figures import MEMORY, SPEED, Figures
@@ -28,6 +25,7 @@ class Contest:
     def __init__(self, runner: Runner, figures: Figures, workload: str) -> None:
         self.runner, self.figures, self.workload = runner, figures, workload
         self.on_gpu = runner.backend == "cuda"
+        self.graph = runner.workloads.graph(workload)
         self.source = runner.workloads.source(workload)
         self.edges = runner.workloads.edges(workload)
         self.files = [runner.workloads.updates(workload, batch) for batch in BATCHES]
@@ -37,27 +35,29 @@ class Contest:
         objectives = self.edges.weights.shape[1]
         self.batches = [[parse_batch(text, objectives) for text in of_kind] for of_kind in texts]
 
-    def static(self, graph: Path, peer_ms: float) -> None:
+    def static(self, peer: Peer) -> None:
         empty = self.runner.workloads.work / "empty.updates"
         empty.write_text("commit\n" * REPEATS)
-        run = self.runner.run(graph, [empty], "--sssp", self.source, "--strategy", "recompute")
+        run = self.runner.run(self.graph, [empty], "--sssp", self.source, "--strategy", "recompute")
+        theirs = Timing.of(peer.compute("sssp") for _ in range(STATIC_REPEATS))
+        peer.expect_equal(run, "sssp")
         ours = run.timing(range(1, 1 + REPEATS))
-        row = (self.workload, "", ours.median, ours.slowest, NAME, peer_ms, *run.origin())
+        row = (self.workload, "", ours.median, ours.slowest, NAME, theirs.median, *run.origin())
         self.figures.record("speed", SPEED, "sssp-static", *row)
 
     def race(self, analytic: str, idle_mib: float) -> None:
-        graph = self.runner.workloads.graph(self.workload)
-        updates = [*self.files, self.for_good]
-        run = self.runner.run(graph, updates, f"--{analytic}", self.source, "--verify")
         peer = Peer(self.runner.backend, self.edges, self.source)
-        repeats = STATIC_REPEATS if analytic == "sssp" and self.on_gpu else 0
-        computations = [peer.compute(analytic) for _ in range(1 + repeats)]
-        times = [[peer.update(batch) for batch in of_kind][::2] for of_kind in self.batches]
+        peer.compute(analytic)
+        by_stages = analytic == "sssp" and self.on_gpu
+        if by_stages:
+            self.static(peer)
+        updates = [*self.files, self.for_good]
+        run = self.runner.run_checked(self.graph, updates, f"--{analytic}", self.source)
+        times = [[peer.update(each, by_stages) for each in kind][::2] for kind in self.batches]
         peer_mib = device_mib() - idle_mib if self.on_gpu else 0
         for of_kind in self.batches:
             peer.update(of_kind[0])
         peer.expect_equal(run, analytic)
-        peer.resources.release_workspaces()
 
         def record(measure: str, kind: int, theirs: list[float], *stages: str) -> None:
             ours = run.timing(timed(kind), *stages)
@@ -67,24 +67,20 @@ class Contest:
         for kind, pairs in enumerate(times):
             measure = f"{analytic}-update" + ("" if self.on_gpu else "-cpu")
             record(measure, kind, [whole for whole, _ in pairs])
-            if measure == "sssp-update":
+            if by_stages:
                 record("sssp-kernels", kind, [whole - part for whole, part in pairs], "sssp")
-            if measure == "sssp-update" and BATCHES[kind] == "global-50000":
+            if by_stages and BATCHES[kind] == "global-50000":
                 record("apply", kind, [part for _, part in pairs], "prepare", "apply")
         if self.on_gpu:
             peaks = (run.peak_mib(slice(None)), NAME, peer_mib, *run.origin())
             self.figures.record("memory", MEMORY, f"{analytic}-peak", self.workload, "all", *peaks)
-        if repeats > 0:
-            self.static(graph, Timing.of(computations[1:]).median)
 
 
-def measure(runner: Runner, figures: Figures, workload: str) -> None:
-    """The peer's pool only grows, so a process must measure one workload, and mosp last."""
+def measure(runner: Runner, figures: Figures, workload: str, analytic: str) -> None:
+    """The peer's pool only grows, so a process must measure no more than this."""
     contest = Contest(runner, figures, workload)
     idle_mib = 0.0
     if contest.on_gpu:
         dyng.Resources("cuda").warm_up()
         idle_mib = device_mib()
-    for analytic in ("sssp", "mosp") if contest.on_gpu else ("sssp",):
-        contest.race(analytic, idle_mib)
-        gc.collect()
+    contest.race(analytic, idle_mib)

@@ -124,7 +124,7 @@ class Workloads:
 
     def prepare(self, cases: Iterable[tuple[str, str]]) -> None:
         """Generates the inputs of these workloads and batches, several at a time."""
-        cases = list(cases)
+        cases = list(dict.fromkeys(cases))
         cores = len(os.sched_getaffinity(0))
         threads = max(cores // max(len(cases), 1), min(cores, 2))
 

@@ -96,6 +96,8 @@ refused "--preferences: they are for --mosp" oxbow run --graph good.txt --sssp 1
 refused "--preferences: they are whole numbers from 1" oxbow run --graph good.txt --mosp 1 --preferences 0
 refused "multiple must be at most 1048576" oxbow run --graph good.txt --mosp 1 --preferences 1025,1024
 refused "multiple must be at most 1048576" oxbow run --graph good.txt --mosp 1 --preferences 9223372036854775807
+refused "--preferences: '1,1.5' is not a list of whole numbers" oxbow run --graph good.txt --mosp 1 --preferences 1,1.5
+refused "--mosp: it is given twice" oxbow run --graph good.txt --mosp 1 --mosp 2
 refused "the graph has 1, and it gives 2" on 2 run --graph good.txt --mosp 1 --preferences 1,2
 refused "source 9 is not in the graph" on 2 run --graph good.txt --mosp 9
 refused "--watch: there are no paths to watch" oxbow run --graph good.txt --cycles 3 --watch 1

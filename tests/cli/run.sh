@@ -35,11 +35,26 @@ for ranks in 1 3; do
 done
 same "vertex,parent,combined_distance,cost_0,cost_1 1,,0,0,0 3,1,1,4,9 4,3,2,6,11" \
     "$(oxbow path out.h5 --to 4 --mosp | paste -sd ' ')"
-contains "the graph never had 1 of those listed" "$(oxbow info out.h5)"
+contains "13 rows, for 2 of the vertices" "$(oxbow info out.h5)"
 run 2 --graph "$project/configs/town.edges" --sssp 4 --watch all
 same "0,4,1,1,9,2 0,4,1,2,5,4 0,4,1,3,8,2 0,4,1,4,0, 0,4,1,5,1,4" "$(table watch --objective 1)"
-run 1 --graph "$project/configs/town.edges" --sssp 4 --watch 77
+contains "never had 1 of the vertices" "$(run 2 --graph "$project/configs/town.edges" --sssp 4 --watch 77 2>&1)"
 same "" "$(table watch)"
+echo '+ 1 2 3 4' | run 2 --updates - --mosp 1 --preferences 1,2
+same "1,,0,0,0 2,1,3,3,4" "$(table mosp)"
+
+# auto learns from large batches that keep changing most distances, and from no others.
+strategies() {
+    oxbow export out.h5 batches | awk -F, 'NR > 2 { print $NF }' | paste -sd ' '
+}
+awk 'BEGIN { for (i = 0; i < 2000; i++) print i, i + 1, 100 }' >line.txt
+awk 'BEGIN { for (w = 9; w > 5; w--) { for (i = 10; i < 2000; i += 10) print "+", 0, i, w; print "commit" }
+             print "= 1999 2000 7" }' >sweeping.updates
+run 1 --graph line.txt --updates sweeping.updates --sssp 0
+same "incremental incremental recompute recompute incremental" "$(strategies)"
+printf '= 0 1 %s\ncommit\n' 9 8 7 >single.updates
+run 1 --graph line.txt --updates single.updates --sssp 0
+same "incremental incremental incremental" "$(strategies)"
 
 # Flags override a study file, and the summary and messages come once.
 on 2 run "$project/configs/town.yaml" --backend "$BACKEND" --cycles 2 --sssp 5,3 --out out.h5 >stdout.txt 2>stderr.txt

@@ -1,5 +1,5 @@
-// The DynaMOSP heuristic (Shovan, Khanda and Das, IPDPS 2025): the shortest-path tree of the graph
-// that holds the edges of a source's trees, an edge being lighter the more trees hold it.
+// The DynaMOSP heuristic (IPDPS 2025): the shortest-path tree of the graph that holds the edges of
+// a source's trees, an edge being lighter the more trees hold it.
 //
 // Two forests follow the source's: the combined tree, and the real costs along it. Each is updated
 // from the trail of the one before, as that one is from the batch.

@@ -125,11 +125,6 @@ ox_status ox_export_tree(ox_exporter *self) {
     return OX_OK;
 }
 
-static int by_word(const void *a, const void *b) {
-    const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
-}
-
 // The tree's records are followed by the places of the path's, from its end to the source.
 static ox_status export_path(ox_exporter *self, ox_name to, bool *reached) {
     ox_h5_run tree;
@@ -140,8 +135,8 @@ static ox_status export_path(ox_exporter *self, ox_name to, bool *reached) {
     size_t end = start;
     for (ox_name vertex = to; vertex != OX_NO_NAME; end++) {
         OX_RESERVE(self->words, self->word_capacity, end + 1);
-        const uint64_t *record =
-            bsearch(&vertex, self->words, tree.count, tree.record_words * sizeof *record, by_word);
+        const uint64_t *record = bsearch(&vertex, self->words, tree.count,
+                                         tree.record_words * sizeof *record, ox_by_word);
         if (record == NULL)
             return OX_REFUSE("%s has no vertex %" PRId64, self->reader->path, vertex);
         if (end == start + tree.count)
@@ -164,7 +159,7 @@ ox_status ox_export_path(const ox_h5_reader *reader, ox_tree_choice tree, ox_nam
 static int by_leading_columns(const void *a, const void *b) {
     int order = 0;
     for (size_t word = 0; word <= OX_WATCH_VERTEX && order == 0; word++)
-        order = by_word((const uint64_t *)a + word, (const uint64_t *)b + word);
+        order = ox_by_word((const uint64_t *)a + word, (const uint64_t *)b + word);
     return order;
 }
 

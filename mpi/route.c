@@ -8,13 +8,8 @@ typedef struct {
     double weight;
 } weighed_name;
 
-static int by_name(const void *a, const void *b) {
-    const ox_name left = ((const weighed_name *)a)->name, right = ((const weighed_name *)b)->name;
-    return (left > right) - (left < right);
-}
-
 static void divide(weighed_name *names, size_t count, size_t parts, uint64_t *last_names) {
-    qsort(names, count, sizeof *names, by_name);
+    qsort(names, count, sizeof *names, ox_by_word);
     double total = 0, passed = 0;
     for (size_t i = 0; i < count; i++)
         total += names[i].weight;

@@ -28,3 +28,8 @@ ox_status ox_reserve(void *pointer, size_t *capacity, size_t needed, size_t item
     *capacity = count;
     return OX_OK;
 }
+
+int ox_by_word(const void *a, const void *b) {
+    const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+    return (left > right) - (left < right);
+}

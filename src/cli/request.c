@@ -84,11 +84,6 @@ static ox_status read_preferences(ox_request *request, const ox_options *options
     return status;
 }
 
-static int ascending(const void *a, const void *b) {
-    const ox_name left = *(const ox_name *)a, right = *(const ox_name *)b;
-    return (left > right) - (left < right);
-}
-
 static ox_status read_watched(ox_request *request, const ox_options *options) {
     const char *text = ox_options_text(options, "watch");
     if (text != NULL && request->source_count == 0) {
@@ -103,7 +98,7 @@ static ox_status read_watched(ox_request *request, const ox_options *options) {
     const ox_status status = read_list(options, "watch", &names, &count);
     request->watched = names;
     OX_TRY(status);
-    qsort(names, count, sizeof *names, ascending);
+    qsort(names, count, sizeof *names, ox_by_word);
     for (size_t i = 0; i < count; i++)
         if (i == 0 || names[i] != names[request->watched_count - 1])
             names[request->watched_count++] = names[i];

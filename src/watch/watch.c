@@ -162,11 +162,12 @@ static ox_status describe(void *state, ox_text *summary) {
 
 ox_status ox_watch_count_missing(void *state, uint64_t *missing) {
     watch *self = state;
+    *missing = 0;
+    if (self->names == NULL)
+        return OX_OK;
     uint64_t sums[SUMS];
     OX_TRY(survey(self, 0, sums));
-    *missing = self->names != NULL
-                   ? self->request->watched_count - sums[ENTRIES] / self->graph->objectives
-                   : 0;
+    *missing = self->request->watched_count - sums[ENTRIES] / self->graph->objectives;
     return OX_OK;
 }
 

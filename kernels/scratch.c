@@ -6,8 +6,11 @@
 
 enum {
     ALIGNMENT = 256,
-    SMALLEST_BLOCK = 4 << 20,  // fewer allocations against idle memory
-    SETTLED_MARGIN = 32 << 20, // lets the first batches of ordinary size allocate nothing
+    SMALLEST_BLOCK = 4 << 20, // fewer allocations against idle memory
+    // A settled pool's margin lets the first batches of ordinary size allocate nothing. It is this
+    // fraction of the resident memory, up to the widest.
+    MARGIN_DIVISOR = 8,
+    WIDEST_MARGIN = 32 << 20,
 };
 
 static void drop_blocks_from(ox_device *device, size_t first) {
@@ -92,10 +95,14 @@ void ox_scratch_reset(ox_device *device) {
 }
 
 void ox_scratch_settle(ox_device *device) {
-    if (device->stack_count == 1 && device->stack[0].bytes >= SETTLED_MARGIN)
+    size_t resident = device->bytes;
+    for (size_t i = 0; i < device->stack_count; i++)
+        resident -= device->stack[i].bytes;
+    const size_t margin = OX_MAX(OX_MIN(resident / MARGIN_DIVISOR, WIDEST_MARGIN), SMALLEST_BLOCK);
+    if (device->stack_count == 1 && device->stack[0].bytes >= margin)
         return;
     drop_blocks_from(device, 0);
     device->top = (ox_frame){0};
     if (!ox_tuning.checking)
-        push_block(device, aligned(device->tallest + device->tallest / 8 + SETTLED_MARGIN));
+        push_block(device, aligned(device->tallest + OX_MAX(device->tallest / 8, margin)));
 }

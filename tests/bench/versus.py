@@ -7,7 +7,7 @@ of its own, Oxbow also verifies every batch against a computation from scratch.
 
 import dyng
 from figures import MEMORY, SPEED, Figures
-from peer import NAME, Peer, device_mib
+from peer import NAME, Peer, device_mib, pool_mib
 from runs import Runner, Timing
 from workloads import REPEATS, parse_batch, split_batches
 
@@ -82,5 +82,5 @@ def measure(runner: Runner, figures: Figures, workload: str, analytic: str) -> N
     idle_mib = 0.0
     if contest.on_gpu:
         dyng.Resources("cuda").warm_up()
-        idle_mib = device_mib()
+        idle_mib = device_mib() - pool_mib()  # the pool that warming up leaves serves the graph
     contest.race(analytic, idle_mib)

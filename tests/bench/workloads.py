@@ -4,6 +4,7 @@ import json
 import math
 import os
 import subprocess
+import zipfile
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -24,8 +25,16 @@ GENERATED = {
     "rgg-1M": ("rgg", 1 << 20),
     "rmat-18": ("rmat", 1 << 18),
     "rmat-22": ("rmat", 1 << 22),
+    "egos": ("egos", 3_810_000),
 }
-REAL = {"ny": "road/USA-road-d.NY.gr.gz"}
+REAL = {
+    "ny": "road/USA-road-d.NY.gr.gz",
+    "wiki-vote": "social/wiki-Vote.txt.gz",
+    "facebook": "social/facebook_combined.txt.gz",
+    "enron": "social/email-Enron.txt.gz",
+}
+LISTED_ONE_WAY = ("facebook",)
+COMPONENTS = {"dd": "components/DD.zip", "collab": "components/COLLAB.zip"}
 
 
 @dataclass(frozen=True)
@@ -45,6 +54,23 @@ class Batch:
 
     upserts: Array
     deletions: Array
+
+
+def unpack_components(archive: Path, out: Path) -> None:
+    """Each graph is its size, then a line for each vertex: a tag, its degree and its neighbours."""
+    with zipfile.ZipFile(archive) as opened:
+        lines = iter(opened.read(f"{archive.stem}/{archive.stem}.txt").decode().splitlines())
+    rows: list[Array] = []
+    for _ in range(int(next(lines))):
+        first = len(rows)
+        for _ in range(int(next(lines).split()[0])):
+            numbers = np.fromstring(next(lines), dtype=np.int32, sep=" ")
+            rows.append(first + np.sort(numbers[2 : 2 + numbers[1]]))
+    with h5py.File(out, "w") as file:
+        file.attrs["format_version"] = 1
+        file["graph/vertex"] = np.arange(len(rows))
+        file["graph/source"] = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
+        file["graph/target"] = np.concatenate(rows)
 
 
 def split_batches(path: Path) -> list[str]:
@@ -82,11 +108,15 @@ class Workloads:
         path = self.work / f"{workload}.h5"
         if path.exists():
             return path
-        if workload in REAL:
-            self.oxbow("convert", self.data / REAL[workload], path, "--quiet", threads=threads)
+        if workload in COMPONENTS:
+            unpack_components(self.data / COMPONENTS[workload], path)
+        elif workload in REAL:
+            how = ["--quiet", *(["--undirected"] if workload in LISTED_ONE_WAY else [])]
+            self.oxbow("convert", self.data / REAL[workload], path, *how, threads=threads)
         else:
             kind, vertices = GENERATED[workload]
-            recipe = (kind, "--vertices", vertices, "--objectives", OBJECTIVES)
+            weights = () if kind == "egos" else ("--objectives", OBJECTIVES)
+            recipe = (kind, "--vertices", vertices, *weights)
             self.oxbow("generate", "graph", *recipe, "--out", path, "--quiet", threads=threads)
         return path
 
@@ -108,7 +138,8 @@ class Workloads:
         path = self.work / f"{workload}.{batch}.updates"
         if not path.exists():
             kind, changes = batch.split("-")
-            graph = ("--graph", self.graph(workload), "--source", self.source(workload))
+            source = self.source(workload)
+            graph = ("--graph", self.graph(workload), "--directed", "--source", source)
             recipe = ("--kind", kind, "--changes", changes, "--batches", REPEATS, "--undo")
             command = ("generate", "updates", *graph, *recipe, "--out", path, "--quiet")
             self.oxbow(*command, threads=threads)

@@ -12,10 +12,11 @@ typedef struct {
     uint64_t count;
     const uint32_t *limit; // optional, on the device: the real count, at most `count`
     uint64_t *tally;       // optional, on the device: OX_TALLIES sums to add to
-    // Optional, for team steps: `workspace_words` of device memory for each of `teams` blocks.
-    uint32_t *workspace;
-    uint64_t workspace_words;
-    uint32_t teams;
+                           // For heavy steps, which take at most OX_MOST_HEAVY_ITEMS.
+    // Of workspace for all blocks together, though one block gets what it asks in any case. It is
+    // 0 only if the step will ask for none, which saves a wait.
+    uint64_t workspace_bytes;
+    bool parts_repeat_work; // so give no more of them than keeps the device busy
 } ox_items;
 
 // Keys with a value each, on the device.
@@ -33,7 +34,7 @@ typedef struct {
 
     // How many devices there are. With none, the message says why.
     int (*count)(void);
-    // Fills the device's context, model, id and teams.
+    // Fills the device's context, model, id, teams and sizes.
     ox_status (*open)(struct ox_device *device, int number);
     void (*close)(struct ox_device *device);
 

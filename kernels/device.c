@@ -14,8 +14,16 @@ ox_status ox_device_open(ox_device *device, const ox_backend *backend, int numbe
     if (check != NULL)
         ox_tuning.checking = strcmp(check, "1") == 0;
     OX_TRY(backend->open(device, number));
-    device->landing = backend->allocate_host(device, LANDING_BYTES);
-    return device->landing != NULL ? OX_OK : OX_FAIL("out of host memory for %s", device->model);
+    device->landing = backend->allocate_host(device, LANDING_BYTES + sizeof(ox_meter));
+    if (device->landing == NULL)
+        return OX_FAIL("out of host memory for %s", device->model);
+    device->meter = memset((char *)device->landing + LANDING_BYTES, 0, sizeof(ox_meter));
+    return OX_OK;
+}
+
+ox_team_sizes ox_device_sizes(const ox_device *device) {
+    static const ox_team_sizes small = {{12, 160, 256}, {12, 48, 64}};
+    return ox_tuning.small_teams ? small : device->sizes;
 }
 
 void ox_device_close(ox_device *device) {

@@ -7,7 +7,9 @@
 #ifndef OX_KERNELS_DEVICE_H
 #define OX_KERNELS_DEVICE_H
 
+#include "base/meter.h"
 #include "kernels/backend.h"
+#include "kernels/teams.h"
 
 typedef struct {
     char *memory;
@@ -22,10 +24,12 @@ typedef struct {
 
 typedef struct ox_device {
     const ox_backend *backend;
-    void *context;  // the backend's own
-    char model[96]; // for people
-    char id[48];    // tells the devices of one host apart
-    uint32_t teams; // how many blocks, or CPU threads, work at once
+    void *context;       // the backend's own
+    char model[96];      // for people
+    char id[48];         // tells the devices of one host apart
+    uint32_t teams;      // how many blocks, or CPU threads, work at once
+    ox_team_sizes sizes; // read them through ox_device_sizes
+    ox_meter *meter;     // in host memory that the device can write
     ox_status status;
     char message[OX_MESSAGE_BYTES];
 
@@ -47,6 +51,8 @@ typedef struct ox_device {
 // Closing frees all the device's memory, and is safe after a failed open.
 ox_status ox_device_open(ox_device *device, const ox_backend *backend, int number);
 void ox_device_close(ox_device *device);
+
+ox_team_sizes ox_device_sizes(const ox_device *device);
 
 // Makes `status` stick, with the current message, if it is the first failure.
 void ox_device_note(ox_device *device, ox_status status);

@@ -3,20 +3,16 @@
 // A step is a function of one item, written once and compiled by both backends. A plain step runs
 // on one thread for each item. A team step is offered each item with a thread, then a warp, then a
 // block, until it accepts by returning true; all lanes of a team decide alike, and a block must
-// accept. On the CPU every team has one lane.
+// accept. A heavy step is a team step whose teams have fast memory, and which may split an item in
+// parts for several blocks. On the CPU every team has one lane.
 #ifndef OX_KERNELS_LANE_H
 #define OX_KERNELS_LANE_H
 
-#include "base/ids.h"
-
-typedef enum { OX_THREAD, OX_WARP, OX_BLOCK } ox_tier;
+#include "kernels/teams.h"
 
 enum {
     OX_TALLIES = 11,
-    // Words of fast memory for a team of each tier: larger items against fewer teams in flight.
-    OX_THREAD_WORDS = 64,
-    OX_WARP_WORDS = 1024,
-    OX_BLOCK_WORDS = 8192,
+
     // The loop lengths up to which a thread, and a warp, is the better team.
     OX_THREAD_REACH = 32,
     OX_WARP_REACH = 2048,
@@ -25,18 +21,34 @@ enum {
 typedef struct {
     ox_tier tier;
     uint32_t index, size;       // this lane's place in its team, and the team's lanes
-    uint32_t *fast;             // a heavy step's fast memory, not cleared; see ox_fast_words
-    uint32_t *workspace;        // a block's part of the launch's workspace
     uint64_t tally[OX_TALLIES]; // summed over all lanes, into the launch's tallies
+
+    // For heavy steps alone. Neither memory is cleared.
+    ox_team_sizes sizes;
+    uint32_t *fast;
+    uint32_t *workspace;      // a block's, in device memory
+    uint64_t workspace_words; // at least those asked for; see ox_decline
+    uint32_t part, parts;     // which part of its item a block has
 } ox_lane;
 
+// A row's far ends, or a stretch of them, and a word that goes with each.
+typedef struct {
+    const ox_index *ends;
+    uint32_t length, tag;
+} ox_run;
+
 // Each backend supplies OX_ITEM, the atomics (all relaxed) and the team functions:
-//   ox_load32, ox_load64, ox_store32, ox_marks_get
+//   ox_load32, ox_load64, ox_store32, ox_marks_get, ox_count_bits
+//   OX_READ(pointer)                              what nothing changes during the launch
 //   ox_atomic_add32, ox_atomic_add64, ox_atomic_min64, ox_atomic_max64, ox_atomic_or64,
 //   ox_atomic_swap64, ox_atomic_cas32, ox_marks_set, ox_marks_clear     return the old value
 //   ox_claim32, ox_claim64                        add to a counter that many items add to at once
-//   ox_lane_index, ox_team_size, ox_team_sync, ox_team_min, ox_team_max, ox_team_sum
-//   ox_team_add32, ox_team_cas32                                        atomic within the team
+//   ox_lane_index, ox_team_size, ox_team_sync, ox_team_min, ox_team_max32, ox_team_sum
+//   ox_team_add32, ox_team_or32, ox_team_cas32                          atomic within the team
+//   OX_SHARE_RUNS(run, lane, end, tag, statement)
+// In the last, every lane of a team brings a run, maybe empty. The statement is carried out once
+// for each of all their ends, evenly shared among lanes, with `end` and its run's `tag` declared.
+// It must not leave by a jump. ox_lane_turn is a lane's index for dealing runs out.
 #ifdef __CUDACC__
 #include "kernels/cuda/lane.cuh"
 #else
@@ -47,11 +59,10 @@ typedef struct {
 #define OX_TEAM_FOR(i, count, lane) \
     for (uint32_t i = ox_lane_index(lane); (i) < (count); (i) += ox_team_size(lane))
 
-OX_ITEM uint32_t ox_fast_words(const ox_lane *lane) {
-    return lane->tier == OX_THREAD ? OX_THREAD_WORDS
-           : lane->tier == OX_WARP ? OX_WARP_WORDS
-                                   : OX_BLOCK_WORDS;
-}
+// The same in rounds that all lanes take, as OX_SHARE_RUNS needs: `i` may pass `count`.
+#define OX_TEAM_ROUNDS(i, count, lane)                                      \
+    for (uint32_t i = ox_lane_turn(lane); (i)-ox_lane_turn(lane) < (count); \
+         (i) += ox_team_size(lane))
 
 // Whether a loop of this length is better left to a larger team.
 OX_ITEM bool ox_team_too_small(const ox_lane *lane, uint64_t length) {
@@ -59,16 +70,30 @@ OX_ITEM bool ox_team_too_small(const ox_lane *lane, uint64_t length) {
            length > (uint64_t)(lane->tier == OX_THREAD ? OX_THREAD_REACH : OX_WARP_REACH);
 }
 
-// A team split for two nested loops: crews share the outer one, a crew's members the inner one.
-typedef struct {
-    uint32_t crew, crews, member, members;
-} ox_crew;
+// Picks from an array by tier without indexing it, which would keep a GPU's lane out of registers.
+OX_ITEM uint32_t ox_of_tier(const ox_lane *lane, const uint32_t values[OX_TIERS]) {
+    return lane->tier == OX_THREAD ? values[OX_THREAD]
+           : lane->tier == OX_WARP ? values[OX_WARP]
+                                   : values[OX_BLOCK];
+}
 
-OX_ITEM ox_crew ox_team_split(const ox_lane *lane) {
-    const uint32_t size = ox_team_size(lane), members = size > 32 ? 32 : size > 1 ? 4 : 1;
-    const ox_crew crew = {ox_lane_index(lane) / members, size / members,
-                          ox_lane_index(lane) % members, members};
-    return crew;
+OX_ITEM uint32_t ox_fast_words(const ox_lane *lane) {
+    return ox_of_tier(lane, lane->sizes.words);
+}
+
+// Whether this much of a heavy step's work is better left to a larger team.
+OX_ITEM bool ox_beyond_reach(const ox_lane *lane, uint64_t work) {
+    return lane->tier != OX_BLOCK && work > ox_of_tier(lane, lane->sizes.reach);
+}
+
+enum { OX_MOST_PARTS = 1 << 16 };
+
+// A heavy step declines by returning this. A warp thereby asks for `parts` blocks, each with
+// `words` of workspace. It may be given fewer parts.
+OX_ITEM bool ox_decline(ox_lane *lane, uint64_t parts, uint64_t words) {
+    lane->parts = (uint32_t)OX_MAX(OX_MIN(parts, (uint64_t)OX_MOST_PARTS), 1U);
+    lane->workspace_words = words;
+    return false;
 }
 
 #endif

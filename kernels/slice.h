@@ -98,18 +98,21 @@ typedef struct {
 
 enum { OX_OUT, OX_IN, OX_SIDES };
 
-// The place in a row where `end` is, or would go.
-OX_INLINE uint32_t ox_row_place(const ox_side *side, ox_row row, ox_index end) {
-    const ox_index *ends = side->arena.ends;
-    uint32_t low = 0, high = row.length;
+// The place among ascending ends where `end` is, or would go.
+OX_INLINE uint32_t ox_end_place(const ox_index *ends, uint32_t length, ox_index end) {
+    uint32_t low = 0, high = length;
     while (low < high) {
         const uint32_t middle = low + (high - low) / 2;
-        if ((ends[row.start + middle] & ~OX_EDGE_MARK) < end)
+        if ((ends[middle] & ~OX_EDGE_MARK) < end)
             low = middle + 1;
         else
             high = middle;
     }
     return low;
+}
+
+OX_INLINE uint32_t ox_row_place(const ox_side *side, ox_row row, ox_index end) {
+    return row.length == 0 ? 0 : ox_end_place(side->arena.ends + row.start, row.length, end);
 }
 
 #define OX_NO_EDGE UINT64_MAX

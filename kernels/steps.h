@@ -4,8 +4,11 @@
 #define OX_KERNELS_STEPS_H
 
 #include "kernels/steps/batch.h"
-#include "kernels/steps/cycles.h"
-#include "kernels/steps/cycles_count.h"
+#include "kernels/steps/cycles_choose.h"
+#include "kernels/steps/cycles_close.h"
+#include "kernels/steps/cycles_islands.h"
+#include "kernels/steps/cycles_pentagons.h"
+#include "kernels/steps/cycles_squares.h"
 #include "kernels/steps/cycles_walk.h"
 #include "kernels/steps/directory.h"
 #include "kernels/steps/forest.h"
@@ -19,7 +22,7 @@
 #include "kernels/steps/watch.h"
 
 // EACH(name, arguments) is a plain step ox_name, and TEAM(name, arguments) a team step that
-// takes time in proportion to a row. HEAVY is a team step that may take any time, and fast memory.
+// takes time in proportion to a row. HEAVY is a heavy step, which may take any time.
 // clang-format off
 #define OX_STEPS(EACH, TEAM, HEAVY) \
     EACH(route_address, ox_route_work) \
@@ -61,6 +64,7 @@
     TEAM(patch_tell_row, ox_patch_work) \
     EACH(patch_name_far_end, ox_patch_work) \
     EACH(patch_learn_edge, ox_patch_work) \
+    EACH(patch_widest, ox_patch_work) \
     EACH(patch_key, ox_patch_work) \
     EACH(patch_distinguish, ox_patch_work) \
     EACH(patch_build_end, ox_patch_work) \
@@ -93,15 +97,21 @@
     EACH(costs_pull, ox_forest_work) \
     EACH(watch_record, ox_watch_work) \
     EACH(watch_survey, ox_watch_work) \
+    EACH(cycles_order, ox_choice_work) \
+    TEAM(cycles_gauge_mutuals, ox_choice_work) \
     EACH(cycles_choose_root, ox_choice_work) \
-    EACH(cycles_choose_edge, ox_choice_work) \
-    EACH(cycles_toggle_mark, ox_choice_work) \
-    EACH(cycles_estimate, ox_choice_work) \
-    HEAVY(cycles_count, ox_cycles_work) \
+    EACH(cycles_mark, ox_choice_work) \
+    EACH(cycles_unmark, ox_choice_work) \
+    TEAM(cycles_survey, ox_island_work) \
+    HEAVY(cycles_island, ox_island_work) \
+    HEAVY(cycles_triangles, ox_cycles_work) \
+    HEAVY(cycles_squares, ox_cycles_work) \
+    HEAVY(cycles_pentagons, ox_cycles_work) \
     HEAVY(cycles_through, ox_cycles_work) \
     HEAVY(cycles_walk, ox_cycles_work)
 // clang-format on
 
+#define OX_NO_STEP(name, type)
 #define OX_STEP_ID(name, type) ox_step_##name,
 typedef enum { OX_STEPS(OX_STEP_ID, OX_STEP_ID, OX_STEP_ID) OX_STEP_COUNT } ox_step;
 

@@ -111,6 +111,10 @@ static void tell_edge(story *tale, int number) {
         ends[1] = (ends[0] + (draw(tale, 2) == 0 ? 1 : side)) % n;
     if (tale->plan.shape == SHAPE_HUBS && number % 2 == 0)
         ends[0] = draw(tale, 2) % n;
+    if (tale->plan.shape == SHAPE_ISLANDS && number % 499 != 498) {
+        const int island = (int)sqrt(ends[0] / 2.0), first = 2 * island * island;
+        ends[1] = (first + draw(tale, 4 * island + 2)) % n;
+    }
     const int flip = tale->plan.shape == SHAPE_RING ? 0 : draw(tale, 2);
     if (tale->plan.shape == SHAPE_RING && number < n)
         tell(tale, 'e', number, (number + 1) % n);
@@ -128,6 +132,8 @@ story story_begin(story_plan plan, FILE *file) {
             (uint64_t)v * (plan.huge_names ? UINT64_C(0x9e3779b97f4a7c15) : 40503U);
         tale.graph.vertices[v].name = plan.huge_names ? INT64_MAX - (int64_t)(scattered & INT64_MAX)
                                                       : (int64_t)((scattered + 77) & 0xffff);
+        if (plan.shape == SHAPE_ISLANDS)
+            tale.graph.vertices[v].name = v;
     }
     tell(&tale, 'e', 0, 0);
     for (int number = 0; number < plan.edges; number++)

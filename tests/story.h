@@ -10,8 +10,9 @@
 typedef enum {
     SHAPE_RANDOM,
     SHAPE_GRID,
-    SHAPE_HUBS, // half of the edges touch vertex 0 or 1
-    SHAPE_RING, // one long cycle, and then short cuts
+    SHAPE_HUBS,    // half of the edges touch vertex 0 or 1
+    SHAPE_RING,    // one long cycle, and then short cuts
+    SHAPE_ISLANDS, // most edges stay within runs of consecutive names, and the runs grow longer
 } story_shape;
 
 typedef enum {

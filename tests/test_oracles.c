@@ -34,12 +34,13 @@ static trial_plan drawn_plan(uint64_t seed, story_weights weights) {
     plan.longest = 2 + story_draw(&random, 6);
     plan.partition = story_draw(&random, 2) == 0 ? OX_PARTITION_BLOCK : OX_PARTITION_HASH;
     plan.strategy = story_draw(&random, 4) == 0 ? OX_STRATEGY_AUTO : OX_STRATEGY_INCREMENTAL;
-    plan.memory_budget = story_draw(&random, 4) == 0 ? 16000 : 0;
+    plan.memory_budget = story_draw(&random, 4) == 0 ? 128000 : 0;
     plan.in_small_pieces = story_draw(&random, 3) == 0;
     plan.checking = story_draw(&random, 4) == 0;
     plan.short_rounds = story_draw(&random, 2) == 0;
     plan.mosp = story_draw(&random, 4) != 0;
     plan.watch = story_draw(&random, 2) == 0 ? WATCH_SOME : WATCH_ALL;
+    plan.small_teams = story_draw(&random, 2) == 0;
     return plan;
 }
 
@@ -146,6 +147,53 @@ static void dense_graphs(void **state) {
                      .strategy = OX_STRATEGY_INCREMENTAL});
 }
 
+// Small teams make hubs of ordinary vertices: they pass through every tier, table and split.
+static void cycles_in_every_team(void **state) {
+    static const story_plan stories[] = {{920, SHAPE_RANDOM, WEIGHTS_NONE, 40, 330, 1, 2, 40},
+                                         {921, SHAPE_RANDOM, WEIGHTS_NONE, 700, 4000, 1, 2, 200},
+                                         {922, SHAPE_HUBS, WEIGHTS_NONE, 600, 1300, 1, 2, 100},
+                                         {923, SHAPE_GRID, WEIGHTS_NONE, 400, 1400, 1, 2, 100},
+                                         {924, SHAPE_ISLANDS, WEIGHTS_NONE, 70, 400, 1, 2, 10}};
+    for (size_t i = 0; i < OX_COUNT_OF(stories); i++)
+        for (int longest = 2; longest <= 6; longest++) {
+            trial_plan plan = {.story = stories[i],
+                               .longest = longest,
+                               .strategy = OX_STRATEGY_INCREMENTAL,
+                               .small_teams = true,
+                               .checking = longest == 5};
+            plan.story.undirected = i >= 3 && longest % 2 == 0;
+            const bool may_have_none = plan.story.shape == SHAPE_GRID && longest % 2 == 1;
+            assert_true(run(plan).cycles_of_longest > 0 || may_have_none);
+        }
+}
+
+// Islands of one to three words a row, some joined, some inside others and some across ranks.
+static void cycles_in_islands(void **state) {
+    for (int longest = 2; longest <= 4; longest++)
+        for (int small = 0; small < 2; small++) {
+            const trial_plan plan = {.story = {930 + (uint64_t)longest, SHAPE_ISLANDS, WEIGHTS_NONE,
+                                               small ? 130 : 800, small ? 600 : 3400, 1, 3, 3,
+                                               longest == 3},
+                                     .longest = longest,
+                                     .strategy = OX_STRATEGY_RECOMPUTE,
+                                     .small_teams = small};
+            assert_true(run(plan).cycles_of_longest > 0);
+        }
+}
+
+// A hub's two-hop paths are several times what this budget holds.
+static void hubs_beyond_the_budget(void **state) {
+    for (int longest = 3; longest <= 4; longest++) {
+        const trial_plan plan = {.story = {940, SHAPE_RANDOM, WEIGHTS_NONE, 48, 1800, 1, 2, 8},
+                                 .longest = longest,
+                                 .partition = OX_PARTITION_HASH,
+                                 .strategy = OX_STRATEGY_INCREMENTAL,
+                                 .memory_budget = 48000,
+                                 .checking = true};
+        assert_true(run(plan).cycles_of_longest > 0);
+    }
+}
+
 // Wide frontiers fill the floods' private queues, and long thin ones take many rounds.
 static void large_floods(void **state) {
     run((trial_plan){.story = {860, SHAPE_GRID, WEIGHTS_FRACTIONS, 10000, 50000, 3, 2, 200},
@@ -224,12 +272,23 @@ static void brief_hubs(void **state) {
                      .strategy = OX_STRATEGY_INCREMENTAL});
 }
 
+static void brief_small_teams(void **state) {
+    for (int longest = 3; longest <= 6; longest++)
+        run((trial_plan){.story = {903, longest == 4 ? SHAPE_ISLANDS : SHAPE_HUBS, WEIGHTS_NONE,
+                                   280, 900, 1, 1, 20},
+                         .longest = longest,
+                         .strategy = OX_STRATEGY_INCREMENTAL,
+                         .checking = true,
+                         .small_teams = true});
+}
+
 int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(brief_paths_and_cycles),
         cmocka_unit_test(brief_without_cooperative_launch),
         cmocka_unit_test(brief_hubs),
         cmocka_unit_test(brief_chains),
+        cmocka_unit_test(brief_small_teams),
         cmocka_unit_test(without_weights),
         cmocka_unit_test(tied_weights),
         cmocka_unit_test(zero_weights),
@@ -243,6 +302,9 @@ int main(int count, char **words) {
         cmocka_unit_test(rows_outgrow_their_arena),
         cmocka_unit_test(cycles_of_length_64),
         cmocka_unit_test(dense_graphs),
+        cmocka_unit_test(cycles_in_every_team),
+        cmocka_unit_test(cycles_in_islands),
+        cmocka_unit_test(hubs_beyond_the_budget),
         cmocka_unit_test(large_floods),
         cmocka_unit_test(long_chains_of_small_batches),
         cmocka_unit_test(floods_without_cooperative_launch),

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cycles/census.h"
+#include "cycles/finds.h"
 #include "io/fields.h"
 #include "tests/harness.h"
 #include "tests/story.h"
@@ -62,13 +62,13 @@ static void cycle_counts_never_wrap(void **state) {
     const ox_finds lost = {.tally[4] = 1};
     ox_finds gained = {.tally[4] = 2};
     uint64_t counts[5] = {[4] = UINT64_MAX - 1};
-    assert_ok(ox_census_settle(counts, 4, &lost, &gained));
+    assert_ok(ox_finds_settle(counts, 4, &lost, &gained));
     assert_true(counts[4] == UINT64_MAX);
-    assert_int_equal(ox_census_settle(counts, 4, &lost, &gained), OX_FAILED);
+    assert_int_equal(ox_finds_settle(counts, 4, &lost, &gained), OX_FAILED);
 
     counts[4] = 1; // 2^64 + 2 squares leave a tally of 2
-    gained.tally[OX_CYCLES_HIGH_SQUARES] = (uint64_t)1 << 32;
-    assert_int_equal(ox_census_settle(counts, 4, &lost, &gained), OX_FAILED);
+    gained.tally[4 + OX_CYCLES_HIGH] = (uint64_t)1 << 32;
+    assert_int_equal(ox_finds_settle(counts, 4, &lost, &gained), OX_FAILED);
 }
 
 static void sorting_is_stable(void **state) {

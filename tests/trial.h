@@ -17,6 +17,7 @@ typedef struct {
     bool in_small_pieces;   // split text, chunks and messages as if the input were huge
     bool checking;          // as in ox_tuning
     bool short_rounds;      // as in ox_tuning
+    bool small_teams;       // as in ox_tuning
     bool round_by_round;    // as if cooperative launches were refused
 } trial_plan;
 

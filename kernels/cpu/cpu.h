@@ -3,14 +3,26 @@
 #define OX_KERNELS_CPU_CPU_H
 
 #include "kernels/device.h"
+#include "kernels/lane.h"
 
 // Loops shorter than this stay on one thread: waking the others would cost more.
 enum { OX_CPU_GRAIN = 2048 };
+
+// A block's fast memory is on its thread's stack, and should stay in the second-level cache.
+enum { OX_CPU_BLOCK_WORDS = 1 << 17 };
+
+static inline void ox_cpu_add_tallies(const ox_lane *lane, uint64_t *tally) {
+    for (int i = 0; i < OX_TALLIES && tally != NULL; i++)
+        if (lane->tally[i] != 0)
+            ox_atomic_add64(&tally[i], lane->tally[i]);
+}
 
 ox_status ox_cpu_sort(ox_device *device, ox_pairs *pairs, ox_pairs *spare, uint64_t count,
                       uint32_t bits);
 ox_status ox_cpu_scan(ox_device *device, uint64_t *values, uint64_t count);
 ox_status ox_cpu_launch(ox_device *device, int step, const void *arguments, const ox_items *items);
+ox_status ox_cpu_launch_heavy(ox_device *device, int step, const void *arguments,
+                              const ox_items *items);
 ox_status ox_cpu_flood(ox_device *device, const struct ox_flood *flood);
 
 #endif

@@ -3,6 +3,11 @@
 #define OX_KERNELS_CPU_LANE_H
 
 #define OX_ITEM static inline
+#define OX_READ(at) (*(at))
+
+OX_ITEM uint32_t ox_count_bits(uint32_t word) {
+    return (uint32_t)__builtin_popcount(word);
+}
 
 OX_ITEM uint64_t ox_load64(const uint64_t *at) {
     return __atomic_load_n(at, __ATOMIC_RELAXED);
@@ -79,6 +84,10 @@ OX_ITEM uint32_t ox_lane_index(const ox_lane *lane) {
     return 0;
 }
 
+OX_ITEM uint32_t ox_lane_turn(const ox_lane *lane) {
+    return 0;
+}
+
 OX_ITEM uint32_t ox_team_size(const ox_lane *lane) {
     return 1;
 }
@@ -90,7 +99,7 @@ OX_ITEM uint64_t ox_team_min(const ox_lane *lane, uint64_t value) {
     return value;
 }
 
-OX_ITEM uint64_t ox_team_max(const ox_lane *lane, uint64_t value) {
+OX_ITEM uint32_t ox_team_max32(const ox_lane *lane, uint32_t value) {
     return value;
 }
 
@@ -104,6 +113,10 @@ OX_ITEM uint32_t ox_team_add32(const ox_lane *lane, uint32_t *at, uint32_t value
     return old;
 }
 
+OX_ITEM void ox_team_or32(const ox_lane *lane, uint32_t *at, uint32_t bits) {
+    *at |= bits;
+}
+
 OX_ITEM uint32_t ox_team_cas32(const ox_lane *lane, uint32_t *at, uint32_t expected,
                                uint32_t value) {
     const uint32_t old = *at;
@@ -111,5 +124,17 @@ OX_ITEM uint32_t ox_team_cas32(const ox_lane *lane, uint32_t *at, uint32_t expec
         *at = value;
     return old;
 }
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `end` and `its_tag` are names to declare
+#define OX_SHARE_RUNS(run, lane, end, its_tag, ...)                    \
+    do {                                                               \
+        const ox_run shared_ = (run);                                  \
+        __attribute__((unused)) const uint32_t its_tag = shared_.tag;  \
+        for (uint32_t place_ = 0; place_ < shared_.length; place_++) { \
+            const ox_index end = shared_.ends[place_];                 \
+            __VA_ARGS__;                                               \
+        }                                                              \
+    } while (0)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -28,34 +28,22 @@ typedef void range_function(const void *work, uint64_t begin, uint64_t end, ox_l
                 lane.tier = lane.tier == OX_THREAD ? OX_WARP : OX_BLOCK;                    \
         *kept = lane;                                                                       \
     }
-OX_STEPS(EACH_RANGE, TEAM_RANGE, TEAM_RANGE)
+OX_STEPS(EACH_RANGE, TEAM_RANGE, OX_NO_STEP)
 
-#define LIGHT_ENTRY(name, type) {run_##name, false},
-#define HEAVY_ENTRY(name, type) {run_##name, true},
-static const struct {
-    range_function *run;
-    bool is_heavy;
-} steps[OX_STEP_COUNT] = {OX_STEPS(LIGHT_ENTRY, LIGHT_ENTRY, HEAVY_ENTRY)};
+#define ENTRY(name, type) [ox_step_##name] = run_##name,
+static range_function *const steps[OX_STEP_COUNT] = {OX_STEPS(ENTRY, ENTRY, OX_NO_STEP)};
 
 ox_status ox_cpu_launch(ox_device *device, int step, const void *arguments, const ox_items *items) {
+    if (steps[step] == NULL)
+        return ox_cpu_launch_heavy(device, step, arguments, items);
     const uint64_t count = items->limit != NULL ? *items->limit : items->count;
-    const uint64_t threads = items->workspace != NULL ? items->teams : device->teams;
-    // A heavy step's item can be any amount of work, so even a few are worth sharing.
-    const uint64_t grain =
-        steps[step].is_heavy ? OX_MIN(1 + count / (64 * threads), 256) : OX_CPU_GRAIN;
     uint64_t next = 0;
-#pragma omp parallel num_threads((int)threads) if (count > OX_MAX(grain, 8))
+#pragma omp parallel num_threads((int)device->teams) if (count > OX_CPU_GRAIN)
     {
-        uint32_t fast[OX_BLOCK_WORDS];
-        ox_lane lane = {.size = 1, .fast = fast};
-        if (items->workspace != NULL)
-            lane.workspace =
-                items->workspace + (uint64_t)omp_get_thread_num() * items->workspace_words;
-        for (uint64_t begin; (begin = ox_atomic_add64(&next, grain)) < count;)
-            steps[step].run(arguments, begin, OX_MIN(begin + grain, count), &lane);
-        for (int i = 0; i < OX_TALLIES && items->tally != NULL; i++)
-            if (lane.tally[i] != 0)
-                ox_atomic_add64(&items->tally[i], lane.tally[i]);
+        ox_lane lane = {.size = 1};
+        for (uint64_t begin; (begin = ox_atomic_add64(&next, OX_CPU_GRAIN)) < count;)
+            steps[step](arguments, begin, OX_MIN(begin + OX_CPU_GRAIN, count), &lane);
+        ox_cpu_add_tallies(&lane, items->tally);
     }
     return OX_OK;
 }

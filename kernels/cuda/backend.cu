@@ -6,8 +6,6 @@
 
 namespace {
 
-constexpr int teams_per_processor = 4; // blocks of a team step that the shared memory allows
-
 int count() {
     int devices = 0;
     const cudaError_t error = cudaGetDeviceCount(&devices);
@@ -38,8 +36,7 @@ ox_status open_device(ox_device *device, int number) {
         std::snprintf(device->id + 2 * i, 3, "%02x", properties.uuid.bytes[i] & 0xff);
     context->processors = properties.multiProcessorCount;
     context->cooperative = properties.cooperativeLaunch != 0;
-    device->teams = static_cast<uint32_t>(teams_per_processor * context->processors);
-    if (ox_cuda_size_floods(context) != OX_OK)
+    if (ox_cuda_size_floods(context) != OX_OK || ox_cuda_size_teams(device, properties) != OX_OK)
         return OX_FAIL("%s; is this build for compute capability %d.%d? The release preset covers "
                        "all GPUs",
                        ox_message(), properties.major, properties.minor);

@@ -31,6 +31,9 @@ ox_status ox_cuda_sort(ox_device *device, ox_pairs *pairs, ox_pairs *spare, uint
                        uint32_t bits);
 ox_status ox_cuda_scan(ox_device *device, uint64_t *values, uint64_t count);
 ox_status ox_cuda_launch(ox_device *device, int step, const void *arguments, const ox_items *items);
+ox_status ox_cuda_size_teams(ox_device *device, const cudaDeviceProp &properties);
+ox_status ox_cuda_launch_heavy(ox_device *device, int step, const void *arguments,
+                               const ox_items *items);
 ox_status ox_cuda_size_floods(ox_cuda_context *context);
 ox_status ox_cuda_flood(ox_device *device, const struct ox_flood *flood);
 

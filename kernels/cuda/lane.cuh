@@ -6,8 +6,13 @@
 #include <cooperative_groups/scan.h>
 
 #define OX_ITEM static __device__ __forceinline__
+#define OX_READ(at) __ldg(at)
 
 constexpr unsigned ox_all_lanes = 0xffffffffu;
+
+OX_ITEM uint32_t ox_count_bits(uint32_t word) {
+    return __popc(word);
+}
 
 OX_ITEM unsigned long long *ox_wide(uint64_t *at) {
     return reinterpret_cast<unsigned long long *>(at);
@@ -96,6 +101,11 @@ OX_ITEM uint32_t ox_lane_index(const ox_lane *lane) {
     return lane->index;
 }
 
+// A warp shares runs only among its own lanes, so a block deals them to its warps in turn.
+OX_ITEM uint32_t ox_lane_turn(const ox_lane *lane) {
+    return lane->size <= 32 ? lane->index : lane->index % 32 * (lane->size / 32) + lane->index / 32;
+}
+
 OX_ITEM uint32_t ox_team_size(const ox_lane *lane) {
     return lane->size;
 }
@@ -137,7 +147,11 @@ OX_ITEM uint64_t ox_team_min(const ox_lane *lane, uint64_t value) {
     return ox_team_reduce(lane, value, [](uint64_t a, uint64_t b) { return OX_MIN(a, b); });
 }
 
-OX_ITEM uint64_t ox_team_max(const ox_lane *lane, uint64_t value) {
+OX_ITEM uint32_t ox_team_max32(const ox_lane *lane, uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+    if (lane->size == 32)
+        return __reduce_max_sync(ox_all_lanes, value);
+#endif
     return ox_team_reduce(lane, value, [](uint64_t a, uint64_t b) { return OX_MAX(a, b); });
 }
 
@@ -154,6 +168,13 @@ OX_ITEM uint32_t ox_team_add32(const ox_lane *lane, uint32_t *at, uint32_t value
     return old;
 }
 
+OX_ITEM void ox_team_or32(const ox_lane *lane, uint32_t *at, uint32_t bits) {
+    if (lane->tier != OX_THREAD)
+        atomicOr(at, bits);
+    else
+        *at |= bits;
+}
+
 OX_ITEM uint32_t ox_team_cas32(const ox_lane *lane, uint32_t *at, uint32_t expected,
                                uint32_t value) {
     if (lane->tier != OX_THREAD)
@@ -163,5 +184,69 @@ OX_ITEM uint32_t ox_team_cas32(const ox_lane *lane, uint32_t *at, uint32_t expec
         *at = value;
     return old;
 }
+
+OX_ITEM const ox_index *ox_pointer_of_lane(const ox_index *pointer, uint32_t lane) {
+    return reinterpret_cast<const ox_index *>(
+        __shfl_sync(ox_all_lanes, reinterpret_cast<uintptr_t>(pointer), lane));
+}
+
+// The whole warp takes each long run's full stretches of 32, with several loads in flight.
+template <typename Visit> OX_ITEM void ox_share_stretches(ox_run run, Visit visit) {
+    constexpr uint32_t in_flight = 4;
+    for (uint32_t left = __ballot_sync(ox_all_lanes, run.length >= 32); left != 0;
+         left &= left - 1) {
+        const uint32_t owner = __ffs(left) - 1, tag = __shfl_sync(ox_all_lanes, run.tag, owner);
+        const ox_index *at = ox_pointer_of_lane(run.ends, owner) + threadIdx.x % 32;
+        uint32_t stretches = __shfl_sync(ox_all_lanes, run.length, owner) / 32;
+        for (; stretches >= in_flight; stretches -= in_flight, at += 32 * in_flight) {
+            ox_index ends[in_flight];
+#pragma unroll
+            for (uint32_t i = 0; i < in_flight; i++)
+                ends[i] = __ldg(at + 32 * i);
+#pragma unroll
+            for (uint32_t i = 0; i < in_flight; i++)
+                visit(ends[i], tag);
+        }
+#pragma unroll 1
+        for (; stretches > 0; stretches--, at += 32)
+            visit(__ldg(at), tag);
+    }
+}
+
+// The runs' remainders are laid end to end, and a lane finds whose its place is by their sums.
+template <typename Visit> OX_ITEM void ox_share_remainders(ox_run run, Visit visit) {
+    const uint32_t place = threadIdx.x % 32;
+    uint32_t through = run.length % 32;
+#pragma unroll
+    for (uint32_t distance = 1; distance < 32; distance *= 2) {
+        const uint32_t before = __shfl_up_sync(ox_all_lanes, through, distance);
+        through += place >= distance ? before : 0;
+    }
+    const uint32_t total = __shfl_sync(ox_all_lanes, through, 31);
+    const ox_index *base = run.ends + run.length - through;
+    for (uint32_t at = place; at - place < total; at += 32) {
+        uint32_t owner = 0;
+#pragma unroll
+        for (uint32_t step = 16; step > 0; step /= 2)
+            owner += __shfl_sync(ox_all_lanes, through, owner + step - 1) <= at ? step : 0;
+        const ox_index *ends = ox_pointer_of_lane(base, owner);
+        const uint32_t tag = __shfl_sync(ox_all_lanes, run.tag, owner);
+        if (at < total)
+            visit(__ldg(ends + at), tag);
+    }
+}
+
+template <typename Visit> OX_ITEM void ox_share_runs(ox_run run, const ox_lane *lane, Visit visit) {
+    if (lane->size == 1) {
+        for (uint32_t i = 0; i < run.length; i++)
+            visit(__ldg(run.ends + i), run.tag);
+    } else if (__any_sync(ox_all_lanes, run.length != 0)) {
+        ox_share_stretches(run, visit);
+        ox_share_remainders(run, visit);
+    }
+}
+
+#define OX_SHARE_RUNS(run, lane, end, tag, ...) \
+    ox_share_runs(run, lane, [&](ox_index end, [[maybe_unused]] uint32_t tag) { __VA_ARGS__; })
 
 #endif

@@ -1,4 +1,4 @@
-// What the cycle steps share, and the steps that choose their items.
+// What the cycle steps share.
 //
 // Every cycle belongs to one item. From scratch that is its top vertex in the order of
 // ox_order_of, so hubs are visited from few roots. In an update it is its lowest-named changed
@@ -12,89 +12,140 @@
 typedef struct {
     ox_side side[OX_SIDES];
     const ox_name *names;
-    const uint64_t *order; // NULL in an update
+    const uint64_t *order;   // NULL in an update
+    const uint32_t *mutuals; // for pentagons: each vertex's number of neighbours both ways
     ox_index vertices;
+    bool is_one_way; // only rows ahead of the start, and behind the goal, can be relied on
     // A root as both ends; or for a changed edge, its target as start and its source as goal.
-    const ox_ends *items;
+    const ox_ends *items; // NULL for the roots from `first` on
+    ox_index first;
 } ox_scene;
 
-// Tallies 2, 3 and 4 count the cycles of those lengths, and these stand beside them.
+// Tallies 2 to 5 count the closed walks of those lengths, and these stand beside them.
 enum {
-    OX_CYCLES_FALSE_SQUARES = 0, // closed walks that tally 4 holds but that are no cycles
-    OX_CYCLES_WEDGES = 1,        // two-hop paths visited
-    OX_CYCLES_HIGH_SQUARES = 5,  // what was added to tally 4, over 2^32: shows if it wrapped
-    OX_LONGEST_COUNTED = 4,      // longer cycles are walked
+    OX_CYCLES_FALSE_SQUARES = 0, // of tally 4, those that are no cycles
+    OX_CYCLES_WORK = 1,          // edges visited
+    OX_CYCLES_FALSE_PENTAGONS = 6,
+    // Tallies 4, 5 and 6 can wrap. This far after each is what was added to it, over 2^32.
+    OX_CYCLES_HIGH = 3,
+    OX_CYCLES_TWICE_FALSE = 10, // of tally 6, those that it holds twice
 };
+
+// The tallies of an update's estimate.
+enum { OX_ESTIMATE_WORK, OX_ESTIMATE_CHANGES, OX_ESTIMATE_BRIDGES, OX_ESTIMATE_TALLIES };
+
+// The most work that an update may take and still be cheaper than counting afresh. A bridge is an
+// edge that joins two islands, which makes a recount dearer.
+typedef struct {
+    uint64_t work, work_a_bridge;
+    int64_t bridges, most_bridges; // inserted since the last recount, less those deleted
+} ox_wager;
+
+OX_INLINE bool ox_wager_holds(const ox_wager *wager, const uint64_t *estimate) {
+    const int64_t bridges = wager->bridges + (int64_t)estimate[OX_ESTIMATE_BRIDGES];
+    const uint64_t harmful = bridges < 0 ? 0 : (uint64_t)OX_MIN(bridges, wager->most_bridges);
+    return estimate[OX_ESTIMATE_WORK] <= wager->work + harmful * wager->work_a_bridge;
+}
 
 typedef struct {
     ox_scene scene;
-    uint32_t longest;
-    uint64_t *histogram; // by length, for the lengths that are walked
+    uint32_t shortest, longest; // the lengths to count
+    uint64_t *walked;           // the counts by length of the cycles that are walked
+    // Optional: unless the wager holds against this estimate, on the device, nothing is counted.
+    const uint64_t *estimate;
+    ox_wager wager;
 } ox_cycles_work;
 
-// Whether the item's cycles may use the edge that `vertex`'s row on this side holds as `end`.
-OX_ITEM bool ox_cycles_may_use(const ox_scene *scene, ox_ends item, uint32_t side, ox_index vertex,
-                               ox_index end) {
-    if (scene->order != NULL)
-        return scene->order[end] < scene->order[item.start];
-    if ((end & OX_EDGE_MARK) == 0)
-        return true;
-    end &= ~OX_EDGE_MARK;
-    const ox_name source = scene->names[side == OX_OUT ? vertex : end];
-    const ox_name target = scene->names[side == OX_OUT ? end : vertex];
-    return source != scene->names[item.goal] ? source > scene->names[item.goal]
-                                             : target > scene->names[item.start];
-}
-
+// One item, and what tells which edges its cycles may use.
 typedef struct {
-    ox_slice slice;
-    const ox_edit *edits; // of one side
-    uint32_t side, operation;
-    ox_ends *items;
-    uint64_t *order;
-    ox_offset *edges;      // for each edit: where its edge is, or OX_NO_EDGE
-    uint32_t usual_length; // of a row that a two-hop path leads to
-} ox_choice_work;
+    const ox_scene *scene;
+    bool is_root;
+    ox_index start, goal; // OX_NO_INDEX if there is nothing to count
+    uint64_t top;         // a root's order
+} ox_quest;
 
-// Item: a vertex.
-OX_ITEM void ox_cycles_choose_root(const ox_choice_work *work, uint64_t i, ox_lane *lane) {
-    const ox_index root = ox_is_owned(&work->slice, (ox_index)i) ? (ox_index)i : OX_NO_INDEX;
-    const ox_ends item = {root, root};
-    work->items[i] = item;
-    work->order[i] = ox_order_of(&work->slice, (ox_index)i);
+OX_ITEM ox_quest ox_quest_of(const ox_cycles_work *work, uint64_t i, bool is_root) {
+    const ox_scene *scene = &work->scene;
+    ox_quest quest = {scene, is_root, OX_NO_INDEX, OX_NO_INDEX, 0};
+    if (!is_root && work->estimate != NULL && !ox_wager_holds(&work->wager, work->estimate))
+        return quest;
+    quest.start = scene->items != NULL ? scene->items[i].start : scene->first + (ox_index)i;
+    quest.goal = is_root ? quest.start : scene->items[i].goal;
+    if (is_root && quest.start != OX_NO_INDEX)
+        quest.top = OX_READ(&scene->order[quest.start]);
+    return quest;
 }
 
-// Item: an edit. Finds the edges of one operation, and from out-rows takes them as items.
-OX_ITEM void ox_cycles_choose_edge(const ox_choice_work *work, uint64_t i, ox_lane *lane) {
-    const ox_edit edit = work->edits[i];
-    const ox_side *side = &work->slice.side[work->side];
-    const bool chosen = edit.operation == work->operation;
-    work->edges[i] = chosen ? ox_row_find(side, side->rows[edit.row], edit.end) : OX_NO_EDGE;
-    if (work->side != OX_OUT)
-        return;
-    const bool ours = chosen && ox_is_owned(&work->slice, edit.row);
-    const ox_ends item = {ours ? edit.end : OX_NO_INDEX, ours ? edit.row : OX_NO_INDEX};
-    work->items[i] = item;
+// A vertex's row, with the vertex as its tag; empty for OX_NO_INDEX.
+OX_ITEM ox_run ox_run_of(const ox_side *side, ox_index vertex) {
+    ox_run run = {side->arena.ends, 0, vertex};
+    if (vertex != OX_NO_INDEX) {
+        const ox_row row = side->rows[vertex];
+        run.ends += row.start;
+        run.length = row.length;
+    }
+    return run;
 }
 
-// Item: an edit.
-OX_ITEM void ox_cycles_toggle_mark(const ox_choice_work *work, uint64_t i, ox_lane *lane) {
-    if (work->edges[i] != OX_NO_EDGE)
-        work->slice.side[work->side].arena.ends[work->edges[i]] ^= OX_EDGE_MARK;
+// The vertex that `vertex`'s row on this side holds as `end`, or OX_NO_INDEX if the item's cycles
+// may not use that edge.
+OX_ITEM ox_index ox_usable(const ox_quest *quest, uint32_t side, ox_index vertex, ox_index end) {
+    if (quest->is_root)
+        return OX_READ(&quest->scene->order[end]) < quest->top ? end : OX_NO_INDEX;
+    if ((end & OX_EDGE_MARK) == 0)
+        return end;
+    end &= ~OX_EDGE_MARK;
+    const ox_name *names = quest->scene->names;
+    const ox_name source = names[side == OX_OUT ? vertex : end];
+    const ox_name target = names[side == OX_OUT ? end : vertex];
+    const bool is_higher =
+        source != names[quest->goal] ? source > names[quest->goal] : target > names[quest->start];
+    return is_higher ? end : OX_NO_INDEX;
 }
 
-// Item: an edit of an out-row. Tally 0 estimates the searches that ox_cycles_through makes for it.
-// A remote target is taken to have a usual row.
-OX_ITEM void ox_cycles_estimate(const ox_choice_work *work, uint64_t i, ox_lane *lane) {
-    const ox_slice *slice = &work->slice;
-    const ox_edit edit = work->edits[i];
-    if (edit.operation == OX_REWEIGHT || !ox_is_owned(slice, edit.row))
-        return;
-    const uint64_t behind = slice->side[OX_IN].rows[edit.row].length;
-    const uint64_t ahead = ox_is_owned(slice, edit.end) ? slice->side[OX_OUT].rows[edit.end].length
-                                                        : work->usual_length;
-    lane->tally[0] +=
-        1 + OX_MIN(ahead, behind) * OX_MIN(OX_MAX(ahead, behind), (uint64_t)work->usual_length);
+// The same for a row's edge number i, which may be past its end.
+OX_ITEM ox_index ox_usable_at(const ox_quest *quest, uint32_t side, ox_run row, uint32_t i) {
+    return i < row.length ? ox_usable(quest, side, row.tag, OX_READ(&row.ends[i])) : OX_NO_INDEX;
+}
+
+// Whether the row has an edge to `vertex` that the item may use.
+OX_ITEM bool ox_usable_in(const ox_quest *quest, uint32_t side, ox_run row, ox_index vertex) {
+    const uint32_t place = ox_end_place(row.ends, row.length, vertex);
+    return place < row.length && (row.ends[place] & ~OX_EDGE_MARK) == vertex &&
+           ox_usable_at(quest, side, row, place) == vertex;
+}
+
+// Whether a row without marks holds `vertex`.
+OX_ITEM bool ox_run_holds(ox_run row, ox_index vertex) {
+    const uint32_t place = ox_end_place(row.ends, row.length, vertex);
+    return place < row.length && row.ends[place] == vertex;
+}
+
+// Whether edge i of an out-row has its opposite in the in-row. In a symmetric graph it has the same
+// place there.
+OX_ITEM bool ox_is_mutual(ox_run out, ox_run in, uint32_t i) {
+    return (i < in.length && in.ends[i] == out.ends[i]) || ox_run_holds(in, out.ends[i]);
+}
+
+// A warp sizes a long row's work from every so many of its edges.
+OX_ITEM uint32_t ox_sampling_stride(uint32_t length, const ox_lane *lane) {
+    return lane->tier == OX_WARP ? 1 + length / (lane->sizes.words[OX_WARP] / 2) : 1;
+}
+
+// A sum that may pass 2^64.
+typedef struct {
+    uint64_t low;
+    uint32_t carries;
+} ox_wide_sum;
+
+OX_ITEM void ox_wide_add(ox_wide_sum *sum, uint64_t term) {
+    sum->low += term;
+    sum->carries += sum->low < term;
+}
+
+OX_ITEM void ox_tally_wide(ox_lane *lane, uint32_t tally, ox_wide_sum sum) {
+    lane->tally[tally] += sum.low;
+    lane->tally[tally + OX_CYCLES_HIGH] += sum.low >> 32 | (uint64_t)sum.carries << 32;
 }
 
 #endif

@@ -23,30 +23,59 @@ OX_INLINE uint64_t ox_order_of(const ox_slice *slice, ox_index vertex) {
 typedef struct {
     uint32_t length[OX_SIDES]; // of the vertex's whole rows
     uint8_t hops[OX_SIDES];    // 1 + its hops from the starts, and to the goals; 0 if not reached
+    uint64_t ceiling;          // the highest order of the roots next to it
 } ox_patch_vertex;
 
-// A question is a name and a tag; the tag of a question about a row is index * 2 + side.
-// The answer about a vertex is its tag, its row lengths and its order. The answer about a row is,
-// for each edge, the far end's name with the edge's mark in the top bit, and the tag.
-enum { OX_QUESTION_WORDS = 2, OX_VERTEX_ANSWER_WORDS = 3, OX_EDGE_ANSWER_WORDS = 2 };
+// A question about a vertex is its name and its index in the patch. The answer is that index, its
+// rows' lengths, its order and its mutual neighbours.
+// A question about a row is the vertex's name, a label, and the first edge and the number wanted.
+// The answer is, for each edge, the far end's name with the edge's mark in the top bit, and a
+// label. A label is the vertex's index, the side, and the edge's place among those of this turn.
+enum {
+    OX_VERTEX_QUESTION_WORDS = 2,
+    OX_VERTEX_ANSWER_WORDS = 4,
+    OX_ROW_QUESTION_WORDS = 3,
+    OX_EDGE_ANSWER_WORDS = 2,
+};
+
+OX_INLINE uint32_t ox_label_side(uint64_t label) {
+    return label >> 31 & 1;
+}
+
+// Some of the edges that a hop wants of one side, which are numbered row after row.
+typedef struct {
+    uint64_t begin, end;
+    uint64_t *edges; // where they go: near << 33 | far << 1 | mark
+} ox_stretch;
 
 typedef struct {
     ox_slice slice;
-    ox_directory directory; // the patch's
+    const uint32_t *slice_mutuals; // optional
+    // The patch's vertices.
+    ox_directory directory;
     ox_patch_vertex *vertices;
     uint64_t *order;
+    uint32_t *mutuals;
     const ox_ends *items;
     ox_ends *patch_items;
-    ox_name *names;
+
     ox_index first;           // the first vertex to ask about
     uint32_t hop;             // the rows this many hops away are being fetched
     uint32_t reach[OX_SIDES]; // the last hop of each side
+    bool lower_only;          // after hop 0, take only vertices below their ceilings
+    ox_index candidates;      // the vertices that were known when the hop began
+    uint64_t *starts;         // of each candidate's out-row, and then in-row, among the hop's edges
+    ox_stretch turn[OX_SIDES];
+    uint32_t *asked; // questions so far
     ox_records questions, answers;
+    ox_name *names;
     uint64_t *places; // a count for each item, then the prefix sums
     uint64_t *bounds; // for each rank and one more: where its questions, then answers, begin
-    uint64_t *edges;  // source << 33 | target << 1 | mark
+
+    const uint64_t *edges; // a stretch's
+    bool turned;           // they are of the other side than the one being built
     uint64_t edge_count;
-    uint32_t side, index_bits;
+    uint32_t index_bits;
     ox_pairs sorted;
     ox_side built;
 } ox_patch_work;
@@ -88,6 +117,7 @@ OX_ITEM void ox_patch_tell_vertex(const ox_patch_work *work, uint64_t i, ox_lane
     answer[1] = (uint64_t)slice->side[OX_OUT].rows[vertex].length << 32 |
                 slice->side[OX_IN].rows[vertex].length;
     answer[2] = ox_order_of(slice, vertex);
+    answer[3] = work->slice_mutuals != NULL ? work->slice_mutuals[vertex] : 0;
 }
 
 // Item: an answer that has arrived.
@@ -96,34 +126,38 @@ OX_ITEM void ox_patch_learn_vertex(const ox_patch_work *work, uint64_t i, ox_lan
     work->vertices[answer[0]].length[OX_OUT] = (uint32_t)(answer[1] >> 32);
     work->vertices[answer[0]].length[OX_IN] = (uint32_t)answer[1];
     work->order[answer[0]] = answer[2];
+    work->mutuals[answer[0]] = (uint32_t)answer[3];
 }
 
-// Item: a tag. Flags the rows of this hop; tally 0 counts them and tally 1 their edges.
-OX_ITEM void ox_patch_select(const ox_patch_work *work, uint64_t tag, ox_lane *lane) {
-    const ox_patch_vertex *vertex = &work->vertices[tag / 2];
-    const bool wanted = vertex->hops[tag % 2] == work->hop + 1 && work->hop <= work->reach[tag % 2];
-    work->places[tag] = wanted;
-    lane->tally[0] += wanted;
-    lane->tally[1] += wanted ? vertex->length[tag % 2] : 0;
+// Item: a candidate's out-row, or after those its in-row. Notes how many edges this hop wants of
+// it.
+OX_ITEM void ox_patch_select(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
+    const uint32_t side = i >= work->candidates;
+    const uint64_t index = i - (uint64_t)side * work->candidates;
+    const ox_patch_vertex *vertex = &work->vertices[index];
+    const bool wanted =
+        vertex->hops[side] == work->hop + 1 && work->hop <= work->reach[side] &&
+        (!work->lower_only || work->hop == 0 || work->order[index] < vertex->ceiling);
+    work->starts[i] = wanted ? vertex->length[side] : 0;
 }
 
-// Item: a tag.
-OX_ITEM void ox_patch_ask_row(const ox_patch_work *work, uint64_t tag, ox_lane *lane) {
-    if (work->places[tag + 1] == work->places[tag])
+// Item: as for ox_patch_select. Asks for as much of the row as is in this turn.
+OX_ITEM void ox_patch_ask_row(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
+    const uint64_t side = i >= work->candidates, index = i - side * work->candidates;
+    const ox_stretch *turn = &work->turn[side];
+    const uint64_t begin = OX_MAX(work->starts[i], turn->begin);
+    const uint64_t end = OX_MIN(work->starts[i + 1], turn->end);
+    if (begin >= end)
         return;
-    uint64_t *question = ox_record(&work->questions, work->places[tag]);
-    question[0] = (uint64_t)work->directory.names[tag / 2];
-    question[1] = tag;
-}
-
-OX_ITEM ox_row ox_patch_row_asked(const ox_patch_work *work, const uint64_t *question) {
-    const ox_index vertex = ox_directory_find(&work->slice.directory, (ox_name)question[0]);
-    return work->slice.side[question[1] % 2].rows[vertex];
+    uint64_t *question = ox_record(&work->questions, ox_claim32(work->asked, 1));
+    question[0] = (uint64_t)work->directory.names[index];
+    question[1] = index << 32 | side << 31 | (begin - turn->begin);
+    question[2] = (begin - work->starts[i]) << 32 | (end - begin);
 }
 
 // Item: a question that has arrived.
 OX_ITEM void ox_patch_size_row(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
-    work->places[i] = ox_patch_row_asked(work, ox_record(&work->questions, i)).length;
+    work->places[i] = (uint32_t)ox_record(&work->questions, i)[2];
 }
 
 // Item: a rank, or one past the last.
@@ -136,13 +170,14 @@ OX_ITEM bool ox_patch_tell_row(const ox_patch_work *work, uint64_t i, ox_lane *l
     if (ox_team_too_small(lane, work->places[i + 1] - work->places[i]))
         return false;
     const uint64_t *question = ox_record(&work->questions, i);
-    const ox_row row = ox_patch_row_asked(work, question);
-    OX_TEAM_FOR (j, row.length, lane) {
-        const ox_index end = work->slice.side[question[1] % 2].arena.ends[row.start + j];
+    const ox_side *side = &work->slice.side[ox_label_side(question[1])];
+    const ox_index vertex = ox_directory_find(&work->slice.directory, (ox_name)question[0]);
+    const ox_index *ends = side->arena.ends + side->rows[vertex].start + (question[2] >> 32);
+    OX_TEAM_FOR (j, (uint32_t)question[2], lane) {
         uint64_t *answer = ox_record(&work->answers, work->places[i] + j);
-        answer[0] = (uint64_t)work->slice.directory.names[end & ~OX_EDGE_MARK] |
-                    (uint64_t)(end & OX_EDGE_MARK) << 32;
-        answer[1] = question[1];
+        answer[0] = (uint64_t)work->slice.directory.names[ends[j] & ~OX_EDGE_MARK] |
+                    (uint64_t)(ends[j] & OX_EDGE_MARK) << 32;
+        answer[1] = question[1] + j;
     }
     return true;
 }
@@ -155,20 +190,32 @@ OX_ITEM void ox_patch_name_far_end(const ox_patch_work *work, uint64_t i, ox_lan
 // Item: an answer that has arrived. Items that reach the same vertex all write the same hops.
 OX_ITEM void ox_patch_learn_edge(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
     const uint64_t *answer = ox_record(&work->answers, i);
-    const uint64_t side = answer[1] % 2, near = answer[1] / 2;
-    const uint64_t far = ox_directory_find(&work->directory, work->names[i]);
-    work->edges[work->edge_count + i] =
-        (side == OX_OUT ? near << 33 | far << 1 : far << 33 | near << 1) | answer[0] >> 63;
+    const uint32_t side = ox_label_side(answer[1]);
+    const uint64_t near = answer[1] >> 32,
+                   far = ox_directory_find(&work->directory, work->names[i]);
+    work->turn[side].edges[answer[1] & INT32_MAX] = near << 33 | far << 1 | answer[0] >> 63;
+    if (work->hop >= work->reach[side])
+        return;
     if (work->vertices[far].hops[side] == 0)
         work->vertices[far].hops[side] = (uint8_t)(work->hop + 2);
+    if (work->lower_only)
+        ox_atomic_max64(&work->vertices[far].ceiling, work->order[near]);
 }
 
-// Item: a fetched edge. Its key is row, end and mark.
+// Item: a vertex of the slice. Leaves the length of the longest row in places[0].
+OX_ITEM void ox_patch_widest(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
+    const ox_side *side = work->slice.side;
+    const uint64_t length = OX_MAX(side[OX_OUT].rows[i].length, side[OX_IN].rows[i].length);
+    if (length > ox_load64(work->places))
+        ox_atomic_max64(work->places, length);
+}
+
+// Item: an edge of a stretch. Its key is row, end and mark.
 OX_ITEM void ox_patch_key(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
-    const uint64_t edge = work->edges[i], source = edge >> 33, target = (uint32_t)(edge >> 1);
-    const uint64_t row = work->side == OX_OUT ? source : target;
-    work->sorted.keys[i] = (row << work->index_bits | (row ^ source ^ target)) << 1 | (edge & 1);
-    work->sorted.values[i] = 0;
+    const uint64_t edge = work->edges[i], near = edge >> 33, far = (uint32_t)(edge >> 1);
+    const uint64_t row = work->turned ? far : near, end = work->turned ? near : far;
+    work->sorted.keys[work->edge_count + i] = (row << work->index_bits | end) << 1 | (edge & 1);
+    work->sorted.values[work->edge_count + i] = 0;
 }
 
 // Item: a sorted edge. An edge may have come in both an out-row and an in-row.

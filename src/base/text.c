@@ -119,5 +119,11 @@ ox_shown ox_show_bytes(double bytes) {
 }
 
 ox_shown ox_show_seconds(double seconds) {
+    static const double MINUTE = 60, HOUR = 3600, DAY = 86400;
+    if (seconds >= 2 * HOUR)
+        return seconds >= 2 * DAY ? show_measure(seconds / DAY, "days")
+                                  : show_measure(seconds / HOUR, "h");
+    if (seconds >= 10 * MINUTE)
+        return show_measure(seconds / MINUTE, "min");
     return seconds < 1 ? show_measure(seconds * 1e3, "ms") : show_measure(seconds, "s");
 }

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "cli/command.h"
 #include "cli/job.h"
+#include "cli/monitor.h"
 #include "cli/progress.h"
 #include "cli/request.h"
 #include "engine/results.h"
@@ -41,6 +42,7 @@ typedef struct {
     ox_updates updates;
     ox_prefetch prefetch;
     ox_engine engine;
+    ox_monitor monitor;
     // On the first rank: why the updates ended early. The results so far are written first.
     ox_status bad_updates;
     char bad_message[OX_MESSAGE_BYTES];
@@ -219,6 +221,8 @@ static ox_status execute(run *self, ox_options *options) {
     const ox_load_report *loaded = &self->job.graph.loaded;
     ox_say("computing on %s vertices and %s edges", ox_show_count(loaded->vertices).text,
            ox_show_count(loaded->edges).text);
+    if (self->job.world->rank == 0)
+        OX_TRY(ox_monitor_start(&self->monitor, self->job.graph.device->meter));
     OX_TRY(ox_engine_start(&self->engine, &self->job.graph, &self->request));
     OX_TRY(apply_updates(self, ox_options_flag(options, "verify")));
     OX_TRY(warn_of_missing_vertices(self));
@@ -229,6 +233,7 @@ static ox_status execute(run *self, ox_options *options) {
 static ox_status run_command(ox_world *world, ox_options *options) {
     run self = {.job = {.world = world, .options = options}};
     const ox_status status = ox_world_agree(world, execute(&self, options));
+    ox_monitor_stop(&self.monitor);
     ox_prefetch_stop(&self.prefetch);
     ox_engine_close(&self.engine);
     ox_request_free(&self.request);

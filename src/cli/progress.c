@@ -1,5 +1,6 @@
 #include "cli/progress.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -15,24 +16,35 @@ static struct {
     double last_shown;
 } state;
 
+static pthread_mutex_t speaking = PTHREAD_MUTEX_INITIALIZER; // guards the state
+
 void ox_progress_start(const ox_world *world, bool quiet) {
     state.speaks = world->rank == 0;
     state.quiet = quiet;
     state.is_terminal = isatty(STDERR_FILENO) == 1;
 }
 
-void ox_progress_end(void) {
+static void take_bar_away(void) {
     if (state.shows_bar)
         fputs("\r\033[K", stderr);
     state.shows_bar = false;
+}
+
+void ox_progress_end(void) {
+    pthread_mutex_lock(&speaking);
+    take_bar_away();
+    pthread_mutex_unlock(&speaking);
 }
 
 // One write for each line, so that a launcher does not tear it.
 static void print(const char *before, const char *format, va_list arguments, const char *after) {
     char line[OX_MESSAGE_BYTES];
     vsnprintf(line, sizeof line, format, arguments);
-    ox_progress_end();
+    pthread_mutex_lock(&speaking);
+    take_bar_away();
     fprintf(stderr, "%s%s%s", before, line, after);
+    state.shows_bar = after[0] == '\0';
+    pthread_mutex_unlock(&speaking);
 }
 
 void ox_say(const char *format, ...) {
@@ -51,14 +63,20 @@ void ox_warn(const char *format, ...) {
     va_end(arguments);
 }
 
-void ox_progress(double part, const char *format, ...) {
+static bool is_due(void) {
     const double now = ox_now();
-    const bool is_due = state.is_terminal ? now - state.last_shown >= BAR_SECONDS
-                                          : ++state.steps <= STEPS_ALWAYS_LOGGED ||
-                                                now - state.last_shown >= LOG_SECONDS;
-    if (!state.speaks || state.quiet || !is_due)
+    pthread_mutex_lock(&speaking);
+    const bool due = state.is_terminal ? now - state.last_shown >= BAR_SECONDS
+                                       : ++state.steps <= STEPS_ALWAYS_LOGGED ||
+                                             now - state.last_shown >= LOG_SECONDS;
+    state.last_shown = due ? now : state.last_shown;
+    pthread_mutex_unlock(&speaking);
+    return due;
+}
+
+void ox_progress(double part, const char *format, ...) {
+    if (!state.speaks || state.quiet || !is_due())
         return;
-    state.last_shown = now;
     char before[64] = "oxbow: ";
     const int filled = (int)(part * BAR_WIDTH);
     if (part >= 0 && state.is_terminal)
@@ -70,5 +88,4 @@ void ox_progress(double part, const char *format, ...) {
     va_start(arguments, format);
     print(before, format, arguments, state.is_terminal ? "" : "\n");
     va_end(arguments);
-    state.shows_bar = state.is_terminal;
 }

@@ -1,4 +1,4 @@
-// Messages and progress on standard error, from the first rank alone.
+// Messages and progress on standard error, from the first rank alone. Any thread may speak.
 #ifndef OX_CLI_PROGRESS_H
 #define OX_CLI_PROGRESS_H
 

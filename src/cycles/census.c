@@ -1,124 +1,212 @@
-// A single rank counts in its slice. Otherwise each rank takes its items in waves: it fetches the
-// rows that a wave can need into a patch, and runs the same steps there. A wave that would not fit
-// the memory budget is tried again smaller.
+// A single rank counts in its slice. Several each fetch the rows that a wave of their items can
+// need, and run the same steps there. Islands need no other rows, so they are always counted in the
+// slice.
 #include "cycles/census.h"
 
-#include "graph/directory.h"
+#include "base/tuning.h"
+#include "cycles/waves.h"
 #include "kernels/steps.h"
 
-// Half of the budget is for workspace, and half for a patch and the scratch to build it.
-enum { BYTES_AN_EDGE = 80 };
+enum {
+    ITEM_BYTES = 32,       // of scratch for each item in hand, with the lists of its launches
+    LEAST_ITEMS = 1 << 16, // in hand on a single rank, whatever the budget
+    LARGEST_ISLAND = 1024, // the work grows with the cube of it
+    ISLAND_EDGES =
+        1 << 21, // with fewer, a GPU loses more to the survey's launches than it can gain
+};
+
+// The items in hand, and their stretch of the census.
+typedef struct {
+    ox_cycles_work work;
+    uint64_t count;
+    double from, to;
+    ox_finds *finds;
+} hand;
 
 void ox_census_free(ox_census *census) {
     ox_patch_free(census->graph->device, &census->patch);
-    ox_device_free(census->graph->device, census->workspace);
-    census->workspace = NULL;
 }
 
-// Gives as many blocks as the budget allows `words` of workspace each, and returns the bytes.
-static size_t size_workspace(const ox_census *census, uint64_t words, ox_items *launch) {
-    const uint64_t bytes = OX_MAX(words, 1) * sizeof(uint32_t);
-    launch->workspace_words = words;
-    launch->teams = (uint32_t)OX_MIN(OX_MAX(census->memory_budget / 2 / bytes, 1),
-                                     census->graph->device->teams);
-    return launch->teams * bytes;
+uint32_t ox_census_largest_island(const ox_census *census) {
+    const uint32_t words = ox_device_sizes(census->graph->device).words[OX_BLOCK];
+    uint32_t size = LARGEST_ISLAND;
+    while (size > 4 && ox_island_words(size) > words)
+        size -= size > 32 ? 32 : 4;
+    return size;
 }
 
-static void count_in(ox_census *census, ox_scene scene, uint64_t count, ox_finds *finds) {
+static bool is_alone(const ox_census *census) {
+    return census->graph->slice.partition.ranks == 1;
+}
+
+// Only the step for the longest cycles moves the meter, since it takes the most time.
+static void aim_meter(const ox_census *census, const hand *items, bool is_longest) {
+    ox_meter_aim(census->graph->device->meter, "counting cycles", items->from,
+                 is_longest ? items->to : items->from);
+}
+
+static void count(const ox_census *census, const hand *items) {
     ox_device *device = census->graph->device;
-    if (count == 0)
-        return;
-    const ox_cycles_work work = {scene, census->longest, finds->histogram};
-    ox_items launch = {.count = count, .tally = finds->tally};
-    if (scene.order == NULL) {
-        ox_launch_cycles_through(device, &work, launch);
+    const ox_cycles_work *work = &items->work;
+    const uint64_t tables = OX_MAX(
+        census->memory_budget / 8 * (is_alone(census) ? 8 - OX_ITEMS_EIGHTHS : OX_TABLES_EIGHTHS),
+        1);
+    const uint64_t vertices = work->scene.vertices,
+                   fast_words = ox_device_sizes(device).words[OX_BLOCK];
+    const bool are_roots = work->scene.order != NULL;
+    ox_items launch = {.count = items->count, .tally = items->finds->tally};
+    aim_meter(census, items, work->longest <= 4);
+    if (!are_roots) {
+        ox_launch_cycles_through(device, work, launch);
+    } else if (work->longest < 4) {
+        ox_launch_cycles_triangles(device, work, launch);
     } else {
-        if (scene.vertices > OX_BLOCK_WORDS)
-            launch.workspace =
-                ox_scratch_zeroed(device, size_workspace(census, scene.vertices, &launch));
-        ox_launch_cycles_count(device, &work, launch);
+        launch.workspace_bytes = vertices > fast_words ? tables : 0;
+        ox_launch_cycles_squares(device, work, launch);
     }
-    if (census->longest <= OX_LONGEST_COUNTED)
+    if (work->longest <= 4)
         return;
-    const uint64_t words = (uint64_t)OX_WALK_WORDS * ox_room_for(scene.vertices);
-    launch.workspace = census->workspace =
-        ox_device_grow(device, census->workspace, size_workspace(census, words, &launch), 0);
-    ox_launch_cycles_walk(device, &work, launch);
+    aim_meter(census, items, true);
+    launch.workspace_bytes = 2 * vertices >= fast_words ? tables : 0;
+    launch.parts_repeat_work = true;
+    if (are_roots && work->longest == 5) {
+        ox_launch_cycles_pentagons(device, work, launch);
+    } else {
+        launch.tally = items->finds->walked + OX_WALK_TALLIES_FROM;
+        ox_launch_cycles_walk(device, work, launch);
+    }
 }
 
-// The rows within h hops of an end hold the h + 1 edges of a path next to that end. A root's count
-// of false squares also needs both of its own rows, which hop 0 gives.
-static void set_reach(const ox_census *census, ox_patch_request *request) {
-    const uint32_t path_edges = request->ordered ? census->longest : census->longest - 1;
-    const uint32_t hops = OX_MAX(path_edges, 2U) - 2;
-    request->reach[OX_OUT] = (hops + 1) / 2;
-    request->reach[OX_IN] = hops / 2;
+// Collective.
+static ox_status count_in_waves(ox_census *census, const hand *items, bool are_roots) {
+    const ox_scene *slice = &items->work.scene;
+    ox_waves waves = {.census = census,
+                      .items = slice->items,
+                      .count = items->count,
+                      .are_roots = are_roots,
+                      .mutuals = slice->mutuals};
+    for (;;) {
+        ox_wave wave;
+        bool more;
+        OX_TRY(ox_waves_next(&waves, &wave, &more));
+        if (!more)
+            return OX_OK;
+        hand some = *items;
+        some.work.scene = wave.scene;
+        some.work.shortest = wave.shortest;
+        some.count = wave.count;
+        some.from = items->from + wave.from * (items->to - items->from);
+        some.to = items->from + wave.to * (items->to - items->from);
+        if (some.count > 0)
+            count(census, &some);
+    }
 }
 
-static ox_status take_in_waves(ox_census *census, ox_census_items all, ox_finds *finds) {
+// Counts the islands among the roots in hand, and takes their roots out.
+static void count_islands(const ox_census *census, const hand *items, ox_ends *roots) {
+    ox_device *device = census->graph->device;
+    const ox_frame frame = ox_scratch_frame(device);
+    ox_island_work work = {.slice = census->graph->slice,
+                           .first = items->work.scene.first,
+                           .end = items->work.scene.first + (ox_index)items->count,
+                           .largest = ox_census_largest_island(census),
+                           .longest = census->longest,
+                           .roots = roots};
+    work.islands = OX_SCRATCH(device, ox_ends, items->count / 2);
+    work.island_count = ox_scratch_zeroed(device, sizeof(uint32_t));
+    aim_meter(census, items, false);
+    OX_LAUNCH(device, cycles_survey, &work, .count = items->count, .tally = items->finds->sizing);
+    OX_LAUNCH(device, cycles_island, &work, .count = items->count / 2, .limit = work.island_count,
+              .tally = items->finds->tally);
+    ox_scratch_release(device, frame);
+}
+
+// Lists the roots in hand, unless they are simply all the vertices from the first on.
+static void choose_roots(const ox_census *census, hand *items) {
     ox_graph *graph = census->graph;
-    ox_patch *patch = &census->patch;
-    const uint64_t budget = OX_MAX(census->memory_budget / 2 / BYTES_AN_EDGE, 1);
-    ox_patch_request request = {.ordered = all.order != NULL};
-    set_reach(census, &request);
-    uint64_t done = 0, size = OX_MIN(all.count, budget), unfinished = 1;
-    while (unfinished > 0) {
-        const ox_frame frame = ox_scratch_frame(graph->device);
-        request.items = done < all.count ? all.items + done : NULL;
-        request.item_count = OX_MIN(size, all.count - done);
-        request.most_edges = request.item_count > 1 ? budget : UINT64_MAX;
-        OX_TRY(ox_patch_fetch(graph, &request, patch));
-        if (patch->gave_up) {
-            size = OX_MAX(request.item_count / (patch->wanted_edges / budget + 1), 1);
-        } else {
-            const ox_patch_work *made = &patch->work;
-            const ox_scene scene = {{patch->side[OX_OUT], patch->side[OX_IN]},
-                                    made->directory.names,
-                                    request.ordered ? made->order : NULL,
-                                    made->directory.count,
-                                    made->patch_items};
-            count_in(census, scene, request.item_count, finds);
-            done += request.item_count;
-            size = patch->wanted_edges < budget / 2 ? OX_MIN(2 * size, budget) : size;
-        }
-        ox_scratch_release(graph->device, frame);
-        // Counting can take hours, which must not pass for a transfer that hangs.
-        OX_TRY(ox_device_wait(graph->device));
-        unfinished = done < all.count;
-        OX_TRY(ox_world_combine(graph->network->world, &unfinished, 1, 0));
+    const bool seeks_islands =
+        census->longest <= 4 && (graph->owned_edges >= ISLAND_EDGES ||
+                                 graph->device->backend->is_host || ox_tuning.small_teams);
+    if (!seeks_islands && is_alone(census))
+        return;
+    const ox_choice_work work = {.slice = graph->slice,
+                                 .items = OX_SCRATCH(graph->device, ox_ends, items->count),
+                                 .first = items->work.scene.first};
+    OX_LAUNCH(graph->device, cycles_choose_root, &work, .count = items->count);
+    items->work.scene.items = work.items;
+    if (seeks_islands)
+        count_islands(census, items, work.items);
+}
+
+// Takes all the items, as many at a time as the budget has lists for. Collective.
+static ox_status take(ox_census *census, const hand *all, bool are_roots) {
+    ox_device *device = census->graph->device;
+    const uint64_t allowed = census->memory_budget / 8 * OX_ITEMS_EIGHTHS / ITEM_BYTES;
+    const uint64_t most =
+        OX_MIN(OX_MAX(allowed, is_alone(census) ? LEAST_ITEMS : 1), OX_MOST_HEAVY_ITEMS);
+    uint64_t hands = (all->count + most - 1) / most;
+    OX_TRY(ox_device_status(device));
+    OX_TRY(ox_world_combine(census->graph->network->world, &hands, 0, 1));
+    for (uint64_t i = 0; i < hands; i++) {
+        const ox_frame frame = ox_scratch_frame(device);
+        const uint64_t first = ox_share_start(all->count, i, hands);
+        hand items = *all;
+        items.count = ox_share_start(all->count, i + 1, hands) - first;
+        items.from = (double)i / (double)hands;
+        items.to = (double)(i + 1) / (double)hands;
+        items.work.scene.first = (ox_index)first;
+        if (are_roots)
+            choose_roots(census, &items);
+        else
+            items.work.scene.items += first;
+        if (is_alone(census))
+            count(census, &items);
+        else
+            OX_TRY(count_in_waves(census, &items, are_roots));
+        ox_scratch_release(device, frame);
     }
     return OX_OK;
 }
 
-ox_status ox_census_take(ox_census *census, ox_census_items items, ox_finds *finds) {
+static hand all_of(const ox_census *census, uint64_t count, ox_finds *finds) {
     const ox_slice *slice = &census->graph->slice;
-    OX_TRY(ox_device_status(census->graph->device));
-    if (slice->partition.ranks > 1)
-        return take_in_waves(census, items, finds);
-    const ox_scene scene = {{slice->side[OX_OUT], slice->side[OX_IN]},
-                            slice->directory.names,
-                            items.order,
-                            slice->directory.count,
-                            items.items};
-    count_in(census, scene, items.count, finds);
-    return OX_OK;
+    const ox_scene scene = {.side = {slice->side[OX_OUT], slice->side[OX_IN]},
+                            .names = slice->directory.names,
+                            .vertices = slice->directory.count};
+    return (hand){.work = {.scene = scene,
+                           .shortest = 2,
+                           .longest = census->longest,
+                           .walked = finds->walked},
+                  .count = count,
+                  .finds = finds};
 }
 
-static uint64_t found(const ox_finds *finds, uint32_t length) {
-    if (length > OX_LONGEST_COUNTED)
-        return finds->histogram[length];
-    return finds->tally[length] - (length == 4 ? finds->tally[OX_CYCLES_FALSE_SQUARES] : 0);
-}
-
-// Only squares are found many at a time. Every other tally grows by far less than 2^64 in any run.
-ox_status ox_census_settle(uint64_t *counts, uint32_t longest, const ox_finds *lost,
-                           const ox_finds *gained) {
-    for (uint32_t length = 2; length <= longest; length++) {
-        const bool wrapped =
-            length == 4 && gained->tally[OX_CYCLES_HIGH_SQUARES] > gained->tally[4] >> 32;
-        if (wrapped || __builtin_add_overflow(counts[length] - found(lost, length),
-                                              found(gained, length), &counts[length]))
-            return OX_FAIL("the number of cycles of length %u passes 2^64 - 1", length);
+ox_status ox_census_of_roots(ox_census *census, ox_finds *finds) {
+    ox_device *device = census->graph->device;
+    const ox_index vertices = census->graph->slice.directory.count;
+    const ox_frame frame = ox_scratch_frame(device);
+    ox_choice_work work = {.slice = census->graph->slice};
+    if (is_alone(census)) { // a patch gets its vertices' order from their owners
+        work.order = OX_SCRATCH(device, uint64_t, vertices);
+        OX_LAUNCH(device, cycles_order, &work, .count = vertices);
     }
+    if (census->longest == 5) {
+        work.mutuals = OX_SCRATCH(device, uint32_t, vertices);
+        OX_LAUNCH(device, cycles_gauge_mutuals, &work, .count = vertices);
+    }
+    hand all = all_of(census, vertices, finds);
+    all.work.scene.order = work.order;
+    all.work.scene.mutuals = work.mutuals;
+    OX_TRY(take(census, &all, true));
+    ox_scratch_release(device, frame);
     return OX_OK;
+}
+
+ox_status ox_census_of_changes(ox_census *census, const ox_census_changes *changes,
+                               ox_finds *finds) {
+    hand all = all_of(census, changes->count, finds);
+    all.work.scene.items = changes->items;
+    all.work.estimate = changes->estimate;
+    all.work.wager = changes->wager;
+    return take(census, &all, false);
 }

@@ -2,16 +2,8 @@
 #ifndef OX_CYCLES_CENSUS_H
 #define OX_CYCLES_CENSUS_H
 
+#include "cycles/finds.h"
 #include "graph/patch.h"
-#include "kernels/steps/cycles.h"
-
-// What the cycle steps add to. All its words are summed over the ranks.
-typedef struct {
-    uint64_t tally[OX_TALLIES];
-    uint64_t histogram[OX_MAX_CYCLE_LENGTH + 1];
-} ox_finds;
-
-enum { OX_FINDS_WORDS = sizeof(ox_finds) / sizeof(uint64_t) };
 
 // Start it zeroed but for the first three.
 typedef struct {
@@ -19,22 +11,23 @@ typedef struct {
     uint32_t longest;
     uint64_t memory_budget;
     ox_patch patch;
-    uint32_t *workspace; // for walks: resident and zero, so that an update clears nothing
 } ox_census;
 
 typedef struct {
-    const ox_ends *items; // on the device, in the slice's indices
+    const ox_ends *items; // on the device, in the slice's indices; their edges are marked
     uint64_t count;
-    const uint64_t *order; // of the slice's vertices if the items are roots, else NULL
-} ox_census_items;
+    const uint64_t *estimate; // optional, with the wager, as in ox_cycles_work
+    ox_wager wager;
+} ox_census_changes;
 
-// Adds this rank's items' cycles to `finds`, on the device. Collective.
-ox_status ox_census_take(ox_census *census, ox_census_items items, ox_finds *finds);
+// Each adds this rank's share to `finds`, on the device: of all cycles, or of those through the
+// changed edges. Collective.
+ox_status ox_census_of_roots(ox_census *census, ox_finds *finds);
+ox_status ox_census_of_changes(ox_census *census, const ox_census_changes *changes,
+                               ox_finds *finds);
 void ox_census_free(ox_census *census);
 
-// Takes `lost` from counts by length and adds `gained`, both summed over the ranks already. Fails
-// rather than let a count pass 2^64 - 1.
-ox_status ox_census_settle(uint64_t *counts, uint32_t longest, const ox_finds *lost,
-                           const ox_finds *gained);
+// The most vertices that an island can have.
+uint32_t ox_census_largest_island(const ox_census *census);
 
 #endif

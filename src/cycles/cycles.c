@@ -3,16 +3,11 @@
 // part. The ranks' partial histograms are all-reduced once.
 #include "cycles/cycles.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "cycles/census.h"
+#include "cycles/forecast.h"
 #include "kernels/steps.h"
-
-// What `--strategy auto` weighs, in units of one two-hop path of a recount.
-enum {
-    EDGE_COST = 8,   // of a recount, for each edge
-    SEARCH_COST = 4, // of an update, for each search in a row
-    WALK_COST = 4,   // a changed edge's walk, over an average edge's share of a recount's
-};
 
 enum { LOST, GAINED, FINDS };
 
@@ -20,9 +15,13 @@ typedef struct {
     ox_census census;
     ox_graph *graph;
     ox_strategy strategy;
-    ox_finds *finds;       // LOST and GAINED, on the device
-    bool recounting;       // decided by `before`
-    double wedges_an_edge; // at the last recount
+    ox_finds *finds; // LOST and GAINED, on the device
+    ox_forecast forecast;
+    // From `before`, for `after`.
+    bool recounting;
+    double seconds_before;
+    uint64_t estimate[OX_ESTIMATE_TALLIES];
+
     uint64_t counts[OX_MAX_CYCLE_LENGTH + 1];
     uint64_t *history; // lengths 2 and up, batch after batch
     size_t recorded, history_capacity;
@@ -43,6 +42,7 @@ static ox_status create(void *state, ox_graph *graph, const ox_request *request,
     self->strategy = request->strategy;
     self->census = (ox_census){
         .graph = graph, .longest = request->longest_cycle, .memory_budget = request->memory_budget};
+    self->forecast = ox_forecast_new(graph->device->backend->is_host, request->longest_cycle);
     self->finds = ox_device_grow(graph->device, NULL, FINDS * sizeof(ox_finds), 0);
     return ox_device_status(graph->device);
 }
@@ -54,16 +54,7 @@ static void destroy(void *state) {
     free(self->history);
 }
 
-// Sums the ranks' finds into the counts, and records them. The finds are left zero. Collective.
-static ox_status conclude(cycles *self, uint64_t *wedges) {
-    ox_device *device = self->graph->device;
-    ox_finds finds[FINDS];
-    OX_TRY(ox_network_sum(self->graph->network, (uint64_t *)self->finds, FINDS * OX_FINDS_WORDS));
-    OX_TRY(ox_device_read(device, finds, self->finds, sizeof finds));
-    ox_device_fill(device, self->finds, 0, sizeof finds);
-    OX_TRY(ox_census_settle(self->counts, self->census.longest, &finds[LOST], &finds[GAINED]));
-    *wedges = finds[GAINED].tally[OX_CYCLES_WEDGES];
-
+static ox_status record(cycles *self) {
     const size_t lengths = self->census.longest - 1;
     OX_RESERVE(self->history, self->history_capacity, (self->recorded + 1) * lengths);
     memcpy(self->history + self->recorded++ * lengths, self->counts + 2,
@@ -71,91 +62,129 @@ static ox_status conclude(cycles *self, uint64_t *wedges) {
     return OX_OK;
 }
 
-static ox_status compute(void *state) {
-    cycles *self = state;
-    ox_graph *graph = self->graph;
-    const ox_index vertices = graph->slice.directory.count;
-    const ox_frame frame = ox_scratch_frame(graph->device);
-    ox_choice_work work = {.slice = graph->slice};
-    work.items = OX_SCRATCH(graph->device, ox_ends, vertices);
-    work.order = OX_SCRATCH(graph->device, uint64_t, vertices);
-    OX_LAUNCH(graph->device, cycles_choose_root, &work, .count = vertices);
-    OX_TRY(ox_census_take(&self->census, (ox_census_items){work.items, vertices, work.order},
-                          &self->finds[GAINED]));
-    ox_scratch_release(graph->device, frame);
+// Sums the ranks' finds into `finds` and into the counts. They are left zero. Collective.
+static ox_status conclude(cycles *self, ox_finds finds[FINDS]) {
+    ox_device *device = self->graph->device;
+    OX_TRY(ox_network_sum(self->graph->network, (uint64_t *)self->finds, FINDS * OX_FINDS_WORDS));
+    OX_TRY(ox_device_read(device, finds, self->finds, FINDS * sizeof *finds));
+    ox_device_fill(device, self->finds, 0, FINDS * sizeof *finds);
+    OX_TRY(ox_finds_settle(self->counts, self->census.longest, &finds[LOST], &finds[GAINED]));
+    return record(self);
+}
 
-    memset(self->counts, 0, sizeof self->counts);
-    uint64_t wedges, edges = graph->owned_edges;
-    OX_TRY(conclude(self, &wedges));
-    OX_TRY(ox_world_combine(graph->network->world, &edges, 1, 0));
-    self->wedges_an_edge = (double)wedges / (double)OX_MAX(edges, 1);
+// The graph's size, and the time since `began` on the slowest rank. Collective.
+static ox_status take_stock(const cycles *self, double began, ox_stock *stock) {
+    uint64_t values[] = {self->graph->owned_vertices, self->graph->owned_edges,
+                         ox_bits_of(ox_now() - began)};
+    OX_TRY(ox_world_combine(self->graph->network->world, values, 2, 1));
+    *stock = (ox_stock){values[0], values[1], ox_double_of(values[2])};
     return OX_OK;
 }
 
-// Counts the cycles through the batch's edges of one operation, which the graph must hold.
-static ox_status count_through(cycles *self, const ox_batch *batch, ox_operation operation,
-                               ox_finds *finds) {
-    ox_device *device = self->graph->device;
-    const uint32_t *counts = batch->edit_counts;
-    const ox_frame frame = ox_scratch_frame(device);
-    ox_ends *items = OX_SCRATCH(device, ox_ends, counts[OX_OUT]);
-    ox_choice_work work[OX_SIDES];
-    for (uint32_t side = 0; side < OX_SIDES; side++) {
-        work[side] = (ox_choice_work){.slice = self->graph->slice,
-                                      .edits = batch->edits[side],
-                                      .side = side,
-                                      .operation = operation,
-                                      .items = items,
-                                      .edges = OX_SCRATCH(device, ox_offset, counts[side])};
-        OX_LAUNCH(device, cycles_choose_edge, &work[side], .count = counts[side]);
-        OX_LAUNCH(device, cycles_toggle_mark, &work[side], .count = counts[side]);
-    }
-    OX_TRY(ox_census_take(&self->census, (ox_census_items){items, counts[OX_OUT], NULL}, finds));
-    for (uint32_t side = 0; side < OX_SIDES; side++)
-        OX_LAUNCH(device, cycles_toggle_mark, &work[side], .count = counts[side]);
-    ox_scratch_release(device, frame);
+static ox_status compute(void *state) {
+    cycles *self = state;
+    const double began = ox_now();
+    ox_finds finds[FINDS];
+    ox_stock stock;
+    memset(self->counts, 0, sizeof self->counts);
+    OX_TRY(ox_census_of_roots(&self->census, &self->finds[GAINED]));
+    OX_TRY(conclude(self, finds));
+    OX_TRY(take_stock(self, began, &stock));
+    ox_forecast_note_recount(&self->forecast, &finds[GAINED], self->counts, stock);
     return OX_OK;
+}
+
+// Marks the batch's edges of one operation, which the graph must hold, and lists them as items.
+// With `estimate`, also estimates the whole update there.
+static ox_choice_work mark(const cycles *self, const ox_batch *batch, ox_operation operation,
+                           uint64_t *estimate) {
+    ox_device *device = self->graph->device;
+    const uint32_t out = batch->edit_counts[OX_OUT], all = out + batch->edit_counts[OX_IN];
+    ox_choice_work work = {.slice = self->graph->slice,
+                           .edits = batch->edits[OX_OUT],
+                           .out_edits = out,
+                           .operation = operation,
+                           .longest = self->census.longest,
+                           .usual_length = self->forecast.usual_length,
+                           .island_size = ox_census_largest_island(&self->census),
+                           .work_a_change = estimate != NULL ? self->forecast.work_a_change : 0};
+    work.items = OX_SCRATCH(device, ox_ends, out);
+    work.marked = OX_SCRATCH(device, ox_offset, all);
+    OX_LAUNCH(device, cycles_mark, &work, .count = all, .tally = estimate);
+    return work;
+}
+
+static void unmark(const cycles *self, const ox_batch *batch, const ox_choice_work *work) {
+    OX_LAUNCH(self->graph->device, cycles_unmark, work,
+              .count = batch->edit_counts[OX_OUT] + batch->edit_counts[OX_IN]);
 }
 
 // Every rank decides alike, from sums. Collective.
-static ox_status weigh_recounting(cycles *self, const ox_batch *batch) {
-    ox_graph *graph = self->graph;
-    enum { SEARCHES, CHANGES, EDGES, SUMS };
-    uint64_t sums[SUMS] = {0, batch->tally[OX_BATCH_INSERTED] + batch->tally[OX_BATCH_DELETED],
-                           graph->owned_edges};
-    const ox_choice_work work = {.slice = graph->slice,
-                                 .edits = batch->edits[OX_OUT],
-                                 .usual_length = (uint32_t)self->wedges_an_edge + 1};
-    uint64_t *tally = ox_scratch_tally(graph->device);
-    OX_LAUNCH(graph->device, cycles_estimate, &work, .count = batch->edit_counts[OX_OUT],
-              .tally = tally);
-    OX_TRY(ox_device_read(graph->device, &sums[SEARCHES], tally, sizeof(uint64_t)));
-    OX_TRY(ox_world_combine(graph->network->world, sums, SUMS, 0));
-    const uint32_t longest = self->census.longest;
-    if (longest > OX_LONGEST_COUNTED)
-        self->recounting = sums[CHANGES] * longest * WALK_COST > sums[EDGES];
-    else
-        self->recounting = (double)sums[longest == 4 ? SEARCHES : CHANGES] * SEARCH_COST *
-                               (longest == 4 ? 1 : work.usual_length) >
-                           (double)sums[EDGES] * (self->wedges_an_edge + EDGE_COST);
+static ox_status decide(cycles *self, const ox_census_changes *changes) {
+    OX_TRY(ox_device_read(self->graph->device, self->estimate, changes->estimate,
+                          sizeof self->estimate));
+    OX_TRY(ox_world_combine(self->graph->network->world, self->estimate, OX_ESTIMATE_TALLIES, 0));
+    self->recounting = !ox_wager_holds(&changes->wager, self->estimate);
     return OX_OK;
 }
 
+// A single rank knows when a batch has no edges to count through.
+static bool is_surely_without(const cycles *self, const ox_batch *batch, ox_operation operation) {
+    return self->graph->slice.partition.ranks == 1 && batch->tally[operation] == 0;
+}
+
+// A single rank's device decides for itself whether to count, which saves a wait.
 static ox_status before(void *state, const ox_batch *batch) {
     cycles *self = state;
-    if (self->strategy == OX_STRATEGY_AUTO)
-        OX_TRY(weigh_recounting(self, batch));
-    return self->recounting ? OX_OK : count_through(self, batch, OX_DELETE, &self->finds[LOST]);
+    const double began = ox_now();
+    const bool chooses = self->strategy == OX_STRATEGY_AUTO;
+    const bool is_alone = self->graph->slice.partition.ranks == 1;
+    self->recounting = false;
+    if (is_surely_without(self, batch, OX_DELETE) && is_surely_without(self, batch, OX_INSERT))
+        return OX_OK;
+    const ox_frame frame = ox_scratch_frame(self->graph->device);
+    uint64_t *estimate = chooses ? self->finds[LOST].sizing : NULL;
+    const ox_choice_work work = mark(self, batch, OX_DELETE, estimate);
+    ox_census_changes changes = {work.items, work.out_edits, estimate,
+                                 ox_forecast_wager(&self->forecast)};
+    if (chooses && !is_alone) {
+        OX_TRY(decide(self, &changes));
+        changes.estimate = NULL;
+    }
+    if (!self->recounting && !is_surely_without(self, batch, OX_DELETE))
+        OX_TRY(ox_census_of_changes(&self->census, &changes, &self->finds[LOST]));
+    unmark(self, batch, &work);
+    if (chooses && is_alone)
+        OX_TRY(decide(self, &changes));
+    ox_scratch_release(self->graph->device, frame);
+    self->seconds_before = ox_now() - began;
+    return OX_OK;
 }
 
 static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
     cycles *self = state;
+    const double began = ox_now() - self->seconds_before;
     *recomputed = self->recounting;
     if (self->recounting)
         return compute(self);
-    OX_TRY(count_through(self, batch, OX_INSERT, &self->finds[GAINED]));
-    uint64_t wedges;
-    return conclude(self, &wedges);
+    if (!is_surely_without(self, batch, OX_INSERT)) {
+        const ox_frame frame = ox_scratch_frame(self->graph->device);
+        const ox_choice_work work = mark(self, batch, OX_INSERT, NULL);
+        const ox_census_changes changes = {.items = work.items, .count = work.out_edits};
+        OX_TRY(ox_census_of_changes(&self->census, &changes, &self->finds[GAINED]));
+        unmark(self, batch, &work);
+        ox_scratch_release(self->graph->device, frame);
+    } else if (is_surely_without(self, batch, OX_DELETE)) {
+        return record(self);
+    }
+    ox_finds finds[FINDS];
+    ox_stock stock;
+    OX_TRY(conclude(self, finds));
+    if (self->strategy != OX_STRATEGY_AUTO)
+        return OX_OK;
+    OX_TRY(take_stock(self, began, &stock));
+    ox_forecast_note_update(&self->forecast, self->estimate, stock);
+    return OX_OK;
 }
 
 static ox_status digest(void *state, uint64_t *hash) {

@@ -42,6 +42,7 @@ static timing begin_batch(const ox_engine *engine) {
 
 static ox_status end_stage(const ox_engine *engine, timing *batch, size_t stage) {
     OX_TRY(ox_device_wait(engine->graph->device));
+    ox_meter_stop(engine->graph->device->meter);
     batch->row.stage_seconds[stage] += ox_lap(&batch->lap);
     return OX_OK;
 }
@@ -153,6 +154,7 @@ static ox_status compare_with_twin(ox_engine *engine, size_t i, void **twin) {
     OX_TRY(create(engine, analytic, twin));
     const ox_frame frame = ox_scratch_frame(engine->graph->device);
     OX_TRY(analytic->compute(*twin));
+    ox_meter_stop(engine->graph->device->meter);
     ox_scratch_release(engine->graph->device, frame);
     OX_TRY(analytic->digest(engine->states[i], &kept));
     OX_TRY(analytic->digest(*twin, &fresh));

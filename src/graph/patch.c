@@ -1,16 +1,48 @@
 // Each hop asks about the vertices met so far, to learn whether their rows fit, and then for the
-// rows. At the end the fetched edges are sorted into rows of both sides.
+// rows. At the end the fetched edges are sorted into rows.
+//
+// Questions go out in turns of a bounded size, so that a rank can answer even if all the others ask
+// it at once.
 #include "graph/patch.h"
 
 #include "graph/directory.h"
 #include "kernels/steps.h"
 #include "mpi/route.h"
 
+// The most bytes that each thing can take, with a third to spare for the pool's gaps.
+enum {
+    EDGE_BYTES = 72,    // its record, its ends in both sides, and sorting it
+    VERTEX_BYTES = 160, // its entries in the resident arrays, a copy as they grow, and its rows
+    ASKING_BYTES = 200, // for each record that a rank asks for in a turn
+    SERVING_BYTES = 96, // and for each that it is asked for
+    TURN_DIVISOR = 6,   // a turn has this fraction of the memory
+};
+
+ox_patch_limits ox_patch_limits_of(uint64_t bytes, uint64_t vertices, uint32_t ranks) {
+    const uint64_t turn = bytes / TURN_DIVISOR / (ASKING_BYTES + (uint64_t)SERVING_BYTES * ranks);
+    const uint64_t rest = bytes - bytes / TURN_DIVISOR;
+    const uint64_t edges = OX_MAX(rest / (EDGE_BYTES + VERTEX_BYTES),
+                                  (rest - OX_MIN(rest, vertices * VERTEX_BYTES)) / EDGE_BYTES);
+    return (ox_patch_limits){turn < OX_SIDES ? 0 : OX_MIN(edges, INT32_MAX),
+                             OX_MIN(OX_MAX(turn, OX_SIDES), INT32_MAX)};
+}
+
+ox_status ox_patch_widest_row(ox_graph *graph, uint64_t *length) {
+    const ox_frame frame = ox_scratch_frame(graph->device);
+    const ox_patch_work work = {.slice = graph->slice,
+                                .places = ox_scratch_zeroed(graph->device, sizeof *length)};
+    OX_LAUNCH(graph->device, patch_widest, &work, .count = graph->slice.directory.count);
+    OX_TRY(ox_device_read(graph->device, length, work.places, sizeof *length));
+    ox_scratch_release(graph->device, frame);
+    return ox_world_combine(graph->network->world, length, 0, 1);
+}
+
 void ox_patch_free(ox_device *device, ox_patch *patch) {
+    const ox_patch_work *work = &patch->work;
     ox_directory_free(device, &patch->work.directory);
-    ox_device_free(device, patch->work.vertices);
-    ox_device_free(device, patch->work.order);
-    ox_device_free(device, patch->work.edges);
+    void *arrays[] = {work->vertices, work->order, work->mutuals, work->starts};
+    for (size_t i = 0; i < OX_COUNT_OF(arrays); i++)
+        ox_device_free(device, arrays[i]);
     *patch = (ox_patch){0};
 }
 
@@ -26,6 +58,10 @@ static ox_status meet_vertices(ox_device *device, ox_patch_work *work, uint64_t 
     work->vertices =
         ox_device_grow(device, work->vertices, room * sizeof *work->vertices, OX_UNFILLED);
     work->order = ox_device_grow(device, work->order, room * sizeof *work->order, OX_UNFILLED);
+    work->mutuals =
+        ox_device_grow(device, work->mutuals, room * sizeof *work->mutuals, OX_UNFILLED);
+    work->starts =
+        ox_device_grow(device, work->starts, (2 * room + 1) * sizeof *work->starts, OX_UNFILLED);
     OX_TRY(ox_device_status(device));
     ox_device_fill(device, work->vertices + known, 0,
                    (work->directory.count - known) * sizeof *work->vertices);
@@ -41,11 +77,13 @@ static ox_status ask(ox_graph *graph, ox_patch_work *work, bool *anyone_asks) {
     return OX_OK;
 }
 
-// Replaces work->answers, grouped as the network's send_counts say, by those for this rank.
-static ox_status answer(ox_graph *graph, ox_patch_work *work) {
+// Replaces work->answers, grouped as the network's send_counts say, by those for this rank. `more`
+// says if this rank wants another turn, and then if any does.
+static ox_status answer(ox_graph *graph, ox_patch_work *work, bool *more) {
     ox_delivery delivery;
-    OX_TRY(ox_exchange(graph->network, work->answers, false, &delivery));
+    OX_TRY(ox_exchange(graph->network, work->answers, *more, &delivery));
     work->answers = delivery.records;
+    *more = delivery.flagged;
     return OX_OK;
 }
 
@@ -53,42 +91,98 @@ static ox_status describe_new_vertices(ox_graph *graph, ox_patch *patch) {
     ox_device *device = graph->device;
     ox_network *network = graph->network;
     ox_patch_work *work = &patch->work;
-    const ox_frame frame = ox_scratch_frame(device);
-    const ox_index count = patch->gave_up ? 0 : work->directory.count - work->first;
-    work->questions = new_records(device, count, OX_QUESTION_WORDS);
-    OX_LAUNCH(device, patch_ask_vertex, work, .count = count);
-    work->first = work->directory.count;
-    bool anyone_asks;
-    OX_TRY(ask(graph, work, &anyone_asks));
-    if (anyone_asks) {
-        work->answers = new_records(device, work->questions.count, OX_VERTEX_ANSWER_WORDS);
-        OX_LAUNCH(device, patch_tell_vertex, work, .count = work->questions.count);
-        memcpy(network->send_counts, network->receive_counts,
-               graph->slice.partition.ranks * sizeof(uint64_t));
-        OX_TRY(answer(graph, work));
-        OX_LAUNCH(device, patch_learn_vertex, work, .count = count);
+    for (bool more = true; more;) {
+        const ox_frame frame = ox_scratch_frame(device);
+        const uint64_t left = patch->gave_up ? 0 : work->directory.count - work->first;
+        const uint64_t count = OX_MIN(left, patch->request.limits.turn);
+        work->questions = new_records(device, count, OX_VERTEX_QUESTION_WORDS);
+        OX_LAUNCH(device, patch_ask_vertex, work, .count = count);
+        work->first += (ox_index)count;
+        OX_TRY(ask(graph, work, &more));
+        if (more) {
+            work->answers = new_records(device, work->questions.count, OX_VERTEX_ANSWER_WORDS);
+            OX_LAUNCH(device, patch_tell_vertex, work, .count = work->questions.count);
+            memcpy(network->send_counts, network->receive_counts,
+                   graph->slice.partition.ranks * sizeof(uint64_t));
+            more = count < left;
+            OX_TRY(answer(graph, work, &more));
+            OX_LAUNCH(device, patch_learn_vertex, work, .count = count);
+        }
+        ox_scratch_release(device, frame);
     }
-    ox_scratch_release(device, frame);
     return OX_OK;
 }
 
-// Writes the questions about this hop's rows, or none if they would not fit.
-static ox_status choose_rows(ox_device *device, ox_patch *patch, uint64_t most_edges) {
+// Narrows the hop to the request's portion of each side. A side that is small stays whole.
+static void take_portions(ox_patch *patch, ox_stretch wanted[OX_SIDES], uint64_t room) {
+    for (uint32_t side = 0; side < OX_SIDES; side++) {
+        ox_stretch *stretch = &wanted[side];
+        const uint64_t all = stretch->end - stretch->begin;
+        const uint64_t size =
+            OX_MAX(side == OX_OUT ? room - OX_MIN(wanted[OX_IN].end - wanted[OX_IN].begin, room / 2)
+                                  : room,
+                   1);
+        patch->portions[side] = OX_MAX((all + size - 1) / size, 1);
+        stretch->begin += patch->request.portion[side] * size;
+        stretch->end = OX_MIN(stretch->end, stretch->begin + size);
+        room -= OX_MIN(all, size);
+    }
+}
+
+// Finds which of the candidates' edges this hop wants, and makes room for them; or gives up.
+static ox_status choose_edges(ox_device *device, ox_patch *patch, ox_stretch wanted[OX_SIDES]) {
     ox_patch_work *work = &patch->work;
-    const uint64_t tags = patch->gave_up ? 0 : 2 * (uint64_t)work->directory.count;
-    uint64_t *tally = ox_scratch_tally(device), wanted[2];
-    work->places = OX_SCRATCH(device, uint64_t, tags + 1);
-    OX_LAUNCH(device, patch_select, work, .count = tags, .tally = tally);
-    ox_device_scan(device, work->places, tags);
-    OX_TRY(ox_device_read(device, wanted, tally, sizeof wanted));
-    patch->wanted_edges += wanted[1];
-    patch->gave_up = patch->wanted_edges > most_edges;
-    work->questions = new_records(device, patch->gave_up ? 0 : wanted[0], OX_QUESTION_WORDS);
-    OX_LAUNCH(device, patch_ask_row, work, .count = patch->gave_up ? 0 : tags);
+    const ox_patch_request *request = &patch->request;
+    memset(wanted, 0, OX_SIDES * sizeof *wanted);
+    work->candidates = patch->gave_up ? 0 : work->directory.count;
+    const uint64_t rows = 2 * (uint64_t)work->candidates, most = request->limits.edges;
+    if (rows == 0)
+        return OX_OK;
+    OX_LAUNCH(device, patch_select, work, .count = rows);
+    ox_device_scan(device, work->starts, rows);
+    OX_TRY(ox_device_read(device, &wanted[OX_OUT].end, work->starts + rows / 2, sizeof(uint64_t)));
+    OX_TRY(ox_device_read(device, &wanted[OX_IN].end, work->starts + rows, sizeof(uint64_t)));
+    wanted[OX_IN].begin = wanted[OX_OUT].end;
+
+    const uint64_t had = patch->wanted_edges;
+    patch->wanted_edges += wanted[OX_IN].end;
+    if (patch->wanted_edges > most && request->may_split && work->hop == 1 && 2 * had <= most)
+        take_portions(patch, wanted, most - had);
+    else if (patch->wanted_edges > most)
+        patch->gave_up = true;
+    patch->own_edges = work->hop == 0 ? patch->wanted_edges : patch->own_edges;
+    for (uint32_t side = 0; side < OX_SIDES; side++) {
+        wanted[side].end = patch->gave_up ? wanted[side].begin : wanted[side].end;
+        wanted[side].edges = OX_SCRATCH(device, uint64_t, wanted[side].end - wanted[side].begin);
+    }
+    return ox_device_status(device);
+}
+
+// Takes the next turn's edges from the front of those that are left, and writes its questions.
+static ox_status ask_for_edges(ox_device *device, ox_patch *patch, ox_stretch left[OX_SIDES]) {
+    ox_patch_work *work = &patch->work;
+    uint64_t room = patch->request.limits.turn;
+    for (uint32_t side = 0; side < OX_SIDES; side++) {
+        const uint64_t count = OX_MIN(left[side].end - left[side].begin, room);
+        work->turn[side] =
+            (ox_stretch){left[side].begin, left[side].begin + count, left[side].edges};
+        left[side].begin += count;
+        left[side].edges = count > 0 ? left[side].edges + count : left[side].edges;
+        room -= count;
+    }
+    const uint64_t edges = patch->request.limits.turn - room, rows = 2 * (uint64_t)work->candidates;
+    uint32_t asked = 0;
+    work->questions = new_records(device, OX_MIN(edges, rows), OX_ROW_QUESTION_WORDS);
+    if (edges > 0) {
+        work->asked = ox_scratch_zeroed(device, sizeof asked);
+        OX_LAUNCH(device, patch_ask_row, work, .count = rows);
+        OX_TRY(ox_device_read(device, &asked, work->asked, sizeof asked));
+    }
+    work->questions.count = asked;
     return OX_OK;
 }
 
-static ox_status serve_rows(ox_graph *graph, ox_patch_work *work) {
+static ox_status serve_rows(ox_graph *graph, ox_patch_work *work, bool *more) {
     ox_device *device = graph->device;
     const uint32_t ranks = graph->slice.partition.ranks;
     uint64_t *counts = graph->network->send_counts;
@@ -106,49 +200,67 @@ static ox_status serve_rows(ox_graph *graph, ox_patch_work *work) {
     OX_LAUNCH(device, patch_tell_row, work, .count = work->questions.count);
     for (uint32_t rank = 0; rank < ranks; rank++)
         counts[rank] = counts[rank + 1] - counts[rank];
-    return answer(graph, work);
+    return answer(graph, work, more);
 }
 
-static ox_status keep_edges(ox_device *device, ox_patch *patch) {
-    ox_patch_work *work = &patch->work;
+static ox_status keep_edges(ox_device *device, ox_patch_work *work) {
     const uint64_t count = work->answers.count;
     work->names = OX_SCRATCH(device, ox_name, count);
     OX_LAUNCH(device, patch_name_far_end, work, .count = count);
     OX_TRY(meet_vertices(device, work, count));
-    if (work->edge_count + count > patch->edge_capacity) {
-        patch->edge_capacity = (work->edge_count + count) * 3 / 2;
-        work->edges = ox_device_grow(device, work->edges, patch->edge_capacity * sizeof(uint64_t),
-                                     OX_UNFILLED);
-    }
     OX_LAUNCH(device, patch_learn_edge, work, .count = count);
-    work->edge_count += count;
     return OX_OK;
 }
 
-static ox_status fetch_hop(ox_graph *graph, ox_patch *patch, uint64_t most_edges,
-                           bool *anyone_asks) {
+// Sets `anyone_asked` unless no rank wanted any edge. Collective.
+static ox_status fetch_hop(ox_graph *graph, ox_patch *patch, bool *anyone_asked) {
+    ox_patch_work *work = &patch->work;
+    ox_stretch left[OX_SIDES];
     OX_TRY(describe_new_vertices(graph, patch));
-    const ox_frame frame = ox_scratch_frame(graph->device);
-    OX_TRY(choose_rows(graph->device, patch, most_edges));
-    OX_TRY(ask(graph, &patch->work, anyone_asks));
-    if (*anyone_asks) {
-        OX_TRY(serve_rows(graph, &patch->work));
-        OX_TRY(keep_edges(graph->device, patch));
+    OX_TRY(choose_edges(graph->device, patch, left));
+    memcpy(patch->fetched[work->hop], left, sizeof left);
+    *anyone_asked = false;
+    for (bool more = true; more;) {
+        const ox_frame frame = ox_scratch_frame(graph->device);
+        OX_TRY(ask_for_edges(graph->device, patch, left));
+        OX_TRY(ask(graph, work, &more));
+        *anyone_asked |= more;
+        if (more) {
+            more = left[OX_OUT].begin < left[OX_OUT].end || left[OX_IN].begin < left[OX_IN].end;
+            OX_TRY(serve_rows(graph, work, &more));
+            OX_TRY(keep_edges(graph->device, work));
+        }
+        ox_scratch_release(graph->device, frame);
     }
-    ox_scratch_release(graph->device, frame);
     return OX_OK;
 }
 
-static ox_side build_side(ox_device *device, ox_patch_work *work, uint32_t side) {
-    const uint64_t count = work->edge_count;
-    work->side = side;
+// Counts the fetched edges that go into one side, and with `keying` makes their keys.
+static uint64_t list_edges(ox_device *device, ox_patch *patch, uint32_t side, bool keying) {
+    ox_patch_work *work = &patch->work;
+    work->edge_count = 0;
+    for (uint32_t i = 0; i < OX_SIDES * work->hop; i++) {
+        const ox_stretch *stretch = &patch->fetched[i / OX_SIDES][i % OX_SIDES];
+        work->edges = stretch->edges;
+        work->turned = i % OX_SIDES != side;
+        const uint64_t count =
+            work->turned && !patch->request.joined ? 0 : stretch->end - stretch->begin;
+        OX_LAUNCH(device, patch_key, work, .count = keying ? count : 0);
+        work->edge_count += count;
+    }
+    return work->edge_count;
+}
+
+static ox_side build_side(ox_device *device, ox_patch *patch, uint32_t side) {
+    ox_patch_work *work = &patch->work;
+    const uint64_t count = list_edges(device, patch, side, false);
     work->index_bits = ox_bit_width(work->directory.count);
     work->built = (ox_side){.rows = OX_SCRATCH(device, ox_row, work->directory.count)};
     work->built.arena.ends = OX_SCRATCH(device, ox_index, count);
     const ox_frame frame = ox_scratch_frame(device);
     work->sorted = ox_scratch_pairs(device, count);
     work->places = OX_SCRATCH(device, uint64_t, count + 1);
-    OX_LAUNCH(device, patch_key, work, .count = count);
+    list_edges(device, patch, side, true);
     ox_device_sort(device, &work->sorted, count, 2 * work->index_bits + 1);
     OX_LAUNCH(device, patch_distinguish, work, .count = count);
     ox_device_scan(device, work->places, count);
@@ -158,33 +270,42 @@ static ox_side build_side(ox_device *device, ox_patch_work *work, uint32_t side)
     return work->built;
 }
 
-static ox_status seed(ox_graph *graph, const ox_patch_request *request, ox_patch *patch) {
+static ox_status seed(ox_graph *graph, ox_patch *patch) {
     ox_device *device = graph->device;
+    const ox_patch_request *request = &patch->request;
     ox_patch_work *work = &patch->work;
-    patch->wanted_edges = work->edge_count = work->first = 0;
+    const uint64_t ends = 2 * request->item_count;
+    patch->own_edges = patch->wanted_edges = ends;
+    patch->portions[OX_OUT] = patch->portions[OX_IN] = 1;
     patch->gave_up = false;
+    work->first = 0;
     work->slice = graph->slice;
+    work->slice_mutuals = request->mutuals;
     work->items = request->items;
+    work->lower_only = request->ordered && !request->joined;
     memcpy(work->reach, request->reach, sizeof work->reach);
     ox_directory_clear(device, &work->directory);
     work->patch_items = OX_SCRATCH(device, ox_ends, request->item_count);
-    work->names = OX_SCRATCH(device, ox_name, 2 * request->item_count);
+    const ox_frame frame = ox_scratch_frame(device);
+    work->names = OX_SCRATCH(device, ox_name, ends);
     OX_LAUNCH(device, patch_name_ends, work, .count = request->item_count);
-    OX_TRY(meet_vertices(device, work, 2 * request->item_count));
+    OX_TRY(meet_vertices(device, work, ends));
     OX_LAUNCH(device, patch_seed, work, .count = request->item_count);
+    ox_scratch_release(device, frame);
     return OX_OK;
 }
 
 ox_status ox_patch_fetch(ox_graph *graph, const ox_patch_request *request, ox_patch *patch) {
     ox_patch_work *work = &patch->work;
-    OX_TRY(seed(graph, request, patch));
-    bool anyone_asks = true;
+    patch->request = *request;
+    OX_TRY(seed(graph, patch));
+    bool anyone_asked = true;
     const uint32_t last_hop = OX_MAX(request->reach[OX_OUT], request->reach[OX_IN]);
-    for (work->hop = 0; work->hop <= last_hop && anyone_asks; work->hop++)
-        OX_TRY(fetch_hop(graph, patch, request->most_edges, &anyone_asks));
-    if (request->ordered && anyone_asks)
+    for (work->hop = 0; work->hop <= last_hop && anyone_asked; work->hop++)
+        OX_TRY(fetch_hop(graph, patch, &anyone_asked));
+    if (request->ordered && anyone_asked)
         OX_TRY(describe_new_vertices(graph, patch));
     for (uint32_t side = 0; side < OX_SIDES && !patch->gave_up; side++)
-        patch->side[side] = build_side(graph->device, work, side);
+        patch->side[side] = build_side(graph->device, patch, side);
     return OX_OK;
 }

@@ -1,4 +1,4 @@
-// A patch: a small, whole graph on one rank, made of rows fetched from their owners.
+// A patch: a small graph on one rank, made of rows fetched from their owners.
 //
 // It holds the out-rows within some hops ahead of the items' starts and the in-rows within some
 // hops behind their goals, and so every short enough path from a start to its goal. Edges keep
@@ -10,19 +10,42 @@
 #include "kernels/steps/patch.h"
 
 typedef struct {
+    uint64_t edges; // give up rather than fetch more; an item counts as two
+    uint64_t turn;  // the most vertices or edges to ask for at once
+} ox_patch_limits;
+
+// The limits that keep a rank's patch, and its answers to the others, within `bytes`.
+ox_patch_limits ox_patch_limits_of(uint64_t bytes, uint64_t vertices, uint32_t ranks);
+
+// The length of the whole graph's longest row. Collective.
+ox_status ox_patch_widest_row(ox_graph *graph, uint64_t *length);
+
+typedef struct {
     const ox_ends *items; // on the device, in the slice's indices
     uint64_t item_count;
     uint32_t reach[OX_SIDES]; // hops from the starts, and to the goals, whose rows are wanted
-    bool ordered;             // fetch ox_order_of for every vertex
-    uint64_t most_edges;      // give up rather than fetch more
+    // Put every edge in both sides. Otherwise each side has the rows fetched for it, and the reach
+    // is at most 1.
+    bool joined;
+    // Fetch ox_order_of for every vertex. Unless joined, rows above the items' are then left out.
+    bool ordered;
+    const uint32_t *mutuals; // optional: a number for each vertex of the slice, to come with it
+    ox_patch_limits limits;
+    // If hop 0 takes at most half the limit and hop 1 does not fit, deal each side's edges of hop 1
+    // into portions and fetch these ones. The same request always deals them alike.
+    bool may_split;
+    uint64_t portion[OX_SIDES];
 } ox_patch_request;
 
 // Start it zeroed. It keeps its resident memory from one fetch to the next.
 typedef struct {
-    ox_patch_work work; // of which `directory`, `order` and `patch_items` describe the result
+    ox_patch_request request;
+    ox_patch_work work; // of which `directory`, `order`, `mutuals` and `patch_items` are results
+    ox_stretch fetched[OX_MAX_CYCLE_LENGTH / 2][OX_SIDES]; // by hop
     ox_side side[OX_SIDES];
-    uint64_t edge_capacity;
-    uint64_t wanted_edges; // fetched, or found to be needed before giving up
+    uint64_t wanted_edges;       // needed for a whole patch, as far as it got
+    uint64_t own_edges;          // the same for hop 0
+    uint64_t portions[OX_SIDES]; // 1 unless it was split
     bool gave_up;
 } ox_patch;
 

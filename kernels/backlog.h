@@ -1,0 +1,91 @@
+// The items of a heavy launch that warps leave to blocks, and how both backends deal their parts.
+//
+// A block draws tickets, each for one part of one item. The tickets are dealt in a scrambled order,
+// so that the share of them that is done tells how much of the time is spent.
+#ifndef OX_KERNELS_BACKLOG_H
+#define OX_KERNELS_BACKLOG_H
+
+#include "kernels/backend.h"
+#include "kernels/lane.h"
+
+enum {
+    OX_BACKLOG_SHIFT = 40, // a word holds items above this bit, and parts after their first below
+    // Where parts repeat work: enough of them for an even load and a steady estimate.
+    OX_PARTS_A_TEAM = 64,
+    OX_LEAST_PARTS = 1 << 14,
+};
+
+// Start it zeroed.
+typedef struct {
+    uint64_t claimed;         // the items, and their further parts
+    uint64_t workspace_words; // the most that any asks for
+} ox_backlog_totals;
+
+typedef struct {
+    ox_backlog_totals *totals;
+    uint64_t *entries;   // an item, and the further parts of those before it
+    uint32_t most_parts; // further ones; past this, every item gets fewer in proportion
+} ox_backlog;
+
+OX_INLINE uint32_t ox_backlog_most_parts(const ox_items *items, uint32_t teams) {
+    return items->parts_repeat_work ? OX_MAX(teams * OX_PARTS_A_TEAM, (uint32_t)OX_LEAST_PARTS)
+                                    : 1U << 30;
+}
+
+// How many blocks the launch's workspace allows.
+OX_INLINE uint32_t ox_backlog_teams(const ox_items *items, uint64_t words, uint32_t teams) {
+    const uint64_t allowed = words == 0 ? teams : items->workspace_bytes / sizeof(uint32_t) / words;
+    return (uint32_t)OX_MAX(OX_MIN(allowed, (uint64_t)teams), 1U);
+}
+
+// One lane of the warp that declined the item calls this.
+OX_ITEM void ox_backlog_add(const ox_backlog *backlog, uint64_t item, const ox_lane *lane) {
+    const uint64_t one = (uint64_t)1 << OX_BACKLOG_SHIFT;
+    const uint64_t before = ox_atomic_add64(&backlog->totals->claimed, one + lane->parts - 1);
+    backlog->entries[before / one] = item * one + before % one;
+    if (lane->workspace_words > ox_load64(&backlog->totals->workspace_words))
+        ox_atomic_max64(&backlog->totals->workspace_words, lane->workspace_words);
+}
+
+// A backlog that is complete.
+typedef struct {
+    const uint64_t *entries;
+    uint32_t items, tickets;
+    uint64_t divisor; // of the parts that were asked for
+} ox_tickets;
+
+OX_ITEM ox_tickets ox_tickets_of(const ox_backlog *backlog) {
+    const uint64_t one = (uint64_t)1 << OX_BACKLOG_SHIFT, claimed = backlog->totals->claimed;
+    const uint64_t divisor = claimed % one / backlog->most_parts + 1;
+    const ox_tickets tickets = {backlog->entries, (uint32_t)(claimed / one),
+                                (uint32_t)(claimed / one + claimed % one / divisor), divisor};
+    return tickets;
+}
+
+OX_ITEM uint32_t ox_first_ticket(const ox_tickets *tickets, uint32_t entry) {
+    if (entry == tickets->items)
+        return tickets->tickets;
+    const uint64_t before = tickets->entries[entry] % ((uint64_t)1 << OX_BACKLOG_SHIFT);
+    return entry + (uint32_t)(tickets->divisor == 1 ? before : before / tickets->divisor);
+}
+
+// Returns the item of a draw, and gives the lane its part. The prime is larger than any count of
+// tickets, so each is drawn once.
+OX_ITEM uint32_t ox_tickets_draw(const ox_tickets *tickets, uint32_t draw, ox_lane *lane) {
+    const uint32_t ticket = (uint32_t)((uint64_t)draw * 2654435761U % tickets->tickets);
+    uint32_t low = ticket - OX_MIN(ticket, tickets->tickets - tickets->items);
+    uint32_t high = OX_MIN(ticket, tickets->items - 1);
+    while (low < high) {
+        const uint32_t middle = high - (high - low) / 2;
+        if (ox_first_ticket(tickets, middle) <= ticket)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    const uint32_t first = ox_first_ticket(tickets, low);
+    lane->part = ticket - first;
+    lane->parts = ox_first_ticket(tickets, low + 1) - first;
+    return (uint32_t)(tickets->entries[low] >> OX_BACKLOG_SHIFT);
+}
+
+#endif

@@ -1,0 +1,176 @@
+// Runs the heavy steps of kernels/steps.h on the GPU, in up to three kernels: threads try every
+// item, warps take those that are left, and blocks the parts of the backlog.
+#include "kernels/cuda/steps.cuh"
+
+#include "kernels/backlog.h"
+
+namespace {
+
+constexpr uint32_t warp_words = 1408;     // so that four blocks of warps fit on a processor
+constexpr uint32_t large_threads = 512;   // in a block that takes one part
+constexpr size_t most_fast_bytes = 98304; // for it: more would leave too little to the first cache
+constexpr ox_team_sizes usual_sizes = {{OX_THREAD_WORDS, warp_words, 0}, {96, 1024, 65536}};
+// With no more items than this for each processor, each can have a warp at once.
+constexpr uint32_t few_items = 64;
+constexpr uint32_t most_warp_reach = 65536;
+constexpr long long patience = 1 << 26; // cycles before a kernel troubles the host's meter
+
+struct counters {
+    ox_backlog_totals totals;
+    uint32_t for_warps, warp_draws, parts_done;
+};
+
+struct heavy_launch {
+    ox_items items;
+    ox_team_sizes sizes;
+    counters *counts;
+    uint32_t *for_warps; // null if the warps take every item
+    ox_backlog backlog;
+    uint32_t *workspace;
+    uint64_t workspace_words;
+    ox_meter *meter;
+};
+
+__device__ __forceinline__ void report(uint32_t *share, long long began, uint64_t done,
+                                       uint64_t all) {
+    if (clock64() - began > patience)
+        *const_cast<volatile uint32_t *>(share) = ox_meter_share(done, all);
+}
+
+template <typename Step>
+__global__ void __launch_bounds__(block_threads)
+    by_threads(const __grid_constant__ typename Step::work work, const heavy_launch launch) {
+    uint32_t fast[OX_THREAD_WORDS];
+    ox_lane lane = new_lane(OX_THREAD, 1);
+    lane.sizes = launch.sizes, lane.fast = fast;
+    const auto count = static_cast<uint32_t>(count_of(launch.items));
+    for (uint32_t i = blockIdx.x * block_threads + threadIdx.x; i < count;
+         i += gridDim.x * block_threads)
+        if (!Step::run(&work, i, &lane))
+            launch.for_warps[atomicAdd(&launch.counts->for_warps, 1)] = i;
+    add_tallies(lane, launch.items.tally);
+}
+
+// A warp's first items go by its own number, and it draws the later ones from a counter.
+template <typename Step>
+__global__ void __launch_bounds__(block_threads, 4)
+    by_warps(const __grid_constant__ typename Step::work work, const heavy_launch launch) {
+    __shared__ uint32_t fast[warps][warp_words];
+    ox_lane lane = new_lane(OX_WARP, 32);
+    lane.sizes = launch.sizes, lane.fast = fast[threadIdx.x / 32];
+    const long long began = clock64();
+    const uint32_t count = launch.for_warps != nullptr
+                               ? launch.counts->for_warps
+                               : static_cast<uint32_t>(count_of(launch.items));
+    const uint32_t teams = gridDim.x * warps;
+    // The more items each warp has, the less a long one holds up the kernel's end.
+    lane.sizes.reach[OX_WARP] =
+        min(lane.sizes.reach[OX_WARP] * (1 + count / teams), most_warp_reach);
+    // Many items are drawn several at a time, or the counter would set the pace.
+    const uint32_t draw = min(1 + count / (8 * teams), 16u);
+    for (uint32_t at = (blockIdx.x * warps + threadIdx.x / 32) * draw; at < count;) {
+        for (const uint32_t end = min(at + draw, count); at < end; at++) {
+            const uint32_t item = launch.for_warps != nullptr ? launch.for_warps[at] : at;
+            if (!Step::run(&work, item, &lane) && lane.index == 0)
+                ox_backlog_add(&launch.backlog, item, &lane);
+            __syncwarp();
+        }
+        if (count <= teams)
+            break;
+        const uint32_t drawn = lane.index == 0 ? atomicAdd(&launch.counts->warp_draws, 1) : 0;
+        at = (teams + __shfl_sync(ox_all_lanes, drawn, 0)) * draw;
+        if (threadIdx.x == 0)
+            report(&launch.meter->small, began, at - teams * draw, count);
+    }
+    add_tallies(lane, launch.items.tally);
+}
+
+template <typename Step>
+__global__ void __launch_bounds__(large_threads, 2)
+    by_blocks(const __grid_constant__ typename Step::work work, const heavy_launch launch) {
+    extern __shared__ uint32_t block_fast[];
+    __shared__ uint32_t done;
+    ox_lane lane = new_lane(OX_BLOCK, large_threads);
+    lane.sizes = launch.sizes, lane.fast = block_fast;
+    lane.workspace = launch.workspace + blockIdx.x * launch.workspace_words;
+    lane.workspace_words = launch.workspace_words;
+    const long long began = clock64();
+    const ox_tickets tickets = ox_tickets_of(&launch.backlog);
+    for (uint32_t draw = blockIdx.x; draw < tickets.tickets; draw = gridDim.x + done) {
+        const uint32_t item = ox_tickets_draw(&tickets, draw, &lane);
+        Step::run(&work, item, &lane);
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            done = atomicAdd(&launch.counts->parts_done, 1);
+            report(&launch.meter->large, began, done + 1, tickets.tickets);
+        }
+        __syncthreads();
+    }
+    add_tallies(lane, launch.items.tally);
+}
+
+template <typename Step>
+ox_status launch(ox_device *device, const void *arguments, const ox_items &items) {
+    const auto &work = *static_cast<const typename Step::work *>(arguments);
+    const cudaStream_t stream = ox_cuda(device)->stream;
+    const auto processors = static_cast<uint32_t>(ox_cuda(device)->processors);
+    heavy_launch self = {};
+    self.items = items, self.sizes = ox_device_sizes(device), self.meter = device->meter;
+    self.counts = static_cast<counters *>(ox_scratch_zeroed(device, sizeof(counters)));
+    if (items.count > few_items * processors || ox_tuning.small_teams)
+        self.for_warps = OX_SCRATCH(device, uint32_t, items.count);
+    uint64_t *entries = OX_SCRATCH(device, uint64_t, items.count);
+    OX_TRY(ox_device_status(device));
+    self.backlog = {&self.counts->totals, entries, ox_backlog_most_parts(&items, device->teams)};
+
+    if (self.for_warps != nullptr)
+        by_threads<Step>
+            <<<blocks_for(items.count, block_threads, blocks_per_processor * processors),
+               block_threads, 0, stream>>>(work, self);
+    by_warps<Step>
+        <<<blocks_for(items.count, warps, 4 * processors), block_threads, 0, stream>>>(work, self);
+    OX_TRY(ox_cuda_check(cudaGetLastError(), "to launch a step"));
+
+    uint32_t teams = device->teams;
+    if (items.workspace_bytes > 0) {
+        ox_backlog_totals totals;
+        OX_TRY(ox_device_read(device, &totals, self.backlog.totals, sizeof totals));
+        if (totals.claimed == 0)
+            return OX_OK;
+        teams = ox_backlog_teams(&items, totals.workspace_words, teams);
+        self.workspace_words = totals.workspace_words;
+        self.workspace = OX_SCRATCH(device, uint32_t, teams * self.workspace_words);
+        OX_TRY(ox_device_status(device));
+    }
+    const size_t fast_bytes = self.sizes.words[OX_BLOCK] * sizeof(uint32_t);
+    by_blocks<Step><<<teams, large_threads, fast_bytes, stream>>>(work, self);
+    return ox_cuda_check(cudaGetLastError(), "to launch a step");
+}
+
+OX_STEPS(OX_NO_STEP, OX_NO_STEP, OX_CUDA_STEP)
+
+} // namespace
+
+ox_status ox_cuda_size_teams(ox_device *device, const cudaDeviceProp &properties) {
+    constexpr size_t own_bytes = 2048; // of shared memory, for the driver and the reductions
+    const size_t bytes =
+        OX_MIN(most_fast_bytes, properties.sharedMemPerMultiprocessor / 2 - own_bytes);
+    device->teams = 2 * static_cast<uint32_t>(properties.multiProcessorCount);
+    device->sizes = usual_sizes;
+    device->sizes.words[OX_BLOCK] = static_cast<uint32_t>(bytes / sizeof(uint32_t));
+#define ALLOW(name, type)                                                                  \
+    OX_TRY(ox_cuda_check(cudaFuncSetAttribute(by_blocks<name>,                             \
+                                              cudaFuncAttributeMaxDynamicSharedMemorySize, \
+                                              static_cast<int>(bytes)),                    \
+                         "to size a kernel"));
+    OX_STEPS(OX_NO_STEP, OX_NO_STEP, ALLOW)
+    return OX_OK;
+}
+
+ox_status ox_cuda_launch_heavy(ox_device *device, int step, const void *arguments,
+                               const ox_items *items) {
+#define HERE(name, type) launch<name>,
+#define ELSEWHERE(name, type) nullptr,
+    static constexpr launcher *launchers[] = {OX_STEPS(ELSEWHERE, ELSEWHERE, HERE)};
+    return launchers[step](device, arguments, *items);
+}

@@ -1,0 +1,105 @@
+// The steps that choose the items of a count, and that estimate an update's work.
+#ifndef OX_KERNELS_STEPS_CYCLES_CHOOSE_H
+#define OX_KERNELS_STEPS_CYCLES_CHOOSE_H
+
+#include "kernels/steps/cycles.h"
+
+typedef struct {
+    ox_slice slice;
+    ox_ends *items;
+    // From scratch.
+    uint64_t *order;
+    uint32_t *mutuals;
+    ox_index first; // root
+    // In an update.
+    const ox_edit *edits; // of both sides
+    uint32_t out_edits, operation;
+    ox_offset *marked; // for each edit: where its edge is, or OX_NO_EDGE
+    uint32_t longest;
+    uint32_t usual_length;  // of a row that an edge leads to, for those on other ranks
+    uint32_t island_size;   // an edge between indices further apart is taken for a bridge
+    uint64_t work_a_change; // apart from its two-hop paths
+} ox_choice_work;
+
+// Item: a vertex.
+OX_ITEM void ox_cycles_order(const ox_choice_work *work, uint64_t i, ox_lane *lane) {
+    work->order[i] = ox_order_of(&work->slice, (ox_index)i);
+}
+
+// Team item: a vertex.
+OX_ITEM bool ox_cycles_gauge_mutuals(const ox_choice_work *work, uint64_t i, ox_lane *lane) {
+    const ox_run out = ox_run_of(&work->slice.side[OX_OUT], (ox_index)i);
+    const ox_run in = ox_run_of(&work->slice.side[OX_IN], (ox_index)i);
+    if (ox_team_too_small(lane, out.length))
+        return false;
+    uint64_t mutuals = 0;
+    OX_TEAM_FOR (j, out.length, lane)
+        mutuals += ox_is_mutual(out, in, j);
+    mutuals = ox_team_sum(lane, mutuals);
+    if (ox_lane_index(lane) == 0)
+        work->mutuals[i] = (uint32_t)mutuals;
+    return true;
+}
+
+// Item: a vertex from `first`.
+OX_ITEM void ox_cycles_choose_root(const ox_choice_work *work, uint64_t i, ox_lane *lane) {
+    const ox_index vertex = work->first + (ox_index)i;
+    const ox_index root = ox_is_owned(&work->slice, vertex) ? vertex : OX_NO_INDEX;
+    const ox_ends item = {root, root};
+    work->items[i] = item;
+}
+
+OX_ITEM uint64_t ox_cycles_row_length(const ox_choice_work *work, uint32_t side, ox_index vertex) {
+    return ox_is_owned(&work->slice, vertex) ? work->slice.side[side].rows[vertex].length
+                                             : work->usual_length;
+}
+
+// The edges that ox_cycles_through will visit for a change, going by one of its two-hop rows. Other
+// items are marking edges meanwhile.
+OX_ITEM uint64_t ox_cycles_foresee(const ox_choice_work *work, ox_edit edit) {
+    const ox_slice *slice = &work->slice;
+    const uint64_t ahead = ox_cycles_row_length(work, OX_OUT, edit.end);
+    const uint64_t behind = ox_cycles_row_length(work, OX_IN, edit.row);
+    const uint64_t near = OX_MIN(ahead, behind), far = OX_MAX(ahead, behind);
+    if (near == 0 || work->longest < 4)
+        return work->longest == 3 ? 4 * near : 0;
+    const uint32_t side = ahead <= behind && ox_is_owned(slice, edit.end) ? OX_OUT : OX_IN;
+    const ox_run row = ox_run_of(&slice->side[side], side == OX_OUT ? edit.end : edit.row);
+    const uint32_t place = (uint32_t)ox_hash(edit.row, edit.end) % row.length;
+    const uint64_t next =
+        ox_cycles_row_length(work, side, ox_load32(&row.ends[place]) & ~OX_EDGE_MARK);
+    return far + near * OX_MIN(next, 8 * far);
+}
+
+// Item: an edit of either side. Marks the edges of one operation, and from out-rows takes them as
+// items. With tallies, it also estimates the whole update.
+OX_ITEM void ox_cycles_mark(const ox_choice_work *work, uint64_t i, ox_lane *lane) {
+    const ox_edit edit = work->edits[i];
+    const ox_side *side = &work->slice.side[i < work->out_edits ? OX_OUT : OX_IN];
+    const bool chosen = edit.operation == work->operation;
+    const ox_offset edge = chosen ? ox_row_find(side, side->rows[edit.row], edit.end) : OX_NO_EDGE;
+    work->marked[i] = edge;
+    if (chosen)
+        ox_store32(&side->arena.ends[edge], edit.end | OX_EDGE_MARK);
+    if (i >= work->out_edits)
+        return;
+    const bool ours = ox_is_owned(&work->slice, edit.row) && edit.operation != OX_REWEIGHT;
+    const ox_ends item = {ours && chosen ? edit.end : OX_NO_INDEX,
+                          ours && chosen ? edit.row : OX_NO_INDEX};
+    work->items[i] = item;
+    if (!ours || work->work_a_change == 0)
+        return;
+    lane->tally[OX_ESTIMATE_WORK] += work->work_a_change + ox_cycles_foresee(work, edit);
+    lane->tally[OX_ESTIMATE_CHANGES]++;
+    if (OX_MAX(edit.row, edit.end) - OX_MIN(edit.row, edit.end) >= work->island_size)
+        lane->tally[OX_ESTIMATE_BRIDGES] += edit.operation == OX_INSERT ? 1 : UINT64_MAX;
+}
+
+// Item: an edit of either side.
+OX_ITEM void ox_cycles_unmark(const ox_choice_work *work, uint64_t i, ox_lane *lane) {
+    const ox_side *side = &work->slice.side[i < work->out_edits ? OX_OUT : OX_IN];
+    if (work->marked[i] != OX_NO_EDGE)
+        side->arena.ends[work->marked[i]] = work->edits[i].end;
+}
+
+#endif

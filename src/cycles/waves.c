@@ -1,0 +1,132 @@
+// A wave that does not fit is tried again smaller, and one with room to spare is followed by a
+// larger. Up to length 4, a cycle takes one edge of the last hop on each side, so a single item can
+// be counted for every pair of portions of those edges in turn.
+#include "cycles/waves.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+enum { LONGEST_SPLIT = 4 };
+
+static ox_patch_limits limits_of(const ox_waves *waves, uint64_t budget) {
+    return ox_patch_limits_of(budget / 8 * OX_PATCH_EIGHTHS, waves->vertices,
+                              waves->census->graph->slice.partition.ranks);
+}
+
+// The rows within h hops of an end hold the h + 1 edges of a path next to that end. A root's count
+// of false squares also needs both of its own rows, which hop 0 gives.
+static ox_status begin(ox_waves *waves) {
+    const ox_census *census = waves->census;
+    waves->vertices = census->graph->owned_vertices;
+    OX_TRY(ox_world_combine(census->graph->network->world, &waves->vertices, 1, 0));
+    const uint32_t path_edges = waves->are_roots ? census->longest : census->longest - 1;
+    const uint32_t hops = OX_MAX(path_edges, 2U) - 2;
+    waves->request = (ox_patch_request){.reach = {(hops + 1) / 2, hops / 2},
+                                        .joined = census->longest > LONGEST_SPLIT,
+                                        .ordered = waves->are_roots,
+                                        .mutuals = waves->mutuals,
+                                        .limits = limits_of(waves, census->memory_budget)};
+    waves->size = OX_MAX(waves->request.limits.edges / 4, 1);
+    waves->frame = ox_scratch_frame(census->graph->device);
+    return OX_OK;
+}
+
+// The least budget of two digits or so that lets a patch have these edges, as an option's value.
+static ox_shown budget_for(const ox_waves *waves, uint64_t edges) {
+    uint64_t number = 1;
+    int unit = 1;
+    while (limits_of(waves, number << 10 * unit).edges < OX_MIN(edges, INT32_MAX)) {
+        number += 1 + number / 32;
+        if (number >= 10 << 10)
+            number = (number >> 10) + 1, unit++;
+    }
+    ox_shown shown;
+    snprintf(shown.text, sizeof shown.text, "%" PRIu64 "%c", number, " KMGTP"[unit]);
+    return shown;
+}
+
+// Collective.
+static ox_status refuse(const ox_waves *waves, uint64_t needed) {
+    ox_graph *graph = waves->census->graph;
+    uint64_t enough = graph->owned_edges;
+    if (waves->request.joined) {
+        OX_TRY(ox_world_combine(graph->network->world, &enough, 1, 0));
+        enough = 2 * enough + 2;
+    } else {
+        OX_TRY(ox_patch_widest_row(graph, &enough));
+        enough = 4 * enough + 4;
+    }
+    return OX_REFUSE("the cycles of one %s need a --memory-budget of at least %s; %s is enough for "
+                     "any in this graph",
+                     waves->are_roots ? "vertex" : "changed edge", budget_for(waves, needed).text,
+                     budget_for(waves, enough).text);
+}
+
+// Describes the patch as a wave, and moves on to the next portion or the next items.
+static void accept(ox_waves *waves, ox_wave *wave) {
+    const ox_patch *patch = &waves->census->patch;
+    const ox_patch_work *made = &patch->work;
+    ox_patch_request *request = &waves->request;
+    uint64_t *portion = request->portion;
+    const double each =
+        (double)request->item_count / (double)(patch->portions[OX_OUT] * patch->portions[OX_IN]);
+    const double from = (double)waves->done +
+                        each * (double)(portion[OX_IN] * patch->portions[OX_OUT] + portion[OX_OUT]);
+    // A root's triangles take an edge of the last hop ahead; a changed edge's take none.
+    const uint32_t later = portion[OX_IN] == 0 && waves->are_roots ? 3 : 4;
+    *wave = (ox_wave){.scene = {.side = {patch->side[OX_OUT], patch->side[OX_IN]},
+                                .names = made->directory.names,
+                                .order = request->ordered ? made->order : NULL,
+                                .mutuals = made->mutuals,
+                                .vertices = made->directory.count,
+                                .is_one_way = !request->joined,
+                                .items = made->patch_items},
+                      .count = request->item_count,
+                      .shortest = portion[OX_OUT] + portion[OX_IN] == 0 ? 2 : later,
+                      .from = from / (double)OX_MAX(waves->count, 1),
+                      .to = (from + each) / (double)OX_MAX(waves->count, 1)};
+    for (uint32_t side = 0; side < OX_SIDES; side++) {
+        if (++portion[side] < patch->portions[side])
+            return;
+        portion[side] = 0;
+    }
+    waves->done += request->item_count;
+    if (patch->wanted_edges < request->limits.edges / 2)
+        waves->size = OX_MAX(OX_MIN(2 * waves->size, request->limits.edges / 4), 1);
+}
+
+ox_status ox_waves_next(ox_waves *waves, ox_wave *wave, bool *more) {
+    ox_graph *graph = waves->census->graph;
+    ox_patch *patch = &waves->census->patch;
+    ox_patch_request *request = &waves->request;
+    if (waves->size == 0)
+        OX_TRY(begin(waves));
+    ox_scratch_release(graph->device, waves->frame);
+    // Counting can take hours, which must not pass for a transfer that hangs.
+    OX_TRY(ox_device_wait(graph->device));
+    enum { UNFINISHED, NEEDED, NEWS };
+    uint64_t news[NEWS] = {waves->done < waves->count, waves->needed};
+    OX_TRY(ox_world_combine(graph->network->world, news, 0, NEWS));
+    if (news[NEEDED] > 0)
+        return refuse(waves, news[NEEDED]);
+    *wave = (ox_wave){0};
+    *more = news[UNFINISHED] > 0;
+    if (!*more)
+        return OX_OK;
+
+    request->items = waves->done < waves->count ? waves->items + waves->done : NULL;
+    request->item_count = OX_MIN(waves->size, waves->count - waves->done);
+    request->may_split = request->item_count == 1 && !request->joined;
+    OX_TRY(ox_patch_fetch(graph, request, patch));
+    if (!patch->gave_up)
+        accept(waves, wave);
+    else if (request->item_count > 1)
+        waves->size = OX_MAX(
+            request->item_count / (patch->wanted_edges / OX_MAX(request->limits.edges, 1) + 1), 1);
+    else
+        waves->needed = request->joined ? patch->wanted_edges
+                                        : OX_MIN(patch->wanted_edges, 2 * patch->own_edges);
+    return OX_OK;
+}

@@ -7,10 +7,9 @@ import h5py
 import numpy as np
 import scipy
 from figures import CROSSOVER, MEMORY, SPEED, Figures
-from runs import Runner, Timing
+from runs import Runner, Timing, timed
 from workloads import REPEATS, Array
 
-TIMED = range(1, 2 * REPEATS, 2)
 STRATEGIES = ("auto", "incremental", "recompute")
 EXTREME_VERTICES = 1_000_000
 
@@ -26,7 +25,7 @@ def idle(runner: Runner, figures: Figures, workload: str) -> None:
     updates = runner.workloads.work / "idle.updates"
     updates.write_text(text)
     run = runner.run_checked(runner.workloads.graph(workload), [updates], "--sssp", source)
-    ours = run.timing(TIMED)
+    ours = run.timing(timed(0))
     row = (workload, "idle-10", ours.median, ours.slowest, "", "", *run.origin())
     figures.record("speed", SPEED, "sssp-idle", *row)
 
@@ -37,21 +36,30 @@ def apply(runner: Runner, figures: Figures, workload: str, batch: str) -> None:
     edits = sum(run.read(f"batches/{column}")[1:] for column in ("inserted", "deleted"))
     if np.any(edits != int(batch.split("-")[1])):
         raise AssertionError(f"{batch} did not change as many edges as it has lines")
-    ours = run.timing(TIMED)
+    ours = run.timing(timed(0))
     row = (workload, batch, ours.median, ours.slowest, "", "", *run.origin())
     figures.record("speed", SPEED, "apply", *row)
 
 
-def crossover(runner: Runner, figures: Figures, workload: str, batches: list[str]) -> None:
-    graph, source = runner.workloads.graph(workload), runner.workloads.source(workload)
+def compare_strategies(
+    runner: Runner, workload: str, batches: list[str], *options: object
+) -> dict[str, list[object]]:
+    """For each kind of batch, its time under each strategy, the device and the commit."""
+    graph = runner.workloads.graph(workload)
     updates = [runner.workloads.updates(workload, batch) for batch in batches]
+    runner.run(graph, updates, *options, "--strategy", "incremental", "--verify")
     medians = []
     for strategy in STRATEGIES:
-        run = runner.run_checked(graph, updates, "--sssp", source, "--strategy", strategy)
-        starts = range(1, 2 * REPEATS * len(batches), 2 * REPEATS)
-        medians.append([run.timing(range(s, s + 2 * REPEATS, 2)).median for s in starts])
-    for batch, *times in zip(batches, *medians, strict=True):
-        figures.record("crossover", CROSSOVER, workload, batch.split("-")[1], *times, *run.origin())
+        run = runner.run(graph, updates, *options, "--strategy", strategy)
+        medians.append([run.timing(timed(kind)).median for kind in range(len(batches))])
+    rows = zip(batches, *medians, strict=True)
+    return {batch: [*times, *run.origin()] for batch, *times in rows}
+
+
+def crossover(runner: Runner, figures: Figures, workload: str, batches: list[str]) -> None:
+    options = ("--sssp", runner.workloads.source(workload))
+    for batch, row in compare_strategies(runner, workload, batches, *options).items():
+        figures.record("crossover", CROSSOVER, workload, batch.split("-")[1], *row)
 
 
 def steady(runner: Runner, figures: Figures, workload: str) -> None:

@@ -10,6 +10,7 @@ SPEED = (
 )
 MEMORY = ("measure,workload,batch,oxbow_mib,peer,peer_mib,device,commit", 3)
 CROSSOVER = ("workload,changes,auto_ms,incremental_ms,recompute_ms,device,commit", 2)
+CYCLES_CROSSOVER = ("workload,batch,auto_ms,incremental_ms,recompute_ms,device,commit", 2)
 
 
 @dataclass(frozen=True)

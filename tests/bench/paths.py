@@ -6,17 +6,14 @@ Dijkstra. Without any, all cases of the backend are measured. Inputs are generat
 work folder.
 """
 
-import argparse
 import multiprocessing
-import os
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import alone
 import versus
+from command import parse_command
 from figures import Figures
 from runs import Runner
-from workloads import Workloads
 
 CONTESTED = ("ny", "road-2M", "rgg-1M", "road-24M", "rmat-22")
 CASES = {
@@ -55,28 +52,12 @@ def measure(runner: Runner, figures: Figures, measures: str, workload: str) -> N
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--oxbow", default="oxbow", help="the program")
-    parser.add_argument("--backend", default="cuda", choices=CASES)
-    parser.add_argument("--work", type=Path, default=Path("data"), help="for generated inputs")
-    parser.add_argument("--results", type=Path, default=Path("results"), help="for the figures")
-    parser.add_argument("--prepare", action="store_true", help="only generate the inputs")
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES["cuda"]))
-    options = parser.parse_args()
-    names = options.cases or CASES[options.backend]
-    if unknown := set(names) - set(CASES[options.backend]):
-        parser.error(f"no such case for this backend: {', '.join(sorted(unknown))}")
-    data = Path(os.environ.get("OXBOW_DATA", "."))
-    workloads = Workloads(options.oxbow, options.work, data)
-    for folder in (options.work, options.results):
-        folder.mkdir(parents=True, exist_ok=True)
-    cases = [(name.split(":")[0], name.split(":")[1]) for name in names]
-    workloads.prepare((case[1], batch) for case in cases for batch in batches_of(*case))
+    runner, figures, cases, only_prepare = parse_command(__doc__, CASES)
+    runner.workloads.prepare((case[1], batch) for case in cases for batch in batches_of(*case))
     for case in cases:
         if case[0] == "steady":
-            workloads.chain(case[1])
-    runner, figures = Runner(workloads, options.backend), Figures(options.results)
-    for case in [] if options.prepare else cases:
+            runner.workloads.chain(case[1])
+    for case in [] if only_prepare else cases:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             process.submit(measure, runner, figures, *case).result()
 

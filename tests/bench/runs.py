@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import h5py
-from workloads import Array, Workloads
+from workloads import REPEATS, Array, Workloads
+
+
+def timed(kind: int) -> range:
+    """The numbers of the batches of a run's update file number `kind`, without their inverses."""
+    return range(1 + 2 * REPEATS * kind, 1 + 2 * REPEATS * (kind + 1), 2)
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,10 @@ class Run:
         with h5py.File(self.path) as file:
             values: Array = file[dataset][:]
         return values
+
+    def keep(self, name: str) -> "Run":
+        """Moves the results out of the next run's way."""
+        return Run(self.path.replace(self.path.with_name(name)))
 
     def timing(self, batches: range, *stages: str) -> Timing:
         """Of whole batches, or of the sum of these stages."""

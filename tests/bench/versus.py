@@ -8,17 +8,12 @@ of its own, Oxbow also verifies every batch against a computation from scratch.
 import dyng
 from figures import MEMORY, SPEED, Figures
 from peer import NAME, Peer, device_mib, pool_mib
-from runs import Runner, Timing
+from runs import Runner, Timing, timed
 from workloads import REPEATS, parse_batch, split_batches
 
 # New weights go first: on an edge that a batch before had deleted, the programs would differ.
 BATCHES = ("traffic-1000", "local-10000", "safe-50000", "global-50000")
 STATIC_REPEATS = 3
-
-
-def timed(kind: int) -> range:
-    """The numbers of the batches of one kind, without their inverses."""
-    return range(1 + 2 * REPEATS * kind, 1 + 2 * REPEATS * (kind + 1), 2)
 
 
 class Contest:

@@ -153,21 +153,27 @@ class Workloads:
             self.oxbow("generate", "updates", "--graph", self.graph(workload), *recipe, "--quiet")
         return path
 
-    def prepare(self, cases: Iterable[tuple[str, str]]) -> None:
-        """Generates the inputs of these workloads and batches, several at a time."""
+    def prepare(self, cases: Iterable[tuple[str, str]], others: Iterable[str] = ()) -> None:
+        """Generates these workloads and batches, and the other workloads, several at a time."""
         cases = list(dict.fromkeys(cases))
+        workloads = dict.fromkeys([*dict(cases), *others])
         cores = len(os.sched_getaffinity(0))
         threads = max(cores // max(len(cases), 1), min(cores, 2))
 
         def prepare_workload(workload: str) -> None:
-            self.graph(workload, max(cores // len(dict(cases)), threads))
+            self.graph(workload, max(cores // len(workloads), threads))
             self.source(workload)
             mine = [batch for name, batch in cases if name == workload]
             list(batches.map(lambda batch: self.updates(workload, batch, threads), mine))
 
         jobs = cores // threads
         with ThreadPoolExecutor(jobs) as batches, ThreadPoolExecutor(jobs) as graphs:
-            list(graphs.map(prepare_workload, dict(cases)))
+            list(graphs.map(prepare_workload, workloads))
+
+    def objectives(self, workload: str) -> int:
+        """0 for a graph without weights."""
+        with h5py.File(self.graph(workload)) as file:
+            return len(file["graph/weight"]) if "graph/weight" in file else 0
 
     def edges(self, workload: str) -> Edges:
         with h5py.File(self.graph(workload)) as file:

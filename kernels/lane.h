@@ -5,6 +5,10 @@
 // block, until it accepts by returning true; all lanes of a team decide alike, and a block must
 // accept. A heavy step is a team step whose teams have fast memory, and which may split an item in
 // parts for several blocks. On the CPU every team has one lane.
+//
+// A heavy step ox_name also has ox_name_bulk(work, item): a cheap guess at an item's size, such as
+// a row's length. The threads of a warp wait for each other, so a GPU gives them items of like
+// bulk.
 #ifndef OX_KERNELS_LANE_H
 #define OX_KERNELS_LANE_H
 
@@ -25,7 +29,7 @@ typedef struct {
 
     // For heavy steps alone. Neither memory is cleared.
     ox_team_sizes sizes;
-    uint32_t *fast;
+    uint32_t *fast;           // aligned to 16 bytes
     uint32_t *workspace;      // a block's, in device memory
     uint64_t workspace_words; // at least those asked for; see ox_decline
     uint32_t part, parts;     // which part of its item a block has
@@ -44,8 +48,8 @@ typedef struct {
 //   ox_atomic_swap64, ox_atomic_cas32, ox_marks_set, ox_marks_clear     return the old value
 //   ox_claim32, ox_claim64                        add to a counter that many items add to at once
 //   ox_lane_index, ox_team_size, ox_team_sync, ox_team_min, ox_team_max32, ox_team_sum
-//   ox_team_add32, ox_team_or32, ox_team_cas32                          atomic within the team
-//   OX_SHARE_RUNS(run, lane, end, tag, statement)
+//   ox_team_add32, ox_team_or32, ox_team_cas32            atomic within a warp or a block, not a
+//   thread OX_SHARE_RUNS(run, lane, end, tag, statement)
 // In the last, every lane of a team brings a run, maybe empty. The statement is carried out once
 // for each of all their ends, evenly shared among lanes, with `end` and its run's `tag` declared.
 // It must not leave by a jump. ox_lane_turn is a lane's index for dealing runs out.

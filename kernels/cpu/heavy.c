@@ -43,7 +43,7 @@ static void take_small_items(const launch *self) {
     uint64_t next = 0;
 #pragma omp parallel num_threads((int)device->teams) if (count > 8)
     {
-        uint32_t fast[OX_CPU_BLOCK_WORDS];
+        _Alignas(16) uint32_t fast[OX_CPU_BLOCK_WORDS];
         ox_lane lane = {.size = 1, .sizes = ox_device_sizes(device), .fast = fast};
         for (uint64_t begin; (begin = ox_atomic_add64(&next, draw)) < count;) {
             ox_meter_set(&device->meter->small, ox_meter_share(begin, count));
@@ -66,7 +66,7 @@ static ox_status take_backlog(const launch *self) {
     uint32_t drawn = 0, done = 0;
 #pragma omp parallel num_threads((int)teams) if (tickets.tickets > 1)
     {
-        uint32_t fast[OX_CPU_BLOCK_WORDS];
+        _Alignas(16) uint32_t fast[OX_CPU_BLOCK_WORDS];
         ox_lane lane = {.size = 1,
                         .sizes = ox_device_sizes(device),
                         .fast = fast,

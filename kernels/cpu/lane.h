@@ -5,8 +5,8 @@
 #define OX_ITEM static inline
 #define OX_READ(at) (*(at))
 
-OX_ITEM uint32_t ox_count_bits(uint32_t word) {
-    return (uint32_t)__builtin_popcount(word);
+OX_ITEM uint32_t ox_count_bits(uint64_t word) {
+    return (uint32_t)__builtin_popcountll(word);
 }
 
 OX_ITEM uint64_t ox_load64(const uint64_t *at) {
@@ -113,8 +113,10 @@ OX_ITEM uint32_t ox_team_add32(const ox_lane *lane, uint32_t *at, uint32_t value
     return old;
 }
 
-OX_ITEM void ox_team_or32(const ox_lane *lane, uint32_t *at, uint32_t bits) {
-    *at |= bits;
+OX_ITEM uint32_t ox_team_or32(const ox_lane *lane, uint32_t *at, uint32_t bits) {
+    const uint32_t old = *at;
+    *at = old | bits;
+    return old;
 }
 
 OX_ITEM uint32_t ox_team_cas32(const ox_lane *lane, uint32_t *at, uint32_t expected,

@@ -10,8 +10,8 @@
 
 constexpr unsigned ox_all_lanes = 0xffffffffu;
 
-OX_ITEM uint32_t ox_count_bits(uint32_t word) {
-    return __popc(word);
+OX_ITEM uint32_t ox_count_bits(uint64_t word) {
+    return __popcll(word);
 }
 
 OX_ITEM unsigned long long *ox_wide(uint64_t *at) {
@@ -124,6 +124,16 @@ template <typename Combine> OX_ITEM uint64_t ox_warp_reduce(uint64_t value, Comb
     return value;
 }
 
+// The sum of this lane's value and those of the lanes before it.
+OX_ITEM uint32_t ox_warp_sum_through(uint32_t value) {
+#pragma unroll
+    for (uint32_t distance = 1; distance < 32; distance *= 2) {
+        const uint32_t before = __shfl_up_sync(ox_all_lanes, value, distance);
+        value += threadIdx.x % 32 >= distance ? before : 0;
+    }
+    return value;
+}
+
 // Every lane of the team gets the result.
 template <typename Combine>
 OX_ITEM uint64_t ox_team_reduce(const ox_lane *lane, uint64_t value, Combine combine) {
@@ -159,30 +169,17 @@ OX_ITEM uint64_t ox_team_sum(const ox_lane *lane, uint64_t value) {
     return ox_team_reduce(lane, value, [](uint64_t a, uint64_t b) { return a + b; });
 }
 
-// A thread's fast memory is local memory, which takes no atomics and needs none.
 OX_ITEM uint32_t ox_team_add32(const ox_lane *lane, uint32_t *at, uint32_t value) {
-    if (lane->tier != OX_THREAD)
-        return atomicAdd(at, value);
-    const uint32_t old = *at;
-    *at = old + value;
-    return old;
+    return atomicAdd(at, value);
 }
 
-OX_ITEM void ox_team_or32(const ox_lane *lane, uint32_t *at, uint32_t bits) {
-    if (lane->tier != OX_THREAD)
-        atomicOr(at, bits);
-    else
-        *at |= bits;
+OX_ITEM uint32_t ox_team_or32(const ox_lane *lane, uint32_t *at, uint32_t bits) {
+    return atomicOr(at, bits);
 }
 
 OX_ITEM uint32_t ox_team_cas32(const ox_lane *lane, uint32_t *at, uint32_t expected,
                                uint32_t value) {
-    if (lane->tier != OX_THREAD)
-        return atomicCAS(at, expected, value);
-    const uint32_t old = *at;
-    if (old == expected)
-        *at = value;
-    return old;
+    return atomicCAS(at, expected, value);
 }
 
 OX_ITEM const ox_index *ox_pointer_of_lane(const ox_index *pointer, uint32_t lane) {
@@ -215,13 +212,7 @@ template <typename Visit> OX_ITEM void ox_share_stretches(ox_run run, Visit visi
 
 // The runs' remainders are laid end to end, and a lane finds whose its place is by their sums.
 template <typename Visit> OX_ITEM void ox_share_remainders(ox_run run, Visit visit) {
-    const uint32_t place = threadIdx.x % 32;
-    uint32_t through = run.length % 32;
-#pragma unroll
-    for (uint32_t distance = 1; distance < 32; distance *= 2) {
-        const uint32_t before = __shfl_up_sync(ox_all_lanes, through, distance);
-        through += place >= distance ? before : 0;
-    }
+    const uint32_t place = threadIdx.x % 32, through = ox_warp_sum_through(run.length % 32);
     const uint32_t total = __shfl_sync(ox_all_lanes, through, 31);
     const ox_index *base = run.ends + run.length - through;
     for (uint32_t at = place; at - place < total; at += 32) {

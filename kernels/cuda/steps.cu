@@ -67,7 +67,11 @@ ox_status launch(ox_device *device, const void *arguments, const ox_items &items
     return ox_cuda_check(cudaGetLastError(), "to launch a step");
 }
 
-OX_STEPS(OX_CUDA_STEP, OX_CUDA_STEP, OX_NO_STEP)
+#define STEP(name, type)                 \
+    struct name {                        \
+        OX_CUDA_STEP_MEMBERS(name, type) \
+    };
+OX_STEPS(STEP, STEP, OX_NO_STEP)
 
 } // namespace
 

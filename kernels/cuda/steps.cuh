@@ -13,14 +13,12 @@ constexpr int blocks_per_processor = 16; // of threads: balance against the cost
 
 using launcher = ox_status(ox_device *device, const void *arguments, const ox_items &items);
 
-// A step as a type, for the kernels' templates.
-#define OX_CUDA_STEP(name, type)                                                               \
-    struct name {                                                                              \
-        using work = type;                                                                     \
-        static __device__ __forceinline__ auto run(const type *w, uint64_t i, ox_lane *lane) { \
-            return ox_##name(w, i, lane);                                                      \
-        }                                                                                      \
-    };
+// Of a step as a type, for the kernels' templates.
+#define OX_CUDA_STEP_MEMBERS(name, type)                                                   \
+    using work = type;                                                                     \
+    static __device__ __forceinline__ auto run(const type *w, uint64_t i, ox_lane *lane) { \
+        return ox_##name(w, i, lane);                                                      \
+    }
 
 __device__ __forceinline__ ox_lane new_lane(ox_tier tier, uint32_t size) {
     ox_lane lane = {};

@@ -87,6 +87,14 @@ OX_ITEM ox_run ox_run_of(const ox_side *side, ox_index vertex) {
     return run;
 }
 
+// The length of the item's shorter row.
+OX_ITEM uint32_t ox_bulk_of(const ox_cycles_work *work, uint64_t i, bool is_root) {
+    const ox_quest quest = ox_quest_of(work, i, is_root);
+    const uint32_t ahead = ox_run_of(&work->scene.side[OX_OUT], quest.start).length;
+    const uint32_t behind = ox_run_of(&work->scene.side[OX_IN], quest.goal).length;
+    return OX_MIN(ahead, behind);
+}
+
 // The vertex that `vertex`'s row on this side holds as `end`, or OX_NO_INDEX if the item's cycles
 // may not use that edge.
 OX_ITEM ox_index ox_usable(const ox_quest *quest, uint32_t side, ox_index vertex, ox_index end) {

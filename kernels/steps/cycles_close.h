@@ -197,4 +197,12 @@ OX_ITEM bool ox_cycles_through(const ox_cycles_work *work, uint64_t i, ox_lane *
     return accepted;
 }
 
+OX_ITEM uint32_t ox_cycles_triangles_bulk(const ox_cycles_work *work, uint64_t i) {
+    return ox_bulk_of(work, i, true);
+}
+
+OX_ITEM uint32_t ox_cycles_through_bulk(const ox_cycles_work *work, uint64_t i) {
+    return ox_bulk_of(work, i, false);
+}
+
 #endif

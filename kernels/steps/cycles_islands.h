@@ -173,4 +173,8 @@ OX_ITEM bool ox_cycles_island(const ox_island_work *work, uint64_t i, ox_lane *l
     return true;
 }
 
+OX_ITEM uint32_t ox_cycles_island_bulk(const ox_island_work *work, uint64_t i) {
+    return 0;
+}
+
 #endif

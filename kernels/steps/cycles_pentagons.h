@@ -110,4 +110,8 @@ OX_ITEM bool ox_cycles_pentagons(const ox_cycles_work *work, uint64_t i, ox_lane
     return true;
 }
 
+OX_ITEM uint32_t ox_cycles_pentagons_bulk(const ox_cycles_work *work, uint64_t i) {
+    return ox_bulk_of(work, i, true);
+}
+
 #endif

@@ -1,6 +1,5 @@
 """dynG, through its Python API: the graph resident, warmed up, and one update for all results."""
 
-import ctypes
 import subprocess
 import time
 from collections.abc import Callable
@@ -14,22 +13,11 @@ from workloads import Array, Batch, Edges
 NAME = f"dynG {dyng.__version__}"
 # Its stages that apply the batch, and that check it against the graph on the host.
 APPLYING = ("update.commit", "sssp.prepare")
-POOL_RESERVED_BYTES = 5  # CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT
 
 
 def device_mib() -> float:
     query = ["nvidia-smi", "--id=0", "--query-gpu=memory.used", "--format=csv,noheader,nounits"]
     return float(subprocess.check_output(query, text=True))
-
-
-def pool_mib() -> float:
-    """What CUDA's memory pool holds for this process, in use or not."""
-    cuda, pool, size = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p(), ctypes.c_uint64()
-    if cuda.cuDeviceGetMemPool(ctypes.byref(pool), 0) or cuda.cuMemPoolGetAttribute(
-        pool, POOL_RESERVED_BYTES, ctypes.byref(size)
-    ):
-        raise OSError("the CUDA driver does not report its memory pool")
-    return size.value / 2**20
 
 
 class Peer:

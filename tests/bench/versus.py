@@ -7,7 +7,7 @@ of its own, Oxbow also verifies every batch against a computation from scratch.
 
 import dyng
 from figures import MEMORY, SPEED, Figures
-from peer import NAME, Peer, device_mib, pool_mib
+from peer import NAME, Peer, device_mib
 from runs import Runner, Timing, timed
 from workloads import REPEATS, parse_batch, split_batches
 
@@ -76,6 +76,7 @@ def measure(runner: Runner, figures: Figures, workload: str, analytic: str) -> N
     contest = Contest(runner, figures, workload)
     idle_mib = 0.0
     if contest.on_gpu:
-        dyng.Resources("cuda").warm_up()
-        idle_mib = device_mib() - pool_mib()  # the pool that warming up leaves serves the graph
+        # Not warmed up: that reserves a pool, which holds all of a small graph.
+        dyng.Resources("cuda")
+        idle_mib = device_mib()
     contest.race(analytic, idle_mib)

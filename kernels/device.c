@@ -23,7 +23,12 @@ ox_status ox_device_open(ox_device *device, const ox_backend *backend, int numbe
 
 ox_team_sizes ox_device_sizes(const ox_device *device) {
     static const ox_team_sizes small = {{12, 256, 320}, {12, 48, 64}};
-    return ox_tuning.small_teams ? small : device->sizes;
+    ox_team_sizes sizes = device->sizes;
+    if (ox_tuning.small_teams)
+        memcpy(sizes.reach, small.reach, sizeof sizes.reach);
+    if (ox_tuning.small_memory)
+        memcpy(sizes.words, small.words, sizeof sizes.words);
+    return sizes;
 }
 
 void ox_device_close(ox_device *device) {

@@ -41,6 +41,7 @@ static trial_plan drawn_plan(uint64_t seed, story_weights weights) {
     plan.mosp = story_draw(&random, 4) != 0;
     plan.watch = story_draw(&random, 2) == 0 ? WATCH_SOME : WATCH_ALL;
     plan.small_teams = story_draw(&random, 2) == 0;
+    plan.small_memory = story_draw(&random, 2) == 0;
     return plan;
 }
 
@@ -160,11 +161,23 @@ static void cycles_in_every_team(void **state) {
                                .longest = longest,
                                .strategy = OX_STRATEGY_INCREMENTAL,
                                .small_teams = true,
+                               .small_memory = true,
                                .checking = longest == 5};
             plan.story.undirected = i >= 3 && longest % 2 == 0;
             const bool may_have_none = plan.story.shape == SHAPE_GRID && longest % 2 == 1;
             assert_true(run(plan).cycles_of_longest > 0 || may_have_none);
         }
+}
+
+// Balls of up to 128 vertices, which several warps of each block meet in no fixed order.
+static void walks_shared_among_blocks(void **state) {
+    for (int longest = 6; longest <= 9; longest += 3) {
+        const trial_plan plan = {.story = {925, SHAPE_RANDOM, WEIGHTS_NONE, 125, 480, 1, 2, 20},
+                                 .longest = longest,
+                                 .strategy = OX_STRATEGY_INCREMENTAL,
+                                 .small_teams = true};
+        assert_true(run(plan).cycles_of_longest > 0);
+    }
 }
 
 // Islands of one to three words a row, some joined, some inside others and some across ranks.
@@ -176,7 +189,8 @@ static void cycles_in_islands(void **state) {
                                                longest == 3},
                                      .longest = longest,
                                      .strategy = OX_STRATEGY_RECOMPUTE,
-                                     .small_teams = small};
+                                     .small_teams = true,
+                                     .small_memory = small};
             assert_true(run(plan).cycles_of_longest > 0);
         }
 }
@@ -279,7 +293,8 @@ static void brief_small_teams(void **state) {
                          .longest = longest,
                          .strategy = OX_STRATEGY_INCREMENTAL,
                          .checking = true,
-                         .small_teams = true});
+                         .small_teams = true,
+                         .small_memory = longest < 6});
 }
 
 int main(int count, char **words) {
@@ -303,6 +318,7 @@ int main(int count, char **words) {
         cmocka_unit_test(cycles_of_length_64),
         cmocka_unit_test(dense_graphs),
         cmocka_unit_test(cycles_in_every_team),
+        cmocka_unit_test(walks_shared_among_blocks),
         cmocka_unit_test(cycles_in_islands),
         cmocka_unit_test(hubs_beyond_the_budget),
         cmocka_unit_test(large_floods),

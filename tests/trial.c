@@ -130,6 +130,7 @@ ox_status trial_run(trial_plan plan, trial_report *report) {
     ox_tuning.checking |= plan.checking;
     ox_tuning.short_rounds = plan.short_rounds;
     ox_tuning.small_teams = plan.small_teams;
+    ox_tuning.small_memory = plan.small_memory;
     ox_tuning.cooperative = !plan.round_by_round;
     if (plan.in_small_pieces) {
         ox_tuning.text_block_bytes = 1 + plan.story.seed % 200;

@@ -18,6 +18,7 @@ typedef struct {
     bool checking;          // as in ox_tuning
     bool short_rounds;      // as in ox_tuning
     bool small_teams;       // as in ox_tuning
+    bool small_memory;      // as in ox_tuning
     bool round_by_round;    // as if cooperative launches were refused
 } trial_plan;
 

@@ -86,6 +86,19 @@ OX_ITEM uint32_t ox_small_number(const ox_ball *ball, uint32_t backwards, const 
     return members;
 }
 
+// The blocks that share an item must agree on its branches, but each has met the vertices in an
+// order of its own. This numbers them again, by index.
+OX_ITEM void ox_small_renumber(const ox_ball *ball, const ox_lane *lane) {
+    OX_TEAM_FOR (i, ball->end, lane) {
+        if (ball->queue[i] == OX_NO_INDEX)
+            continue;
+        uint32_t number = 1, *value = ox_table_claim(&ball->table, ball->queue[i], lane);
+        for (uint32_t j = 0; j < ball->end; j++)
+            number += ball->queue[j] < ball->queue[i];
+        *value = *value % (1U << OX_BALL_SHIFT) | number << OX_BALL_SHIFT;
+    }
+}
+
 // Fills the sets, which are zero, from a numbered ball.
 OX_ITEM void ox_small_copy(const ox_small_walk *walk, const ox_ball *ball, const ox_lane *lane) {
     const ox_quest *quest = &ball->quest;
@@ -134,6 +147,8 @@ OX_ITEM bool ox_small_prepare(ox_small_walk *walk, ox_ball *ball, const ox_lane 
     const uint32_t members = ox_small_number(ball, backwards, lane);
     if (members > most)
         return false;
+    if (lane->tier == OX_BLOCK && lane->parts > 1)
+        ox_small_renumber(ball, lane);
     OX_TEAM_FOR (i, OX_SET_WORDS * (walk->radius + 2 + members), lane)
         lane->fast[i] = 0;
     ox_team_sync(lane);

@@ -13,9 +13,9 @@ enum {
     OX_SHORTEST_WALKED = 5,
     // The launch's tallies lie over the counts from this length, and the first is the work.
     OX_WALK_TALLIES_FROM = OX_SHORTEST_WALKED - 1,
-    OX_WALK_TALLIES = 5,  // longer cycles are added to memory, which saves registers
-    OX_WALK_PATIENCE = 8, // times a warp's reach
-    OX_WALK_PART = 16,    // times a block's
+    OX_WALK_TALLIES = 5,   // longer cycles are added to memory, which saves registers
+    OX_WALK_PATIENCE = 8,  // times a warp's reach
+    OX_WALK_PATH_WORK = 8, // of a path two hops short, in edges visited
     OX_WALK_PROBES = 32,
 };
 
@@ -66,7 +66,7 @@ OX_ITEM bool ox_walk_split(const ox_ball *ball, ox_lane *lane) {
         paths += ox_walk_probe(ball, ox_hash(ball->quest.start, i));
     paths = ox_team_sum(lane, paths) / OX_WALK_PROBES;
     const uint64_t words = 2 * (uint64_t)ball->quest.scene->vertices;
-    return ox_decline(lane, paths / OX_WALK_PART / lane->sizes.reach[OX_BLOCK],
+    return ox_decline(lane, paths * OX_WALK_PATH_WORK / lane->sizes.reach[OX_BLOCK],
                       words < lane->sizes.words[OX_BLOCK] ? 0 : words);
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     bool cooperative;        // keep a flood in one kernel, where the device allows it
     bool short_rounds;       // a flood takes one hop in a round, and keeps its window narrow
     bool small_teams;        // a heavy step splits small items as if they were hubs
+    bool small_memory;       // and its tables overflow fast memory as theirs do
     // Give each piece of scratch its own poisoned allocation, so that memory checkers see its
     // ends, and take CPU teams through the GPU's sizes. OXBOW_CHECK=1 turns it on.
     bool checking;

@@ -41,10 +41,10 @@ OX_INLINE uint32_t ox_backlog_teams(const ox_items *items, uint64_t words, uint3
 // One lane of the warp that declined the item calls this.
 OX_ITEM void ox_backlog_add(const ox_backlog *backlog, uint64_t item, const ox_lane *lane) {
     const uint64_t one = (uint64_t)1 << OX_BACKLOG_SHIFT;
-    const uint64_t before = ox_atomic_add64(&backlog->totals->claimed, one + lane->parts - 1);
+    const uint64_t before = ox_atomic_add64(&backlog->totals->claimed, one + lane->asked_parts - 1);
     backlog->entries[before / one] = item * one + before % one;
-    if (lane->workspace_words > ox_load64(&backlog->totals->workspace_words))
-        ox_atomic_max64(&backlog->totals->workspace_words, lane->workspace_words);
+    if (lane->asked_words > ox_load64(&backlog->totals->workspace_words))
+        ox_atomic_max64(&backlog->totals->workspace_words, lane->asked_words);
 }
 
 // A backlog that is complete.

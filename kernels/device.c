@@ -22,7 +22,7 @@ ox_status ox_device_open(ox_device *device, const ox_backend *backend, int numbe
 }
 
 ox_team_sizes ox_device_sizes(const ox_device *device) {
-    static const ox_team_sizes small = {{12, 256, 320}, {12, 48, 64}};
+    static const ox_team_sizes small = {{0, 256, 320}, {12, 48, 64}};
     ox_team_sizes sizes = device->sizes;
     if (ox_tuning.small_teams)
         memcpy(sizes.reach, small.reach, sizeof sizes.reach);

@@ -3,12 +3,11 @@
 // A step is a function of one item, written once and compiled by both backends. A plain step runs
 // on one thread for each item. A team step is offered each item with a thread, then a warp, then a
 // block, until it accepts by returning true; all lanes of a team decide alike, and a block must
-// accept. A heavy step is a team step whose teams have fast memory, and which may split an item in
-// parts for several blocks. On the CPU every team has one lane.
+// accept. On the CPU every team has one lane.
 //
-// A heavy step ox_name also has ox_name_bulk(work, item): a cheap guess at an item's size, such as
-// a row's length. The threads of a warp wait for each other, so a GPU gives them items of like
-// bulk.
+// A heavy step's teams have fast memory. A warp may decline an item, and split it in parts for
+// several blocks. Before that, where items are many, ox_NAME_bunch offers them to a warp with one
+// in each lane, or OX_NO_ITEM, and each lane says whether its own is done.
 #ifndef OX_KERNELS_LANE_H
 #define OX_KERNELS_LANE_H
 
@@ -22,6 +21,8 @@ enum {
     OX_WARP_REACH = 2048,
 };
 
+#define OX_NO_ITEM UINT64_MAX
+
 typedef struct {
     ox_tier tier;
     uint32_t index, size;       // this lane's place in its team, and the team's lanes
@@ -31,8 +32,10 @@ typedef struct {
     ox_team_sizes sizes;
     uint32_t *fast;           // aligned to 16 bytes
     uint32_t *workspace;      // a block's, in device memory
-    uint64_t workspace_words; // at least those asked for; see ox_decline
-    uint32_t part, parts;     // which part of its item a block has
+    uint64_t workspace_words; // at least those asked for
+    uint32_t part, parts;     // which part of its item the team has
+    uint32_t asked_parts;     // by ox_decline
+    uint64_t asked_words;
 } ox_lane;
 
 // A row's far ends, or a stretch of them, and a word that goes with each.
@@ -48,11 +51,15 @@ typedef struct {
 //   ox_atomic_swap64, ox_atomic_cas32, ox_marks_set, ox_marks_clear     return the old value
 //   ox_claim32, ox_claim64                        add to a counter that many items add to at once
 //   ox_lane_index, ox_team_size, ox_team_sync, ox_team_min, ox_team_max32, ox_team_sum
-//   ox_team_add32, ox_team_or32, ox_team_cas32            atomic within a warp or a block, not a
-//   thread OX_SHARE_RUNS(run, lane, end, tag, statement)
-// In the last, every lane of a team brings a run, maybe empty. The statement is carried out once
-// for each of all their ends, evenly shared among lanes, with `end` and its run's `tag` declared.
-// It must not leave by a jump. ox_lane_turn is a lane's index for dealing runs out.
+// And for a warp or a block:
+//   ox_team_add32, ox_team_or32, ox_team_cas32    atomic within the team
+//   ox_warp_sum_through(value)                    of this lane's and those before it in its warp
+//   ox_lane_turn                                  a lane's index for dealing runs out
+//   OX_SHARE_RUNS(run, lane, end, tag, statement)
+//
+// In the last, every lane brings a run, maybe empty. The statement is carried out once for each of
+// all their ends, evenly shared among the lanes, with `end` and its run's `tag` declared. It must
+// not leave by a jump.
 #ifdef __CUDACC__
 #include "kernels/cuda/lane.cuh"
 #else
@@ -74,20 +81,13 @@ OX_ITEM bool ox_team_too_small(const ox_lane *lane, uint64_t length) {
            length > (uint64_t)(lane->tier == OX_THREAD ? OX_THREAD_REACH : OX_WARP_REACH);
 }
 
-// Picks from an array by tier without indexing it, which would keep a GPU's lane out of registers.
-OX_ITEM uint32_t ox_of_tier(const ox_lane *lane, const uint32_t values[OX_TIERS]) {
-    return lane->tier == OX_THREAD ? values[OX_THREAD]
-           : lane->tier == OX_WARP ? values[OX_WARP]
-                                   : values[OX_BLOCK];
-}
-
 OX_ITEM uint32_t ox_fast_words(const ox_lane *lane) {
-    return ox_of_tier(lane, lane->sizes.words);
+    return lane->tier == OX_BLOCK ? lane->sizes.words[OX_BLOCK] : lane->sizes.words[OX_WARP];
 }
 
-// Whether this much of a heavy step's work is better left to a larger team.
+// Whether this much of a heavy step's work is better left to blocks.
 OX_ITEM bool ox_beyond_reach(const ox_lane *lane, uint64_t work) {
-    return lane->tier != OX_BLOCK && work > ox_of_tier(lane, lane->sizes.reach);
+    return lane->tier != OX_BLOCK && work > lane->sizes.reach[OX_WARP];
 }
 
 enum { OX_MOST_PARTS = 1 << 16 };
@@ -95,8 +95,8 @@ enum { OX_MOST_PARTS = 1 << 16 };
 // A heavy step declines by returning this. A warp thereby asks for `parts` blocks, each with
 // `words` of workspace. It may be given fewer parts.
 OX_ITEM bool ox_decline(ox_lane *lane, uint64_t parts, uint64_t words) {
-    lane->parts = (uint32_t)OX_MAX(OX_MIN(parts, (uint64_t)OX_MOST_PARTS), 1U);
-    lane->workspace_words = words;
+    lane->asked_parts = (uint32_t)OX_MAX(OX_MIN(parts, (uint64_t)OX_MOST_PARTS), 1U);
+    lane->asked_words = words;
     return false;
 }
 

@@ -17,8 +17,7 @@ static int count(void) {
 
 static ox_status open_device(ox_device *device, int number) {
     device->teams = (uint32_t)omp_get_max_threads();
-    device->sizes =
-        (ox_team_sizes){{OX_THREAD_WORDS, 1 << 13, OX_CPU_BLOCK_WORDS}, {64, 1 << 15, 1 << 20}};
+    device->sizes = (ox_team_sizes){{0, 1 << 13, OX_CPU_BLOCK_WORDS}, {64, 1 << 15, 1 << 20}};
     snprintf(device->model, sizeof device->model, "%u CPU thread%s", device->teams,
              device->teams == 1 ? "" : "s");
     return OX_OK;

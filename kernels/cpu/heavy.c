@@ -1,5 +1,5 @@
 // Runs the heavy steps of kernels/steps.h on the CPU's threads, through the tiers of a GPU: first
-// every item as a thread and then a warp, and then the backlog as blocks.
+// every item as a bunch and then as a warp, and then the backlog as blocks.
 #include <omp.h>
 
 #include "kernels/backlog.h"
@@ -11,20 +11,22 @@ enum { DRAWS_A_THREAD = 256, LARGEST_DRAW = 256 }; // of items: balance against 
 typedef bool tier_function(const void *work, uint64_t item, ox_lane *lane);
 
 // Each tier is compiled whole and apart, so that the tests of the tier vanish from its loops.
-#define TIER(name, type, its_tier)                                                          \
-    __attribute__((flatten)) static bool name##_##its_tier(const void *work, uint64_t item, \
-                                                           ox_lane *kept) {                 \
-        kept->tier = its_tier;                                                              \
-        ox_lane lane = *kept;                                                               \
-        const bool accepted = ox_##name(work, item, &lane);                                 \
-        *kept = lane;                                                                       \
-        return accepted;                                                                    \
+#define TIER(function, step, its_tier)                                             \
+    __attribute__((flatten)) static bool function(const void *work, uint64_t item, \
+                                                  ox_lane *kept) {                 \
+        kept->tier = its_tier;                                                     \
+        ox_lane lane = *kept;                                                      \
+        const bool accepted = step(work, item, &lane);                             \
+        *kept = lane;                                                              \
+        return accepted;                                                           \
     }
-#define TIERS(name, type) \
-    TIER(name, type, OX_THREAD) TIER(name, type, OX_WARP) TIER(name, type, OX_BLOCK)
+#define TIERS(name, type)                          \
+    TIER(name##_bunch, ox_##name##_bunch, OX_WARP) \
+    TIER(name##_warp, ox_##name, OX_WARP)          \
+    TIER(name##_block, ox_##name, OX_BLOCK)
 OX_STEPS(OX_NO_STEP, OX_NO_STEP, TIERS)
 
-#define ENTRY(name, type) [ox_step_##name] = {name##_OX_THREAD, name##_OX_WARP, name##_OX_BLOCK},
+#define ENTRY(name, type) [ox_step_##name] = {name##_bunch, name##_warp, name##_block},
 static tier_function *const steps[OX_STEP_COUNT][OX_TIERS] = {
     OX_STEPS(OX_NO_STEP, OX_NO_STEP, ENTRY)};
 
@@ -44,7 +46,7 @@ static void take_small_items(const launch *self) {
 #pragma omp parallel num_threads((int)device->teams) if (count > 8)
     {
         _Alignas(16) uint32_t fast[OX_CPU_BLOCK_WORDS];
-        ox_lane lane = {.size = 1, .sizes = ox_device_sizes(device), .fast = fast};
+        ox_lane lane = {.size = 1, .sizes = ox_device_sizes(device), .fast = fast, .parts = 1};
         for (uint64_t begin; (begin = ox_atomic_add64(&next, draw)) < count;) {
             ox_meter_set(&device->meter->small, ox_meter_share(begin, count));
             for (uint64_t i = begin; i < OX_MIN(begin + draw, count); i++)

@@ -227,17 +227,14 @@ template <typename Visit> OX_ITEM void ox_share_remainders(ox_run run, Visit vis
     }
 }
 
-template <typename Visit> OX_ITEM void ox_share_runs(ox_run run, const ox_lane *lane, Visit visit) {
-    if (lane->size == 1) {
-        for (uint32_t i = 0; i < run.length; i++)
-            visit(__ldg(run.ends + i), run.tag);
-    } else if (__any_sync(ox_all_lanes, run.length != 0)) {
+template <typename Visit> OX_ITEM void ox_share_runs(ox_run run, Visit visit) {
+    if (__any_sync(ox_all_lanes, run.length != 0)) {
         ox_share_stretches(run, visit);
         ox_share_remainders(run, visit);
     }
 }
 
 #define OX_SHARE_RUNS(run, lane, end, tag, ...) \
-    ox_share_runs(run, lane, [&](ox_index end, [[maybe_unused]] uint32_t tag) { __VA_ARGS__; })
+    ox_share_runs(run, [&](ox_index end, [[maybe_unused]] uint32_t tag) { __VA_ARGS__; })
 
 #endif

@@ -67,7 +67,8 @@ typedef struct {
 OX_ITEM ox_quest ox_quest_of(const ox_cycles_work *work, uint64_t i, bool is_root) {
     const ox_scene *scene = &work->scene;
     ox_quest quest = {scene, is_root, OX_NO_INDEX, OX_NO_INDEX, 0};
-    if (!is_root && work->estimate != NULL && !ox_wager_holds(&work->wager, work->estimate))
+    if (i == OX_NO_ITEM ||
+        (!is_root && work->estimate != NULL && !ox_wager_holds(&work->wager, work->estimate)))
         return quest;
     quest.start = scene->items != NULL ? scene->items[i].start : scene->first + (ox_index)i;
     quest.goal = is_root ? quest.start : scene->items[i].goal;
@@ -85,14 +86,6 @@ OX_ITEM ox_run ox_run_of(const ox_side *side, ox_index vertex) {
         run.length = row.length;
     }
     return run;
-}
-
-// The length of the item's shorter row.
-OX_ITEM uint32_t ox_bulk_of(const ox_cycles_work *work, uint64_t i, bool is_root) {
-    const ox_quest quest = ox_quest_of(work, i, is_root);
-    const uint32_t ahead = ox_run_of(&work->scene.side[OX_OUT], quest.start).length;
-    const uint32_t behind = ox_run_of(&work->scene.side[OX_IN], quest.goal).length;
-    return OX_MIN(ahead, behind);
 }
 
 // The vertex that `vertex`'s row on this side holds as `end`, or OX_NO_INDEX if the item's cycles

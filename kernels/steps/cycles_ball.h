@@ -102,9 +102,8 @@ typedef struct {
 } ox_share;
 
 OX_ITEM ox_share ox_share_of(const ox_lane *lane) {
-    const uint32_t parts = lane->tier == OX_BLOCK ? lane->parts : 1;
-    const ox_share share = {ox_lane_index(lane) * parts + (lane->tier == OX_BLOCK ? lane->part : 0),
-                            ox_team_size(lane) * parts};
+    const ox_share share = {ox_lane_index(lane) * lane->parts + lane->part,
+                            ox_team_size(lane) * lane->parts};
     return share;
 }
 

@@ -6,7 +6,7 @@
 #ifndef OX_KERNELS_STEPS_CYCLES_CLOSE_H
 #define OX_KERNELS_STEPS_CYCLES_CLOSE_H
 
-#include "kernels/steps/cycles.h"
+#include "kernels/steps/cycles_squares.h"
 
 enum {
     OX_SEARCH_COST = 8,     // of a search in a row, in edges visited
@@ -18,9 +18,8 @@ typedef struct {
     uint32_t side; // of the near row and those after it; the far row is on the other
     ox_run near, far;
     bool has_two_hops;
-    // The sieve has bit (v - low) & mask for each vertex. A thread's is one word.
+    // The sieve has bit (v - low) & mask for each vertex.
     uint32_t *bits;
-    uint64_t few_bits;
     ox_index low;
     uint32_t mask, span; // it is exact if the span is within the mask
 } ox_closing;
@@ -29,24 +28,19 @@ OX_ITEM void ox_closing_sift(ox_closing *self, const ox_lane *lane) {
     const ox_run far = self->far;
     self->low = far.ends[0] & ~OX_EDGE_MARK;
     self->span = (far.ends[far.length - 1] & ~OX_EDGE_MARK) - self->low;
-    uint32_t words = 2;
-    while (lane->tier != OX_THREAD && 2 * words <= ox_fast_words(lane) &&
-           words <= self->span / 32 &&
+    uint32_t words = 1;
+    while (2 * words <= ox_fast_words(lane) && words <= self->span / 32 &&
            words / OX_SIEVE_WORDS_EACH < OX_MAX(far.length, ox_team_size(lane)))
         words *= 2;
     self->mask = 32 * words - 1;
     self->bits = lane->fast;
-    OX_TEAM_FOR (i, lane->tier == OX_THREAD ? 0 : words, lane)
+    OX_TEAM_FOR (i, words, lane)
         self->bits[i] = 0;
     ox_team_sync(lane);
     OX_TEAM_FOR (i, far.length, lane) {
         const ox_index vertex = ox_usable_at(&self->quest, 1 - self->side, far, i);
         const uint32_t bit = (vertex - self->low) & self->mask;
-        if (vertex == OX_NO_INDEX || vertex == self->near.tag)
-            continue;
-        if (lane->tier == OX_THREAD)
-            self->few_bits |= (uint64_t)1 << bit;
-        else
+        if (vertex != OX_NO_INDEX && vertex != self->near.tag)
             ox_team_or32(lane, &self->bits[bit / 32], 1U << bit % 32);
     }
     ox_team_sync(lane);
@@ -55,8 +49,8 @@ OX_ITEM void ox_closing_sift(ox_closing *self, const ox_lane *lane) {
 // A sieve that every vertex passes.
 OX_ITEM void ox_closing_pass_all(ox_closing *self, const ox_lane *lane) {
     self->bits = lane->fast;
-    self->few_bits = self->span = 1;
-    if (lane->tier != OX_THREAD && ox_lane_index(lane) == 0)
+    self->span = 1;
+    if (ox_lane_index(lane) == 0)
         self->bits[0] = 1;
     ox_team_sync(lane);
 }
@@ -64,8 +58,7 @@ OX_ITEM void ox_closing_pass_all(ox_closing *self, const ox_lane *lane) {
 // Whether an edge joins the vertex to the far end, for a cycle of the item.
 OX_ITEM bool ox_closing_closes(const ox_closing *self, ox_index vertex, const ox_lane *lane) {
     const uint32_t bit = (vertex - self->low) & self->mask;
-    const bool passes =
-        lane->tier == OX_THREAD ? self->few_bits >> bit & 1 : self->bits[bit / 32] >> bit % 32 & 1;
+    const bool passes = self->bits[bit / 32] >> bit % 32 & 1;
     if (self->span <= self->mask)
         return passes & (vertex - self->low <= self->span);
     return passes && vertex != self->near.tag &&
@@ -119,8 +112,7 @@ OX_ITEM uint64_t ox_closing_follow(const ox_closing *self, ox_run next, const ox
 // Counts in closed[h] the paths that close after h hops from the near end.
 OX_ITEM bool ox_closing_count(ox_closing *self, uint64_t closed[3], ox_lane *lane) {
     uint64_t work = self->near.length;
-    if (lane->tier == OX_THREAD && ox_beyond_reach(lane, 3 * work))
-        return false;
+
     if (lane->tier != OX_BLOCK && self->has_two_hops)
         work += ox_closing_gauge(self, lane);
     // Sifting a long far row for little work would cost more than searching it.
@@ -138,10 +130,9 @@ OX_ITEM bool ox_closing_count(ox_closing *self, uint64_t closed[3], ox_lane *lan
     if (lane->tier != OX_BLOCK && ox_lane_index(lane) == 0)
         lane->tally[OX_CYCLES_WORK] += work;
 
-    const uint32_t part = lane->tier == OX_BLOCK ? lane->part : 0,
-                   parts = lane->tier == OX_BLOCK ? lane->parts : 1;
-    const uint32_t first = (uint32_t)ox_share_start(self->near.length, part, parts);
-    self->near.length = (uint32_t)ox_share_start(self->near.length, part + 1, parts) - first;
+    const uint32_t first = (uint32_t)ox_share_start(self->near.length, lane->part, lane->parts);
+    self->near.length =
+        (uint32_t)ox_share_start(self->near.length, lane->part + 1, lane->parts) - first;
     self->near.ends += first;
     OX_TEAM_ROUNDS (i, self->near.length, lane) {
         ox_index middle = ox_usable_at(&self->quest, self->side, self->near, i);
@@ -172,7 +163,6 @@ OX_ITEM bool ox_cycles_close(const ox_cycles_work *work, ox_quest quest, uint64_
                           NULL,
                           0,
                           0,
-                          0,
                           0};
     return ox_closing_count(&closing, closed, lane);
 }
@@ -197,12 +187,13 @@ OX_ITEM bool ox_cycles_through(const ox_cycles_work *work, uint64_t i, ox_lane *
     return accepted;
 }
 
-OX_ITEM uint32_t ox_cycles_triangles_bulk(const ox_cycles_work *work, uint64_t i) {
-    return ox_bulk_of(work, i, true);
+// Small roots have too few wedges to repay a sieve each.
+OX_ITEM bool ox_cycles_triangles_bunch(const ox_cycles_work *work, uint64_t i, ox_lane *lane) {
+    return ox_cycles_squares_bunch(work, i, lane);
 }
 
-OX_ITEM uint32_t ox_cycles_through_bulk(const ox_cycles_work *work, uint64_t i) {
-    return ox_bulk_of(work, i, false);
+OX_ITEM bool ox_cycles_through_bunch(const ox_cycles_work *work, uint64_t i, ox_lane *lane) {
+    return ox_quest_of(work, i, false).start == OX_NO_INDEX;
 }
 
 #endif

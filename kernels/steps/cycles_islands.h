@@ -156,7 +156,7 @@ OX_ITEM bool ox_cycles_island(const ox_island_work *work, uint64_t i, ox_lane *l
     const uint32_t size = ends.goal + 1 - ends.start;
     if (root->start == OX_NO_INDEX)
         return true;
-    if (lane->tier == OX_THREAD || ox_island_words(size) > ox_fast_words(lane) ||
+    if (ox_island_words(size) > ox_fast_words(lane) ||
         ox_beyond_reach(lane, ox_island_work_of(size) / 4))
         return ox_decline(lane, 1, 0);
     const ox_island island = ox_island_copy(&work->slice, ends.start, size, lane);
@@ -173,8 +173,8 @@ OX_ITEM bool ox_cycles_island(const ox_island_work *work, uint64_t i, ox_lane *l
     return true;
 }
 
-OX_ITEM uint32_t ox_cycles_island_bulk(const ox_island_work *work, uint64_t i) {
-    return 0;
+OX_ITEM bool ox_cycles_island_bunch(const ox_island_work *work, uint64_t i, ox_lane *lane) {
+    return false;
 }
 
 #endif

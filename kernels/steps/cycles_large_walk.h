@@ -60,10 +60,10 @@ OX_ITEM bool ox_large_is_new(const ox_large_path *path, ox_index vertex) {
 
 // Whether the path may take its row's edge number i.
 OX_ITEM bool ox_large_admits(const ox_ball *ball, const ox_large_path *path, uint32_t i,
-                             ox_large_step *step, const ox_lane *lane) {
+                             ox_large_step *step) {
     const ox_index end = OX_READ(&path->row.ends[i]);
     step->vertex = end & ~OX_EDGE_MARK;
-    step->value = ox_table_get(&ball->table, step->vertex, lane);
+    step->value = ox_table_get(&ball->table, step->vertex);
     if (path->depth + 1 + ox_ball_hops(ball, step->value) > ball->longest ||
         step->vertex == ball->quest.goal)
         return false;
@@ -77,14 +77,14 @@ OX_ITEM bool ox_large_admits(const ox_ball *ball, const ox_large_path *path, uin
 // The ways to reach the goal in two hops after one more step. The ball's number for it could have
 // wrapped only if its row is very long.
 OX_ITEM uint32_t ox_large_closings(const ox_ball *ball, const ox_large_path *path,
-                                   ox_large_step step, const ox_lane *lane) {
+                                   ox_large_step step) {
     const ox_run row = ox_run_of(&ball->quest.scene->side[OX_OUT], step.vertex);
     uint32_t closings = 0;
     if (row.length <= OX_SCANNED_ROW || row.length > UINT32_MAX >> OX_BALL_SHIFT) {
         for (uint32_t i = 0; i < row.length; i++) {
             const ox_index last = ox_usable_at(&ball->quest, OX_OUT, row, i);
             closings += last != OX_NO_INDEX &&
-                        (ox_table_get(&ball->table, last, lane) & OX_BALL_HOPS) == 1 &&
+                        (ox_table_get(&ball->table, last) & OX_BALL_HOPS) == 1 &&
                         ox_large_is_new(path, last);
         }
         return closings;
@@ -98,17 +98,17 @@ OX_ITEM uint32_t ox_large_closings(const ox_ball *ball, const ox_large_path *pat
 
 // Goes down while several lanes can share each branch. Returns false if nothing is left to search.
 OX_ITEM bool ox_large_part_ways(const ox_ball *ball, ox_large_path *path, ox_share *share,
-                                uint64_t *closed, const ox_lane *lane) {
+                                uint64_t *closed) {
     while (share->lanes > 1 && path->depth + 3 < ball->longest) {
         uint32_t branches = 0;
         ox_large_step step = {0, 0};
         for (uint32_t i = 0; i < path->row.length && branches < share->lanes; i++)
-            branches += ox_large_admits(ball, path, i, &step, lane);
+            branches += ox_large_admits(ball, path, i, &step);
         if (branches == 0 || branches == share->lanes)
             return branches > 0;
         const uint32_t branch = ox_share_branch(share, branches);
         for (uint32_t i = 0, passed = 0; passed <= branch; i++)
-            passed += ox_large_admits(ball, path, i, &step, lane);
+            passed += ox_large_admits(ball, path, i, &step);
         closed[path->depth + 2] += (step.value & OX_BALL_HOPS) == 1 && share->turn == 0;
         ox_large_go_to(ball, path, step);
     }
@@ -122,7 +122,7 @@ OX_ITEM uint64_t ox_large_search(const ox_ball *ball, uint64_t *closed, const ox
     vertices[0] = ball->quest.start;
     ox_large_path path = {vertices, 0, ox_run_of(&ball->quest.scene->side[OX_OUT], vertices[0]), 0};
     ox_share share = ox_share_of(lane);
-    if (!ox_large_part_ways(ball, &path, &share, closed, lane))
+    if (!ox_large_part_ways(ball, &path, &share, closed))
         return 0;
     const uint32_t base = path.depth;
     uint64_t visited = 0, one_short = 0, at_longest = 0;
@@ -133,13 +133,13 @@ OX_ITEM uint64_t ox_large_search(const ox_ball *ball, uint64_t *closed, const ox
             i = tried[path.depth];
             continue;
         }
-        if (!ox_large_admits(ball, &path, i++, &step, lane) || (path.depth == base && wait-- > 0))
+        if (!ox_large_admits(ball, &path, i++, &step) || (path.depth == base && wait-- > 0))
             continue;
         wait = share.lanes - 1;
         const bool closes = (step.value & OX_BALL_HOPS) == 1;
         if (path.depth + 3 == ball->longest) {
             one_short += closes;
-            at_longest += ox_large_closings(ball, &path, step, lane);
+            at_longest += ox_large_closings(ball, &path, step);
             continue;
         }
         closed[path.depth + 2] += closes;

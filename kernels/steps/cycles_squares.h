@@ -10,117 +10,44 @@
 #ifndef OX_KERNELS_STEPS_CYCLES_SQUARES_H
 #define OX_KERNELS_STEPS_CYCLES_SQUARES_H
 
-#include "kernels/steps/cycles.h"
-#include "kernels/steps/table.h"
+#include "kernels/steps/cycles_wedges.h"
 
 // A window costs a search in each middle's row, which is worth this many wedges.
 enum { OX_WINDOW_COST = 2 };
-
-// The wedges of a root that end among some vertices.
-typedef struct {
-    ox_quest quest;
-    ox_run first[OX_SIDES]; // the root's rows
-    ox_index low, end;
-} ox_wedges;
-
-OX_ITEM ox_wedges ox_wedges_of(const ox_cycles_work *work, uint64_t i) {
-    const ox_scene *scene = &work->scene;
-    const ox_quest quest = ox_quest_of(work, i, true);
-    const ox_wedges wedges = {
-        quest,
-        {ox_run_of(&scene->side[OX_OUT], quest.start), ox_run_of(&scene->side[OX_IN], quest.start)},
-        0,
-        scene->vertices};
-    return wedges;
-}
-
-OX_ITEM ox_run ox_wedges_clip(const ox_wedges *wedges, ox_run run, const ox_lane *lane) {
-    if (lane->tier != OX_BLOCK)
-        return run;
-    const uint32_t before = wedges->low > 0 ? ox_end_place(run.ends, run.length, wedges->low) : 0;
-    if (wedges->end < wedges->quest.scene->vertices)
-        run.length = ox_end_place(run.ends, run.length, wedges->end);
-    run.ends += before;
-    run.length -= before;
-    return run;
-}
-
-// The second edges after the root's edge number i.
-OX_ITEM ox_run ox_wedges_after(const ox_wedges *wedges, uint32_t side, uint32_t i,
-                               const ox_lane *lane) {
-    const ox_index middle = ox_usable_at(&wedges->quest, side, wedges->first[side], i);
-    return ox_wedges_clip(wedges, ox_run_of(&wedges->quest.scene->side[side], middle), lane);
-}
-
-// Where the wedges of one side end, higher vertices too. Without `for_table`, only how many.
-OX_ITEM ox_spread ox_wedges_gauge(const ox_wedges *wedges, uint32_t side, bool for_table,
-                                  const ox_lane *lane) {
-    const uint32_t length = wedges->first[side].length, stride = ox_sampling_stride(length, lane);
-    ox_spread spread = {0, OX_NO_INDEX, 0};
-    for_table = for_table && lane->tier != OX_THREAD;
-    OX_TEAM_FOR (i, (length + stride - 1) / stride, lane) {
-        const ox_run next = ox_wedges_after(wedges, side, i * stride, lane);
-        spread.count += next.length;
-        if (for_table && next.length > 0) {
-            spread.low = OX_MIN(spread.low, OX_READ(&next.ends[0]));
-            spread.end = OX_MAX(spread.end, OX_READ(&next.ends[next.length - 1]) + 1);
-        }
-    }
-    spread.count = ox_team_sum(lane, spread.count) * stride;
-    if (for_table) {
-        spread.low = ~ox_team_max32(lane, ~spread.low);
-        spread.end = ox_team_max32(lane, spread.end);
-    }
-    return spread;
-}
-
-OX_ITEM bool ox_wedges_were_sampled(const ox_wedges *wedges, const ox_lane *lane) {
-    return ox_sampling_stride(OX_MAX(wedges->first[OX_OUT].length, wedges->first[OX_IN].length),
-                              lane) > 1;
-}
-
-// Counts the wedges of one side by their ends.
-OX_ITEM void ox_wedges_enter(const ox_wedges *wedges, uint32_t side, ox_table *table,
-                             ox_lane *lane) {
-    OX_TEAM_ROUNDS (i, wedges->first[side].length, lane) {
-        const ox_run next = ox_wedges_after(wedges, side, i, lane);
-        lane->tally[OX_CYCLES_WORK] += next.length;
-        OX_SHARE_RUNS(next, lane, end, middle,
-                      if (ox_usable(&wedges->quest, side, middle, end) != OX_NO_INDEX)
-                          ox_table_add_one(table, end, lane));
-    }
-    ox_team_sync(lane);
-}
-
-// The root's mutual neighbours: all in the high half, and the lower ones in the low half.
-OX_ITEM uint64_t ox_wedges_mutuals(const ox_wedges *wedges, const ox_lane *lane) {
-    const ox_run out = wedges->first[OX_OUT];
-    uint64_t both = 0;
-    OX_TEAM_FOR (i, out.length, lane)
-        if (ox_is_mutual(out, wedges->first[OX_IN], i))
-            both +=
-                ((uint64_t)1 << 32) + (ox_usable_at(&wedges->quest, OX_OUT, out, i) != OX_NO_INDEX);
-    return ox_team_sum(lane, both);
-}
 
 // Tallies the triangles and the walks of length 4 whose w is in the window.
 OX_ITEM void ox_squares_join(const ox_cycles_work *work, const ox_wedges *wedges, ox_table ahead,
                              ox_lane *lane) {
     ox_wedges_enter(wedges, OX_OUT, &ahead, lane);
-    const ox_run back = wedges->first[OX_IN];
     uint64_t triangles = 0;
     ox_wide_sum squares = {0, 0};
-    OX_TEAM_ROUNDS (i, back.length, lane) {
-        const ox_index middle = ox_usable_at(&wedges->quest, OX_IN, back, i);
-        triangles += middle != OX_NO_INDEX ? ox_table_get(&ahead, middle, lane) : 0;
-        const ox_run next =
-            ox_wedges_clip(wedges, ox_run_of(&work->scene.side[OX_IN], middle), lane);
+    OX_FIRST_HOPS (i, wedges, OX_IN, lane) {
+        const ox_index middle = ox_wedges_middle(wedges, OX_IN, i);
+        triangles +=
+            middle != OX_NO_INDEX ? ox_table_get(&ahead, ox_own_key(wedges, middle, lane)) : 0;
+        if (work->longest < 4)
+            continue;
+        const ox_run next = ox_wedges_after(wedges, OX_IN, middle, lane);
         lane->tally[OX_CYCLES_WORK] += next.length;
-        OX_SHARE_RUNS(next, lane, end, tag, squares.low += ox_table_get(&ahead, end, lane));
+        OX_SHARE_RUNS(next, lane, end, key,
+                      squares.low += ox_table_get(&ahead, ox_key_beside(wedges, end, key)));
     }
     lane->tally[3] += work->shortest <= 3 ? triangles : 0;
     ox_tally_wide(lane, 4, squares);
     ox_team_sync(lane);
+}
+
+// Tallies the root's 2-cycles, and the false squares of which it is the middle.
+OX_ITEM void ox_squares_correct(const ox_cycles_work *work, const ox_wedges *wedges,
+                                ox_lane *lane) {
+    if (work->shortest > 2)
+        return;
+    const ox_mutuals mutuals = ox_wedges_mutuals(wedges, lane);
+    if (!wedges->is_bunch && ox_lane_index(lane) != 0)
+        return;
+    lane->tally[2] += mutuals.lower;
+    lane->tally[OX_CYCLES_FALSE_SQUARES] +=
+        (mutuals.all * (mutuals.all - 1) - mutuals.lower * (mutuals.lower - 1)) / 2;
 }
 
 // Asks for as many blocks as make each table fit fast memory, if the searches are worth that.
@@ -128,7 +55,7 @@ OX_ITEM bool ox_squares_split(const ox_wedges *wedges, ox_spread ahead, uint64_t
                               ox_lane *lane) {
     const uint32_t room = lane->sizes.words[OX_BLOCK];
     const uint64_t vertices = wedges->quest.scene->vertices;
-    if (ox_table_words(ahead, room, lane) <= room)
+    if (ox_table_words(ahead, room) <= room)
         return ox_decline(lane, 1, 0);
     const uint64_t hashed = 4 * ahead.count; // with a margin for uneven windows
     const uint64_t enough = (OX_MIN(vertices, hashed) + room - 1) / room;
@@ -150,7 +77,7 @@ OX_ITEM void ox_squares_by_windows(const ox_cycles_work *work, ox_wedges wedges,
         ox_spread ahead = {UINT32_MAX, wedges.low, wedges.end};
         if (width > room)
             ahead = ox_wedges_gauge(&wedges, OX_OUT, true, lane);
-        const uint32_t words = (uint32_t)ox_table_words(ahead, room, lane);
+        const uint32_t words = (uint32_t)ox_table_words(ahead, room);
         if (words > room && words > lane->workspace_words) {
             width = (width + 1) / 2;
             continue;
@@ -166,38 +93,37 @@ OX_ITEM void ox_squares_by_windows(const ox_cycles_work *work, ox_wedges wedges,
 // Heavy item: a root. It asks for workspace only in a scene of more vertices than a block has
 // words.
 OX_ITEM bool ox_cycles_squares(const ox_cycles_work *work, uint64_t i, ox_lane *lane) {
-    const ox_wedges wedges = ox_wedges_of(work, i);
-    const uint64_t out = wedges.first[OX_OUT].length, in = wedges.first[OX_IN].length;
-    if (out == 0 || in == 0)
+    const ox_wedges wedges = ox_wedges_of(work, i, false);
+    if (wedges.longest[OX_OUT] == 0 || wedges.longest[OX_IN] == 0)
         return true;
-    if (lane->tier == OX_THREAD && ox_beyond_reach(lane, 2 * (out + in)))
-        return false;
     if (lane->tier == OX_BLOCK) {
         ox_squares_by_windows(work, wedges, lane);
     } else {
         const ox_spread ahead = ox_wedges_gauge(&wedges, OX_OUT, true, lane);
         const uint64_t behind = ox_wedges_gauge(&wedges, OX_IN, false, lane).count;
-        const uint64_t words = ox_table_words(ahead, ox_fast_words(lane), lane);
+        const uint64_t words = ox_table_words(ahead, ox_fast_words(lane));
         if (words > ox_fast_words(lane) || ox_wedges_were_sampled(&wedges, lane) ||
             ox_beyond_reach(lane, (ahead.count + behind) / 2))
-            return lane->tier == OX_WARP && ox_squares_split(&wedges, ahead, behind, lane);
+            return ox_squares_split(&wedges, ahead, behind, lane);
         if (words > 0)
             ox_squares_join(work, &wedges, ox_table_new(lane->fast, (uint32_t)words, ahead, lane),
                             lane);
     }
-    if (work->shortest > 2 || (lane->tier == OX_BLOCK && lane->part > 0))
-        return true;
-    const uint64_t mutuals = ox_wedges_mutuals(&wedges, lane), all = mutuals >> 32,
-                   lower = (uint32_t)mutuals;
-    if (ox_lane_index(lane) == 0) {
-        lane->tally[2] += lower;
-        lane->tally[OX_CYCLES_FALSE_SQUARES] += (all * (all - 1) - lower * (lower - 1)) / 2;
-    }
+    if (lane->part == 0)
+        ox_squares_correct(work, &wedges, lane);
     return true;
 }
 
-OX_ITEM uint32_t ox_cycles_squares_bulk(const ox_cycles_work *work, uint64_t i) {
-    return ox_bulk_of(work, i, true);
+OX_ITEM bool ox_cycles_squares_bunch(const ox_cycles_work *work, uint64_t i, ox_lane *lane) {
+    ox_bunch bunch = ox_bunch_of(work, i, OX_MIN(work->longest, 4U) - 2, 1, lane);
+    ox_wedges turn;
+    ox_table tables[OX_SIDES];
+    while (ox_bunch_next(&bunch, &turn, tables, lane)) {
+        if (work->longest > 2)
+            ox_squares_join(work, &turn, tables[OX_OUT], lane);
+        ox_squares_correct(work, &turn, lane);
+    }
+    return bunch.is_small;
 }
 
 #endif

@@ -15,7 +15,7 @@ enum {
     OX_WALK_TALLIES_FROM = OX_SHORTEST_WALKED - 1,
     OX_WALK_TALLIES = 5,   // longer cycles are added to memory, which saves registers
     OX_WALK_PATIENCE = 8,  // times a warp's reach
-    OX_WALK_PATH_WORK = 8, // of a path two hops short, in edges visited
+    OX_WALK_PATH_WORK = 4, // of a path two hops short, in edges visited
     OX_WALK_PROBES = 32,
 };
 
@@ -92,8 +92,8 @@ OX_ITEM bool ox_cycles_walk(const ox_cycles_work *work, uint64_t i, ox_lane *lan
     ox_ball ball;
     ball.quest = ox_quest_of(work, i, work->scene.order != NULL);
     ball.longest = work->longest - !ball.quest.is_root;
-    if (lane->tier == OX_THREAD || ball.quest.start == OX_NO_INDEX)
-        return ox_walk_is_dead_end(&ball.quest);
+    if (ball.quest.start == OX_NO_INDEX)
+        return true;
 
     const bool in_block = lane->tier == OX_BLOCK;
     const uint64_t patience =
@@ -116,8 +116,9 @@ OX_ITEM bool ox_cycles_walk(const ox_cycles_work *work, uint64_t i, ox_lane *lan
     return true;
 }
 
-OX_ITEM uint32_t ox_cycles_walk_bulk(const ox_cycles_work *work, uint64_t i) {
-    return 0;
+OX_ITEM bool ox_cycles_walk_bunch(const ox_cycles_work *work, uint64_t i, ox_lane *lane) {
+    const ox_quest quest = ox_quest_of(work, i, work->scene.order != NULL);
+    return ox_walk_is_dead_end(&quest);
 }
 
 #endif

@@ -16,7 +16,8 @@ typedef struct {
     // Of workspace for all blocks together, though one block gets what it asks in any case. It is
     // 0 only if the step will ask for none, which saves a wait.
     uint64_t workspace_bytes;
-    bool parts_repeat_work; // so give no more of them than keeps the device busy
+    const struct ox_row *bulk; // optional: for each item, a row whose length hints at its work
+    bool parts_repeat_work;    // so give no more of them than keeps the device busy
 } ox_items;
 
 // Keys with a value each, on the device.

@@ -5,9 +5,9 @@
 // block, until it accepts by returning true; all lanes of a team decide alike, and a block must
 // accept. On the CPU every team has one lane.
 //
-// A heavy step's teams have fast memory. A warp may decline an item, and split it in parts for
-// several blocks. Before that, where items are many, ox_NAME_bunch offers them to a warp with one
-// in each lane, or OX_NO_ITEM, and each lane says whether its own is done.
+// A heavy step's teams are warps and blocks, and have fast memory. A warp may decline an item, and
+// split it in parts for several blocks. Before that, where items are many, each is offered to a
+// thread, by ox_NAME_small.
 #ifndef OX_KERNELS_LANE_H
 #define OX_KERNELS_LANE_H
 
@@ -20,8 +20,6 @@ enum {
     OX_THREAD_REACH = 32,
     OX_WARP_REACH = 2048,
 };
-
-#define OX_NO_ITEM UINT64_MAX
 
 typedef struct {
     ox_tier tier;
@@ -51,9 +49,9 @@ typedef struct {
 //   ox_atomic_swap64, ox_atomic_cas32, ox_marks_set, ox_marks_clear     return the old value
 //   ox_claim32, ox_claim64                        add to a counter that many items add to at once
 //   ox_lane_index, ox_team_size, ox_team_sync, ox_team_min, ox_team_max32, ox_team_sum
+//   OX_ROLLED                                     before a loop that lanes should take in step
 // And for a warp or a block:
 //   ox_team_add32, ox_team_or32, ox_team_cas32    atomic within the team
-//   ox_warp_sum_through(value)                    of this lane's and those before it in its warp
 //   ox_lane_turn                                  a lane's index for dealing runs out
 //   OX_SHARE_RUNS(run, lane, end, tag, statement)
 //

@@ -46,7 +46,7 @@ OX_INLINE ox_index ox_directory_find(const ox_directory *directory, ox_name name
     }
 }
 
-typedef struct __attribute__((aligned(16))) {
+typedef struct __attribute__((aligned(16))) ox_row {
     ox_offset start;
     uint32_t length, capacity;
 } ox_row;

@@ -8,6 +8,7 @@
 #include "kernels/steps/cycles_close.h"
 #include "kernels/steps/cycles_islands.h"
 #include "kernels/steps/cycles_pentagons.h"
+#include "kernels/steps/cycles_small_roots.h"
 #include "kernels/steps/cycles_squares.h"
 #include "kernels/steps/cycles_walk.h"
 #include "kernels/steps/directory.h"

@@ -8,6 +8,7 @@ typedef enum { OX_THREAD, OX_WARP, OX_BLOCK, OX_TIERS } ox_tier;
 
 enum {
 
+    OX_MOST_THREAD_REACH = 64,
     OX_MOST_HEAVY_ITEMS = (1 << 24) - 1,
     OX_HEAVY_ITEM_BYTES = 12, // of scratch that a heavy launch takes for each item
 };
@@ -15,7 +16,7 @@ enum {
 // What a heavy step's teams can do. Work is counted in edges visited.
 typedef struct {
     uint32_t words[OX_TIERS]; // of fast memory; a thread has none
-    uint32_t reach[OX_TIERS]; // the most work for a bunch's lane or a warp; the usual for a block
+    uint32_t reach[OX_TIERS]; // the most work for a thread and a warp, and the usual for a block
 } ox_team_sizes;
 
 #endif

@@ -1,5 +1,5 @@
 // Runs the heavy steps of kernels/steps.h on the CPU's threads, through the tiers of a GPU: first
-// every item as a bunch and then as a warp, and then the backlog as blocks.
+// every item as a thread and then as a warp, and then the backlog as blocks.
 #include <omp.h>
 
 #include "kernels/backlog.h"
@@ -20,13 +20,13 @@ typedef bool tier_function(const void *work, uint64_t item, ox_lane *lane);
         *kept = lane;                                                              \
         return accepted;                                                           \
     }
-#define TIERS(name, type)                          \
-    TIER(name##_bunch, ox_##name##_bunch, OX_WARP) \
-    TIER(name##_warp, ox_##name, OX_WARP)          \
+#define TIERS(name, type)                             \
+    TIER(name##_thread, ox_##name##_small, OX_THREAD) \
+    TIER(name##_warp, ox_##name, OX_WARP)             \
     TIER(name##_block, ox_##name, OX_BLOCK)
 OX_STEPS(OX_NO_STEP, OX_NO_STEP, TIERS)
 
-#define ENTRY(name, type) [ox_step_##name] = {name##_bunch, name##_warp, name##_block},
+#define ENTRY(name, type) [ox_step_##name] = {name##_thread, name##_warp, name##_block},
 static tier_function *const steps[OX_STEP_COUNT][OX_TIERS] = {
     OX_STEPS(OX_NO_STEP, OX_NO_STEP, ENTRY)};
 

@@ -4,6 +4,7 @@
 
 #define OX_ITEM static inline
 #define OX_READ(at) (*(at))
+#define OX_ROLLED
 
 OX_ITEM uint32_t ox_count_bits(uint64_t word) {
     return (uint32_t)__builtin_popcountll(word);
@@ -104,10 +105,6 @@ OX_ITEM uint32_t ox_team_max32(const ox_lane *lane, uint32_t value) {
 }
 
 OX_ITEM uint64_t ox_team_sum(const ox_lane *lane, uint64_t value) {
-    return value;
-}
-
-OX_ITEM uint32_t ox_warp_sum_through(uint32_t value) {
     return value;
 }
 

@@ -1,4 +1,4 @@
-// Runs the heavy steps of kernels/steps.h on the GPU, in up to three kernels: bunches try every
+// Runs the heavy steps of kernels/steps.h on the GPU, in up to three kernels: threads try every
 // item, warps take those that are left, and blocks the parts of the backlog.
 #include "kernels/cuda/steps.cuh"
 
@@ -9,9 +9,9 @@ namespace {
 constexpr uint32_t warp_words = 1520;     // so that four blocks of warps fit on a processor
 constexpr uint32_t large_threads = 512;   // in a block that takes one part
 constexpr size_t most_fast_bytes = 98304; // for it: more would leave too little to the first cache
-constexpr ox_team_sizes usual_sizes = {{0, warp_words, 0}, {128, 256, 65536}};
-// With no more items than this for each processor, bunches save less than their kernel costs.
-constexpr uint32_t few_items = 128;
+constexpr ox_team_sizes usual_sizes = {{0, warp_words, 0}, {48, 256, 65536}};
+// With no more items than this for each processor, warps finish before the slowest thread would.
+constexpr uint32_t few_items = 384;
 constexpr uint32_t most_warp_reach = 65536;
 constexpr long long patience = 1 << 26; // cycles before a kernel troubles the host's meter
 
@@ -37,23 +37,38 @@ __device__ __forceinline__ void report(uint32_t *share, long long began, uint64_
         *const_cast<volatile uint32_t *>(share) = ox_meter_share(done, all);
 }
 
-__device__ __forceinline__ ox_lane new_warp_lane(const heavy_launch &launch) {
-    __shared__ __align__(16) uint32_t fast[warps][warp_words];
-    ox_lane lane = new_lane(OX_WARP, 32);
-    lane.sizes = launch.sizes, lane.fast = fast[threadIdx.x / 32], lane.parts = 1;
-    return lane;
+// A warp's threads wait for each other, so a block deals out its items in order of bulk. Returns
+// this thread's place among the `count` that it has, by a counting sort.
+__device__ __forceinline__ uint32_t place_by_bulk(const ox_row *bulk, uint32_t count) {
+    __shared__ uint32_t in_class[32], sorted[block_threads];
+    if (threadIdx.x < 32)
+        in_class[threadIdx.x] = 0;
+    __syncthreads();
+    const bool has_item = threadIdx.x < count;
+    const uint32_t its_class = has_item ? 31 - min(bulk[threadIdx.x].length, 31u) : 31;
+    const uint32_t place = has_item ? atomicAdd(&in_class[its_class], 1) : 0;
+    __syncthreads();
+    const uint32_t own = in_class[threadIdx.x % 32];
+    const uint32_t before = __shfl_sync(ox_all_lanes, ox_warp_sum_through(own) - own, its_class);
+    if (has_item)
+        sorted[before + place] = threadIdx.x;
+    __syncthreads();
+    return has_item ? sorted[threadIdx.x] : count;
 }
 
 template <typename Step>
-__global__ void __launch_bounds__(block_threads, 4)
-    by_bunches(const __grid_constant__ typename Step::work work, const heavy_launch launch) {
-    ox_lane lane = new_warp_lane(launch);
+__global__ void __launch_bounds__(block_threads)
+    by_threads(const __grid_constant__ typename Step::work work, const heavy_launch launch) {
+    ox_lane lane = new_lane(OX_THREAD, 1);
+    lane.sizes = launch.sizes;
     const auto count = static_cast<uint32_t>(count_of(launch.items));
-    for (uint32_t i = blockIdx.x * block_threads + threadIdx.x; i - lane.index < count;
-         i += gridDim.x * block_threads) {
-        if (!Step::bunch(&work, i < count ? i : OX_NO_ITEM, &lane) && i < count)
+    const ox_row *bulk = launch.items.bulk;
+    for (uint32_t first = blockIdx.x * block_threads; first < count;
+         first += gridDim.x * block_threads) {
+        const uint32_t i =
+            first + (bulk != nullptr ? place_by_bulk(bulk + first, count - first) : threadIdx.x);
+        if (i < count && !Step::run_small(&work, i, &lane))
             launch.for_warps[atomicAdd(&launch.counts->for_warps, 1)] = i;
-        __syncwarp();
     }
     add_tallies(lane, launch.items.tally);
 }
@@ -62,7 +77,9 @@ __global__ void __launch_bounds__(block_threads, 4)
 template <typename Step>
 __global__ void __launch_bounds__(block_threads, 4)
     by_warps(const __grid_constant__ typename Step::work work, const heavy_launch launch) {
-    ox_lane lane = new_warp_lane(launch);
+    __shared__ __align__(16) uint32_t fast[warps][warp_words];
+    ox_lane lane = new_lane(OX_WARP, 32);
+    lane.sizes = launch.sizes, lane.fast = fast[threadIdx.x / 32], lane.parts = 1;
     const long long began = clock64();
     const uint32_t count = launch.for_warps != nullptr
                                ? launch.counts->for_warps
@@ -129,7 +146,7 @@ ox_status launch(ox_device *device, const void *arguments, const ox_items &items
     self.backlog = {&self.counts->totals, entries, ox_backlog_most_parts(&items, device->teams)};
 
     if (self.for_warps != nullptr)
-        by_bunches<Step>
+        by_threads<Step>
             <<<blocks_for(items.count, block_threads, blocks_per_processor * processors),
                block_threads, 0, stream>>>(work, self);
     by_warps<Step>
@@ -152,12 +169,13 @@ ox_status launch(ox_device *device, const void *arguments, const ox_items &items
     return ox_cuda_check(cudaGetLastError(), "to launch a step");
 }
 
-#define HEAVY_STEP(name, type)                                                                   \
-    struct name {                                                                                \
-        OX_CUDA_STEP_MEMBERS(name, type)                                                         \
-        static __device__ __forceinline__ bool bunch(const type *w, uint64_t i, ox_lane *lane) { \
-            return ox_##name##_bunch(w, i, lane);                                                \
-        }                                                                                        \
+#define HEAVY_STEP(name, type)                                                      \
+    struct name {                                                                   \
+        OX_CUDA_STEP_MEMBERS(name, type)                                            \
+        static __device__ __forceinline__ bool run_small(const type *w, uint64_t i, \
+                                                         ox_lane *lane) {           \
+            return ox_##name##_small(w, i, lane);                                   \
+        }                                                                           \
     };
 OX_STEPS(OX_NO_STEP, OX_NO_STEP, HEAVY_STEP)
 

@@ -7,6 +7,7 @@
 
 #define OX_ITEM static __device__ __forceinline__
 #define OX_READ(at) __ldg(at)
+#define OX_ROLLED _Pragma("unroll 1")
 
 constexpr unsigned ox_all_lanes = 0xffffffffu;
 

@@ -67,8 +67,7 @@ typedef struct {
 OX_ITEM ox_quest ox_quest_of(const ox_cycles_work *work, uint64_t i, bool is_root) {
     const ox_scene *scene = &work->scene;
     ox_quest quest = {scene, is_root, OX_NO_INDEX, OX_NO_INDEX, 0};
-    if (i == OX_NO_ITEM ||
-        (!is_root && work->estimate != NULL && !ox_wager_holds(&work->wager, work->estimate)))
+    if (!is_root && work->estimate != NULL && !ox_wager_holds(&work->wager, work->estimate))
         return quest;
     quest.start = scene->items != NULL ? scene->items[i].start : scene->first + (ox_index)i;
     quest.goal = is_root ? quest.start : scene->items[i].goal;
@@ -126,6 +125,18 @@ OX_ITEM bool ox_run_holds(ox_run row, ox_index vertex) {
 // place there.
 OX_ITEM bool ox_is_mutual(ox_run out, ox_run in, uint32_t i) {
     return (i < in.length && in.ends[i] == out.ends[i]) || ox_run_holds(in, out.ends[i]);
+}
+
+// Whether the wedge from a root through p to q closes a triangle in which q also leads back to p.
+OX_ITEM bool ox_closes_mutually(const ox_quest *quest, ox_run root_in, ox_index p, ox_index q) {
+    return ox_usable_in(quest, OX_IN, root_in, q) &&
+           ox_run_holds(ox_run_of(&quest->scene->side[OX_OUT], q), p);
+}
+
+// From a root's mutual neighbours: its 2-cycles, and the false squares of which it is the middle.
+OX_ITEM void ox_tally_mutuals(ox_lane *lane, uint64_t all, uint64_t lower) {
+    lane->tally[2] += lower;
+    lane->tally[OX_CYCLES_FALSE_SQUARES] += (all * (all - 1) - lower * (lower - 1)) / 2;
 }
 
 // A warp sizes a long row's work from every so many of its edges.

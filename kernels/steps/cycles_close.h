@@ -6,7 +6,7 @@
 #ifndef OX_KERNELS_STEPS_CYCLES_CLOSE_H
 #define OX_KERNELS_STEPS_CYCLES_CLOSE_H
 
-#include "kernels/steps/cycles_squares.h"
+#include "kernels/steps/cycles.h"
 
 enum {
     OX_SEARCH_COST = 8,     // of a search in a row, in edges visited
@@ -187,12 +187,8 @@ OX_ITEM bool ox_cycles_through(const ox_cycles_work *work, uint64_t i, ox_lane *
     return accepted;
 }
 
-// Small roots have too few wedges to repay a sieve each.
-OX_ITEM bool ox_cycles_triangles_bunch(const ox_cycles_work *work, uint64_t i, ox_lane *lane) {
-    return ox_cycles_squares_bunch(work, i, lane);
-}
-
-OX_ITEM bool ox_cycles_through_bunch(const ox_cycles_work *work, uint64_t i, ox_lane *lane) {
+// A thread only weeds out the edits that are no items.
+OX_ITEM bool ox_cycles_through_small(const ox_cycles_work *work, uint64_t i, ox_lane *lane) {
     return ox_quest_of(work, i, false).start == OX_NO_INDEX;
 }
 

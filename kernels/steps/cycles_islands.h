@@ -173,7 +173,7 @@ OX_ITEM bool ox_cycles_island(const ox_island_work *work, uint64_t i, ox_lane *l
     return true;
 }
 
-OX_ITEM bool ox_cycles_island_bunch(const ox_island_work *work, uint64_t i, ox_lane *lane) {
+OX_ITEM bool ox_cycles_island_small(const ox_island_work *work, uint64_t i, ox_lane *lane) {
     return false;
 }
 

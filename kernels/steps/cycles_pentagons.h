@@ -12,8 +12,6 @@
 
 #include "kernels/steps/cycles_wedges.h"
 
-#define OX_CLOSES 0x80000000U // in F[q], once the sum is taken: q has an edge to the root
-
 OX_ITEM bool ox_pentagons_is_ours(ox_index x, const ox_lane *lane) {
     return x != OX_NO_INDEX && (lane->tier != OX_BLOCK || x % lane->parts == lane->part);
 }
@@ -22,78 +20,50 @@ OX_ITEM void ox_pentagons_sum(const ox_wedges *wedges, const ox_table tables[OX_
                               ox_lane *lane) {
     ox_wide_sum walks = {0, 0};
     OX_TEAM_ROUNDS (slot, tables[OX_OUT].size, lane) {
-        uint32_t key = 0;
-        const uint32_t paths = ox_table_slot(&tables[OX_OUT], slot, &key);
-        const ox_index x = ox_key_vertex(wedges, key);
+        ox_index x = 0;
+        const uint32_t paths = ox_table_slot(&tables[OX_OUT], slot, &x);
         ox_run next = ox_run_of(&wedges->quest.scene->side[OX_OUT],
                                 paths > 0 && ox_pentagons_is_ours(x, lane) ? x : OX_NO_INDEX);
-        next.tag = ox_key_beside(wedges, paths, key); // F[x] stands in for a vertex
+        next.tag = paths;
         lane->tally[OX_CYCLES_WORK] += next.length;
-        OX_SHARE_RUNS(
-            next, lane, y, tag,
-            ox_wide_add(&walks, (uint64_t)ox_key_vertex(wedges, tag) *
-                                    ox_table_get(&tables[OX_IN], ox_key_beside(wedges, y, tag))));
+        OX_SHARE_RUNS(next, lane, y, to_x,
+                      ox_wide_add(&walks, (uint64_t)to_x * ox_table_get(&tables[OX_IN], y)));
     }
     ox_tally_wide(lane, 5, walks);
-    ox_team_sync(lane);
 }
 
-// F[q] triangles have the last corner q. Marks each such q.
-OX_ITEM void ox_pentagons_correct_last(const ox_wedges *wedges, const ox_table *ahead,
-                                       ox_lane *lane) {
-    const ox_mutuals mutuals = ox_wedges_mutuals(wedges, lane);
-    ox_wide_sum wrong = {0, 0};
-    OX_FIRST_HOPS (i, wedges, OX_IN, lane) {
-        const ox_index q = ox_wedges_middle(wedges, OX_IN, i);
-        uint32_t *triangles =
-            q != OX_NO_INDEX ? ox_table_find(ahead, ox_own_key(wedges, q, lane)) : NULL;
-        if (triangles == NULL)
-            continue;
-        const uint64_t others = wedges->quest.scene->mutuals[q] -
-                                ox_is_mutual(wedges->first[OX_IN], wedges->first[OX_OUT], i);
-        ox_wide_add(&wrong, ox_pentagons_is_ours(q, lane)
-                                ? *triangles * (others + mutuals.all - mutuals.lower)
-                                : 0);
-        *triangles |= OX_CLOSES;
-    }
-    ox_tally_wide(lane, OX_CYCLES_FALSE_PENTAGONS, wrong);
-    ox_team_sync(lane);
-}
-
-// B[p] triangles have the first corner p. Only for their edges p->q must each be visited.
-OX_ITEM void ox_pentagons_correct_first(const ox_wedges *wedges, const ox_table tables[OX_SIDES],
-                                        ox_lane *lane) {
+// F[q] triangles have the last corner q, and B[p] the first corner p. Only for their edges p->q
+// must each be visited, and only if some of p's edges are mutual and others not.
+OX_ITEM void ox_pentagons_correct(const ox_wedges *wedges, const ox_table tables[OX_SIDES],
+                                  ox_lane *lane) {
     const ox_scene *scene = wedges->quest.scene;
+    const ox_run out = wedges->first[OX_OUT], in = wedges->first[OX_IN];
+    const ox_mutuals own = ox_wedges_mutuals(wedges, lane);
     ox_wide_sum wrong = {0, 0};
+    OX_TEAM_FOR (i, in.length, lane) {
+        const ox_index q = ox_wedges_middle(wedges, OX_IN, i);
+        if (ox_pentagons_is_ours(q, lane))
+            ox_wide_add(&wrong,
+                        ox_table_get(&tables[OX_OUT], q) *
+                            (own.all - own.lower + scene->mutuals[q] - ox_is_mutual(in, out, i)));
+    }
     uint64_t twice = 0;
-    OX_FIRST_HOPS (i, wedges, OX_OUT, lane) {
+    OX_TEAM_ROUNDS (i, out.length, lane) {
         const ox_index p = ox_wedges_middle(wedges, OX_OUT, i);
-        const uint64_t triangles = ox_pentagons_is_ours(p, lane)
-                                       ? ox_table_get(&tables[OX_IN], ox_own_key(wedges, p, lane))
-                                       : 0;
-        const uint32_t others =
-            triangles > 0
-                ? scene->mutuals[p] - ox_is_mutual(wedges->first[OX_OUT], wedges->first[OX_IN], i)
-                : 0;
+        const uint64_t triangles =
+            ox_pentagons_is_ours(p, lane) ? ox_table_get(&tables[OX_IN], p) : 0;
+        const uint32_t others = triangles > 0 ? scene->mutuals[p] - ox_is_mutual(out, in, i) : 0;
         ox_wide_add(&wrong, triangles * others);
-        OX_SHARE_RUNS(
-            ox_wedges_after(wedges, OX_OUT, others > 0 ? p : OX_NO_INDEX, lane), lane, q, key,
-            twice +=
-            (ox_table_get(&tables[OX_OUT], ox_key_beside(wedges, q, key)) & OX_CLOSES) != 0 &&
-            ox_run_holds(ox_run_of(&scene->side[OX_OUT], q), ox_key_vertex(wedges, key)));
+        ox_run next = ox_run_of(&scene->side[OX_OUT], others > 0 ? p : OX_NO_INDEX);
+        if (others > 0 && scene->mutuals[p] == next.length) {
+            twice += triangles;
+            next.length = 0;
+        }
+        OX_SHARE_RUNS(next, lane, q, from,
+                      twice += ox_closes_mutually(&wedges->quest, in, from, q));
     }
     ox_tally_wide(lane, OX_CYCLES_FALSE_PENTAGONS, wrong);
     lane->tally[OX_CYCLES_TWICE_FALSE] += twice;
-    ox_team_sync(lane);
-}
-
-OX_ITEM void ox_pentagons_count(const ox_wedges *wedges, const ox_table tables[OX_SIDES],
-                                ox_lane *lane) {
-    ox_wedges_enter(wedges, OX_OUT, &tables[OX_OUT], lane);
-    ox_wedges_enter(wedges, OX_IN, &tables[OX_IN], lane);
-    ox_pentagons_sum(wedges, tables, lane);
-    ox_pentagons_correct_last(wedges, &tables[OX_OUT], lane);
-    ox_pentagons_correct_first(wedges, tables, lane);
 }
 
 OX_ITEM void ox_pentagons_count_in(uint32_t *memory, const ox_wedges *wedges,
@@ -102,13 +72,16 @@ OX_ITEM void ox_pentagons_count_in(uint32_t *memory, const ox_wedges *wedges,
     const ox_table ahead = ox_table_new(memory, words[OX_OUT], spread[OX_OUT], lane);
     const ox_table tables[OX_SIDES] = {
         ahead, ox_table_new(memory + words[OX_OUT], words[OX_IN], spread[OX_IN], lane)};
-    ox_pentagons_count(wedges, tables, lane);
+    ox_wedges_enter(wedges, OX_OUT, &tables[OX_OUT], lane);
+    ox_wedges_enter(wedges, OX_IN, &tables[OX_IN], lane);
+    ox_pentagons_sum(wedges, tables, lane);
+    ox_pentagons_correct(wedges, tables, lane);
 }
 
 // Heavy item: a root. It asks for at most two words of workspace for each vertex.
 OX_ITEM bool ox_cycles_pentagons(const ox_cycles_work *work, uint64_t i, ox_lane *lane) {
-    const ox_wedges wedges = ox_wedges_of(work, i, false);
-    if (wedges.longest[OX_OUT] == 0 || wedges.longest[OX_IN] == 0)
+    const ox_wedges wedges = ox_wedges_of(work, i);
+    if (wedges.first[OX_OUT].length == 0 || wedges.first[OX_IN].length == 0)
         return true;
     const ox_spread spread[OX_SIDES] = {ox_wedges_gauge(&wedges, OX_OUT, true, lane),
                                         ox_wedges_gauge(&wedges, OX_IN, true, lane)};
@@ -122,7 +95,7 @@ OX_ITEM bool ox_cycles_pentagons(const ox_cycles_work *work, uint64_t i, ox_lane
 
     const uint64_t ahead = spread[OX_OUT].count, both = ahead + spread[OX_IN].count;
     const uint64_t third_hops =
-        OX_MIN(ahead, (uint64_t)words[OX_OUT]) * (ahead / wedges.longest[OX_OUT] + 1);
+        OX_MIN(ahead, (uint64_t)words[OX_OUT]) * (ahead / wedges.first[OX_OUT].length + 1);
     if (lane->tier != OX_BLOCK &&
         (sampled || !fits || ox_beyond_reach(lane, (both + third_hops) / 4))) {
         const uint64_t most = 2 * (uint64_t)work->scene.vertices,
@@ -139,15 +112,6 @@ OX_ITEM bool ox_cycles_pentagons(const ox_cycles_work *work, uint64_t i, ox_lane
     else
         ox_pentagons_count_in(lane->workspace, &wedges, spread, words, lane);
     return true;
-}
-
-OX_ITEM bool ox_cycles_pentagons_bunch(const ox_cycles_work *work, uint64_t i, ox_lane *lane) {
-    ox_bunch bunch = ox_bunch_of(work, i, OX_SIDES, OX_SIDES, lane);
-    ox_wedges turn;
-    ox_table tables[OX_SIDES];
-    while (ox_bunch_next(&bunch, &turn, tables, lane))
-        ox_pentagons_count(&turn, tables, lane);
-    return bunch.is_small;
 }
 
 #endif

@@ -72,7 +72,7 @@ OX_ITEM uint32_t ox_small_number(const ox_ball *ball, uint32_t backwards, const 
         *ball->queued = backwards + 1;
     ox_team_sync(lane);
     OX_TEAM_FOR (i, ball->end - backwards, lane) {
-        uint32_t *value = ox_table_find(&ball->table, ball->queue[backwards + i]);
+        uint32_t *value = ox_table_claim(&ball->table, ball->queue[backwards + i], lane);
         if ((*value & OX_BALL_HOPS) == 0)
             *value |= ox_team_add32(lane, ball->queued, 1) << OX_BALL_SHIFT;
         else
@@ -80,7 +80,7 @@ OX_ITEM uint32_t ox_small_number(const ox_ball *ball, uint32_t backwards, const 
     }
     ox_team_sync(lane);
     OX_TEAM_FOR (i, backwards, lane)
-        *ox_table_find(&ball->table, ball->queue[i]) |= (i + 1) << OX_BALL_SHIFT;
+        *ox_table_claim(&ball->table, ball->queue[i], lane) |= (i + 1) << OX_BALL_SHIFT;
     const uint32_t members = *ball->queued;
     ox_team_sync(lane);
     return members;
@@ -92,7 +92,7 @@ OX_ITEM void ox_small_renumber(const ox_ball *ball, const ox_lane *lane) {
     OX_TEAM_FOR (i, ball->end, lane) {
         if (ball->queue[i] == OX_NO_INDEX)
             continue;
-        uint32_t number = 1, *value = ox_table_find(&ball->table, ball->queue[i]);
+        uint32_t number = 1, *value = ox_table_claim(&ball->table, ball->queue[i], lane);
         for (uint32_t j = 0; j < ball->end; j++)
             number += ball->queue[j] < ball->queue[i];
         *value = *value % (1U << OX_BALL_SHIFT) | number << OX_BALL_SHIFT;

@@ -21,33 +21,17 @@ OX_ITEM void ox_squares_join(const ox_cycles_work *work, const ox_wedges *wedges
     ox_wedges_enter(wedges, OX_OUT, &ahead, lane);
     uint64_t triangles = 0;
     ox_wide_sum squares = {0, 0};
-    OX_FIRST_HOPS (i, wedges, OX_IN, lane) {
+    OX_TEAM_ROUNDS (i, wedges->first[OX_IN].length, lane) {
         const ox_index middle = ox_wedges_middle(wedges, OX_IN, i);
-        triangles +=
-            middle != OX_NO_INDEX ? ox_table_get(&ahead, ox_own_key(wedges, middle, lane)) : 0;
-        if (work->longest < 4)
-            continue;
+        triangles += middle != OX_NO_INDEX ? ox_table_get(&ahead, middle) : 0;
+
         const ox_run next = ox_wedges_after(wedges, OX_IN, middle, lane);
         lane->tally[OX_CYCLES_WORK] += next.length;
-        OX_SHARE_RUNS(next, lane, end, key,
-                      squares.low += ox_table_get(&ahead, ox_key_beside(wedges, end, key)));
+        OX_SHARE_RUNS(next, lane, end, tag, squares.low += ox_table_get(&ahead, end));
     }
     lane->tally[3] += work->shortest <= 3 ? triangles : 0;
     ox_tally_wide(lane, 4, squares);
     ox_team_sync(lane);
-}
-
-// Tallies the root's 2-cycles, and the false squares of which it is the middle.
-OX_ITEM void ox_squares_correct(const ox_cycles_work *work, const ox_wedges *wedges,
-                                ox_lane *lane) {
-    if (work->shortest > 2)
-        return;
-    const ox_mutuals mutuals = ox_wedges_mutuals(wedges, lane);
-    if (!wedges->is_bunch && ox_lane_index(lane) != 0)
-        return;
-    lane->tally[2] += mutuals.lower;
-    lane->tally[OX_CYCLES_FALSE_SQUARES] +=
-        (mutuals.all * (mutuals.all - 1) - mutuals.lower * (mutuals.lower - 1)) / 2;
 }
 
 // Asks for as many blocks as make each table fit fast memory, if the searches are worth that.
@@ -93,8 +77,8 @@ OX_ITEM void ox_squares_by_windows(const ox_cycles_work *work, ox_wedges wedges,
 // Heavy item: a root. It asks for workspace only in a scene of more vertices than a block has
 // words.
 OX_ITEM bool ox_cycles_squares(const ox_cycles_work *work, uint64_t i, ox_lane *lane) {
-    const ox_wedges wedges = ox_wedges_of(work, i, false);
-    if (wedges.longest[OX_OUT] == 0 || wedges.longest[OX_IN] == 0)
+    const ox_wedges wedges = ox_wedges_of(work, i);
+    if (wedges.first[OX_OUT].length == 0 || wedges.first[OX_IN].length == 0)
         return true;
     if (lane->tier == OX_BLOCK) {
         ox_squares_by_windows(work, wedges, lane);
@@ -109,21 +93,12 @@ OX_ITEM bool ox_cycles_squares(const ox_cycles_work *work, uint64_t i, ox_lane *
             ox_squares_join(work, &wedges, ox_table_new(lane->fast, (uint32_t)words, ahead, lane),
                             lane);
     }
-    if (lane->part == 0)
-        ox_squares_correct(work, &wedges, lane);
+    if (lane->part > 0 || work->shortest > 2)
+        return true;
+    const ox_mutuals mutuals = ox_wedges_mutuals(&wedges, lane);
+    if (ox_lane_index(lane) == 0)
+        ox_tally_mutuals(lane, mutuals.all, mutuals.lower);
     return true;
-}
-
-OX_ITEM bool ox_cycles_squares_bunch(const ox_cycles_work *work, uint64_t i, ox_lane *lane) {
-    ox_bunch bunch = ox_bunch_of(work, i, OX_MIN(work->longest, 4U) - 2, 1, lane);
-    ox_wedges turn;
-    ox_table tables[OX_SIDES];
-    while (ox_bunch_next(&bunch, &turn, tables, lane)) {
-        if (work->longest > 2)
-            ox_squares_join(work, &turn, tables[OX_OUT], lane);
-        ox_squares_correct(work, &turn, lane);
-    }
-    return bunch.is_small;
 }
 
 #endif

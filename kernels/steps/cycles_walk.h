@@ -116,7 +116,7 @@ OX_ITEM bool ox_cycles_walk(const ox_cycles_work *work, uint64_t i, ox_lane *lan
     return true;
 }
 
-OX_ITEM bool ox_cycles_walk_bunch(const ox_cycles_work *work, uint64_t i, ox_lane *lane) {
+OX_ITEM bool ox_cycles_walk_small(const ox_cycles_work *work, uint64_t i, ox_lane *lane) {
     const ox_quest quest = ox_quest_of(work, i, work->scene.order != NULL);
     return ox_walk_is_dead_end(&quest);
 }

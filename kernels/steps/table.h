@@ -31,11 +31,11 @@ OX_ITEM uint64_t ox_table_words(ox_spread spread, uint32_t room) {
     return is_cheap ? direct : OX_MIN(direct, hashed);
 }
 
-// The team makes a table together, of as many words as ox_table_words gave. A spread that ends at
-// 0 makes it hashed, of any number of words.
+// The team makes a table together, of as many words as ox_table_words gave. An empty spread makes
+// it hashed, of any number of words.
 OX_ITEM ox_table ox_table_new(uint32_t *memory, uint32_t words, ox_spread spread,
                               const ox_lane *lane) {
-    const bool is_hashed = spread.end == 0 || words != spread.end - spread.low;
+    const bool is_hashed = words != spread.end - spread.low;
     const uint32_t size = is_hashed ? words / 2 : words;
     const ox_table table = {memory, memory + size, is_hashed, spread.low, size};
     OX_TEAM_FOR (i, words, lane)
@@ -63,17 +63,7 @@ OX_ITEM uint32_t *ox_table_claim(const ox_table *table, ox_index vertex, const o
     }
 }
 
-// These three need the team to have synchronised with all claims. The first gives NULL for a vertex
-// that has no place.
-OX_ITEM uint32_t *ox_table_find(const ox_table *table, ox_index vertex) {
-    if (!table->is_hashed)
-        return vertex - table->first < table->size ? &table->values[vertex - table->first] : NULL;
-    uint32_t at = ox_table_home(table, vertex);
-    while (table->keys[at] != 0 && table->keys[at] != vertex + 1)
-        at = ox_table_next(table, at);
-    return table->keys[at] != 0 ? &table->values[at] : NULL;
-}
-
+// Only after the team has synchronised with all changes.
 OX_ITEM uint32_t ox_table_get(const ox_table *table, ox_index vertex) {
     if (!table->is_hashed)
         return vertex - table->first < table->size ? table->values[vertex - table->first] : 0;

@@ -55,6 +55,8 @@ static void count(const ox_census *census, const hand *items) {
                    fast_words = ox_device_sizes(device).words[OX_BLOCK];
     const bool are_roots = work->scene.order != NULL;
     ox_items launch = {.count = items->count, .tally = items->finds->tally};
+    if (are_roots && is_alone(census))
+        launch.bulk = work->scene.side[OX_OUT].rows + work->scene.first;
     aim_meter(census, items, work->longest <= 4);
     if (!are_roots) {
         ox_launch_cycles_through(device, work, launch);

@@ -27,7 +27,7 @@ typedef struct {
 
 // The pairs of an entry of each that are equal.
 OX_ITEM uint32_t ox_list_matches(ox_run any, ox_run list) {
-    uint32_t matches = 0;
+    uint32_t matches[OX_LIST_STEP] = {0, 0, 0, 0};
     OX_ROLLED
     for (uint32_t i = 0; i < any.length; i += OX_LIST_STEP) {
         ox_index some[OX_LIST_STEP];
@@ -37,9 +37,9 @@ OX_ITEM uint32_t ox_list_matches(ox_run any, ox_run list) {
         for (uint32_t j = 0; j < list.length; j += OX_LIST_STEP)
             for (uint32_t m = 0; m < OX_LIST_STEP; m++)
                 for (uint32_t k = 0; k < OX_LIST_STEP; k++)
-                    matches += some[k] == list.ends[j + m];
+                    matches[k] += some[k] == list.ends[j + m];
     }
-    return matches;
+    return matches[0] + matches[1] + matches[2] + matches[3];
 }
 
 OX_ITEM uint32_t ox_list_copies(ox_index vertex, ox_run list) {
@@ -67,11 +67,15 @@ OX_ITEM bool ox_small_root_list(ox_small_root *root, uint32_t side, ox_list_memo
             return false;
         OX_ROLLED
         for (uint32_t i = 0; i < next.length; i += OX_LIST_STEP) {
+            // Loads without conditions, and all before any store, are in flight together.
             ox_index ends[OX_LIST_STEP];
-            for (uint32_t k = 0; k < OX_LIST_STEP; k++) // all the loads before any store
-                ends[k] = ox_usable_at(&root->quest, side, next, i + k);
+            uint64_t orders[OX_LIST_STEP];
             for (uint32_t k = 0; k < OX_LIST_STEP; k++)
-                if (ends[k] != OX_NO_INDEX)
+                ends[k] = OX_READ(&next.ends[OX_MIN(i + k, next.length - 1)]);
+            for (uint32_t k = 0; k < OX_LIST_STEP; k++)
+                orders[k] = OX_READ(&root->quest.scene->order[ends[k]]);
+            for (uint32_t k = 0; k < OX_LIST_STEP; k++)
+                if ((i + k < next.length) & (orders[k] < root->quest.top))
                     memory->ends[count++] = ends[k];
         }
     }
@@ -89,11 +93,13 @@ OX_ITEM bool ox_small_root_prepare(ox_small_root *root, uint32_t sides,
     if (OX_MAX(out.length, in.length) > OX_SMALL_ROW)
         return false;
     for (uint32_t i = 0; i < OX_MAX(out.length, in.length); i++) {
-        root->lower[OX_OUT] |= (uint32_t)(ox_usable_at(&root->quest, OX_OUT, out, i) != OX_NO_INDEX)
-                               << i;
-        root->lower[OX_IN] |= (uint32_t)(ox_usable_at(&root->quest, OX_IN, in, i) != OX_NO_INDEX)
-                              << i;
-        root->mutual |= (uint32_t)(i < out.length && ox_is_mutual(out, in, i)) << i;
+        const ox_index ahead = OX_READ(&out.ends[OX_MIN(i, out.length - 1)]);
+        const ox_index behind = OX_READ(&in.ends[OX_MIN(i, in.length - 1)]);
+        const uint64_t *order = root->quest.scene->order, top = root->quest.top;
+        root->lower[OX_OUT] |= (uint32_t)((i < out.length) & (OX_READ(&order[ahead]) < top)) << i;
+        root->lower[OX_IN] |= (uint32_t)((i < in.length) & (OX_READ(&order[behind]) < top)) << i;
+        root->mutual |= (uint32_t)(i < out.length && (ahead == behind || ox_run_holds(in, ahead)))
+                        << i;
     }
     return (sides < 1 || ox_small_root_list(root, OX_OUT, &memory[OX_OUT], lane)) &&
            (sides < 2 || ox_small_root_list(root, OX_IN, &memory[OX_IN], lane));

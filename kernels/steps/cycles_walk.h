@@ -14,7 +14,7 @@ enum {
     // The launch's tallies lie over the counts from this length, and the first is the work.
     OX_WALK_TALLIES_FROM = OX_SHORTEST_WALKED - 1,
     OX_WALK_TALLIES = 5,   // longer cycles are added to memory, which saves registers
-    OX_WALK_PATIENCE = 8,  // times a warp's reach
+    OX_WALK_PATIENCE = 4,  // times a warp's reach
     OX_WALK_PATH_WORK = 4, // of a path two hops short, in edges visited
     OX_WALK_PROBES = 32,
 };

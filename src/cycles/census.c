@@ -74,6 +74,7 @@ static void count(const ox_census *census, const hand *items) {
     if (are_roots && work->longest == 5) {
         ox_launch_cycles_pentagons(device, work, launch);
     } else {
+        launch.bulk = NULL; // its warps should meet the large balls one at a time
         launch.tally = items->finds->walked + OX_WALK_TALLIES_FROM;
         ox_launch_cycles_walk(device, work, launch);
     }

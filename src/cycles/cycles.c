@@ -133,12 +133,13 @@ static bool is_surely_without(const cycles *self, const ox_batch *batch, ox_oper
     return self->graph->slice.partition.ranks == 1 && batch->tally[operation] == 0;
 }
 
-// A single rank's device decides for itself whether to count, which saves a wait.
+// Where an update is likely, a single rank's device decides for itself whether to count, which
+// saves a wait.
 static ox_status before(void *state, const ox_batch *batch) {
     cycles *self = state;
     const double began = ox_now();
     const bool chooses = self->strategy == OX_STRATEGY_AUTO;
-    const bool is_alone = self->graph->slice.partition.ranks == 1;
+    const bool device_decides = self->graph->slice.partition.ranks == 1 && !self->recounting;
     self->recounting = false;
     if (is_surely_without(self, batch, OX_DELETE) && is_surely_without(self, batch, OX_INSERT))
         return OX_OK;
@@ -147,14 +148,14 @@ static ox_status before(void *state, const ox_batch *batch) {
     const ox_choice_work work = mark(self, batch, OX_DELETE, estimate);
     ox_census_changes changes = {work.items, work.out_edits, estimate,
                                  ox_forecast_wager(&self->forecast)};
-    if (chooses && !is_alone) {
+    if (chooses && !device_decides) {
         OX_TRY(decide(self, &changes));
         changes.estimate = NULL;
     }
     if (!self->recounting && !is_surely_without(self, batch, OX_DELETE))
         OX_TRY(ox_census_of_changes(&self->census, &changes, &self->finds[LOST]));
     unmark(self, batch, &work);
-    if (chooses && is_alone)
+    if (chooses && device_decides)
         OX_TRY(decide(self, &changes));
     ox_scratch_release(self->graph->device, frame);
     self->seconds_before = ox_now() - began;

@@ -5,14 +5,14 @@
 
 // Costs, in edges visited.
 static const double VERTEX_WORK = 8, EDGE_WORK = 6; // of a recount, for each outside islands
-static const double ISLAND_VERTEX_WORK = 4, ISLAND_EDGE_WORK = 1, ISLAND_PAIR_WORK = 0.25;
-static const double CHANGE_WORK = 96; // of an update, for each changed edge
-static const double WALK_WORK = 8;    // of a step of a walk
+static const double ISLAND_VERTEX_WORK = 6, ISLAND_EDGE_WORK = 2.5, ISLAND_PAIR_WORK = 0.3;
+static const double CHANGE_WORK = 256; // of an update, for each changed edge
+static const double WALK_WORK = 8;     // of a step of a walk
 static const double MOST_WORK = 1e18;
 
 ox_forecast ox_forecast_new(bool on_host, uint32_t longest) {
     const ox_forecast host = {.recount = {1e-5, 1e-9, {1, 1}}, .update = {1e-5, 1e-9, {1, 1}}};
-    const ox_forecast device = {.recount = {8e-5, 5e-12, {1, 1}}, .update = {5e-5, 5e-12, {1, 1}}};
+    const ox_forecast device = {.recount = {9e-5, 6e-12, {1, 1}}, .update = {7e-5, 6e-12, {1, 1}}};
     ox_forecast forecast = on_host ? host : device;
     forecast.longest = longest;
     return forecast;

@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# Counting cycles within a memory budget, and counts that take long.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+
+# The most device memory of any rank, in the batches after the first computation.
+peak() {
+    oxbow export out.h5 batches | awk -F, 'NR > 2 && $12 > most { most = $12 } END { print most }'
+}
+
+# within BUDGET-MIB STRATEGY UPDATES: the counts of one rank, in no more memory than a run without
+# cycles and the budget.
+within() {
+    local inputs=(--graph social.h5 --updates "$3" --strategy "$2") expected idle
+    run 1 "${inputs[@]}" --cycles 4
+    expected=$(table cycles)
+    run 3 "${inputs[@]}"
+    idle=$(peak)
+    run 3 "${inputs[@]}" --cycles 4
+    (($(peak) - idle > 2 * $1 << 20)) || fail "without a budget, $2 took only $(($(peak) - idle)) bytes"
+    run 3 "${inputs[@]}" --cycles 4 --memory-budget "$1M"
+    same "$expected" "$(table cycles)"
+    (($(peak) - idle <= $1 << 20)) || fail "$2 took $(($(peak) - idle)) bytes of a budget of $1M"
+}
+
+# The hubs' two-hop paths are most of this graph's edges, so they must be split.
+oxbow generate graph rmat --vertices 8192 --out social.h5 --quiet
+oxbow generate updates --graph social.h5 --kind churn --changes 400 --batches 2 --out social.updates --quiet
+echo commit >empty.updates
+within 4 recompute empty.updates
+within 4 incremental social.updates
+
+# A budget that one vertex's rows overflow is refused, with one that then does.
+oxbow generate graph rmat --vertices 128 --out small.h5 --quiet
+for longest in 4 5; do
+    run 1 --graph small.h5 --cycles $longest
+    expected=$(table cycles)
+    refused "need a --memory-budget of at least" run 3 --graph small.h5 --cycles $longest --memory-budget 16K
+    enough=$(grep -o '[0-9]*[KM] is enough' stderr.txt | cut -d' ' -f1)
+    run 3 --graph small.h5 --cycles $longest --memory-budget "$enough"
+    same "$expected" "$(table cycles)"
+done
+refused "need a --memory-budget of at least" run 2 --graph small.h5 --cycles 2 --memory-budget 1
+
+# interrupted RANKS LENGTH WORDS: a count that would take ages says WORDS, and ends on SIGINT. A
+# shell has its background jobs ignore that signal, unless it has job control.
+interrupted() {
+    rm -f out.h5
+    set -m
+    "$project/tests/environment.sh" -n "$1" "$OXBOW" run --backend "$BACKEND" --graph clique.txt \
+        --cycles "$2" --out out.h5 2>stderr.txt </dev/null &
+    local job=$! status=0
+    set +m
+    for _ in $(seq 600); do
+        ! grep -q "$3" stderr.txt || break
+        sleep 0.1
+    done
+    kill -INT $job
+    for _ in $(seq 300); do
+        kill -0 $job 2>/dev/null || break
+        sleep 0.1
+    done
+    ! kill -KILL -- -$job 2>/dev/null || fail "the run outlived SIGINT"
+    wait $job || status=$?
+    contains "$3" "$(cat stderr.txt)"
+    [[ $status != 0 && ! -e out.h5 ]] || fail "an interrupted run ended with $status, or left results"
+}
+
+awk 'BEGIN { for (u = 0; u < 100; u++) for (v = 0; v < 100; v++) if (u != v) print u, v }' >clique.txt
+interrupted 1 "$([[ $BACKEND == cpu ]] && echo 8 || echo 9)" "counting cycles: about"
+interrupted 2 30 "counting cycles: "
+finish

@@ -11,6 +11,7 @@
 #ifndef OX_KERNELS_LANE_H
 #define OX_KERNELS_LANE_H
 
+#include "kernels/slice.h"
 #include "kernels/teams.h"
 
 enum {
@@ -36,12 +37,6 @@ typedef struct {
     uint64_t asked_words;
 } ox_lane;
 
-// A row's far ends, or a stretch of them, and a word that goes with each.
-typedef struct {
-    const ox_index *ends;
-    uint32_t length, tag;
-} ox_run;
-
 // Each backend supplies OX_ITEM, the atomics (all relaxed) and the team functions:
 //   ox_load32, ox_load64, ox_store32, ox_marks_get, ox_count_bits
 //   OX_READ(pointer)                              what nothing changes during the launch
@@ -50,6 +45,7 @@ typedef struct {
 //   ox_claim32, ox_claim64                        add to a counter that many items add to at once
 //   ox_lane_index, ox_team_size, ox_team_sync, ox_team_min, ox_team_max32, ox_team_sum
 //   OX_ROLLED                                     before a loop that lanes should take in step
+//   ox_warp_count_before(lane, flag)              the flags of a thread's or warp's earlier lanes
 // And for a warp or a block:
 //   ox_team_add32, ox_team_or32, ox_team_cas32    atomic within the team
 //   ox_lane_turn                                  a lane's index for dealing runs out

@@ -98,6 +98,23 @@ typedef struct {
 
 enum { OX_OUT, OX_IN, OX_SIDES };
 
+// A row's far ends, or a stretch of them, and a word that goes with each.
+typedef struct {
+    const ox_index *ends;
+    uint32_t length, tag;
+} ox_run;
+
+// A vertex's row, with the vertex as its tag; empty for OX_NO_INDEX.
+OX_INLINE ox_run ox_run_of(const ox_side *side, ox_index vertex) {
+    ox_run run = {side->arena.ends, 0, vertex};
+    if (vertex != OX_NO_INDEX) {
+        const ox_row row = side->rows[vertex];
+        run.ends += row.start;
+        run.length = row.length;
+    }
+    return run;
+}
+
 // The place among ascending ends where `end` is, or would go.
 OX_INLINE uint32_t ox_end_place(const ox_index *ends, uint32_t length, ox_index end) {
     uint32_t low = 0, high = length;

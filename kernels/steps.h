@@ -59,6 +59,9 @@
     EACH(patch_tell_vertex, ox_patch_work) \
     EACH(patch_learn_vertex, ox_patch_work) \
     EACH(patch_select, ox_patch_work) \
+    EACH(patch_ask_length, ox_patch_work) \
+    TEAM(patch_tell_length, ox_patch_work) \
+    EACH(patch_learn_length, ox_patch_work) \
     EACH(patch_ask_row, ox_patch_work) \
     EACH(patch_size_row, ox_patch_work) \
     EACH(patch_bound, ox_patch_work) \

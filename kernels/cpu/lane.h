@@ -108,6 +108,10 @@ OX_ITEM uint64_t ox_team_sum(const ox_lane *lane, uint64_t value) {
     return value;
 }
 
+OX_ITEM uint32_t ox_warp_count_before(const ox_lane *lane, bool flag) {
+    return 0;
+}
+
 OX_ITEM uint32_t ox_team_add32(const ox_lane *lane, uint32_t *at, uint32_t value) {
     const uint32_t old = *at;
     *at = old + value;

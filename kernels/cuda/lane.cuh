@@ -170,6 +170,11 @@ OX_ITEM uint64_t ox_team_sum(const ox_lane *lane, uint64_t value) {
     return ox_team_reduce(lane, value, [](uint64_t a, uint64_t b) { return a + b; });
 }
 
+OX_ITEM uint32_t ox_warp_count_before(const ox_lane *lane, bool flag) {
+    return lane->size == 1 ? 0
+                           : __popc(__ballot_sync(ox_all_lanes, flag) & ((1u << lane->index) - 1));
+}
+
 OX_ITEM uint32_t ox_team_add32(const ox_lane *lane, uint32_t *at, uint32_t value) {
     return atomicAdd(at, value);
 }

@@ -11,6 +11,8 @@
 // A graph that holds every cycle of the items: a single rank's slice, or a patch.
 typedef struct {
     ox_side side[OX_SIDES];
+    // The items' own rows. They differ in a patch whose second hops lead to one portion only.
+    ox_side own[OX_SIDES];
     const ox_name *names;
     const uint64_t *order;   // NULL in an update
     const uint32_t *mutuals; // for pentagons: each vertex's number of neighbours both ways
@@ -49,8 +51,9 @@ OX_INLINE bool ox_wager_holds(const ox_wager *wager, const uint64_t *estimate) {
 
 typedef struct {
     ox_scene scene;
-    uint32_t shortest, longest; // the lengths to count
-    uint64_t *walked;           // the counts by length of the cycles that are walked
+    uint32_t longest;
+    bool second_hops_only; // the cycles that take no second hop were counted with another portion
+    uint64_t *walked;      // the counts by length of the cycles that are walked
     // Optional: unless the wager holds against this estimate, on the device, nothing is counted.
     const uint64_t *estimate;
     ox_wager wager;
@@ -74,17 +77,6 @@ OX_ITEM ox_quest ox_quest_of(const ox_cycles_work *work, uint64_t i, bool is_roo
     if (is_root && quest.start != OX_NO_INDEX)
         quest.top = OX_READ(&scene->order[quest.start]);
     return quest;
-}
-
-// A vertex's row, with the vertex as its tag; empty for OX_NO_INDEX.
-OX_ITEM ox_run ox_run_of(const ox_side *side, ox_index vertex) {
-    ox_run run = {side->arena.ends, 0, vertex};
-    if (vertex != OX_NO_INDEX) {
-        const ox_row row = side->rows[vertex];
-        run.ends += row.start;
-        run.length = row.length;
-    }
-    return run;
 }
 
 // The vertex that `vertex`'s row on this side holds as `end`, or OX_NO_INDEX if the item's cycles

@@ -150,8 +150,8 @@ OX_ITEM bool ox_closing_count(ox_closing *self, uint64_t closed[3], ox_lane *lan
 
 OX_ITEM bool ox_cycles_close(const ox_cycles_work *work, ox_quest quest, uint64_t closed[3],
                              ox_lane *lane) {
-    const ox_run ahead = ox_run_of(&work->scene.side[OX_OUT], quest.start);
-    const ox_run behind = ox_run_of(&work->scene.side[OX_IN], quest.goal);
+    const ox_run ahead = ox_run_of(&work->scene.own[OX_OUT], quest.start);
+    const ox_run behind = ox_run_of(&work->scene.own[OX_IN], quest.goal);
     if (ahead.length == 0 || behind.length == 0)
         return true;
     const bool forwards = ahead.length <= behind.length || work->scene.is_one_way;
@@ -171,7 +171,7 @@ OX_ITEM bool ox_cycles_close(const ox_cycles_work *work, ox_quest quest, uint64_
 OX_ITEM bool ox_cycles_triangles(const ox_cycles_work *work, uint64_t i, ox_lane *lane) {
     uint64_t closed[3] = {0, 0, 0};
     const bool accepted = ox_cycles_close(work, ox_quest_of(work, i, true), closed, lane);
-    lane->tally[2] += work->shortest <= 2 ? closed[1] : 0;
+    lane->tally[2] += work->second_hops_only ? 0 : closed[1];
     lane->tally[3] += closed[2];
     return accepted;
 }
@@ -180,8 +180,8 @@ OX_ITEM bool ox_cycles_triangles(const ox_cycles_work *work, uint64_t i, ox_lane
 OX_ITEM bool ox_cycles_through(const ox_cycles_work *work, uint64_t i, ox_lane *lane) {
     uint64_t closed[3] = {0, 0, 0};
     const bool accepted = ox_cycles_close(work, ox_quest_of(work, i, false), closed, lane);
-    lane->tally[2] += work->shortest <= 2 ? closed[0] : 0;
-    lane->tally[3] += work->shortest <= 3 ? closed[1] : 0;
+    lane->tally[2] += work->second_hops_only ? 0 : closed[0];
+    lane->tally[3] += work->second_hops_only ? 0 : closed[1];
     const ox_wide_sum squares = {closed[2], 0};
     ox_tally_wide(lane, 4, squares);
     return accepted;

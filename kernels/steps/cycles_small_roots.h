@@ -108,8 +108,8 @@ OX_ITEM bool ox_small_root_prepare(ox_small_root *root, uint32_t sides,
 OX_ITEM ox_small_root ox_small_root_of(const ox_cycles_work *work, uint64_t i) {
     const ox_quest quest = ox_quest_of(work, i, true);
     const ox_small_root root = {quest,
-                                {ox_run_of(&work->scene.side[OX_OUT], quest.start),
-                                 ox_run_of(&work->scene.side[OX_IN], quest.start)},
+                                {ox_run_of(&work->scene.own[OX_OUT], quest.start),
+                                 ox_run_of(&work->scene.own[OX_IN], quest.start)},
                                 {0, 0},
                                 0,
                                 {{NULL, 0, 0}, {NULL, 0, 0}}};
@@ -125,10 +125,10 @@ OX_ITEM bool ox_small_root_count(const ox_cycles_work *work, uint64_t i, uint32_
         return true;
     if (!ox_small_root_prepare(&root, sides, memory, lane))
         return false;
-    if (work->shortest <= 2)
+    if (!work->second_hops_only)
         ox_tally_mutuals(lane, ox_count_bits(root.mutual),
                          ox_count_bits(root.mutual & root.lower[OX_OUT]));
-    if (work->shortest <= 3 && sides >= 1)
+    if (sides >= 1)
         lane->tally[3] += ox_list_matches(root.rows[OX_IN], root.lists[OX_OUT]);
     if (sides == 2)
         lane->tally[4] += ox_list_matches(root.lists[OX_IN], root.lists[OX_OUT]);

@@ -16,8 +16,7 @@
 enum { OX_WINDOW_COST = 2 };
 
 // Tallies the triangles and the walks of length 4 whose w is in the window.
-OX_ITEM void ox_squares_join(const ox_cycles_work *work, const ox_wedges *wedges, ox_table ahead,
-                             ox_lane *lane) {
+OX_ITEM void ox_squares_join(const ox_wedges *wedges, ox_table ahead, ox_lane *lane) {
     ox_wedges_enter(wedges, OX_OUT, &ahead, lane);
     uint64_t triangles = 0;
     ox_wide_sum squares = {0, 0};
@@ -29,7 +28,7 @@ OX_ITEM void ox_squares_join(const ox_cycles_work *work, const ox_wedges *wedges
         lane->tally[OX_CYCLES_WORK] += next.length;
         OX_SHARE_RUNS(next, lane, end, tag, squares.low += ox_table_get(&ahead, end));
     }
-    lane->tally[3] += work->shortest <= 3 ? triangles : 0;
+    lane->tally[3] += triangles;
     ox_tally_wide(lane, 4, squares);
     ox_team_sync(lane);
 }
@@ -67,9 +66,9 @@ OX_ITEM void ox_squares_by_windows(const ox_cycles_work *work, ox_wedges wedges,
             continue;
         }
         if (words > room)
-            ox_squares_join(work, &wedges, ox_table_new(lane->workspace, words, ahead, lane), lane);
+            ox_squares_join(&wedges, ox_table_new(lane->workspace, words, ahead, lane), lane);
         else if (words > 0)
-            ox_squares_join(work, &wedges, ox_table_new(lane->fast, words, ahead, lane), lane);
+            ox_squares_join(&wedges, ox_table_new(lane->fast, words, ahead, lane), lane);
         wedges.low = wedges.end;
     }
 }
@@ -90,10 +89,9 @@ OX_ITEM bool ox_cycles_squares(const ox_cycles_work *work, uint64_t i, ox_lane *
             ox_beyond_reach(lane, (ahead.count + behind) / 2))
             return ox_squares_split(&wedges, ahead, behind, lane);
         if (words > 0)
-            ox_squares_join(work, &wedges, ox_table_new(lane->fast, (uint32_t)words, ahead, lane),
-                            lane);
+            ox_squares_join(&wedges, ox_table_new(lane->fast, (uint32_t)words, ahead, lane), lane);
     }
-    if (lane->part > 0 || work->shortest > 2)
+    if (lane->part > 0 || work->second_hops_only)
         return true;
     const ox_mutuals mutuals = ox_wedges_mutuals(&wedges, lane);
     if (ox_lane_index(lane) == 0)

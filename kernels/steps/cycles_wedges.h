@@ -16,7 +16,7 @@ OX_ITEM ox_wedges ox_wedges_of(const ox_cycles_work *work, uint64_t i) {
     const ox_quest quest = ox_quest_of(work, i, true);
     const ox_wedges wedges = {
         quest,
-        {ox_run_of(&scene->side[OX_OUT], quest.start), ox_run_of(&scene->side[OX_IN], quest.start)},
+        {ox_run_of(&scene->own[OX_OUT], quest.start), ox_run_of(&scene->own[OX_IN], quest.start)},
         0,
         scene->vertices};
     return wedges;

@@ -23,19 +23,32 @@ OX_INLINE uint64_t ox_order_of(const ox_slice *slice, ox_index vertex) {
 typedef struct {
     uint32_t length[OX_SIDES]; // of the vertex's whole rows
     uint8_t hops[OX_SIDES];    // 1 + its hops from the starts, and to the goals; 0 if not reached
+    bool is_middle[OX_SIDES];  // an item's own row leads to it
     uint64_t ceiling;          // the highest order of the roots next to it
 } ox_patch_vertex;
 
+// A portion of the vertices: those whose names hash from its high half to its low half.
+typedef uint64_t ox_portion;
+
+#define OX_WHOLE_PORTION ((ox_portion)UINT32_MAX)
+
+OX_INLINE bool ox_portion_holds(ox_portion portion, ox_name name) {
+    const uint32_t hash = (uint32_t)ox_mix((uint64_t)name);
+    return hash >= portion >> 32 && hash <= (uint32_t)portion;
+}
+
 // A question about a vertex is its name and its index in the patch. The answer is that index, its
 // rows' lengths, its order and its mutual neighbours.
-// A question about a row is the vertex's name, a label, and the first edge and the number wanted.
-// The answer is, for each edge, the far end's name with the edge's mark in the top bit, and a
-// label. A label is the vertex's index, the side, and the edge's place among those of this turn.
+//
+// A question about a row is the vertex's name, a label, a portion, and the first and the number
+// wanted of the edges into that portion. The answer is the label and how many such edges there are;
+// or for each edge, the far end's name with the edge's mark in the top bit, and a label. A label is
+// the vertex's index, the side, and the edge's place among those of this turn.
 enum {
     OX_VERTEX_QUESTION_WORDS = 2,
     OX_VERTEX_ANSWER_WORDS = 4,
-    OX_ROW_QUESTION_WORDS = 3,
-    OX_EDGE_ANSWER_WORDS = 2,
+    OX_ROW_QUESTION_WORDS = 4,
+    OX_ROW_ANSWER_WORDS = 2,
 };
 
 OX_INLINE uint32_t ox_label_side(uint64_t label) {
@@ -59,10 +72,11 @@ typedef struct {
     const ox_ends *items;
     ox_ends *patch_items;
 
-    ox_index first;           // the first vertex to ask about
+    ox_index first;           // the first vertex, or row, to ask about
     uint32_t hop;             // the rows this many hops away are being fetched
     uint32_t reach[OX_SIDES]; // the last hop of each side
     bool lower_only;          // after hop 0, take only vertices below their ceilings
+    ox_portion portion;       // unless it is whole, this hop takes every middle, items too
     ox_index candidates;      // the vertices that were known when the hop began
     uint64_t *starts;         // of each candidate's out-row, and then in-row, among the hop's edges
     ox_stretch turn[OX_SIDES];
@@ -135,29 +149,72 @@ OX_ITEM void ox_patch_select(const ox_patch_work *work, uint64_t i, ox_lane *lan
     const uint32_t side = i >= work->candidates;
     const uint64_t index = i - (uint64_t)side * work->candidates;
     const ox_patch_vertex *vertex = &work->vertices[index];
+    const bool is_next = work->portion == OX_WHOLE_PORTION ? vertex->hops[side] == work->hop + 1
+                                                           : vertex->is_middle[side];
     const bool wanted =
-        vertex->hops[side] == work->hop + 1 && work->hop <= work->reach[side] &&
+        is_next && work->hop <= work->reach[side] &&
         (!work->lower_only || work->hop == 0 || work->order[index] < vertex->ceiling);
     work->starts[i] = wanted ? vertex->length[side] : 0;
 }
 
-// Item: as for ox_patch_select. Asks for as much of the row as is in this turn.
-OX_ITEM void ox_patch_ask_row(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
+// Asks for `count` edges from `first` on, of row i of the candidates.
+OX_ITEM void ox_patch_ask(const ox_patch_work *work, uint64_t i, uint64_t place, uint64_t first,
+                          uint64_t count) {
     const uint64_t side = i >= work->candidates, index = i - side * work->candidates;
-    const ox_stretch *turn = &work->turn[side];
-    const uint64_t begin = OX_MAX(work->starts[i], turn->begin);
-    const uint64_t end = OX_MIN(work->starts[i + 1], turn->end);
-    if (begin >= end)
-        return;
     uint64_t *question = ox_record(&work->questions, ox_claim32(work->asked, 1));
     question[0] = (uint64_t)work->directory.names[index];
-    question[1] = index << 32 | side << 31 | (begin - turn->begin);
-    question[2] = (begin - work->starts[i]) << 32 | (end - begin);
+    question[1] = index << 32 | side << 31 | place;
+    question[2] = work->portion;
+    question[3] = first << 32 | count;
+}
+
+// Item: a row of the candidates, from `first`.
+OX_ITEM void ox_patch_ask_length(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
+    if (work->starts[work->first + i + 1] > work->starts[work->first + i])
+        ox_patch_ask(work, work->first + i, 0, 0, 0);
+}
+
+// Item: a row of the candidates. Asks for as much of it as is in this turn.
+OX_ITEM void ox_patch_ask_row(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
+    const ox_stretch *turn = &work->turn[i >= work->candidates];
+    const uint64_t begin = OX_MAX(work->starts[i], turn->begin);
+    const uint64_t end = OX_MIN(work->starts[i + 1], turn->end);
+    if (begin < end)
+        ox_patch_ask(work, i, begin - turn->begin, begin - work->starts[i], end - begin);
+}
+
+OX_ITEM ox_run ox_patch_row_asked(const ox_patch_work *work, const uint64_t *question) {
+    const ox_index vertex = ox_directory_find(&work->slice.directory, (ox_name)question[0]);
+    return ox_run_of(&work->slice.side[ox_label_side(question[1])], vertex);
+}
+
+// Team item: a question that has arrived.
+OX_ITEM bool ox_patch_tell_length(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
+    const uint64_t *question = ox_record(&work->questions, i);
+    const ox_run row = ox_patch_row_asked(work, question);
+    if (ox_team_too_small(lane, row.length))
+        return false;
+    uint64_t length = 0, *answer = ox_record(&work->answers, i);
+    OX_TEAM_FOR (j, row.length, lane)
+        length +=
+            ox_portion_holds(question[2], work->slice.directory.names[row.ends[j] & ~OX_EDGE_MARK]);
+    length = ox_team_sum(lane, length);
+    if (ox_lane_index(lane) == 0) {
+        answer[0] = question[1];
+        answer[1] = length;
+    }
+    return true;
+}
+
+// Item: an answer that has arrived.
+OX_ITEM void ox_patch_learn_length(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
+    const uint64_t *answer = ox_record(&work->answers, i);
+    work->vertices[answer[0] >> 32].length[ox_label_side(answer[0])] = (uint32_t)answer[1];
 }
 
 // Item: a question that has arrived.
 OX_ITEM void ox_patch_size_row(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
-    work->places[i] = (uint32_t)ox_record(&work->questions, i)[2];
+    work->places[i] = (uint32_t)ox_record(&work->questions, i)[3];
 }
 
 // Item: a rank, or one past the last.
@@ -165,19 +222,27 @@ OX_ITEM void ox_patch_bound(const ox_patch_work *work, uint64_t rank, ox_lane *l
     work->bounds[rank] = work->places[work->bounds[rank]];
 }
 
-// Team item: a question that has arrived.
+// Team item: a question that has arrived. A portion's edges are numbered as they are met, which
+// takes no team larger than a warp.
 OX_ITEM bool ox_patch_tell_row(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
-    if (ox_team_too_small(lane, work->places[i + 1] - work->places[i]))
-        return false;
     const uint64_t *question = ox_record(&work->questions, i);
-    const ox_side *side = &work->slice.side[ox_label_side(question[1])];
-    const ox_index vertex = ox_directory_find(&work->slice.directory, (ox_name)question[0]);
-    const ox_index *ends = side->arena.ends + side->rows[vertex].start + (question[2] >> 32);
-    OX_TEAM_FOR (j, (uint32_t)question[2], lane) {
-        uint64_t *answer = ox_record(&work->answers, work->places[i] + j);
-        answer[0] = (uint64_t)work->slice.directory.names[ends[j] & ~OX_EDGE_MARK] |
-                    (uint64_t)(ends[j] & OX_EDGE_MARK) << 32;
-        answer[1] = question[1] + j;
+    const uint32_t first = (uint32_t)(question[3] >> 32), count = (uint32_t)question[3];
+    const bool is_whole = question[2] == OX_WHOLE_PORTION;
+    const ox_run row = ox_patch_row_asked(work, question);
+    if (ox_team_too_small(lane, is_whole ? count : OX_MIN(row.length, (uint32_t)OX_WARP_REACH)))
+        return false;
+    uint32_t met = is_whole ? first : 0;
+    for (uint32_t j = met + ox_lane_index(lane); met < first + count; j += ox_team_size(lane)) {
+        const ox_index end = j < row.length ? row.ends[j] : row.ends[0];
+        const ox_name name = work->slice.directory.names[end & ~OX_EDGE_MARK];
+        const bool is_held = j < row.length && (is_whole || ox_portion_holds(question[2], name));
+        const uint32_t place = (is_whole ? j : met + ox_warp_count_before(lane, is_held)) - first;
+        met += is_whole ? ox_team_size(lane) : (uint32_t)ox_team_sum(lane, is_held);
+        if (!is_held || place >= count)
+            continue;
+        uint64_t *answer = ox_record(&work->answers, work->places[i] + place);
+        answer[0] = (uint64_t)name | (uint64_t)(end & OX_EDGE_MARK) << 32;
+        answer[1] = question[1] + place;
     }
     return true;
 }
@@ -198,7 +263,8 @@ OX_ITEM void ox_patch_learn_edge(const ox_patch_work *work, uint64_t i, ox_lane 
         return;
     if (work->vertices[far].hops[side] == 0)
         work->vertices[far].hops[side] = (uint8_t)(work->hop + 2);
-    if (work->lower_only)
+    work->vertices[far].is_middle[side] = true;
+    if (work->lower_only && work->order[near] > ox_load64(&work->vertices[far].ceiling))
         ox_atomic_max64(&work->vertices[far].ceiling, work->order[near]);
 }
 

@@ -96,7 +96,7 @@ static ox_status count_in_waves(ox_census *census, const hand *items, bool are_r
             return OX_OK;
         hand some = *items;
         some.work.scene = wave.scene;
-        some.work.shortest = wave.shortest;
+        some.work.second_hops_only = wave.is_later;
         some.count = wave.count;
         some.from = items->from + wave.from * (items->to - items->from);
         some.to = items->from + wave.to * (items->to - items->from);
@@ -174,10 +174,11 @@ static ox_status take(ox_census *census, const hand *all, bool are_roots) {
 static hand all_of(const ox_census *census, uint64_t count, ox_finds *finds) {
     const ox_slice *slice = &census->graph->slice;
     const ox_scene scene = {.side = {slice->side[OX_OUT], slice->side[OX_IN]},
+                            .own = {slice->side[OX_OUT], slice->side[OX_IN]},
                             .names = slice->directory.names,
                             .vertices = slice->directory.count};
     return (hand){.work = {.scene = scene,
-                           .shortest = 2,
+
                            .longest = census->longest,
                            .walked = finds->walked},
                   .count = count,

@@ -1,6 +1,6 @@
 // A wave that does not fit is tried again smaller, and one with room to spare is followed by a
-// larger. Up to length 4, a cycle takes one edge of the last hop on each side, so a single item can
-// be counted for every pair of portions of those edges in turn.
+// larger. Up to length 4, the counts are sums over the vertex two hops from an item. So only the
+// items' own rows must fit: the second hops can come in portions, by where they lead.
 #include "cycles/waves.h"
 
 #include <inttypes.h>
@@ -27,7 +27,8 @@ static ox_status begin(ox_waves *waves) {
                                         .joined = census->longest > LONGEST_SPLIT,
                                         .ordered = waves->are_roots,
                                         .mutuals = waves->mutuals,
-                                        .limits = limits_of(waves, census->memory_budget)};
+                                        .limits = limits_of(waves, census->memory_budget),
+                                        .most_hashes = OX_ALL_HASHES};
     waves->size = OX_MAX(waves->request.limits.edges / 4, 1);
     waves->frame = ox_scratch_frame(census->graph->device);
     return OX_OK;
@@ -69,32 +70,44 @@ static void accept(ox_waves *waves, ox_wave *wave) {
     const ox_patch *patch = &waves->census->patch;
     const ox_patch_work *made = &patch->work;
     ox_patch_request *request = &waves->request;
-    uint64_t *portion = request->portion;
-    const double each =
-        (double)request->item_count / (double)(patch->portions[OX_OUT] * patch->portions[OX_IN]);
-    const double from = (double)waves->done +
-                        each * (double)(portion[OX_IN] * patch->portions[OX_OUT] + portion[OX_OUT]);
-    // A root's triangles take an edge of the last hop ahead; a changed edge's take none.
-    const uint32_t later = portion[OX_IN] == 0 && waves->are_roots ? 3 : 4;
-    *wave = (ox_wave){.scene = {.side = {patch->side[OX_OUT], patch->side[OX_IN]},
-                                .names = made->directory.names,
-                                .order = request->ordered ? made->order : NULL,
-                                .mutuals = made->mutuals,
-                                .vertices = made->directory.count,
-                                .is_one_way = !request->joined,
-                                .items = made->patch_items},
-                      .count = request->item_count,
-                      .shortest = portion[OX_OUT] + portion[OX_IN] == 0 ? 2 : later,
-                      .from = from / (double)OX_MAX(waves->count, 1),
-                      .to = (from + each) / (double)OX_MAX(waves->count, 1)};
-    for (uint32_t side = 0; side < OX_SIDES; side++) {
-        if (++portion[side] < patch->portions[side])
-            return;
-        portion[side] = 0;
-    }
+    const double each = (double)request->item_count / (double)OX_ALL_HASHES;
+    const double from = (double)waves->done + each * (double)request->first_hash;
+    *wave =
+        (ox_wave){.scene = {.side = {patch->side[OX_OUT], patch->side[OX_IN]},
+                            .own = {patch->own[OX_OUT], patch->own[OX_IN]},
+                            .names = made->directory.names,
+                            .order = request->ordered ? made->order : NULL,
+                            .mutuals = made->mutuals,
+                            .vertices = made->directory.count,
+                            .is_one_way = !request->joined,
+                            .items = made->patch_items},
+                  .count = request->item_count,
+                  .is_later = request->first_hash > 0,
+                  .from = from / (double)OX_MAX(waves->count, 1),
+                  .to = (from + each * (double)patch->hashes) / (double)OX_MAX(waves->count, 1)};
+    request->first_hash = (request->first_hash + patch->hashes) % OX_ALL_HASHES;
+    request->most_hashes = OX_MIN(2 * request->most_hashes, OX_ALL_HASHES);
+    if (request->first_hash > 0)
+        return;
     waves->done += request->item_count;
-    if (patch->wanted_edges < request->limits.edges / 2)
+    if ((request->joined ? patch->wanted_edges : 2 * patch->own_edges) < request->limits.edges / 2)
         waves->size = OX_MAX(OX_MIN(2 * waves->size, request->limits.edges / 4), 1);
+}
+
+// Plans a narrower portion or fewer items, or notes what a single one needs.
+static void retreat(ox_waves *waves) {
+    const ox_patch *patch = &waves->census->patch;
+    ox_patch_request *request = &waves->request;
+    const uint64_t needed = request->joined ? patch->wanted_edges : 2 * patch->own_edges;
+    if (patch->hashes > 1 && patch->hashes < OX_ALL_HASHES)
+        request->most_hashes = patch->hashes / 2;
+    else if (patch->hashes == 1) // several names have this hash, and each is in most rows
+        waves->needed = patch->wanted_edges;
+    else if (request->item_count > 1)
+        waves->size =
+            OX_MAX(request->item_count / (needed / OX_MAX(request->limits.edges, 1) + 1), 1);
+    else
+        waves->needed = needed;
 }
 
 ox_status ox_waves_next(ox_waves *waves, ox_wave *wave, bool *more) {
@@ -118,15 +131,10 @@ ox_status ox_waves_next(ox_waves *waves, ox_wave *wave, bool *more) {
 
     request->items = waves->done < waves->count ? waves->items + waves->done : NULL;
     request->item_count = OX_MIN(waves->size, waves->count - waves->done);
-    request->may_split = request->item_count == 1 && !request->joined;
     OX_TRY(ox_patch_fetch(graph, request, patch));
-    if (!patch->gave_up)
-        accept(waves, wave);
-    else if (request->item_count > 1)
-        waves->size = OX_MAX(
-            request->item_count / (patch->wanted_edges / OX_MAX(request->limits.edges, 1) + 1), 1);
+    if (patch->gave_up)
+        retreat(waves);
     else
-        waves->needed = request->joined ? patch->wanted_edges
-                                        : OX_MIN(patch->wanted_edges, 2 * patch->own_edges);
+        accept(waves, wave);
     return OX_OK;
 }

@@ -22,12 +22,12 @@ typedef struct {
     ox_frame frame;
 } ox_waves;
 
-// One wave, or a portion of one whose single item needed more than the budget.
+// One wave, or one portion of its second hops.
 typedef struct {
     ox_scene scene;
-    uint64_t count;    // of items; 0 while this rank only serves the others
-    uint32_t shortest; // the shorter cycles were counted in an earlier portion
-    double from, to;   // its stretch of all the items' work
+    uint64_t count;  // of items; 0 while this rank only serves the others
+    bool is_later;   // portion than the first
+    double from, to; // its stretch of all the items' work
 } ox_wave;
 
 // Fetches the next wave, into scratch that lasts until the next call, or clears `more` once every

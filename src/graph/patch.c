@@ -12,8 +12,8 @@
 // The most bytes that each thing can take, with a third to spare for the pool's gaps.
 enum {
     EDGE_BYTES = 72,    // its record, its ends in both sides, and sorting it
-    VERTEX_BYTES = 160, // its entries in the resident arrays, a copy as they grow, and its rows
-    ASKING_BYTES = 200, // for each record that a rank asks for in a turn
+    VERTEX_BYTES = 192, // its entries in the resident arrays, a copy as they grow, and its rows
+    ASKING_BYTES = 220, // for each record that a rank asks for in a turn
     SERVING_BYTES = 96, // and for each that it is asked for
     TURN_DIVISOR = 6,   // a turn has this fraction of the memory
 };
@@ -87,75 +87,132 @@ static ox_status answer(ox_graph *graph, ox_patch_work *work, bool *more) {
     return OX_OK;
 }
 
-static ox_status describe_new_vertices(ox_graph *graph, ox_patch *patch) {
+// Sends work->questions, and has each answered by one record. `more` is as for `answer`.
+// Collective.
+static ox_status inquire(ox_graph *graph, ox_patch_work *work, bool about_rows, bool *more) {
     ox_device *device = graph->device;
     ox_network *network = graph->network;
+    bool anyone_asks;
+    OX_TRY(ask(graph, work, &anyone_asks));
+    if (!anyone_asks && !about_rows) { // so none has any left
+        *more = false;
+        return OX_OK;
+    }
+    const ox_items asked = {.count = work->questions.count};
+    work->answers =
+        new_records(device, asked.count, about_rows ? OX_ROW_ANSWER_WORDS : OX_VERTEX_ANSWER_WORDS);
+    (about_rows ? ox_launch_patch_tell_length : ox_launch_patch_tell_vertex)(device, work, asked);
+    memcpy(network->send_counts, network->receive_counts,
+           graph->slice.partition.ranks * sizeof(uint64_t));
+    OX_TRY(answer(graph, work, more));
+    const ox_items answered = {.count = work->answers.count};
+    (about_rows ? ox_launch_patch_learn_length : ox_launch_patch_learn_vertex)(device, work,
+                                                                               answered);
+    return OX_OK;
+}
+
+static ox_status describe_new_vertices(ox_graph *graph, ox_patch *patch) {
+    ox_device *device = graph->device;
     ox_patch_work *work = &patch->work;
     for (bool more = true; more;) {
         const ox_frame frame = ox_scratch_frame(device);
-        const uint64_t left = patch->gave_up ? 0 : work->directory.count - work->first;
+        const uint64_t left = patch->gave_up ? 0 : work->directory.count - patch->described;
         const uint64_t count = OX_MIN(left, patch->request.limits.turn);
+        work->first = patch->described;
         work->questions = new_records(device, count, OX_VERTEX_QUESTION_WORDS);
         OX_LAUNCH(device, patch_ask_vertex, work, .count = count);
-        work->first += (ox_index)count;
-        OX_TRY(ask(graph, work, &more));
-        if (more) {
-            work->answers = new_records(device, work->questions.count, OX_VERTEX_ANSWER_WORDS);
-            OX_LAUNCH(device, patch_tell_vertex, work, .count = work->questions.count);
-            memcpy(network->send_counts, network->receive_counts,
-                   graph->slice.partition.ranks * sizeof(uint64_t));
-            more = count < left;
-            OX_TRY(answer(graph, work, &more));
-            OX_LAUNCH(device, patch_learn_vertex, work, .count = count);
-        }
+        patch->described += (ox_index)count;
+        more = count < left;
+        OX_TRY(inquire(graph, work, false, &more));
         ox_scratch_release(device, frame);
     }
     return OX_OK;
 }
 
-// Narrows the hop to the request's portion of each side. A side that is small stays whole.
-static void take_portions(ox_patch *patch, ox_stretch wanted[OX_SIDES], uint64_t room) {
-    for (uint32_t side = 0; side < OX_SIDES; side++) {
-        ox_stretch *stretch = &wanted[side];
-        const uint64_t all = stretch->end - stretch->begin;
-        const uint64_t size =
-            OX_MAX(side == OX_OUT ? room - OX_MIN(wanted[OX_IN].end - wanted[OX_IN].begin, room / 2)
-                                  : room,
-                   1);
-        patch->portions[side] = OX_MAX((all + size - 1) / size, 1);
-        stretch->begin += patch->request.portion[side] * size;
-        stretch->end = OX_MIN(stretch->end, stretch->begin + size);
-        room -= OX_MIN(all, size);
+// Launches a step over `rows` of the candidates, which writes at most `most` questions.
+static ox_status write_questions(ox_device *device, ox_patch_work *work, ox_step step,
+                                 uint64_t rows, uint64_t most) {
+    uint32_t asked = 0;
+    work->questions = new_records(device, most, OX_ROW_QUESTION_WORDS);
+    if (most > 0) {
+        work->asked = ox_scratch_zeroed(device, sizeof asked);
+        ox_device_launch(device, step, work, (ox_items){.count = rows});
+        OX_TRY(ox_device_read(device, &asked, work->asked, sizeof asked));
     }
+    work->questions.count = asked;
+    return OX_OK;
 }
 
-// Finds which of the candidates' edges this hop wants, and makes room for them; or gives up.
-static ox_status choose_edges(ox_device *device, ox_patch *patch, ox_stretch wanted[OX_SIDES]) {
+// Learns how many edges of the chosen rows lead into the portion, if there is one. Collective.
+static ox_status measure_portion(ox_graph *graph, ox_patch *patch) {
     ox_patch_work *work = &patch->work;
-    const ox_patch_request *request = &patch->request;
+    uint64_t splits = work->portion != OX_WHOLE_PORTION;
+    const uint64_t rows = splits * 2 * work->candidates;
+    OX_TRY(ox_world_combine(graph->network->world, &splits, 0, 1));
+    work->first = 0;
+    for (bool more = splits > 0; more;) {
+        const ox_frame frame = ox_scratch_frame(graph->device);
+        const uint64_t count = OX_MIN(rows - work->first, patch->request.limits.turn);
+        OX_TRY(write_questions(graph->device, work, ox_step_patch_ask_length, count, count));
+        work->first += (uint32_t)count;
+        more = work->first < rows;
+        OX_TRY(inquire(graph, work, true, &more));
+        ox_scratch_release(graph->device, frame);
+    }
+    return OX_OK;
+}
+
+// Numbers the edges that this hop wants of the candidates.
+static ox_status number_edges(ox_device *device, ox_patch_work *work, ox_stretch wanted[OX_SIDES]) {
+    const uint64_t rows = 2 * (uint64_t)work->candidates;
     memset(wanted, 0, OX_SIDES * sizeof *wanted);
-    work->candidates = patch->gave_up ? 0 : work->directory.count;
-    const uint64_t rows = 2 * (uint64_t)work->candidates, most = request->limits.edges;
     if (rows == 0)
         return OX_OK;
     OX_LAUNCH(device, patch_select, work, .count = rows);
     ox_device_scan(device, work->starts, rows);
     OX_TRY(ox_device_read(device, &wanted[OX_OUT].end, work->starts + rows / 2, sizeof(uint64_t)));
-    OX_TRY(ox_device_read(device, &wanted[OX_IN].end, work->starts + rows, sizeof(uint64_t)));
     wanted[OX_IN].begin = wanted[OX_OUT].end;
+    return ox_device_read(device, &wanted[OX_IN].end, work->starts + rows, sizeof(uint64_t));
+}
 
-    const uint64_t had = patch->wanted_edges;
+// Narrows hop 1 to a portion that should fit, if it must be and can. Collective.
+static ox_status take_portion(ox_graph *graph, ox_patch *patch, ox_stretch wanted[OX_SIDES]) {
+    static const double FILL = 0.9; // the rest is for the luck of the hash
+    ox_patch_work *work = &patch->work;
+    const ox_patch_request *request = &patch->request;
+    const uint64_t most = request->limits.edges, own = patch->own_edges;
+    const bool splits = !patch->gave_up && 2 * own <= most &&
+                        (request->first_hash > 0 || own + wanted[OX_IN].end > most);
+    if (splits) {
+        work->portion = 0;
+        OX_TRY(number_edges(graph->device, work, wanted));
+        const double share =
+            OX_MIN(FILL * (double)(most - own) / (double)(wanted[OX_IN].end + 1), FILL);
+        patch->hashes = OX_MAX((uint64_t)(share * (double)OX_ALL_HASHES), 1);
+        patch->hashes = OX_MIN(OX_MIN(patch->hashes, request->most_hashes),
+                               OX_ALL_HASHES - request->first_hash);
+        work->portion = request->first_hash << 32 | (request->first_hash + patch->hashes - 1);
+    }
+    OX_TRY(measure_portion(graph, patch));
+    return splits ? number_edges(graph->device, work, wanted) : OX_OK;
+}
+
+// Finds which edges this hop wants, and makes room for them; or gives up. Collective.
+static ox_status choose_edges(ox_graph *graph, ox_patch *patch, ox_stretch wanted[OX_SIDES]) {
+    ox_patch_work *work = &patch->work;
+    work->candidates = patch->gave_up ? 0 : work->directory.count;
+    OX_TRY(number_edges(graph->device, work, wanted));
+    if (work->hop == 1 && !patch->request.joined)
+        OX_TRY(take_portion(graph, patch, wanted));
     patch->wanted_edges += wanted[OX_IN].end;
-    if (patch->wanted_edges > most && request->may_split && work->hop == 1 && 2 * had <= most)
-        take_portions(patch, wanted, most - had);
-    else if (patch->wanted_edges > most)
-        patch->gave_up = true;
     patch->own_edges = work->hop == 0 ? patch->wanted_edges : patch->own_edges;
+    patch->gave_up = patch->wanted_edges > patch->request.limits.edges;
     for (uint32_t side = 0; side < OX_SIDES; side++) {
         wanted[side].end = patch->gave_up ? wanted[side].begin : wanted[side].end;
-        wanted[side].edges = OX_SCRATCH(device, uint64_t, wanted[side].end - wanted[side].begin);
+        wanted[side].edges =
+            OX_SCRATCH(graph->device, uint64_t, wanted[side].end - wanted[side].begin);
     }
-    return ox_device_status(device);
+    return ox_device_status(graph->device);
 }
 
 // Takes the next turn's edges from the front of those that are left, and writes its questions.
@@ -171,15 +228,7 @@ static ox_status ask_for_edges(ox_device *device, ox_patch *patch, ox_stretch le
         room -= count;
     }
     const uint64_t edges = patch->request.limits.turn - room, rows = 2 * (uint64_t)work->candidates;
-    uint32_t asked = 0;
-    work->questions = new_records(device, OX_MIN(edges, rows), OX_ROW_QUESTION_WORDS);
-    if (edges > 0) {
-        work->asked = ox_scratch_zeroed(device, sizeof asked);
-        OX_LAUNCH(device, patch_ask_row, work, .count = rows);
-        OX_TRY(ox_device_read(device, &asked, work->asked, sizeof asked));
-    }
-    work->questions.count = asked;
-    return OX_OK;
+    return write_questions(device, work, ox_step_patch_ask_row, rows, OX_MIN(edges, rows));
 }
 
 static ox_status serve_rows(ox_graph *graph, ox_patch_work *work, bool *more) {
@@ -196,7 +245,7 @@ static ox_status serve_rows(ox_graph *graph, ox_patch_work *work, bool *more) {
     ox_device_scan(device, work->places, work->questions.count);
     OX_LAUNCH(device, patch_bound, work, .count = ranks + 1);
     OX_TRY(ox_device_read(device, counts, work->bounds, bytes));
-    work->answers = new_records(device, counts[ranks], OX_EDGE_ANSWER_WORDS);
+    work->answers = new_records(device, counts[ranks], OX_ROW_ANSWER_WORDS);
     OX_LAUNCH(device, patch_tell_row, work, .count = work->questions.count);
     for (uint32_t rank = 0; rank < ranks; rank++)
         counts[rank] = counts[rank + 1] - counts[rank];
@@ -217,7 +266,7 @@ static ox_status fetch_hop(ox_graph *graph, ox_patch *patch, bool *anyone_asked)
     ox_patch_work *work = &patch->work;
     ox_stretch left[OX_SIDES];
     OX_TRY(describe_new_vertices(graph, patch));
-    OX_TRY(choose_edges(graph->device, patch, left));
+    OX_TRY(choose_edges(graph, patch, left));
     memcpy(patch->fetched[work->hop], left, sizeof left);
     *anyone_asked = false;
     for (bool more = true; more;) {
@@ -235,14 +284,19 @@ static ox_status fetch_hop(ox_graph *graph, ox_patch *patch, bool *anyone_asked)
     return OX_OK;
 }
 
-// Counts the fetched edges that go into one side, and with `keying` makes their keys.
-static uint64_t list_edges(ox_device *device, ox_patch *patch, uint32_t side, bool keying) {
+// The rows of one side, from the hops from `first` to before `end`.
+typedef struct {
+    uint32_t side, first, end;
+} selection;
+
+// Counts the fetched edges that go into those rows, and with `keying` makes their keys.
+static uint64_t list_edges(ox_device *device, ox_patch *patch, selection rows, bool keying) {
     ox_patch_work *work = &patch->work;
     work->edge_count = 0;
-    for (uint32_t i = 0; i < OX_SIDES * work->hop; i++) {
+    for (uint32_t i = OX_SIDES * rows.first; i < OX_SIDES * rows.end; i++) {
         const ox_stretch *stretch = &patch->fetched[i / OX_SIDES][i % OX_SIDES];
         work->edges = stretch->edges;
-        work->turned = i % OX_SIDES != side;
+        work->turned = i % OX_SIDES != rows.side;
         const uint64_t count =
             work->turned && !patch->request.joined ? 0 : stretch->end - stretch->begin;
         OX_LAUNCH(device, patch_key, work, .count = keying ? count : 0);
@@ -251,16 +305,16 @@ static uint64_t list_edges(ox_device *device, ox_patch *patch, uint32_t side, bo
     return work->edge_count;
 }
 
-static ox_side build_side(ox_device *device, ox_patch *patch, uint32_t side) {
+static ox_side build_side(ox_device *device, ox_patch *patch, selection rows) {
     ox_patch_work *work = &patch->work;
-    const uint64_t count = list_edges(device, patch, side, false);
+    const uint64_t count = list_edges(device, patch, rows, false);
     work->index_bits = ox_bit_width(work->directory.count);
     work->built = (ox_side){.rows = OX_SCRATCH(device, ox_row, work->directory.count)};
     work->built.arena.ends = OX_SCRATCH(device, ox_index, count);
     const ox_frame frame = ox_scratch_frame(device);
     work->sorted = ox_scratch_pairs(device, count);
     work->places = OX_SCRATCH(device, uint64_t, count + 1);
-    list_edges(device, patch, side, true);
+    list_edges(device, patch, rows, true);
     ox_device_sort(device, &work->sorted, count, 2 * work->index_bits + 1);
     OX_LAUNCH(device, patch_distinguish, work, .count = count);
     ox_device_scan(device, work->places, count);
@@ -276,9 +330,10 @@ static ox_status seed(ox_graph *graph, ox_patch *patch) {
     ox_patch_work *work = &patch->work;
     const uint64_t ends = 2 * request->item_count;
     patch->own_edges = patch->wanted_edges = ends;
-    patch->portions[OX_OUT] = patch->portions[OX_IN] = 1;
+    patch->hashes = OX_ALL_HASHES;
     patch->gave_up = false;
-    work->first = 0;
+    patch->described = 0;
+    work->portion = OX_WHOLE_PORTION;
     work->slice = graph->slice;
     work->slice_mutuals = request->mutuals;
     work->items = request->items;
@@ -305,7 +360,11 @@ ox_status ox_patch_fetch(ox_graph *graph, const ox_patch_request *request, ox_pa
         OX_TRY(fetch_hop(graph, patch, &anyone_asked));
     if (request->ordered && anyone_asked)
         OX_TRY(describe_new_vertices(graph, patch));
-    for (uint32_t side = 0; side < OX_SIDES && !patch->gave_up; side++)
-        patch->side[side] = build_side(graph->device, patch, side);
+    const uint32_t split = work->portion != OX_WHOLE_PORTION;
+    for (uint32_t side = 0; side < OX_SIDES && !patch->gave_up; side++) {
+        patch->side[side] = build_side(graph->device, patch, (selection){side, split, work->hop});
+        patch->own[side] =
+            split ? build_side(graph->device, patch, (selection){side, 0, 1}) : patch->side[side];
+    }
     return OX_OK;
 }

@@ -9,6 +9,8 @@
 #include "graph/graph.h"
 #include "kernels/steps/patch.h"
 
+#define OX_ALL_HASHES ((uint64_t)1 << 32)
+
 typedef struct {
     uint64_t edges; // give up rather than fetch more; an item counts as two
     uint64_t turn;  // the most vertices or edges to ask for at once
@@ -31,10 +33,10 @@ typedef struct {
     bool ordered;
     const uint32_t *mutuals; // optional: a number for each vertex of the slice, to come with it
     ox_patch_limits limits;
-    // If hop 0 takes at most half the limit and hop 1 does not fit, deal each side's edges of hop 1
-    // into portions and fetch these ones. The same request always deals them alike.
-    bool may_split;
-    uint64_t portion[OX_SIDES];
+    // Unless joined: if hop 0 takes at most half the limit and hop 1 does not fit, it takes only
+    // the edges into a portion of the vertices. That begins at this hash, and has no more hashes
+    // than so.
+    uint64_t first_hash, most_hashes;
 } ox_patch_request;
 
 // Start it zeroed. It keeps its resident memory from one fetch to the next.
@@ -43,9 +45,11 @@ typedef struct {
     ox_patch_work work; // of which `directory`, `order`, `mutuals` and `patch_items` are results
     ox_stretch fetched[OX_MAX_CYCLE_LENGTH / 2][OX_SIDES]; // by hop
     ox_side side[OX_SIDES];
-    uint64_t wanted_edges;       // needed for a whole patch, as far as it got
-    uint64_t own_edges;          // the same for hop 0
-    uint64_t portions[OX_SIDES]; // 1 unless it was split
+    ox_side own[OX_SIDES]; // the rows of hop 0; the same as `side` unless it took a portion
+    uint64_t wanted_edges; // as far as it got
+    uint64_t own_edges;    // the same for hop 0
+    uint64_t hashes;       // in the portion; OX_ALL_HASHES if it took none
+    ox_index described;    // vertices
     bool gave_up;
 } ox_patch;
 

@@ -9,8 +9,7 @@ namespace {
 constexpr uint32_t warp_words = 1520;     // so that four blocks of warps fit on a processor
 constexpr uint32_t large_threads = 512;   // in a block that takes one part
 constexpr size_t most_fast_bytes = 98304; // for it: more would leave too little to the first cache
-constexpr uint32_t thread_items = 2, tile_items = thread_items * block_threads;
-constexpr ox_team_sizes usual_sizes = {{0, warp_words, 0}, {44, 256, 65536}};
+constexpr ox_team_sizes usual_sizes = {{0, warp_words, 0}, {48, 256, 65536}};
 // With no more items than this for each processor, warps finish before the slowest thread would.
 constexpr uint32_t few_items = 384;
 constexpr uint32_t most_warp_reach = 65536;
@@ -38,49 +37,38 @@ __device__ __forceinline__ void report(uint32_t *share, long long began, uint64_
         *const_cast<volatile uint32_t *>(share) = ox_meter_share(done, all);
 }
 
-// Lists the places of a tile's `count` items from the bulkiest down, by counting.
-__device__ __forceinline__ void sort_by_bulk(const ox_row *bulk, uint32_t count, uint16_t *sorted) {
-    __shared__ uint32_t in_class[32];
+// A warp's threads wait for each other, so a block deals out its items in order of bulk. Returns
+// this thread's place among the `count` that it has, by a counting sort.
+__device__ __forceinline__ uint32_t place_by_bulk(const ox_row *bulk, uint32_t count) {
+    __shared__ uint32_t in_class[32], sorted[block_threads];
     if (threadIdx.x < 32)
         in_class[threadIdx.x] = 0;
     __syncthreads();
-    uint32_t classes[thread_items], places[thread_items];
-    for (uint32_t k = 0, i = threadIdx.x; k < thread_items; k++, i += block_threads) {
-        classes[k] = i < count ? 31 - min(bulk[i].length, 31u) : 31;
-        places[k] = i < count ? atomicAdd(&in_class[classes[k]], 1) : 0;
-    }
+    const bool has_item = threadIdx.x < count;
+    const uint32_t its_class = has_item ? 31 - min(bulk[threadIdx.x].length, 31u) : 31;
+    const uint32_t place = has_item ? atomicAdd(&in_class[its_class], 1) : 0;
     __syncthreads();
-    const uint32_t own = in_class[threadIdx.x % 32], before = ox_warp_sum_through(own) - own;
-    for (uint32_t k = 0, i = threadIdx.x; k < thread_items; k++, i += block_threads) {
-        places[k] += __shfl_sync(ox_all_lanes, before, classes[k]);
-        if (i < count)
-            sorted[places[k]] = static_cast<uint16_t>(i);
-    }
+    const uint32_t own = in_class[threadIdx.x % 32];
+    const uint32_t before = __shfl_sync(ox_all_lanes, ox_warp_sum_through(own) - own, its_class);
+    if (has_item)
+        sorted[before + place] = threadIdx.x;
     __syncthreads();
+    return has_item ? sorted[threadIdx.x] : count;
 }
 
-// A warp's threads wait for each other, so they get items of like bulk. A block's warps do too, so
-// the one with the bulkiest items also gets the slightest.
 template <typename Step>
 __global__ void __launch_bounds__(block_threads, 5)
     by_threads(const __grid_constant__ typename Step::work work, const heavy_launch launch) {
-    __shared__ uint16_t sorted[tile_items];
     ox_lane lane = new_lane(OX_THREAD, 1);
     lane.sizes = launch.sizes;
     const auto count = static_cast<uint32_t>(count_of(launch.items));
     const ox_row *bulk = launch.items.bulk;
-    for (uint32_t first = blockIdx.x * tile_items; first < count; first += gridDim.x * tile_items) {
-        if (bulk != nullptr)
-            sort_by_bulk(bulk + first, count - first, sorted);
-#pragma unroll 1
-        for (uint32_t k = 0; k < thread_items; k++) {
-            const uint32_t place = k == 0 ? threadIdx.x : tile_items - 1 - threadIdx.x;
-            const uint32_t i =
-                first + (bulk != nullptr && first + place < count ? sorted[place] : place);
-            if (i < count && !Step::run_small(&work, i, &lane))
-                launch.for_warps[atomicAdd(&launch.counts->for_warps, 1)] = i;
-            __syncwarp();
-        }
+    for (uint32_t first = blockIdx.x * block_threads; first < count;
+         first += gridDim.x * block_threads) {
+        const uint32_t i =
+            first + (bulk != nullptr ? place_by_bulk(bulk + first, count - first) : threadIdx.x);
+        if (i < count && !Step::run_small(&work, i, &lane))
+            launch.for_warps[atomicAdd(&launch.counts->for_warps, 1)] = i;
     }
     add_tallies(lane, launch.items.tally);
 }
@@ -158,8 +146,9 @@ ox_status launch(ox_device *device, const void *arguments, const ox_items &items
     self.backlog = {&self.counts->totals, entries, ox_backlog_most_parts(&items, device->teams)};
 
     if (self.for_warps != nullptr)
-        by_threads<Step><<<blocks_for(items.count, tile_items, blocks_per_processor * processors),
-                           block_threads, 0, stream>>>(work, self);
+        by_threads<Step>
+            <<<blocks_for(items.count, block_threads, blocks_per_processor * processors),
+               block_threads, 0, stream>>>(work, self);
     by_warps<Step>
         <<<blocks_for(items.count, warps, 4 * processors), block_threads, 0, stream>>>(work, self);
     OX_TRY(ox_cuda_check(cudaGetLastError(), "to launch a step"));

@@ -7,6 +7,7 @@
 typedef struct {
     ox_slice slice;
     ox_ends *items;
+    uint32_t longest;
     // From scratch.
     uint64_t *order;
     uint32_t *mutuals;
@@ -14,8 +15,7 @@ typedef struct {
     // In an update.
     const ox_edit *edits; // of both sides
     uint32_t out_edits, operation;
-    ox_offset *marked; // for each edit: where its edge is, or OX_NO_EDGE
-    uint32_t longest;
+    ox_offset *marked;      // for each edit: where its edge is, or OX_NO_EDGE
     uint32_t usual_length;  // of a row that an edge leads to, for those on other ranks
     uint32_t island_size;   // an edge between indices further apart is taken for a bridge
     uint64_t work_a_change; // apart from its two-hop paths
@@ -23,7 +23,7 @@ typedef struct {
 
 // Item: a vertex.
 OX_ITEM void ox_cycles_order(const ox_choice_work *work, uint64_t i, ox_lane *lane) {
-    work->order[i] = ox_order_of(&work->slice, (ox_index)i);
+    work->order[i] = ox_order_of(&work->slice, (ox_index)i, work->longest >= 4);
 }
 
 // Team item: a vertex.

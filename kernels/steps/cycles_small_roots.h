@@ -2,16 +2,14 @@
 // kernels/steps/cycles_squares.h and cycles_pentagons.h explain.
 //
 // The wedges' ends go into plain lists, and a sum over a table becomes a count of the equal pairs
-// of two lists. That is more comparisons, but no lane waits on another's probes.
+// of two lists. That is more comparisons, but no lane waits on another's probes. Where the root
+// and its lower neighbours each have two rows alike, as in an undirected graph, one list is both.
 #ifndef OX_KERNELS_STEPS_CYCLES_SMALL_ROOTS_H
 #define OX_KERNELS_STEPS_CYCLES_SMALL_ROOTS_H
 
 #include "kernels/steps/cycles.h"
 
-enum {
-    OX_SMALL_ROW = 16, // a root with a longer row is not tried
-    OX_LIST_STEP = 4,  // entries that are compared at a time
-};
+enum { OX_LIST_STEP = 4 }; // entries that are compared at a time
 
 typedef struct __attribute__((aligned(16))) {
     ox_index ends[OX_MOST_THREAD_REACH + OX_LIST_STEP];
@@ -92,17 +90,24 @@ OX_ITEM bool ox_small_root_prepare(ox_small_root *root, uint32_t sides,
     const ox_run out = root->rows[OX_OUT], in = root->rows[OX_IN];
     if (OX_MAX(out.length, in.length) > OX_SMALL_ROW)
         return false;
+    uint64_t twins = root->quest.top;
     for (uint32_t i = 0; i < OX_MAX(out.length, in.length); i++) {
         const ox_index ahead = OX_READ(&out.ends[OX_MIN(i, out.length - 1)]);
         const ox_index behind = OX_READ(&in.ends[OX_MIN(i, in.length - 1)]);
         const uint64_t *order = root->quest.scene->order, top = root->quest.top;
-        root->lower[OX_OUT] |= (uint32_t)((i < out.length) & (OX_READ(&order[ahead]) < top)) << i;
+        const uint64_t its = OX_READ(&order[ahead]);
+        twins &= its < top ? its : 1;
+        root->lower[OX_OUT] |= (uint32_t)((i < out.length) & (its < top)) << i;
         root->lower[OX_IN] |= (uint32_t)((i < in.length) & (OX_READ(&order[behind]) < top)) << i;
         root->mutual |= (uint32_t)(i < out.length && (ahead == behind || ox_run_holds(in, ahead)))
                         << i;
     }
-    return (sides < 1 || ox_small_root_list(root, OX_OUT, &memory[OX_OUT], lane)) &&
-           (sides < 2 || ox_small_root_list(root, OX_IN, &memory[OX_IN], lane));
+    if (sides >= 1 && !ox_small_root_list(root, OX_OUT, &memory[OX_OUT], lane))
+        return false;
+    if (sides == OX_SIDES && twins % 2 != 0)
+        root->lists[OX_IN] = root->lists[OX_OUT];
+    return sides < OX_SIDES || twins % 2 != 0 ||
+           ox_small_root_list(root, OX_IN, &memory[OX_IN], lane);
 }
 
 OX_ITEM ox_small_root ox_small_root_of(const ox_cycles_work *work, uint64_t i) {

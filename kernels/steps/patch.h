@@ -12,12 +12,20 @@ typedef struct {
     ox_index start, goal;
 } ox_ends;
 
-// An owned vertex's place in one order over all ranks: by degree, to 7 bits, then by position.
-OX_INLINE uint64_t ox_order_of(const ox_slice *slice, ox_index vertex) {
-    const double degree = (double)slice->side[OX_OUT].rows[vertex].length +
-                          (double)slice->side[OX_IN].rows[vertex].length + 1;
+enum { OX_SMALL_ROW = 16 }; // a thread takes no root with a longer row
+
+// An owned vertex's place in one order over all ranks: by degree, to 7 bits, then by position. The
+// lowest bit is set if `twins` is, and the vertex's two rows are small and alike.
+OX_INLINE uint64_t ox_order_of(const ox_slice *slice, ox_index vertex, bool twins) {
+    const ox_run out = ox_run_of(&slice->side[OX_OUT], vertex),
+                 in = ox_run_of(&slice->side[OX_IN], vertex);
+    twins = twins && out.length == in.length && out.length <= OX_SMALL_ROW;
+    uint32_t unlike = 0;
+    for (uint32_t i = 0; twins && i < out.length; i++)
+        unlike |= out.ends[i] ^ in.ends[i];
+    const double degree = (double)out.length + (double)in.length + 1;
     return (ox_bits_of(degree) - ox_bits_of(1)) >> 45 << 51 |
-           ((uint64_t)vertex * slice->partition.ranks + slice->rank);
+           ((uint64_t)vertex * slice->partition.ranks + slice->rank) << 1 | (twins && unlike == 0);
 }
 
 typedef struct {
@@ -130,7 +138,7 @@ OX_ITEM void ox_patch_tell_vertex(const ox_patch_work *work, uint64_t i, ox_lane
     answer[0] = question[1];
     answer[1] = (uint64_t)slice->side[OX_OUT].rows[vertex].length << 32 |
                 slice->side[OX_IN].rows[vertex].length;
-    answer[2] = ox_order_of(slice, vertex);
+    answer[2] = ox_order_of(slice, vertex, true);
     answer[3] = work->slice_mutuals != NULL ? work->slice_mutuals[vertex] : 0;
 }
 

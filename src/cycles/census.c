@@ -189,7 +189,7 @@ ox_status ox_census_of_roots(ox_census *census, ox_finds *finds) {
     ox_device *device = census->graph->device;
     const ox_index vertices = census->graph->slice.directory.count;
     const ox_frame frame = ox_scratch_frame(device);
-    ox_choice_work work = {.slice = census->graph->slice};
+    ox_choice_work work = {.slice = census->graph->slice, .longest = census->longest};
     if (is_alone(census)) { // a patch gets its vertices' order from their owners
         work.order = OX_SCRATCH(device, uint64_t, vertices);
         OX_LAUNCH(device, cycles_order, &work, .count = vertices);

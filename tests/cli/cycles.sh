@@ -51,6 +51,8 @@ interrupted() {
         --cycles "$2" --out out.h5 2>stderr.txt </dev/null &
     local job=$! status=0
     set +m
+    # shellcheck disable=SC2064 # the job is this call's
+    trap "kill -KILL -- -$job 2>/dev/null; rm -rf '$work'" EXIT
     for _ in $(seq 600); do
         ! grep -q "$3" stderr.txt || break
         sleep 0.1
@@ -62,6 +64,7 @@ interrupted() {
     done
     ! kill -KILL -- -$job 2>/dev/null || fail "the run outlived SIGINT"
     wait $job || status=$?
+    trap 'rm -rf "$work"' EXIT
     contains "$3" "$(cat stderr.txt)"
     [[ $status != 0 && ! -e out.h5 ]] || fail "an interrupted run ended with $status, or left results"
 }

@@ -69,6 +69,11 @@ typedef struct {
     for (uint32_t i = ox_lane_turn(lane); (i)-ox_lane_turn(lane) < (count); \
          (i) += ox_team_size(lane))
 
+// The place of a mask's lowest bit.
+OX_ITEM uint32_t ox_lowest_bit(uint64_t mask) {
+    return ox_count_bits((mask - 1) & ~mask);
+}
+
 // Whether a loop of this length is better left to a larger team.
 OX_ITEM bool ox_team_too_small(const ox_lane *lane, uint64_t length) {
     return lane->tier != OX_BLOCK &&

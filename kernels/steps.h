@@ -15,6 +15,7 @@
 #include "kernels/steps/forest.h"
 #include "kernels/steps/mosp.h"
 #include "kernels/steps/patch.h"
+#include "kernels/steps/patch_build.h"
 #include "kernels/steps/prune.h"
 #include "kernels/steps/route.h"
 #include "kernels/steps/rows.h"
@@ -69,10 +70,10 @@
     EACH(patch_name_far_end, ox_patch_work) \
     EACH(patch_learn_edge, ox_patch_work) \
     EACH(patch_widest, ox_patch_work) \
-    EACH(patch_key, ox_patch_work) \
-    EACH(patch_distinguish, ox_patch_work) \
-    EACH(patch_build_end, ox_patch_work) \
-    EACH(patch_build_row, ox_patch_work) \
+    EACH(patch_key, ox_build_work) \
+    EACH(patch_distinguish, ox_build_work) \
+    EACH(patch_build_end, ox_build_work) \
+    EACH(patch_build_row, ox_build_work) \
     EACH(forest_plant, ox_forest_work) \
     EACH(forest_clean, ox_forest_work) \
     EACH(forest_publish, ox_forest_work) \

@@ -91,8 +91,7 @@ OX_ITEM uint32_t ox_large_closings(const ox_ball *ball, const ox_large_path *pat
     }
     closings = step.value >> OX_BALL_SHIFT;
     for (uint64_t left = path->closers; left != 0 && closings > 0; left &= left - 1)
-        closings -= ox_usable_in(&ball->quest, OX_OUT, row,
-                                 path->vertices[ox_count_bits((left - 1) & ~left)]);
+        closings -= ox_usable_in(&ball->quest, OX_OUT, row, path->vertices[ox_lowest_bit(left)]);
     return closings;
 }
 

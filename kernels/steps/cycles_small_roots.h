@@ -49,11 +49,6 @@ OX_ITEM uint32_t ox_list_copies(ox_index vertex, ox_run list) {
     return copies;
 }
 
-// The place of a mask's lowest bit.
-OX_ITEM uint32_t ox_lowest_bit(uint32_t mask) {
-    return ox_count_bits((mask - 1) & ~mask);
-}
-
 // Lists the wedges of one side. Returns false if they are too many.
 OX_ITEM bool ox_small_root_list(ox_small_root *root, uint32_t side, ox_list_memory *memory,
                                 const ox_lane *lane) {

@@ -44,7 +44,7 @@ OX_ITEM uint32_t ox_set_take(ox_set *set) {
     const uint64_t word = is_low ? set->low : set->high, rest = word & (word - 1);
     set->low = is_low ? rest : 0;
     set->high = is_low ? set->high : rest;
-    return ox_count_bits((word ^ rest) - 1) + (is_low ? 0 : 64);
+    return ox_lowest_bit(word) + (is_low ? 0 : 64);
 }
 
 OX_ITEM ox_set ox_set_above(ox_set set, uint32_t member) {

@@ -6,6 +6,7 @@
 #include "graph/patch.h"
 
 #include "graph/directory.h"
+#include "graph/patch_build.h"
 #include "kernels/steps.h"
 #include "mpi/route.h"
 
@@ -284,46 +285,6 @@ static ox_status fetch_hop(ox_graph *graph, ox_patch *patch, bool *anyone_asked)
     return OX_OK;
 }
 
-// The rows of one side, from the hops from `first` to before `end`.
-typedef struct {
-    uint32_t side, first, end;
-} selection;
-
-// Counts the fetched edges that go into those rows, and with `keying` makes their keys.
-static uint64_t list_edges(ox_device *device, ox_patch *patch, selection rows, bool keying) {
-    ox_patch_work *work = &patch->work;
-    work->edge_count = 0;
-    for (uint32_t i = OX_SIDES * rows.first; i < OX_SIDES * rows.end; i++) {
-        const ox_stretch *stretch = &patch->fetched[i / OX_SIDES][i % OX_SIDES];
-        work->edges = stretch->edges;
-        work->turned = i % OX_SIDES != rows.side;
-        const uint64_t count =
-            work->turned && !patch->request.joined ? 0 : stretch->end - stretch->begin;
-        OX_LAUNCH(device, patch_key, work, .count = keying ? count : 0);
-        work->edge_count += count;
-    }
-    return work->edge_count;
-}
-
-static ox_side build_side(ox_device *device, ox_patch *patch, selection rows) {
-    ox_patch_work *work = &patch->work;
-    const uint64_t count = list_edges(device, patch, rows, false);
-    work->index_bits = ox_bit_width(work->directory.count);
-    work->built = (ox_side){.rows = OX_SCRATCH(device, ox_row, work->directory.count)};
-    work->built.arena.ends = OX_SCRATCH(device, ox_index, count);
-    const ox_frame frame = ox_scratch_frame(device);
-    work->sorted = ox_scratch_pairs(device, count);
-    work->places = OX_SCRATCH(device, uint64_t, count + 1);
-    list_edges(device, patch, rows, true);
-    ox_device_sort(device, &work->sorted, count, 2 * work->index_bits + 1);
-    OX_LAUNCH(device, patch_distinguish, work, .count = count);
-    ox_device_scan(device, work->places, count);
-    OX_LAUNCH(device, patch_build_end, work, .count = count);
-    OX_LAUNCH(device, patch_build_row, work, .count = work->directory.count);
-    ox_scratch_release(device, frame);
-    return work->built;
-}
-
 static ox_status seed(ox_graph *graph, ox_patch *patch) {
     ox_device *device = graph->device;
     const ox_patch_request *request = &patch->request;
@@ -360,11 +321,7 @@ ox_status ox_patch_fetch(ox_graph *graph, const ox_patch_request *request, ox_pa
         OX_TRY(fetch_hop(graph, patch, &anyone_asked));
     if (request->ordered && anyone_asked)
         OX_TRY(describe_new_vertices(graph, patch));
-    const uint32_t split = work->portion != OX_WHOLE_PORTION;
-    for (uint32_t side = 0; side < OX_SIDES && !patch->gave_up; side++) {
-        patch->side[side] = build_side(graph->device, patch, (selection){side, split, work->hop});
-        patch->own[side] =
-            split ? build_side(graph->device, patch, (selection){side, 0, 1}) : patch->side[side];
-    }
+    if (!patch->gave_up)
+        ox_patch_build(graph->device, patch);
     return OX_OK;
 }

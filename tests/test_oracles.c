@@ -169,10 +169,20 @@ static void cycles_in_every_team(void **state) {
         }
 }
 
-// Balls of up to 128 vertices, which several warps of each block meet in no fixed order.
+// A few long edges spread a root's table wide, while most of it lies in one block's window.
+static void windows_that_are_uneven(void **state) {
+    const trial_plan plan = {
+        .story = {926, SHAPE_ISLANDS, WEIGHTS_NONE, 3000, 24000, 1, 0, 0, true},
+        .longest = 4,
+        .small_teams = true,
+        .small_memory = true};
+    assert_true(run(plan).cycles_of_longest > 0);
+}
+
+// Balls of about 128 vertices, which several warps of each block meet in no fixed order.
 static void walks_shared_among_blocks(void **state) {
     for (int longest = 6; longest <= 9; longest += 3) {
-        const trial_plan plan = {.story = {925, SHAPE_RANDOM, WEIGHTS_NONE, 125, 480, 1, 2, 20},
+        const trial_plan plan = {.story = {925, SHAPE_RANDOM, WEIGHTS_NONE, 150, 560, 1, 2, 20},
                                  .longest = longest,
                                  .strategy = OX_STRATEGY_INCREMENTAL,
                                  .small_teams = true};
@@ -319,6 +329,7 @@ int main(int count, char **words) {
         cmocka_unit_test(dense_graphs),
         cmocka_unit_test(cycles_in_every_team),
         cmocka_unit_test(walks_shared_among_blocks),
+        cmocka_unit_test(windows_that_are_uneven),
         cmocka_unit_test(cycles_in_islands),
         cmocka_unit_test(hubs_beyond_the_budget),
         cmocka_unit_test(large_floods),

@@ -1,4 +1,4 @@
-"""dynG's cycle counts, in a process of their own so that a case which takes too long can be stopped."""
+"""dynG's cycle counts, in a process of their own so that a long case can be stopped."""
 
 import multiprocessing
 import time

@@ -22,8 +22,13 @@ typedef struct {
 } ox_backlog_totals;
 
 typedef struct {
+    uint64_t before; // the further parts of the items before it
+    uint32_t item, kept_parts;
+} ox_backlog_entry;
+
+typedef struct {
     ox_backlog_totals *totals;
-    uint64_t *entries;   // an item, and the further parts of those before it
+    ox_backlog_entry *entries;
     uint32_t most_parts; // further ones; past this, every item gets fewer in proportion
 } ox_backlog;
 
@@ -42,14 +47,15 @@ OX_INLINE uint32_t ox_backlog_teams(const ox_items *items, uint64_t words, uint3
 OX_ITEM void ox_backlog_add(const ox_backlog *backlog, uint64_t item, const ox_lane *lane) {
     const uint64_t one = (uint64_t)1 << OX_BACKLOG_SHIFT;
     const uint64_t before = ox_atomic_add64(&backlog->totals->claimed, one + lane->asked_parts - 1);
-    backlog->entries[before / one] = item * one + before % one;
+    const ox_backlog_entry entry = {before % one, (uint32_t)item, 0};
+    backlog->entries[before / one] = entry;
     if (lane->asked_words > ox_load64(&backlog->totals->workspace_words))
         ox_atomic_max64(&backlog->totals->workspace_words, lane->asked_words);
 }
 
 // A backlog that is complete.
 typedef struct {
-    const uint64_t *entries;
+    ox_backlog_entry *entries;
     uint32_t items, tickets;
     uint64_t divisor; // of the parts that were asked for
 } ox_tickets;
@@ -65,7 +71,7 @@ OX_ITEM ox_tickets ox_tickets_of(const ox_backlog *backlog) {
 OX_ITEM uint32_t ox_first_ticket(const ox_tickets *tickets, uint32_t entry) {
     if (entry == tickets->items)
         return tickets->tickets;
-    const uint64_t before = tickets->entries[entry] % ((uint64_t)1 << OX_BACKLOG_SHIFT);
+    const uint64_t before = tickets->entries[entry].before;
     return entry + (uint32_t)(tickets->divisor == 1 ? before : before / tickets->divisor);
 }
 
@@ -85,7 +91,8 @@ OX_ITEM uint32_t ox_tickets_draw(const ox_tickets *tickets, uint32_t draw, ox_la
     const uint32_t first = ox_first_ticket(tickets, low);
     lane->part = ticket - first;
     lane->parts = ox_first_ticket(tickets, low + 1) - first;
-    return (uint32_t)(tickets->entries[low] >> OX_BACKLOG_SHIFT);
+    lane->kept_parts = &tickets->entries[low].kept_parts;
+    return tickets->entries[low].item;
 }
 
 #endif

@@ -33,6 +33,7 @@ typedef struct {
     uint32_t *workspace;      // a block's, in device memory
     uint64_t workspace_words; // at least those asked for
     uint32_t part, parts;     // which part of its item the team has
+    uint32_t *kept_parts;     // a block's, for its item: 0, or what ox_keep_parts was told
     uint32_t asked_parts;     // by ox_decline
     uint64_t asked_words;
 } ox_lane;
@@ -97,6 +98,22 @@ OX_ITEM bool ox_decline(ox_lane *lane, uint64_t parts, uint64_t words) {
     lane->asked_parts = (uint32_t)OX_MAX(OX_MIN(parts, (uint64_t)OX_MOST_PARTS), 1U);
     lane->asked_words = words;
     return false;
+}
+
+// A block finds that its item needs only so many parts. Every block of the item must find the same.
+// Returns whether this block's part is among them.
+OX_ITEM bool ox_keep_parts(ox_lane *lane, uint64_t parts) {
+    lane->parts = (uint32_t)OX_MAX(OX_MIN(parts, (uint64_t)lane->parts), 1U);
+    ox_store32(lane->kept_parts, lane->parts);
+    return lane->part < lane->parts;
+}
+
+// Whether another block has already found that this one's part is not needed.
+OX_ITEM bool ox_part_was_dropped(const ox_lane *lane) {
+    if (lane->tier != OX_BLOCK || lane->part == 0)
+        return false;
+    const uint32_t kept = ox_team_max32(lane, ox_load32(lane->kept_parts));
+    return kept != 0 && lane->part >= kept;
 }
 
 #endif

@@ -6,12 +6,7 @@
 
 typedef enum { OX_THREAD, OX_WARP, OX_BLOCK, OX_TIERS } ox_tier;
 
-enum {
-
-    OX_MOST_THREAD_REACH = 64,
-    OX_MOST_HEAVY_ITEMS = (1 << 24) - 1,
-    OX_HEAVY_ITEM_BYTES = 12, // of scratch that a heavy launch takes for each item
-};
+enum { OX_MOST_THREAD_REACH = 64, OX_MOST_HEAVY_ITEMS = (1 << 24) - 1 };
 
 // What a heavy step's teams can do. Work is counted in edges visited.
 typedef struct {

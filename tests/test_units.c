@@ -69,6 +69,16 @@ static void cycle_counts_never_wrap(void **state) {
     counts[4] = 1; // 2^64 + 2 squares leave a tally of 2
     gained.tally[4 + OX_CYCLES_HIGH] = (uint64_t)1 << 32;
     assert_int_equal(ox_finds_settle(counts, 4, &lost, &gained), OX_FAILED);
+
+    // 2^64 + 2 closed walks, of which 3 are no pentagons; then as many walked hexagons.
+    const ox_finds none = {{0}};
+    ox_finds wide = {
+        .tally = {[5] = 2, [5 + OX_CYCLES_HIGH] = UINT32_MAX, [OX_CYCLES_FALSE_PENTAGONS] = 3}};
+    uint64_t longer[7] = {0};
+    assert_ok(ox_finds_settle(longer, 6, &none, &wide));
+    assert_true(longer[5] == UINT64_MAX);
+    wide = (ox_finds){.walked = {[6] = 2, [6 + OX_WALK_HIGH] = UINT32_MAX}};
+    assert_int_equal(ox_finds_settle(longer, 6, &none, &wide), OX_FAILED);
 }
 
 static void sorting_is_stable(void **state) {

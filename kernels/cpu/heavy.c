@@ -92,7 +92,7 @@ ox_status ox_cpu_launch_heavy(ox_device *device, int step, const void *arguments
                          steps[step],
                          arguments,
                          items,
-                         {&totals, OX_SCRATCH(device, uint64_t, items->count),
+                         {&totals, OX_SCRATCH(device, ox_backlog_entry, items->count),
                           ox_backlog_most_parts(items, device->teams)}};
     OX_TRY(ox_device_status(device));
     take_small_items(&self);

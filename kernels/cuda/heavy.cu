@@ -141,7 +141,7 @@ ox_status launch(ox_device *device, const void *arguments, const ox_items &items
     self.counts = static_cast<counters *>(ox_scratch_zeroed(device, sizeof(counters)));
     if (items.count > few_items * processors || ox_tuning.small_teams)
         self.for_warps = OX_SCRATCH(device, uint32_t, items.count);
-    uint64_t *entries = OX_SCRATCH(device, uint64_t, items.count);
+    auto *entries = OX_SCRATCH(device, ox_backlog_entry, items.count);
     OX_TRY(ox_device_status(device));
     self.backlog = {&self.counts->totals, entries, ox_backlog_most_parts(&items, device->teams)};
 

@@ -34,7 +34,7 @@ enum {
 };
 
 // The tallies of an update's estimate.
-enum { OX_ESTIMATE_WORK, OX_ESTIMATE_CHANGES, OX_ESTIMATE_BRIDGES, OX_ESTIMATE_TALLIES };
+enum { OX_ESTIMATE_WORK, OX_ESTIMATE_BRIDGES, OX_ESTIMATE_TALLIES };
 
 // The most work that an update may take and still be cheaper than counting afresh. A bridge is an
 // edge that joins two islands, which makes a recount dearer.
@@ -73,7 +73,7 @@ OX_ITEM ox_quest ox_quest_of(const ox_cycles_work *work, uint64_t i, bool is_roo
     if (!is_root && work->estimate != NULL && !ox_wager_holds(&work->wager, work->estimate))
         return quest;
     quest.start = scene->items != NULL ? scene->items[i].start : scene->first + (ox_index)i;
-    quest.goal = is_root ? quest.start : scene->items[i].goal;
+    quest.goal = is_root || scene->items == NULL ? quest.start : scene->items[i].goal;
     if (is_root && quest.start != OX_NO_INDEX)
         quest.top = OX_READ(&scene->order[quest.start]);
     return quest;

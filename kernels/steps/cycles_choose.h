@@ -65,7 +65,7 @@ OX_ITEM uint64_t ox_cycles_foresee(const ox_choice_work *work, ox_edit edit) {
         return work->longest == 3 ? 4 * near : 0;
     const uint32_t side = ahead <= behind && ox_is_owned(slice, edit.end) ? OX_OUT : OX_IN;
     const ox_run row = ox_run_of(&slice->side[side], side == OX_OUT ? edit.end : edit.row);
-    const uint32_t place = (uint32_t)ox_hash(edit.row, edit.end) % row.length;
+    const uint64_t place = (ox_hash(edit.row, edit.end) >> 32) * row.length >> 32;
     const uint64_t next =
         ox_cycles_row_length(work, side, ox_load32(&row.ends[place]) & ~OX_EDGE_MARK);
     return far + near * OX_MIN(next, 8 * far);
@@ -90,7 +90,6 @@ OX_ITEM void ox_cycles_mark(const ox_choice_work *work, uint64_t i, ox_lane *lan
     if (!ours || work->work_a_change == 0)
         return;
     lane->tally[OX_ESTIMATE_WORK] += work->work_a_change + ox_cycles_foresee(work, edit);
-    lane->tally[OX_ESTIMATE_CHANGES]++;
     if (OX_MAX(edit.row, edit.end) - OX_MIN(edit.row, edit.end) >= work->island_size)
         lane->tally[OX_ESTIMATE_BRIDGES] += edit.operation == OX_INSERT ? 1 : UINT64_MAX;
 }

@@ -114,8 +114,10 @@ OX_ITEM bool ox_large_part_ways(const ox_ball *ball, ox_large_path *path, ox_sha
     return true;
 }
 
-// Counts the lane's share of the closing paths, by their edges. Returns the edges that it visited.
-OX_ITEM uint64_t ox_large_search(const ox_ball *ball, uint64_t *closed, const ox_lane *lane) {
+// Counts the lane's share of the closing paths, by their edges, with the `carries` of the longest.
+// Returns the edges that it visited.
+OX_ITEM uint64_t ox_large_search(const ox_ball *ball, uint64_t *closed, uint32_t *carries,
+                                 const ox_lane *lane) {
     ox_index vertices[OX_MAX_CYCLE_LENGTH];
     uint32_t tried[OX_MAX_CYCLE_LENGTH];
     vertices[0] = ball->quest.start;
@@ -124,7 +126,8 @@ OX_ITEM uint64_t ox_large_search(const ox_ball *ball, uint64_t *closed, const ox
     if (!ox_large_part_ways(ball, &path, &share, closed))
         return 0;
     const uint32_t base = path.depth;
-    uint64_t visited = 0, one_short = 0, at_longest = 0;
+    uint64_t visited = 0, one_short = 0;
+    ox_wide_sum at_longest = {0, 0};
     for (uint32_t i = 0, wait = share.turn; i < path.row.length || path.depth > base; visited++) {
         ox_large_step step;
         if (i == path.row.length) {
@@ -138,7 +141,7 @@ OX_ITEM uint64_t ox_large_search(const ox_ball *ball, uint64_t *closed, const ox
         const bool closes = (step.value & OX_BALL_HOPS) == 1;
         if (path.depth + 3 == ball->longest) {
             one_short += closes;
-            at_longest += ox_large_closings(ball, &path, step);
+            ox_wide_add(&at_longest, ox_large_closings(ball, &path, step));
             continue;
         }
         closed[path.depth + 2] += closes;
@@ -147,7 +150,8 @@ OX_ITEM uint64_t ox_large_search(const ox_ball *ball, uint64_t *closed, const ox
         i = 0;
     }
     closed[ball->longest - 1] += one_short;
-    closed[ball->longest] += at_longest;
+    closed[ball->longest] = at_longest.low;
+    *carries = at_longest.carries;
     return visited;
 }
 

@@ -228,10 +228,11 @@ OX_ITEM uint64_t ox_small_search(const ox_small_walk *walk, uint64_t *closed, ui
         }
         const uint32_t member = ox_set_take(&left),
                        closings = ox_small_closings(walk, &path, member);
-        if (path.depth + 3 == walk->longest) {
+        if (path.depth + 3 >= walk->longest) {
             at_longest += closings;
             continue;
         }
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): zeroed up to the longest
         closed[path.depth + 3] += closings;
         left = ox_small_go_to(walk, &path, member);
     }

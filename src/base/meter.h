@@ -15,6 +15,7 @@ typedef struct {
     uint32_t task;         // another for each piece of work
     uint32_t from, to;     // the stretch of the launch under way
     uint32_t small, large; // the shares of its items that are done
+    uint32_t is_waiting;   // for other ranks, with this launch done
     const char *doing;     // for people; NULL while nothing is metered
 } ox_meter;
 
@@ -36,6 +37,7 @@ static inline const char *ox_meter_doing(const ox_meter *meter) {
 
 // The next launch stands for this stretch. `doing` must last for ever.
 static inline void ox_meter_aim(ox_meter *meter, const char *doing, double from, double to) {
+    ox_meter_set(&meter->is_waiting, 0);
     ox_meter_set(&meter->small, 0);
     ox_meter_set(&meter->large, 0);
     ox_meter_set(&meter->from, (uint32_t)(from * OX_METER_FULL));

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t task;
     double began;
     sighting whole, sizing;
+    int waits; // looks in a row that found this rank waiting
 } history;
 
 // The seconds left at the pace since the first sighting, or 0 if that is not known.
@@ -41,10 +42,13 @@ static void look(const ox_meter *meter, history *seen) {
     const double done = from + (share_of(&meter->to) - from) * share_of(&meter->large);
     const double left = seconds_left(&seen->whole, done, now);
     const double at_least = seconds_left(&seen->sizing, share_of(&meter->small), now);
+    seen->waits = ox_meter_get(&meter->is_waiting) != 0 ? seen->waits + 1 : 0;
     if (doing == NULL || now - seen->began < QUIET_SECONDS)
         return;
     const ox_shown spent = ox_show_seconds(now - seen->began);
-    if (left > 0)
+    if (seen->waits > 1)
+        ox_progress(-1, "%s: waiting for other ranks, after %s", doing, spent.text);
+    else if (left > 0)
         ox_progress(done, "%s: about %s left, after %s", doing, ox_show_seconds(left).text,
                     spent.text);
     else if (at_least > LOOK_SECONDS)

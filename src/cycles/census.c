@@ -8,7 +8,7 @@
 #include "kernels/steps.h"
 
 enum {
-    ITEM_BYTES = 32,       // of scratch for each item in hand, with the lists of its launches
+    ITEM_BYTES = 40,       // of scratch for each item in hand, with the lists of its launches
     LEAST_ITEMS = 1 << 16, // in hand on a single rank, whatever the budget
     LARGEST_ISLAND = 1024, // the work grows with the cube of it
     ISLAND_EDGES =
@@ -39,9 +39,13 @@ static bool is_alone(const ox_census *census) {
     return census->graph->slice.partition.ranks == 1;
 }
 
-// Only the step for the longest cycles moves the meter, since it takes the most time.
+// Only the step for the longest cycles moves the meter, since it takes the most time. Any launch
+// moves it until it ends, so one that might be long must end first.
 static void aim_meter(const ox_census *census, const hand *items, bool is_longest) {
-    ox_meter_aim(census->graph->device->meter, "counting cycles", items->from,
+    ox_device *device = census->graph->device;
+    if (is_longest && (census->longest > 4 || items->from > 0))
+        ox_device_note(device, ox_device_wait(device));
+    ox_meter_aim(device->meter, "counting cycles", items->from,
                  is_longest ? items->to : items->from);
 }
 
@@ -177,10 +181,7 @@ static hand all_of(const ox_census *census, uint64_t count, ox_finds *finds) {
                             .own = {slice->side[OX_OUT], slice->side[OX_IN]},
                             .names = slice->directory.names,
                             .vertices = slice->directory.count};
-    return (hand){.work = {.scene = scene,
-
-                           .longest = census->longest,
-                           .walked = finds->walked},
+    return (hand){.work = {.scene = scene, .longest = census->longest, .walked = finds->walked},
                   .count = count,
                   .finds = finds};
 }

@@ -3,20 +3,23 @@
 __extension__ typedef unsigned __int128 wide;
 
 // The high tally falls short of the whole by less than 2^64, and the low one gives the rest.
-static wide wide_tally(const ox_finds *finds, uint32_t tally) {
-    const wide nearly = (wide)finds->tally[tally + OX_CYCLES_HIGH] << 32;
-    return nearly + (uint64_t)(finds->tally[tally] - (uint64_t)nearly);
+static wide whole(const uint64_t *low, uint32_t to_high) {
+    const wide nearly = (wide)low[to_high] << 32;
+    return nearly + (uint64_t)(*low - (uint64_t)nearly);
 }
 
-// Only squares and pentagons are found many at a time. Every other tally grows by far less than
-// 2^64 in any run.
+// The tallies without a high one grow by far less than 2^64 in any run.
 static wide found(const ox_finds *finds, uint32_t length) {
+    const uint64_t *tally = finds->tally;
+    if (length < 4)
+        return tally[length];
     if (length == 4)
-        return wide_tally(finds, 4) - finds->tally[OX_CYCLES_FALSE_SQUARES];
-    if (length == 5)
-        return wide_tally(finds, 5) + finds->tally[OX_CYCLES_TWICE_FALSE] -
-               wide_tally(finds, OX_CYCLES_FALSE_PENTAGONS) + finds->walked[5];
-    return length < 4 ? finds->tally[length] : finds->walked[length];
+        return whole(&tally[4], OX_CYCLES_HIGH) - tally[OX_CYCLES_FALSE_SQUARES];
+    const wide walked = whole(&finds->walked[length], OX_WALK_HIGH);
+    if (length > 5)
+        return walked;
+    return walked + whole(&tally[5], OX_CYCLES_HIGH) + tally[OX_CYCLES_TWICE_FALSE] -
+           whole(&tally[OX_CYCLES_FALSE_PENTAGONS], OX_CYCLES_HIGH);
 }
 
 ox_status ox_finds_settle(uint64_t *counts, uint32_t longest, const ox_finds *lost,

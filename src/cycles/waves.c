@@ -59,8 +59,8 @@ static ox_status refuse(const ox_waves *waves, uint64_t needed) {
         OX_TRY(ox_patch_widest_row(graph, &enough));
         enough = 4 * enough + 4;
     }
-    return OX_REFUSE("the cycles of one %s need a --memory-budget of at least %s; %s is enough for "
-                     "any in this graph",
+    return OX_REFUSE("the cycles of one %s need a --memory-budget of at least %s; %s is sure to do "
+                     "for the graph as it is, and more is faster",
                      waves->are_roots ? "vertex" : "changed edge", budget_for(waves, needed).text,
                      budget_for(waves, enough).text);
 }
@@ -121,7 +121,9 @@ ox_status ox_waves_next(ox_waves *waves, ox_wave *wave, bool *more) {
     OX_TRY(ox_device_wait(graph->device));
     enum { UNFINISHED, NEEDED, NEWS };
     uint64_t news[NEWS] = {waves->done < waves->count, waves->needed};
+    ox_meter_set(&graph->device->meter->is_waiting, 1);
     OX_TRY(ox_world_combine(graph->network->world, news, 0, NEWS));
+    ox_meter_set(&graph->device->meter->is_waiting, 0);
     if (news[NEEDED] > 0)
         return refuse(waves, news[NEEDED]);
     *wave = (ox_wave){0};

@@ -36,11 +36,17 @@ for longest in 4 5; do
     run 1 --graph small.h5 --cycles $longest
     expected=$(table cycles)
     refused "need a --memory-budget of at least" run 3 --graph small.h5 --cycles $longest --memory-budget 16K
-    enough=$(grep -o '[0-9]*[KM] is enough' stderr.txt | cut -d' ' -f1)
+    enough=$(grep -o '[0-9]*[KM] is sure' stderr.txt | cut -d' ' -f1)
     run 3 --graph small.h5 --cycles $longest --memory-budget "$enough"
     same "$expected" "$(table cycles)"
 done
 refused "need a --memory-budget of at least" run 2 --graph small.h5 --cycles 2 --memory-budget 1
+
+# Paths without end that close no cycle: a walk asks for many blocks, and then needs one.
+awk 'BEGIN { for (u = 0; u < 600; u++) for (k = 1; k <= 8; k++) print u, u + (u * 7 + k * k * 3) % 40 + 1 }' >acyclic.txt
+printf '+ 300 301\ncommit\n+ 305 300\n' >acyclic.updates
+run 1 --graph acyclic.txt --updates acyclic.updates --cycles 20 --strategy incremental --verify
+same 0 "$(oxbow export out.h5 cycles | awk -F, '$1 == 1 { sum += $3 } END { print sum }')"
 
 # interrupted RANKS LENGTH WORDS: a count that would take ages says WORDS, and ends on SIGINT. A
 # shell has its background jobs ignore that signal, unless it has job control.
@@ -58,7 +64,7 @@ interrupted() {
         sleep 0.1
     done
     kill -INT $job
-    for _ in $(seq 300); do
+    for _ in $(seq 100); do
         kill -0 $job 2>/dev/null || break
         sleep 0.1
     done
@@ -71,5 +77,7 @@ interrupted() {
 
 awk 'BEGIN { for (u = 0; u < 100; u++) for (v = 0; v < 100; v++) if (u != v) print u, v }' >clique.txt
 interrupted 1 "$([[ $BACKEND == cpu ]] && echo 8 || echo 9)" "counting cycles: about"
-interrupted 2 30 "counting cycles: "
+awk 'BEGIN { for (u = 0; u < 20000; u++) print u, u + 1 } { print $1 + 50000, $2 + 50000 }' clique.txt >uneven.txt
+mv uneven.txt clique.txt
+interrupted 2 30 "counting cycles: waiting for other ranks"
 finish

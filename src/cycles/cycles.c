@@ -20,6 +20,8 @@ typedef struct {
     // From `before`, for `after`.
     bool recounting;
     double seconds_before;
+    ox_wager wager;
+    const uint64_t *gate; // the estimate on the device, if the host has yet to see it
     uint64_t estimate[OX_ESTIMATE_TALLIES];
 
     uint64_t counts[OX_MAX_CYCLE_LENGTH + 1];
@@ -62,12 +64,16 @@ static ox_status record(cycles *self) {
     return OX_OK;
 }
 
-// Sums the ranks' finds into `finds` and into the counts. They are left zero. Collective.
-static ox_status conclude(cycles *self, ox_finds finds[FINDS]) {
+// Sums the ranks' finds into `finds`, and leaves them zero. Collective.
+static ox_status collect(const cycles *self, ox_finds finds[FINDS]) {
     ox_device *device = self->graph->device;
     OX_TRY(ox_network_sum(self->graph->network, (uint64_t *)self->finds, FINDS * OX_FINDS_WORDS));
     OX_TRY(ox_device_read(device, finds, self->finds, FINDS * sizeof *finds));
     ox_device_fill(device, self->finds, 0, FINDS * sizeof *finds);
+    return OX_OK;
+}
+
+static ox_status conclude(cycles *self, const ox_finds finds[FINDS]) {
     OX_TRY(ox_finds_settle(self->counts, self->census.longest, &finds[LOST], &finds[GAINED]));
     return record(self);
 }
@@ -88,6 +94,7 @@ static ox_status compute(void *state) {
     ox_stock stock;
     memset(self->counts, 0, sizeof self->counts);
     OX_TRY(ox_census_of_roots(&self->census, &self->finds[GAINED]));
+    OX_TRY(collect(self, finds));
     OX_TRY(conclude(self, finds));
     OX_TRY(take_stock(self, began, &stock));
     ox_forecast_note_recount(&self->forecast, &finds[GAINED], self->counts, stock);
@@ -114,17 +121,11 @@ static ox_choice_work mark(const cycles *self, const ox_batch *batch, ox_operati
     return work;
 }
 
-static void unmark(const cycles *self, const ox_batch *batch, const ox_choice_work *work) {
-    OX_LAUNCH(self->graph->device, cycles_unmark, work,
-              .count = batch->edit_counts[OX_OUT] + batch->edit_counts[OX_IN]);
-}
-
 // Every rank decides alike, from sums. Collective.
-static ox_status decide(cycles *self, const ox_census_changes *changes) {
-    OX_TRY(ox_device_read(self->graph->device, self->estimate, changes->estimate,
-                          sizeof self->estimate));
+static ox_status decide(cycles *self, const uint64_t *estimate) {
+    OX_TRY(ox_device_read(self->graph->device, self->estimate, estimate, sizeof self->estimate));
     OX_TRY(ox_world_combine(self->graph->network->world, self->estimate, OX_ESTIMATE_TALLIES, 0));
-    self->recounting = !ox_wager_holds(&changes->wager, self->estimate);
+    self->recounting = !ox_wager_holds(&self->wager, self->estimate);
     return OX_OK;
 }
 
@@ -133,59 +134,76 @@ static bool is_surely_without(const cycles *self, const ox_batch *batch, ox_oper
     return self->graph->slice.partition.ranks == 1 && batch->tally[operation] == 0;
 }
 
-// Where an update is likely, a single rank's device decides for itself whether to count, which
-// saves a wait.
+static bool has_nothing_to_count(const cycles *self, const ox_batch *batch) {
+    return is_surely_without(self, batch, OX_DELETE) && is_surely_without(self, batch, OX_INSERT);
+}
+
+// Counts through the marked edges, unless the update is off, and takes their marks away.
+// Collective.
+static ox_status count_through(cycles *self, const ox_batch *batch, const ox_choice_work *marked,
+                               ox_finds *finds) {
+    const ox_census_changes changes = {marked->items, marked->out_edits, self->gate, self->wager};
+    if (!self->recounting && !is_surely_without(self, batch, (ox_operation)marked->operation))
+        OX_TRY(ox_census_of_changes(&self->census, &changes, finds));
+    OX_LAUNCH(self->graph->device, cycles_unmark, marked,
+              .count = batch->edit_counts[OX_OUT] + batch->edit_counts[OX_IN]);
+    return OX_OK;
+}
+
+// Where an update is likely, a single rank's device decides for itself whether to count, and the
+// host learns that with the result. That saves a wait.
 static ox_status before(void *state, const ox_batch *batch) {
     cycles *self = state;
-    const double began = ox_now();
-    const bool chooses = self->strategy == OX_STRATEGY_AUTO;
-    const bool device_decides = self->graph->slice.partition.ranks == 1 && !self->recounting;
-    self->recounting = false;
-    if (is_surely_without(self, batch, OX_DELETE) && is_surely_without(self, batch, OX_INSERT))
+    if (has_nothing_to_count(self, batch))
         return OX_OK;
+    const double began = ox_now();
     const ox_frame frame = ox_scratch_frame(self->graph->device);
-    uint64_t *estimate = chooses ? self->finds[LOST].sizing : NULL;
-    const ox_choice_work work = mark(self, batch, OX_DELETE, estimate);
-    ox_census_changes changes = {work.items, work.out_edits, estimate,
-                                 ox_forecast_wager(&self->forecast)};
-    if (chooses && !device_decides) {
-        OX_TRY(decide(self, &changes));
-        changes.estimate = NULL;
-    }
-    if (!self->recounting && !is_surely_without(self, batch, OX_DELETE))
-        OX_TRY(ox_census_of_changes(&self->census, &changes, &self->finds[LOST]));
-    unmark(self, batch, &work);
-    if (chooses && device_decides)
-        OX_TRY(decide(self, &changes));
+    uint64_t *estimate = self->strategy == OX_STRATEGY_AUTO ? self->finds[LOST].sizing : NULL;
+    const ox_choice_work marked = mark(self, batch, OX_DELETE, estimate);
+    self->wager = ox_forecast_wager(&self->forecast);
+    self->gate = self->graph->slice.partition.ranks == 1 && !self->recounting ? estimate : NULL;
+    if (estimate != NULL && self->gate == NULL)
+        OX_TRY(decide(self, estimate));
+    OX_TRY(count_through(self, batch, &marked, &self->finds[LOST]));
     ox_scratch_release(self->graph->device, frame);
+    OX_TRY(ox_device_wait(self->graph->device));
     self->seconds_before = ox_now() - began;
     return OX_OK;
 }
 
-static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
-    cycles *self = state;
+// Finishes an update, unless it turns out that the device has declined it. Collective.
+static ox_status update(cycles *self, const ox_batch *batch) {
     const double began = ox_now() - self->seconds_before;
-    *recomputed = self->recounting;
-    if (self->recounting)
-        return compute(self);
     if (!is_surely_without(self, batch, OX_INSERT)) {
         const ox_frame frame = ox_scratch_frame(self->graph->device);
-        const ox_choice_work work = mark(self, batch, OX_INSERT, NULL);
-        const ox_census_changes changes = {.items = work.items, .count = work.out_edits};
-        OX_TRY(ox_census_of_changes(&self->census, &changes, &self->finds[GAINED]));
-        unmark(self, batch, &work);
+        const ox_choice_work marked = mark(self, batch, OX_INSERT, NULL);
+        OX_TRY(count_through(self, batch, &marked, &self->finds[GAINED]));
         ox_scratch_release(self->graph->device, frame);
-    } else if (is_surely_without(self, batch, OX_DELETE)) {
-        return record(self);
     }
     ox_finds finds[FINDS];
-    ox_stock stock;
-    OX_TRY(conclude(self, finds));
-    if (self->strategy != OX_STRATEGY_AUTO)
+    OX_TRY(collect(self, finds));
+    if (self->gate != NULL) {
+        memcpy(self->estimate, finds[LOST].sizing, sizeof self->estimate);
+        self->recounting = !ox_wager_holds(&self->wager, self->estimate);
+    }
+    if (self->recounting)
         return OX_OK;
-    OX_TRY(take_stock(self, began, &stock));
-    ox_forecast_note_update(&self->forecast, self->estimate, stock);
-    return OX_OK;
+    if (self->strategy == OX_STRATEGY_AUTO) {
+        ox_stock stock;
+        OX_TRY(take_stock(self, began, &stock));
+        ox_forecast_note_update(&self->forecast, self->estimate, stock);
+    }
+    return conclude(self, finds);
+}
+
+static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
+    cycles *self = state;
+    if (has_nothing_to_count(self, batch))
+        return record(self);
+    if (!self->recounting)
+        OX_TRY(update(self, batch));
+    *recomputed = self->recounting;
+    return self->recounting ? compute(self) : OX_OK;
 }
 
 static ox_status digest(void *state, uint64_t *hash) {

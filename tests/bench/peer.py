@@ -1,5 +1,6 @@
 """dynG, through its Python API: the graph resident, warmed up, and one update for all results."""
 
+import ctypes
 import subprocess
 import time
 from collections.abc import Callable
@@ -18,6 +19,14 @@ APPLYING = ("update.commit", "sssp.prepare")
 def device_mib() -> float:
     query = ["nvidia-smi", "--id=0", "--query-gpu=memory.used", "--format=csv,noheader,nounits"]
     return float(subprocess.check_output(query, text=True))
+
+
+def bare_context_mib() -> float:
+    """Before dynG warms up: that reserves a pool, which holds all of a small graph."""
+    cuda, context = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p()
+    if cuda.cuInit(0) or cuda.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0):
+        raise OSError("the CUDA driver gave no context")
+    return device_mib()
 
 
 class Peer:

@@ -5,9 +5,8 @@ each kind is then applied for good, and the two programs' results are compared i
 of its own, Oxbow also verifies every batch against a computation from scratch.
 """
 
-import dyng
 from figures import MEMORY, SPEED, Figures
-from peer import NAME, Peer, device_mib
+from peer import NAME, Peer, bare_context_mib, device_mib
 from runs import Runner, Timing, timed
 from workloads import REPEATS, parse_batch, split_batches
 
@@ -74,9 +73,4 @@ class Contest:
 def measure(runner: Runner, figures: Figures, workload: str, analytic: str) -> None:
     """The peer's pool only grows, so a process must measure no more than this."""
     contest = Contest(runner, figures, workload)
-    idle_mib = 0.0
-    if contest.on_gpu:
-        # Not warmed up: that reserves a pool, which holds all of a small graph.
-        dyng.Resources("cuda")
-        idle_mib = device_mib()
-    contest.race(analytic, idle_mib)
+    contest.race(analytic, bare_context_mib() if contest.on_gpu else 0)

@@ -30,6 +30,16 @@ echo commit >empty.updates
 within 4 recompute empty.updates
 within 4 incremental social.updates
 
+# A run's first choice of strategy rests on estimates alone. The later ones must still be right.
+oxbow generate updates --graph social.h5 --kind churn --changes 60000 --batches 2 --out large.updates --quiet
+head -1 social.updates >one.updates
+for ranks in 1 2; do
+    run $ranks --graph social.h5 --updates large.updates --updates social.updates --cycles 4 --verify
+    contains recompute "$(oxbow export out.h5 batches | grep ^1,)"
+    run $ranks --graph social.h5 --updates one.updates --updates large.updates --cycles 4 --verify
+    contains incremental "$(oxbow export out.h5 batches | grep ^1,)"
+done
+
 # A budget that one vertex's rows overflow is refused, with one that then does.
 oxbow generate graph rmat --vertices 128 --out small.h5 --quiet
 for longest in 4 5; do

@@ -7,6 +7,10 @@ from plot_paths import FOLDER, STRATEGIES, read
 MEASURES = ("cycles3-static", "cycles4-static", "cycles-long-static", "cycles4-update")
 
 
+def shown(ratio: float) -> str:
+    return f"{ratio:.1f}×" if ratio < 10 else f"{ratio:,.0f}×"
+
+
 def plot_speed() -> None:
     rows = [row for row in read("speed") if row["measure"] in MEASURES and row["peer"]]
     figure, panels = plt.subplots(1, len(MEASURES), figsize=(13, 4.2))
@@ -18,11 +22,12 @@ def plot_speed() -> None:
         }
         names = sorted(ratios, key=ratios.__getitem__)
         bars = panel.barh(names, [ratios[name] - 1 for name in names], left=1, height=0.6)
-        panel.bar_label(bars, [f"{ratios[name]:,.1f}×" for name in names], padding=2, fontsize=8)
-        panel.set(title=measure, xscale="log", xlim=(1, 8 * max(ratios.values())))
-        panel.xaxis.set_major_formatter("{x:g}×")
+        panel.bar_label(bars, [shown(ratios[name]) for name in names], padding=2, fontsize=8)
+        panel.set(title=measure, xscale="log", xlim=(1, 2 * max(ratios.values()) ** 1.3))
+        panel.set_xticks([])
+        panel.minorticks_off()
         panel.tick_params(labelsize=8)
-    figure.supxlabel(f"{rows[0]['peer']}'s time over Oxbow's ({rows[0]['device']})", fontsize=10)
+    figure.supxlabel(f"{rows[0]['peer']}'s time over Oxbow's, log scale ({rows[0]['device']})")
     figure.tight_layout()
     figure.savefig(FOLDER / "cycles_speed.png", dpi=90)
 

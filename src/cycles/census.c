@@ -11,8 +11,8 @@ enum {
     ITEM_BYTES = 40,       // of scratch for each item in hand, with the lists of its launches
     LEAST_ITEMS = 1 << 16, // in hand on a single rank, whatever the budget
     LARGEST_ISLAND = 1024, // the work grows with the cube of it
-    ISLAND_EDGES =
-        1 << 21, // with fewer, a GPU loses more to the survey's launches than it can gain
+    // With fewer edges, a GPU loses more to the survey's launches than it can gain.
+    ISLAND_EDGES = 1 << 21,
 };
 
 // The items in hand, and their stretch of the census.

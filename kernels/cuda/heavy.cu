@@ -15,6 +15,13 @@ constexpr uint32_t few_items = 384;
 constexpr uint32_t most_warp_reach = 65536;
 constexpr long long patience = 1 << 26; // cycles before a kernel troubles the host's meter
 
+// Blocks of threads on a processor. With more, too few registers are left to keep loads in flight.
+#if __CUDA_ARCH__ == 750
+[[maybe_unused]] constexpr int thread_blocks = 4; // all that it holds
+#else
+[[maybe_unused]] constexpr int thread_blocks = 5;
+#endif
+
 struct counters {
     ox_backlog_totals totals;
     uint32_t for_warps, warp_draws, parts_done;
@@ -57,7 +64,7 @@ __device__ __forceinline__ uint32_t place_by_bulk(const ox_row *bulk, uint32_t c
 }
 
 template <typename Step>
-__global__ void __launch_bounds__(block_threads, 5)
+__global__ void __launch_bounds__(block_threads, thread_blocks)
     by_threads(const __grid_constant__ typename Step::work work, const heavy_launch launch) {
     ox_lane lane = new_lane(OX_THREAD, 1);
     lane.sizes = launch.sizes;

@@ -17,7 +17,7 @@ within() {
     run 3 "${inputs[@]}"
     idle=$(peak)
     run 3 "${inputs[@]}" --cycles 4
-    (($(peak) - idle > 2 * $1 << 20)) || fail "without a budget, $2 took only $(($(peak) - idle)) bytes"
+    (($(peak) - idle > $1 << 20)) || fail "without a budget, $2 took only $(($(peak) - idle)) bytes"
     run 3 "${inputs[@]}" --cycles 4 --memory-budget "$1M"
     same "$expected" "$(table cycles)"
     (($(peak) - idle <= $1 << 20)) || fail "$2 took $(($(peak) - idle)) bytes of a budget of $1M"

@@ -40,5 +40,5 @@ plant "the boundary exchange" kernels/steps/forest.h 'edit.operation == OX_INSER
 plant "the combined tree's ties" kernels/steps/mosp.h 'names[source] < names[parent]' 'names[source] > names[parent]'
 plant "the costs' invalidation" kernels/steps/mosp.h 'parent[edit.end] == edit.row' 'parent[edit.end] == edit.end'
 plant "the ownership of a cycle" kernels/steps/cycles.h 'source > names[quest->goal]' 'true'
-plant "the correction for mutual edges" kernels/steps/cycles.h '- lower * (lower - 1)' '- lower * (lower + 1)'
+plant "the correction for mutual edges" kernels/steps/cycles.h '(all * (all - 1) -' '(lower * (lower - 1) -'
 plant "the correction of pentagons" kernels/steps/cycles_small_roots.h 'higher + mutuals[' 'mutuals['

@@ -44,7 +44,8 @@ static ox_status create(void *state, ox_graph *graph, const ox_request *request,
     self->strategy = request->strategy;
     self->census = (ox_census){
         .graph = graph, .longest = request->longest_cycle, .memory_budget = request->memory_budget};
-    self->forecast = ox_forecast_new(graph->device->backend->is_host, request->longest_cycle);
+    self->forecast = ox_forecast_new(graph->device->backend->is_host, graph->slice.partition.ranks,
+                                     request->longest_cycle);
     self->finds = ox_device_grow(graph->device, NULL, FINDS * sizeof(ox_finds), 0);
     return ox_device_status(graph->device);
 }

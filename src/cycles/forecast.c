@@ -6,15 +6,19 @@
 // Costs, in edges visited.
 static const double VERTEX_WORK = 8, EDGE_WORK = 6; // of a recount, for each outside islands
 static const double ISLAND_VERTEX_WORK = 6, ISLAND_EDGE_WORK = 2.5, ISLAND_PAIR_WORK = 0.3;
-static const double CHANGE_WORK = 256; // of an update, for each changed edge
-static const double WALK_WORK = 8;     // of a step of a walk
+static const double CHANGE_WORK = 256;   // of an update, for each changed edge
+static const double WALK_WORK = 8;       // of a step of a walk
+static const double WAVE_SECONDS = 1e-3; // of the exchanges that even an empty wave takes
 static const double MOST_WORK = 1e18;
 
-ox_forecast ox_forecast_new(bool on_host, uint32_t longest) {
+ox_forecast ox_forecast_new(bool on_host, uint32_t ranks, uint32_t longest) {
     const ox_forecast host = {.recount = {1e-5, 1e-9, {1, 1}}, .update = {1e-5, 1e-9, {1, 1}}};
     const ox_forecast device = {.recount = {9e-5, 6e-12, {1, 1}}, .update = {7e-5, 6e-12, {1, 1}}};
     ox_forecast forecast = on_host ? host : device;
     forecast.longest = longest;
+    forecast.trusts_first = on_host || ranks > 1;
+    if (ranks > 1)
+        forecast.recount.fixed = forecast.update.fixed = WAVE_SECONDS;
     return forecast;
 }
 
@@ -56,8 +60,14 @@ void ox_forecast_note_recount(ox_forecast *forecast, const ox_finds *finds, cons
         (uint64_t)OX_MIN(CHANGE_WORK + OX_MAX(walk_a_change(forecast, counts, edges),
                                               walked / edges * forecast->longest),
                          MOST_WORK / UINT32_MAX);
-    if (forecast->recounts++ > 0) // the first also allocates, and loads kernels
+    const bool is_first = forecast->recounts++ == 0;
+    if (!is_first || forecast->trusts_first)
         correct(&forecast->recount, forecast->work, stock.seconds);
+    if (is_first) { // until an update has been timed, it is taken to be as far off
+        const double ratio = forecast->recount.ratios[0];
+        forecast->recount.ratios[1] = forecast->update.ratios[0] = forecast->update.ratios[1] =
+            ratio;
+    }
 }
 
 void ox_forecast_note_update(ox_forecast *forecast, const uint64_t *estimate, ox_stock stock) {

@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     uint32_t longest;
+    bool trusts_first; // count's time; a single GPU's goes mostly to allocating and loading kernels
     ox_pace recount, update;
     // From the last recount.
     uint64_t recounts;
@@ -32,7 +33,7 @@ typedef struct {
     double seconds;
 } ox_stock;
 
-ox_forecast ox_forecast_new(bool on_host, uint32_t longest);
+ox_forecast ox_forecast_new(bool on_host, uint32_t ranks, uint32_t longest);
 // The finds are summed over the ranks, and so is the estimate.
 void ox_forecast_note_recount(ox_forecast *forecast, const ox_finds *finds, const uint64_t *counts,
                               ox_stock stock);

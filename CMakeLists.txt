@@ -51,6 +51,13 @@ foreach(layer src/base kernels mpi io src/graph src/sssp src/mosp src/watch src/
   add_subdirectory(${layer})
 endforeach()
 
+# The Python commands, beside the program.
+file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+foreach(script slurm/oxbow-study results/oxbow-plot)
+  cmake_path(GET script FILENAME name)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${script} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} SYMBOLIC)
+endforeach()
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

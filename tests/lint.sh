@@ -21,9 +21,9 @@ if ((${#packages[@]} > 0)); then
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
         "${packages[@]}" >/dev/null
 fi
-if [[ ! -x .deps/lint/bin/mypy ]]; then
+if ! .deps/lint/bin/pip show --quiet types-PyYAML 2>/dev/null; then
     python3 -m venv .deps/lint
-    .deps/lint/bin/pip install --quiet 'ruff==0.14.*' 'mypy==1.18.*' 'numpy==2.3.*'
+    .deps/lint/bin/pip install --quiet 'ruff==0.14.*' 'mypy==1.18.*' 'numpy==2.3.*' types-PyYAML
 fi
 
 files() {
@@ -33,7 +33,7 @@ files() {
 echo "lint: clang-format"
 files '*.c' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format-14 --dry-run --Werror
 echo "lint: shellcheck"
-files '*.sh' bootstrap .ci/run | xargs -0 shellcheck --external-sources
+files '*.sh' '*.sbatch' bootstrap .ci/run slurm/submit | xargs -0 shellcheck --external-sources
 echo "lint: ruff and mypy"
 files '*.py' | xargs -0 .deps/lint/bin/ruff check --line-length 100 --select E,F,W,I,B,UP,SIM,ANN
 files '*.py' | xargs -0 .deps/lint/bin/ruff format --line-length 100 --check

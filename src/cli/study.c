@@ -73,6 +73,8 @@ static ox_status take_document(study *self) {
         const ox_option *option;
         if (key->type != YAML_SCALAR_NODE)
             return refuse_at(self, key, "an option's name belongs here");
+        if (strcmp((const char *)key->data.scalar.value, "sweep") == 0)
+            continue; // it is for oxbow-study
         if (ox_options_find(self->options, (const char *)key->data.scalar.value, "", &option) !=
             OX_OK)
             return refuse_at(self, key, ox_message());

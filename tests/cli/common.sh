@@ -64,6 +64,20 @@ table() {
     oxbow export out.h5 "$@" | tail -n +2 | paste -sd ' '
 }
 
+# Puts oxbow, its scripts and a python3 that can run them on the PATH, or skips the test.
+use_scripts() {
+    local python
+    for python in $(type -ap python3); do
+        "$python" -c 'import h5py, matplotlib, yaml' 2>/dev/null || continue
+        mkdir -p bin
+        printf '#!/bin/sh\nexec "%s" -B "$@"\n' "$python" >bin/python3
+        chmod +x bin/python3
+        PATH=$work/bin:$(dirname "$OXBOW"):$PATH
+        return
+    done
+    skip "no python3 has PyYAML, h5py and matplotlib"
+}
+
 finish() {
     echo "$checks checks passed"
 }

@@ -1,0 +1,202 @@
+#!/usr/bin/env python3
+"""Run a study file's sweep over rank counts, check that they agree, and plot it.
+
+It submits a Slurm job for each rank count and a last one that collects them. Without sbatch it
+runs them here, one after another. Running it again does only what is missing.
+"""
+
+import argparse
+import hashlib
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+try:
+    from sweep import BadStudyError, Step, Sweep
+except ImportError as missing:
+    sys.exit(f"oxbow-study: error: {missing}; install PyYAML")
+
+HERE = Path(__file__).resolve().parent
+
+
+def say(message: str) -> None:
+    print(f"oxbow-study: {message}", file=sys.stderr, flush=True)
+
+
+def undone(steps: list[Step]) -> list[Step]:
+    return [step for step in steps if not step.output.exists()]
+
+
+def fingerprints(sweep: Sweep) -> dict[Path, str]:
+    """What the note in each rank count's folder should say."""
+    notes = {sweep.folder / f"ranks-{ranks}" / "fingerprint": ranks for ranks in sweep.ranks}
+    # All of a strong sweep's rank counts share their inputs, even those that it no longer lists.
+    earlier = {} if sweep.is_weak else dict.fromkeys(sweep.folder.glob("ranks-*/fingerprint"), 1)
+    return {note: sweep.fingerprint(ranks) for note, ranks in (earlier | notes).items()}
+
+
+def has_changed(sweep: Sweep) -> bool:
+    return any(note.exists() and note.read_text() != to for note, to in fingerprints(sweep).items())
+
+
+def claim_folder(sweep: Sweep, dry_run: bool) -> None:
+    """Refuses to mix results of different settings or inputs. Jobs read the notes meanwhile."""
+    changed = has_changed(sweep)
+    if changed and any(sweep.folder.glob("ranks-*/*.h5")):
+        raise BadStudyError(
+            f"{sweep.folder} holds results of other settings or inputs; "
+            "move it away, or give the sweep another 'folder'"
+        )
+    if dry_run:
+        return
+    for path in sweep.generated() if changed else []:
+        path.unlink()
+    for note, text in fingerprints(sweep).items():
+        if changed or not note.exists():
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.write_text(text)
+
+
+class Launcher:
+    """Starts oxbow on some ranks: inside a job as site.sh says, and otherwise by mpirun."""
+
+    def __init__(self, sweep: Sweep, in_job: bool, dry_run: bool) -> None:
+        self.sweep, self.in_job, self.dry_run = sweep, in_job, dry_run
+        self.threads = {} if sweep.threads is None else {"OMP_NUM_THREADS": str(sweep.threads)}
+
+    def start(self, step: Step, ranks: int) -> None:
+        if self.in_job:
+            site = os.environ.get("OXBOW_SITE", str(HERE / "site.sh"))
+            launcher = ["bash", "-c", 'source "$0" && launch "$@"', site]
+        else:
+            launcher = [*shlex.split(os.environ.get("OXBOW_MPIRUN", "mpirun")), "-n", str(ranks)]
+        command = [*launcher, "oxbow", *step.arguments]
+        if self.dry_run:
+            print(shlex.join(command))
+            return
+        say(f"{ranks} rank{'s' * (ranks > 1)}: {step.output.relative_to(self.sweep.folder)}")
+        step.output.parent.mkdir(parents=True, exist_ok=True)
+        environment = os.environ | self.threads
+        subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, check=True)
+
+    def generate(self, ranks: int) -> None:
+        for step in undone(self.sweep.inputs(ranks)):
+            self.start(step, ranks)
+
+    def measure(self, ranks: int) -> None:
+        """The warm-up fills the caches that the first timed run would otherwise miss."""
+        steps = undone(self.sweep.measured(ranks))
+        if steps and self.sweep.warms_up:
+            warm_up = self.sweep.run(ranks, "warm-up")
+            self.start(warm_up, ranks)
+            if not self.dry_run:
+                warm_up.output.unlink()
+        for step in steps:
+            self.start(step, ranks)
+
+
+def collect(sweep: Sweep) -> int:
+    """oxbow-plot itself fails if runs on the same inputs differ."""
+    steps = [step for ranks in sweep.ranks for step in sweep.measured(ranks)]
+    absent = undone(steps)
+    done = [str(step.output) for step in steps if step not in absent]
+    plot = [sys.executable, str(HERE.parent / "results" / "oxbow_plot.py"), *done]
+    status = subprocess.call([*plot, "--out", str(sweep.folder / "figures")]) if done else 0
+    for step in absent:
+        say(f"error: {step.output} is missing; the logs beside it say why")
+    return 1 if absent or status != 0 else 0
+
+
+def run_here(sweep: Sweep, dry_run: bool) -> int:
+    launcher = Launcher(sweep, False, dry_run)
+    for ranks in sweep.ranks:
+        try:
+            if sweep.is_weak or ranks == sweep.ranks[0]:
+                launcher.generate(ranks)
+            launcher.measure(ranks)
+        except subprocess.CalledProcessError as error:
+            if error.returncode == 2:  # bad input, for the other rank counts too
+                raise
+            say(f"error: a run on {ranks} ranks ended with status {error.returncode}")
+    return 0 if dry_run else collect(sweep)
+
+
+def submit_job(sweep: Sweep, task: str, ranks: int, after: str, dry_run: bool) -> str:
+    """Returns the job's id: that of an earlier one if it is still queued or running."""
+    name = f"oxbow-{hashlib.sha256(bytes(sweep.folder)).hexdigest()[:8]}-{task}-{ranks}"
+    if not dry_run and task != "collect":
+        query = ["squeue", "--me", "--noheader", f"--name={name}", "--format=%i"]
+        if queued := subprocess.check_output(query, text=True).split():
+            say(f"{task} on {ranks} ranks is already job {queued[0]}")
+            return queued[0]
+    log = sweep.folder / (f"ranks-{ranks}/{task}.log" if ranks > 0 else f"{task}.log")
+    options = [f"--job-name={name}", f"--output={str(log).replace('%', '%%')}"]
+    options += [f"--dependency={after}", "--kill-on-invalid-dep=yes"] if after else []
+    script = [str(HERE / "study.sbatch"), str(sweep.path), "--job", task, str(ranks)]
+    command = [str(HERE / "submit"), *["--dry-run"] * dry_run, *options, str(ranks), *script]
+    answer = subprocess.check_output(command, text=True).strip()
+    if dry_run:
+        print(answer)
+        return f"<{task}-{ranks}>"
+    job = answer.split(";")[0]
+    say(f"{task}{f' on {ranks} ranks' if ranks > 0 else ''} is job {job}; its log is {log}")
+    return job
+
+
+def submit(sweep: Sweep, dry_run: bool) -> None:
+    after, first = "", sweep.ranks[0]
+    if not sweep.is_weak and undone(sweep.inputs(first)):
+        after = f"afterok:{submit_job(sweep, 'generate', first, '', dry_run)}"
+    waiting = [ranks for ranks in sweep.ranks if undone(sweep.measured(ranks))]
+    jobs = [submit_job(sweep, "measure", ranks, after, dry_run) for ranks in waiting]
+    # As a singleton it also waits for any earlier job that collects this study.
+    last = ",".join([*(f"afterany:{job}" for job in jobs), "singleton"])
+    submit_job(sweep, "collect", 0, last, dry_run)
+
+
+def carry_out(options: argparse.Namespace) -> int:
+    sweep = Sweep(options.study)
+    if options.job is None:
+        claim_folder(sweep, options.dry_run)
+    elif has_changed(sweep):
+        raise BadStudyError("it, or one of its inputs, has changed since this job was submitted")
+    if options.job is None and (options.local or shutil.which("sbatch") is None):
+        return run_here(sweep, options.dry_run)
+    if options.job is None:
+        submit(sweep, options.dry_run)
+        return 0
+    task, ranks = options.job[0], int(options.job[1])
+    if task == "collect":
+        return collect(sweep)
+    launcher = Launcher(sweep, True, options.dry_run)
+    launcher.generate(ranks)
+    if task == "measure":
+        launcher.measure(ranks)
+    return 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="oxbow-study", description=__doc__)
+    parser.add_argument("study", type=Path, metavar="STUDY.yaml")
+    parser.add_argument("--dry-run", action="store_true", help="only print the commands")
+    parser.add_argument("--local", action="store_true", help="run here, even if there is Slurm")
+    parser.add_argument("--job", nargs=2, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    try:
+        return carry_out(options)
+    except BadStudyError as error:
+        say(f"error: {options.study}: {error}")
+        return 2
+    except subprocess.CalledProcessError as error:
+        say(f"error: status {error.returncode} from {shlex.join(error.cmd)}")
+        return 2 if error.returncode == 2 else 1
+    except OSError as error:
+        say(f"error: {error}")
+        return 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

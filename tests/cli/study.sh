@@ -1,0 +1,81 @@
+#!/usr/bin/env bash
+# oxbow-study without Slurm, and oxbow-plot.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+use_scripts
+export OXBOW_MPIRUN=$MPIEXEC
+
+# fails STATUS PART COMMAND...
+fails() {
+    local status=0
+    "${@:3}" >stdout.txt 2>stderr.txt || status=$?
+    same "$1" $status
+    contains "$2" "$(cat stderr.txt)"
+}
+
+mkdir 'a study'
+cd 'a study'
+cat >strong.yaml <<END
+sssp: [210]
+cycles: 4
+backend: cpu
+quiet: true
+sweep:
+  ranks: [1, 3]
+  repeats: 2
+  recompute: true
+  generate-graph: {kind: road, vertices: 400}
+  generate-updates: {kind: global, changes: 10, batches: 4}
+END
+same 10 "$(oxbow-study strong.yaml --local --dry-run | wc -l)" # 2 inputs, and 4 runs for each count
+[[ ! -e strong ]] || fail "a dry run wrote files"
+contains "6 runs; those on the same inputs have the same results" "$(oxbow-study strong.yaml --local 2>/dev/null)"
+same "ranks,runs,vertices,batches 1,2,400,4 3,2,400,4" "$(cut -d, -f1-3,5 strong/figures/scaling.csv | paste -sd ' ')"
+for figure in speed_up stages batches update_against_recompute cycles; do
+    [[ -s strong/figures/$figure.pdf && -s strong/figures/$figure.png ]] || fail "no figure $figure"
+done
+# Speed-up and efficiency follow from the medians.
+same 1 "$(awk -F, 'NR == 2 { one = $8 } NR == 3 { print ($14 * $8 / one - 1) ^ 2 + ($15 * 3 / $14 - 1) ^ 2 < 1e-8 }' strong/figures/scaling.csv)"
+
+# Again, only what is missing; other settings are refused.
+same "" "$(oxbow-study strong.yaml --local --dry-run)"
+rm strong/ranks-3/run-2.h5
+same "warm-up.h5 run-2.h5" "$(oxbow-study strong.yaml --local 2>&1 | grep -o '[a-z0-9-]*\.h5$' | paste -sd ' ')"
+sed 's/cycles: 4/cycles: 3/; s/repeats: 2/folder: strong/' strong.yaml >other.yaml
+fails 2 "other settings or inputs" oxbow-study other.yaml --local
+
+# A rank count with other results is found.
+oxbow run strong.yaml --graph strong/inputs/graph.h5 --updates strong/inputs/updates.txt --sssp 211 --out strong/ranks-3/run-1.h5
+fails 1 "differ in sssp" oxbow-study strong.yaml --local
+
+# Weak scaling, on generated graphs and on the user's own.
+sed 's/ranks: .*/ranks: [1, 2]/; s/repeats: 2/repeats: 1/; s/recompute: true/scaling: weak/' strong.yaml >weak.yaml
+oxbow-study weak.yaml --local >/dev/null 2>&1
+same "vertices 400 800" "$(cut -d, -f3 weak/figures/scaling.csv | paste -sd ' ')"
+printf 'graph: weak/inputs/graph-{ranks}.h5\ncycles: 3\nquiet: true\nsweep: {scaling: weak, ranks: [1, 2], repeats: 1, warm-up: false}\n' >own.yaml
+oxbow-study own.yaml --local >/dev/null 2>&1
+same "vertices,batches 400,0 800,0" "$(cut -d, -f3,5 own/figures/scaling.csv | paste -sd ' ')"
+
+# bad PART SED-SCRIPT
+bad() {
+    sed "$2" strong.yaml >bad.yaml
+    fails 2 "$1" oxbow-study bad.yaml --local
+}
+bad "did you mean 'repeats'" s/repeats/repeat/
+bad "did you mean 'cycles'" s/cycles/cycle/
+bad "whole numbers from 1" 's/\[1, 3\]/[0, 3]/'
+bad "not both" '1i graph: strong/inputs/graph.h5'
+bad "there is no file" '/generate-graph/d; 1i graph: absent.txt'
+bad "has no 'sweep'" '/sweep/,/^END/d'
+bad "is not in the graph" s/210/9999/
+# That left inputs but no results, so the mended study starts afresh.
+sed 's/400/900/; s/ranks: .*/ranks: 1/; s/repeats: 2/repeats: 1/' strong.yaml >bad.yaml
+oxbow-study bad.yaml --local >/dev/null 2>&1
+same "vertices 900" "$(cut -d, -f3 bad/figures/scaling.csv | paste -sd ' ')"
+fails 2 "not a results file" oxbow-plot strong/inputs/graph.h5 --out figures
+fails 2 "one study at a time" oxbow-plot weak own --out figures
+for study in "$project"/configs/*-{strong,weak}.yaml; do
+    sed '/folder:/d' "$study" >shipped.yaml
+    contains "ranks-8/run-3.h5" "$(oxbow-study shipped.yaml --local --dry-run)"
+done
+finish

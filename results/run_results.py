@@ -25,7 +25,7 @@ class Run:
     path: Path
     ranks: int
     devices: str
-    inputs: tuple[str, ...]  # their digests
+    build: tuple[str, str]  # the backend and the commit
     always_recomputes: bool
     load_seconds: float
     batches: dict[str, Array]
@@ -44,7 +44,7 @@ class Run:
                     path,
                     int(notes["ranks"]),
                     notes["devices"],
-                    tuple(line.split()[0] for line in notes["inputs"].splitlines()),
+                    (notes["backend"], notes["commit"]),
                     re.search(r"--strategy[ =]recompute", notes["options"]) is not None,
                     float(notes["load_seconds"]),
                     {name: file["batches"][name][:] for name in columns},
@@ -72,10 +72,15 @@ class Run:
         return next(unlike, None)
 
 
-def differences(runs: list[Run]) -> list[str]:
-    """Runs on the same inputs must have the same results."""
-    firsts: dict[tuple[str, ...], Run] = {}
-    pairs = [(firsts.setdefault(run.inputs, run), run) for run in runs]
+def have_grown(runs: list[Run]) -> bool:
+    """Whether these look like weak scaling."""
+    return len({int(run.batches["vertices"][0]) for run in runs}) > 1
+
+
+def differences(runs: list[Run], is_weak: bool) -> list[str]:
+    """All runs must have the same results; in weak scaling, all on as many ranks."""
+    firsts: dict[int, Run] = {}
+    pairs = [(firsts.setdefault(run.ranks if is_weak else 0, run), run) for run in runs]
     found = [(first, run, first.difference(run)) for first, run in pairs]
     return [f"{first.path} and {run.path} differ in {what}" for first, run, what in found if what]
 
@@ -98,20 +103,19 @@ def median(values: Iterable[float]) -> float:
 
 
 class Scaling:
-    """Runs by their rank count. It is weak scaling if the counts have different inputs."""
+    """Runs by their rank count."""
 
-    def __init__(self, runs: list[Run]) -> None:
+    def __init__(self, runs: list[Run], is_weak: bool) -> None:
         self.recomputing = [run for run in runs if run.always_recomputes]
         usual = [run for run in runs if not run.always_recomputes] or runs
         self.ranks = sorted({run.ranks for run in usual})
         self.runs = {ranks: [run for run in usual if run.ranks == ranks] for ranks in self.ranks}
-        self.is_weak = len({run.inputs for run in usual}) > 1
-        for ranks, repeats in self.runs.items():
-            if len({(run.inputs, run.devices, len(run.batches["seconds"])) for run in repeats}) > 1:
-                raise BadResultsError(
-                    f"the runs on {ranks} ranks differ in their inputs or devices; "
-                    "plot one study at a time"
-                )
+        self.is_weak = is_weak
+        on_each = [{run.devices for run in repeats} for repeats in self.runs.values()]
+        if len({run.build for run in runs}) > 1 or any(len(each) > 1 for each in on_each):
+            raise BadResultsError(
+                "the runs differ in their backend, build or devices; plot one study at a time"
+            )
 
     def values(self, figure: str, ranks: int) -> list[float]:
         return [float(FIGURES[figure](run)) for run in self.runs[ranks]]

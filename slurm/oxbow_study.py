@@ -20,6 +20,11 @@ except ImportError as missing:
     sys.exit(f"oxbow-study: error: {missing}; install PyYAML")
 
 HERE = Path(__file__).resolve().parent
+# Open MPI 4 and 5 would bind one or two ranks to a single core each, but not more ranks.
+UNBOUND = {
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "PRTE_MCA_hwloc_default_binding_policy": "none",
+}
 
 
 def say(message: str) -> None:
@@ -52,8 +57,6 @@ def claim_folder(sweep: Sweep, dry_run: bool) -> None:
         )
     if dry_run:
         return
-    for path in sweep.generated() if changed else []:
-        path.unlink()
     for note, text in fingerprints(sweep).items():
         if changed or not note.exists():
             note.parent.mkdir(parents=True, exist_ok=True)
@@ -65,7 +68,10 @@ class Launcher:
 
     def __init__(self, sweep: Sweep, in_job: bool, dry_run: bool) -> None:
         self.sweep, self.in_job, self.dry_run = sweep, in_job, dry_run
-        self.threads = {} if sweep.threads is None else {"OMP_NUM_THREADS": str(sweep.threads)}
+        # Every rank count gets as many threads a rank, or the sweep would not add any cores.
+        fair = max(len(os.sched_getaffinity(0)) // sweep.ranks[-1], 1)
+        usual = os.environ.get("SLURM_CPUS_PER_TASK", "1") if in_job else fair
+        self.threads = sweep.threads or usual
 
     def start(self, step: Step, ranks: int) -> None:
         if self.in_job:
@@ -73,14 +79,20 @@ class Launcher:
             launcher = ["bash", "-c", 'source "$0" && launch "$@"', site]
         else:
             launcher = [*shlex.split(os.environ.get("OXBOW_MPIRUN", "mpirun")), "-n", str(ranks)]
-        command = [*launcher, "oxbow", *step.arguments]
+        command = [*launcher, "env", f"OMP_NUM_THREADS={self.threads}", "oxbow", *step.arguments]
         if self.dry_run:
             print(shlex.join(command))
             return
+        if has_changed(self.sweep) or has_changed(Sweep(self.sweep.path)):
+            raise BadStudyError("it, or one of its inputs, has changed since the study began")
         say(f"{ranks} rank{'s' * (ranks > 1)}: {step.output.relative_to(self.sweep.folder)}")
         step.output.parent.mkdir(parents=True, exist_ok=True)
-        environment = os.environ | self.threads
-        subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, check=True)
+        environment = os.environ if self.in_job else UNBOUND | os.environ
+        try:
+            subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, check=True)
+        except subprocess.CalledProcessError:
+            step.output.unlink(missing_ok=True)  # after a bad batch, it holds those before
+            raise
 
     def generate(self, ranks: int) -> None:
         for step in undone(self.sweep.inputs(ranks)):
@@ -104,6 +116,7 @@ def collect(sweep: Sweep) -> int:
     absent = undone(steps)
     done = [str(step.output) for step in steps if step not in absent]
     plot = [sys.executable, str(HERE.parent / "results" / "oxbow_plot.py"), *done]
+    plot += ["--scaling", "weak" if sweep.is_weak else "strong"]
     status = subprocess.call([*plot, "--out", str(sweep.folder / "figures")]) if done else 0
     for step in absent:
         say(f"error: {step.output} is missing; the logs beside it say why")
@@ -135,6 +148,7 @@ def submit_job(sweep: Sweep, task: str, ranks: int, after: str, dry_run: bool) -
     log = sweep.folder / (f"ranks-{ranks}/{task}.log" if ranks > 0 else f"{task}.log")
     options = [f"--job-name={name}", f"--output={str(log).replace('%', '%%')}"]
     options += [f"--dependency={after}", "--kill-on-invalid-dep=yes"] if after else []
+    options += [f"--cpus-per-task={sweep.threads}"] if sweep.threads and ranks > 0 else []
     script = [str(HERE / "study.sbatch"), str(sweep.path), "--job", task, str(ranks)]
     command = [str(HERE / "submit"), *["--dry-run"] * dry_run, *options, str(ranks), *script]
     answer = subprocess.check_output(command, text=True).strip()
@@ -161,8 +175,6 @@ def carry_out(options: argparse.Namespace) -> int:
     sweep = Sweep(options.study)
     if options.job is None:
         claim_folder(sweep, options.dry_run)
-    elif has_changed(sweep):
-        raise BadStudyError("it, or one of its inputs, has changed since this job was submitted")
     if options.job is None and (options.local or shutil.which("sbatch") is None):
         return run_here(sweep, options.dry_run)
     if options.job is None:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # One job of a study. The arguments are those of oxbow-study, which submits this script for each
-# rank count. To have a job do the submitting too:
+# rank count. To have a job do the submitting too, add any account and partition to:
 #
 #   sbatch slurm/study.sbatch configs/road-strong.yaml
 #

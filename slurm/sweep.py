@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,14 @@ KEYS = (
     *("generate-graph", "generate-updates"),
 )
 GROWING = {"graph": "vertices", "updates": "changes"}  # with the ranks, in weak scaling
+KINDS = {
+    "graph": ("road", "rgg", "rmat", "egos"),
+    "updates": ("global", "safe", "local", "traffic", "churn"),
+}
+RECIPE_KEYS = {
+    "graph": ("kind", "vertices", "objectives", "seed"),
+    "updates": ("kind", "changes", "batches", "undo", "source", "seed"),
+}
 
 
 class BadStudyError(Exception):
@@ -40,9 +48,19 @@ def check_keys(given: Iterable[object], known: Iterable[str], where: str) -> Non
             raise BadStudyError(f"{where} has no key '{key}'; {hint}")
 
 
-def options_of(command: str) -> list[str]:
+def options_of(command: str) -> dict[str, str]:
+    """Each option, and what its help shows for a value."""
     text = subprocess.check_output(["oxbow", command, "--help"], text=True)
-    return re.findall(r"^  --([a-z-]+)", text, re.MULTILINE)
+    return dict(re.findall(r"^  --([a-z-]+) ?(\S*)", text, re.MULTILINE))
+
+
+def check_choice(value: object, choices: Sequence[str], key: str) -> None:
+    if value not in choices:
+        raise BadStudyError(f"'{key}' is one of {', '.join(choices)}, not '{value}'")
+
+
+def digest(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
 
 
 def whole(value: object, key: str, least: int = 1) -> int:
@@ -78,11 +96,10 @@ class Sweep:
             raise BadStudyError(str(error)) from error
         if "sweep" not in self.options:
             raise BadStudyError("it has no 'sweep'; 'oxbow run' takes a study without one")
-        sweep = self.settings = mapping(self.options.pop("sweep"), "'sweep'")
-        check_keys(self.options, options_of("run"), "a study file")
+        sweep = mapping(self.options.pop("sweep"), "'sweep'")
+        self.check_options()
         check_keys(sweep, KEYS, "'sweep'")
-        if sweep.get("scaling", "strong") not in ("strong", "weak"):
-            raise BadStudyError(f"'scaling' is strong or weak, not '{sweep['scaling']}'")
+        check_choice(sweep.get("scaling", "strong"), ("strong", "weak"), "scaling")
         self.is_weak = sweep.get("scaling") == "weak"
         self.ranks = sorted({whole(each, "ranks") for each in listed(sweep.get("ranks", []))})
         if not self.ranks:
@@ -99,15 +116,21 @@ class Sweep:
         }
         self.check_inputs()
 
+    def check_options(self) -> None:
+        """As far as that can be done before a job has waited in the queue."""
+        known = options_of("run")
+        check_keys(self.options, known, "a study file")
+        for key, value in self.options.items():
+            if re.fullmatch(r"[a-z0-9]+(\|[a-z0-9]+)+", known[key]):
+                check_choice(value, known[key].split("|"), key)
+
     def check_inputs(self) -> None:
         for what, recipe in self.recipes.items():
-            known = set(options_of("generate")) - {"out", "graph", "quiet"}
-            check_keys(recipe, sorted(known), f"'generate-{what}'")
+            check_keys(recipe, RECIPE_KEYS[what], f"'generate-{what}'")
+            check_choice(recipe.get("kind", ""), KINDS[what], "kind")
             whole(recipe.get(GROWING[what], ""), GROWING[what])
             if what in self.options:
                 raise BadStudyError(f"give '{what}' or 'generate-{what}', not both")
-            if "kind" not in recipe:
-                raise BadStudyError(f"'generate-{what}' needs a 'kind'")
         if "graph" not in self.recipes and "graph" not in self.options:
             raise BadStudyError("a sweep needs 'graph' or 'generate-graph'")
         if "graph" in self.options and self.is_weak != ("{ranks}" in self.options["graph"]):
@@ -119,17 +142,23 @@ class Sweep:
 
     def files(self, what: str, ranks: int) -> list[Path]:
         if what in self.recipes:
-            size = f"-{ranks}" if self.is_weak else ""
-            return [self.folder / "inputs" / f"{what}{size}.{'h5' if what == 'graph' else 'txt'}"]
+            # Named by all that it depends on, it is neither stale nor a file of the user's.
+            made_from: list[object] = [self.recipes.get("graph"), self.stamps("graph", ranks)]
+            made_from += [self.recipes[what], self.input_options()] if what == "updates" else []
+            name = f"{what}{f'-{ranks}' if self.is_weak else ''}-{digest(made_from)[:8]}"
+            return [self.folder / "inputs" / f"{name}.{'h5' if what == 'graph' else 'txt'}"]
         names = listed(self.options.get(what, []))
         return [self.path.parent / str(name).replace("{ranks}", str(ranks)) for name in names]
 
-    def generated(self) -> list[Path]:
-        """The generated inputs that exist, for any rank count."""
-        names = re.compile(r"graph(-\d+)?\.h5|updates(-\d+)?\.txt")
-        found = self.folder.glob("inputs/*")
-        given = {path.resolve() for ranks in self.ranks for path in self.given_files(ranks)}
-        return [path for path in found if names.fullmatch(path.name) and path not in given]
+    def stamps(self, what: str, ranks: int) -> list[tuple[int, float]]:
+        """The sizes and times of the user's own files."""
+        paths = [] if what in self.recipes else self.files(what, ranks)
+        return [(path.stat().st_size, path.stat().st_mtime) for path in paths]
+
+    def input_options(self) -> list[str]:
+        shared = ("undirected", "directed", "format", "columns", "skip-lines")
+        given = [key for key in shared if key in self.options]
+        return [f"--{key}={','.join(listed(self.options[key]))}" for key in given]
 
     def given_files(self, ranks: int) -> list[Path]:
         given = [what for what in GROWING if what not in self.recipes]
@@ -145,8 +174,7 @@ class Sweep:
                 words = [recipe["kind"], *words]
             else:
                 words += [f"--kind={recipe['kind']}", f"--graph={self.files('graph', ranks)[0]}"]
-                shared = ("undirected", "directed", "format", "columns", "skip-lines")
-                words += [f"--{key}={self.options[key]}" for key in shared if key in self.options]
+                words += self.input_options()
             output = self.files(what, ranks)[0]
             steps.append(Step(["generate", what, *words, f"--out={output}"], output))
         return steps
@@ -163,6 +191,5 @@ class Sweep:
 
     def fingerprint(self, ranks: int) -> str:
         """Of all that one rank count's results depend on. More ranks or repeats leave it alone."""
-        files = [(path.stat().st_size, path.stat().st_mtime) for path in self.given_files(ranks)]
-        facts = (self.options, self.recipes, self.is_weak, self.threads, files)
-        return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+        files = [self.stamps(what, ranks) for what in GROWING]
+        return digest((self.options, self.recipes, self.is_weak, self.threads, files))

@@ -112,7 +112,7 @@ same 4 "$(OXBOW_SITE=paused.sh oxbow-study study.yaml 2>&1 | grep -c 'is already
 scontrol update PartitionName=paused State=UP
 eventually "the study" is_through
 ! grep -q error study/collect.log || fail "$(tail -n 30 study/collect.log study/*/*.log)"
-contains "3 runs; those on the same inputs have the same results" "$(cat study/collect.log)"
+contains "3 runs of strong scaling; all have the same results" "$(cat study/collect.log)"
 same "ranks 1 2 4" "$(cut -d, -f1 study/figures/scaling.csv | paste -sd ' ')"
 
 # One sbatch command does what is missing.

@@ -29,7 +29,7 @@ sweep:
 END
 same 10 "$(oxbow-study strong.yaml --local --dry-run | wc -l)" # 2 inputs, and 4 runs for each count
 [[ ! -e strong ]] || fail "a dry run wrote files"
-contains "6 runs; those on the same inputs have the same results" "$(oxbow-study strong.yaml --local 2>/dev/null)"
+contains "6 runs of strong scaling; all have the same results" "$(oxbow-study strong.yaml --local 2>/dev/null)"
 same "ranks,runs,vertices,batches 1,2,400,4 3,2,400,4" "$(cut -d, -f1-3,5 strong/figures/scaling.csv | paste -sd ' ')"
 for figure in speed_up stages batches update_against_recompute cycles; do
     [[ -s strong/figures/$figure.pdf && -s strong/figures/$figure.png ]] || fail "no figure $figure"
@@ -44,15 +44,18 @@ same "warm-up.h5 run-2.h5" "$(oxbow-study strong.yaml --local 2>&1 | grep -o '[a
 sed 's/cycles: 4/cycles: 3/; s/repeats: 2/folder: strong/' strong.yaml >other.yaml
 fails 2 "other settings or inputs" oxbow-study other.yaml --local
 
-# A rank count with other results is found.
-oxbow run strong.yaml --graph strong/inputs/graph.h5 --updates strong/inputs/updates.txt --sssp 211 --out strong/ranks-3/run-1.h5
+# A rank count with other results is found, even in a file of other bytes.
+oxbow generate graph road --vertices 400 --out graph.h5 --quiet
+oxbow run strong.yaml --graph graph.h5 --updates strong/inputs/updates-*.txt --sssp 211 --out strong/ranks-3/run-1.h5
 fails 1 "differ in sssp" oxbow-study strong.yaml --local
 
 # Weak scaling, on generated graphs and on the user's own.
 sed 's/ranks: .*/ranks: [1, 2]/; s/repeats: 2/repeats: 1/; s/recompute: true/scaling: weak/' strong.yaml >weak.yaml
 oxbow-study weak.yaml --local >/dev/null 2>&1
 same "vertices 400 800" "$(cut -d, -f3 weak/figures/scaling.csv | paste -sd ' ')"
-printf 'graph: weak/inputs/graph-{ranks}.h5\ncycles: 3\nquiet: true\nsweep: {scaling: weak, ranks: [1, 2], repeats: 1, warm-up: false}\n' >own.yaml
+cp weak/inputs/graph-1-*.h5 own-1.h5
+cp weak/inputs/graph-2-*.h5 own-2.h5
+printf 'graph: own-{ranks}.h5\ncycles: 3\nbackend: cpu\nquiet: true\nsweep: {scaling: weak, threads: 1, ranks: [1, 2], repeats: 1, warm-up: false}\n' >own.yaml
 oxbow-study own.yaml --local >/dev/null 2>&1
 same "vertices,batches 400,0 800,0" "$(cut -d, -f3,5 own/figures/scaling.csv | paste -sd ' ')"
 
@@ -64,16 +67,33 @@ bad() {
 bad "did you mean 'repeats'" s/repeats/repeat/
 bad "did you mean 'cycles'" s/cycles/cycle/
 bad "whole numbers from 1" 's/\[1, 3\]/[0, 3]/'
-bad "not both" '1i graph: strong/inputs/graph.h5'
+bad "not both" '1i graph: graph.h5'
 bad "there is no file" '/generate-graph/d; 1i graph: absent.txt'
+bad "one of auto, cuda, cpu" 's/backend: cpu/backend: gpu/'
+bad "one of road" s/road/raod/
 bad "has no 'sweep'" '/sweep/,/^END/d'
 bad "is not in the graph" s/210/9999/
 # That left inputs but no results, so the mended study starts afresh.
 sed 's/400/900/; s/ranks: .*/ranks: 1/; s/repeats: 2/repeats: 1/' strong.yaml >bad.yaml
 oxbow-study bad.yaml --local >/dev/null 2>&1
 same "vertices 900" "$(cut -d, -f3 bad/figures/scaling.csv | paste -sd ' ')"
-fails 2 "not a results file" oxbow-plot strong/inputs/graph.h5 --out figures
-fails 2 "one study at a time" oxbow-plot weak own --out figures
+fails 2 "not a results file" oxbow-plot graph.h5 --out figures
+fails 1 "differ in" oxbow-plot weak own --out figures
+OMP_NUM_THREADS=5 oxbow run own.yaml --graph own-1.h5 --out own/ranks-1/run-2.h5
+fails 2 "one study at a time" oxbow-plot own --out figures
+
+# A bad batch leaves no results to pass for a whole run, and the user's own files stay.
+mkdir -p mine/inputs
+printf '1 2 5\n2 1 5\n' >mine/inputs/graph.txt
+printf -- '- 1 2\ncommit\ngarbage\n' >mine/inputs/updates.txt
+printf 'graph: inputs/graph.txt\ncolumns: [source, target, weight]\nupdates: inputs/updates.txt\ncycles: 2\nsweep:
+  {ranks: 1, repeats: 1, warm-up: false, folder: .}\n' >mine/study.yaml
+fails 2 "Batch 2 was not applied" oxbow-study mine/study.yaml --local
+same fingerprint "$(ls mine/ranks-1)"
+sed -i '/^updates/d; s/folder: ./&, generate-updates: {kind: traffic, changes: 1}/' mine/study.yaml
+oxbow-study mine/study.yaml --local >/dev/null 2>&1
+same garbage "$(tail -1 mine/inputs/updates.txt)"
+same "batches 1" "$(cut -d, -f5 mine/figures/scaling.csv | paste -sd ' ')"
 for study in "$project"/configs/*-{strong,weak}.yaml; do
     sed '/folder:/d' "$study" >shipped.yaml
     contains "ranks-8/run-3.h5" "$(oxbow-study shipped.yaml --local --dry-run)"

@@ -24,7 +24,7 @@ plant() {
     [[ $text == *"$3"* ]] || { echo "FAILED: $2 no longer has '$3'" && exit 1; }
     echo "${text/"$3"/"$4"}" >"$2"
     build
-    if oracles || ! grep -q 'seed [0-9]*, batch [0-9]*: ' oracles.log; then
+    if oracles || ! grep -Eq 'seed [0-9]*, batch [0-9]*: |differs from a computation' oracles.log; then
         echo "FAILED: no oracle noticed a fault in $1" && cat oracles.log && exit 1
     fi
     echo "noticed: a fault in $1"

@@ -1,5 +1,5 @@
 # Weak scaling of shortest paths: each rank adds as many vertices, and changes to a batch.
-sssp: [250350]
+sssp: [0] # a corner, which at each of these sizes reaches nearly the whole graph
 partition: block
 sweep:
   scaling: weak

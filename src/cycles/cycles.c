@@ -88,8 +88,7 @@ static ox_status take_stock(const cycles *self, double began, ox_stock *stock) {
     return OX_OK;
 }
 
-static ox_status compute(void *state) {
-    cycles *self = state;
+static ox_status recount(cycles *self) {
     const double began = ox_now();
     ox_finds finds[FINDS];
     ox_stock stock;
@@ -199,12 +198,14 @@ static ox_status update(cycles *self, const ox_batch *batch) {
 
 static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
     cycles *self = state;
+    if (batch == NULL)
+        return recount(self);
     if (has_nothing_to_count(self, batch))
         return record(self);
     if (!self->recounting)
         OX_TRY(update(self, batch));
     *recomputed = self->recounting;
-    return self->recounting ? compute(self) : OX_OK;
+    return self->recounting ? recount(self) : OX_OK;
 }
 
 static ox_status digest(void *state, uint64_t *hash) {
@@ -246,7 +247,6 @@ const ox_analytic ox_cycles_analytic = {.name = "cycles",
                                         .wanted = wanted,
                                         .create = create,
                                         .destroy = destroy,
-                                        .compute = compute,
                                         .before = before,
                                         .after = after,
                                         .digest = digest,

@@ -65,6 +65,13 @@ static ox_status refuse(const ox_waves *waves, uint64_t needed) {
                      budget_for(waves, enough).text);
 }
 
+// The edges that the limit had to allow for the last try. Own rows may take half of it, where the
+// rest can come in portions.
+static uint64_t edges_needed(const ox_waves *waves) {
+    const ox_patch *patch = &waves->census->patch;
+    return waves->request.joined ? patch->wanted_edges : 2 * patch->own_edges;
+}
+
 // Describes the patch as a wave, and moves on to the next portion or the next items.
 static void accept(ox_waves *waves, ox_wave *wave) {
     const ox_patch *patch = &waves->census->patch;
@@ -90,7 +97,7 @@ static void accept(ox_waves *waves, ox_wave *wave) {
     if (request->first_hash > 0)
         return;
     waves->done += request->item_count;
-    if ((request->joined ? patch->wanted_edges : 2 * patch->own_edges) < request->limits.edges / 2)
+    if (edges_needed(waves) < request->limits.edges / 2)
         waves->size = OX_MAX(OX_MIN(2 * waves->size, request->limits.edges / 4), 1);
 }
 
@@ -98,7 +105,7 @@ static void accept(ox_waves *waves, ox_wave *wave) {
 static void retreat(ox_waves *waves) {
     const ox_patch *patch = &waves->census->patch;
     ox_patch_request *request = &waves->request;
-    const uint64_t needed = request->joined ? patch->wanted_edges : 2 * patch->own_edges;
+    const uint64_t needed = edges_needed(waves);
     if (patch->hashes > 1 && patch->hashes < OX_ALL_HASHES)
         request->most_hashes = patch->hashes / 2;
     else if (patch->hashes == 1) // several names have this hash, and each is in most rows

@@ -37,12 +37,10 @@ typedef struct ox_analytic {
     ox_status (*create)(void *state, ox_graph *graph, const ox_request *request, const void *basis);
     void (*destroy)(void *state);
 
-    // The results for the graph as it is, from scratch. Scratch that is left lasts to the batch's
-    // end.
-    ox_status (*compute)(void *state);
     // An update: `before`, which is optional, sees the old edges and `after` the new. Both see the
     // batch's new vertices. `after` sets `recomputed` if it found that cheaper, which it may only
-    // under OX_STRATEGY_AUTO.
+    // under OX_STRATEGY_AUTO. Without a batch, `after` alone computes the results from scratch.
+    // Scratch that it leaves lasts to the batch's end.
     ox_status (*before)(void *state, const ox_batch *batch);
     ox_status (*after)(void *state, const ox_batch *batch, bool *recomputed);
 

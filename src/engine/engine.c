@@ -91,9 +91,9 @@ static ox_status refresh(ox_engine *engine, const ox_batch *batch, timing *time)
     for (size_t i = 0; i < ox_analytic_count; i++) {
         if (engine->states[i] == NULL)
             continue;
-        bool recomputed = batch == NULL;
-        OX_TRY(batch == NULL ? ox_analytics[i]->compute(engine->states[i])
-                             : ox_analytics[i]->after(engine->states[i], batch, &recomputed));
+        bool recomputed = false;
+        OX_TRY(ox_analytics[i]->after(engine->states[i], batch, &recomputed));
+        recomputed |= batch == NULL;
         OX_TRY(end_stage(engine, time, OX_OWN_STAGES + i));
         time->row.recomputing += recomputed;
         time->row.updating += !recomputed;
@@ -153,7 +153,8 @@ static ox_status compare_with_twin(ox_engine *engine, size_t i, void **twin) {
     uint64_t kept, fresh;
     OX_TRY(create(engine, analytic, twin));
     const ox_frame frame = ox_scratch_frame(engine->graph->device);
-    OX_TRY(analytic->compute(*twin));
+    bool recomputed = false;
+    OX_TRY(analytic->after(*twin, NULL, &recomputed));
     ox_meter_stop(engine->graph->device->meter);
     ox_scratch_release(engine->graph->device, frame);
     OX_TRY(analytic->digest(engine->states[i], &kept));

@@ -131,11 +131,6 @@ static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
     return OX_OK;
 }
 
-static ox_status compute(void *state) {
-    bool recomputed;
-    return after(state, NULL, &recomputed);
-}
-
 static ox_status digest(void *state, uint64_t *hash) {
     const mosp *self = state;
     *hash = 0;
@@ -210,7 +205,6 @@ const ox_analytic ox_mosp_analytic = {.name = "mosp",
                                       .wanted = wanted,
                                       .create = create,
                                       .destroy = destroy,
-                                      .compute = compute,
                                       .after = after,
                                       .digest = digest,
                                       .describe = describe,

@@ -96,11 +96,6 @@ static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
     return OX_OK;
 }
 
-static ox_status compute(void *state) {
-    bool recomputed = true;
-    return after(state, NULL, &recomputed);
-}
-
 static ox_status digest(void *state, uint64_t *hash) {
     const sssp *self = state;
     *hash = 0;
@@ -183,7 +178,6 @@ const ox_analytic ox_sssp_analytic = {.name = "sssp",
                                       .wanted = wanted,
                                       .create = create,
                                       .destroy = destroy,
-                                      .compute = compute,
                                       .after = after,
                                       .digest = digest,
                                       .describe = describe,

@@ -120,11 +120,6 @@ static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
     return OX_OK;
 }
 
-static ox_status compute(void *state) {
-    bool recomputed = true;
-    return after(state, NULL, &recomputed);
-}
-
 enum { ENTRIES, DIGEST, ROWS, SUMS };
 
 static ox_status survey(watch *self, size_t source, uint64_t *sums) {
@@ -196,7 +191,6 @@ const ox_analytic ox_watch_analytic = {.name = "watch",
                                        .wanted = wanted,
                                        .create = create,
                                        .destroy = destroy,
-                                       .compute = compute,
                                        .after = after,
                                        .digest = digest,
                                        .describe = describe,

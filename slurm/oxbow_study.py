@@ -111,7 +111,7 @@ class Launcher:
 
 
 def collect(sweep: Sweep) -> int:
-    """oxbow-plot itself fails if runs on the same inputs differ."""
+    """oxbow-plot itself fails if the runs' results differ."""
     steps = [step for ranks in sweep.ranks for step in sweep.measured(ranks)]
     absent = undone(steps)
     done = [str(step.output) for step in steps if step not in absent]
@@ -171,22 +171,24 @@ def submit(sweep: Sweep, dry_run: bool) -> None:
     submit_job(sweep, "collect", 0, last, dry_run)
 
 
-def carry_out(options: argparse.Namespace) -> int:
-    sweep = Sweep(options.study)
-    if options.job is None:
-        claim_folder(sweep, options.dry_run)
-    if options.job is None and (options.local or shutil.which("sbatch") is None):
-        return run_here(sweep, options.dry_run)
-    if options.job is None:
-        submit(sweep, options.dry_run)
-        return 0
-    task, ranks = options.job[0], int(options.job[1])
+def do_job(sweep: Sweep, task: str, ranks: int, dry_run: bool) -> int:
     if task == "collect":
         return collect(sweep)
-    launcher = Launcher(sweep, True, options.dry_run)
+    launcher = Launcher(sweep, True, dry_run)
     launcher.generate(ranks)
     if task == "measure":
         launcher.measure(ranks)
+    return 0
+
+
+def carry_out(options: argparse.Namespace) -> int:
+    sweep = Sweep(options.study)
+    if options.job is not None:
+        return do_job(sweep, options.job[0], int(options.job[1]), options.dry_run)
+    claim_folder(sweep, options.dry_run)
+    if options.local or shutil.which("sbatch") is None:
+        return run_here(sweep, options.dry_run)
+    submit(sweep, options.dry_run)
     return 0
 
 

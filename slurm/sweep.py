@@ -63,9 +63,9 @@ def digest(facts: object) -> str:
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
 
 
-def whole(value: object, key: str, least: int = 1) -> int:
-    if not isinstance(value, str) or not value.isdecimal() or int(value) < least:
-        raise BadStudyError(f"'{key}' takes whole numbers from {least}, not '{value}'")
+def whole(value: object, key: str) -> int:
+    if not isinstance(value, str) or not value.isdecimal() or int(value) < 1:
+        raise BadStudyError(f"'{key}' takes whole numbers from 1, not '{value}'")
     return int(value)
 
 

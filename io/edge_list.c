@@ -1,8 +1,19 @@
 // Telling what kind of file a graph is in.
 #include "io/edge_list.h"
 
+#include <stdlib.h>
+
 #include "io/files.h"
 #include "io/h5_read.h"
+
+const char *const ox_partition_names[OX_PARTITION_KINDS] = {"auto", "block", "hash", "scotch",
+                                                            "clusters"};
+
+void ox_edge_list_free(ox_edge_list *list) {
+    ox_changes_free(&list->changes);
+    free(list->stored.records);
+    list->stored = (ox_stored_partition){0};
+}
 
 // Binary forms that are not read, with the way out. Text forms are told apart in io/layout.c.
 static ox_status refuse_other_binaries(const char *path) {

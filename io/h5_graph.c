@@ -2,9 +2,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/memory.h"
 #include "io/edge_list.h"
 #include "io/fields.h"
 #include "io/h5_read.h"
+#include "kernels/slice.h"
 
 typedef struct {
     const ox_world *world;
@@ -55,6 +57,58 @@ static ox_status read_vertices(const graph_file *self) {
     return OX_OK;
 }
 
+// Adds a dataset of numbers below `limit`, shifted, to the stored places. The first word of each
+// record serves as a landing place.
+static ox_status read_into_places(const graph_file *self, const char *path, uint64_t limit,
+                                  uint32_t shift, ox_stored_partition *stored) {
+    ox_h5_shape vertices;
+    OX_TRY(ox_h5_inspect(&self->reader, "graph/vertex", 1, &vertices, NULL));
+    OX_TRY(ox_h5_expect(&self->reader, path, vertices));
+    const ox_h5_run run = {
+        0,
+        ox_share_start(vertices.size[0], (uint64_t)self->world->rank, (uint64_t)self->world->ranks),
+        stored->count, 2};
+    OX_TRY(read_names(self, path, run, stored->records, 0));
+    for (uint64_t i = 0; i < run.count; i++) {
+        if (stored->records[2 * i] >= limit)
+            return OX_REFUSE("%s: %s[%" PRIu64 "] must be below %" PRIu64, self->reader.path, path,
+                             run.first + i, limit);
+        stored->records[2 * i + 1] |= stored->records[2 * i] << shift;
+    }
+    return OX_OK;
+}
+
+// The changes must be this rank's share of the vertices, and no more.
+static ox_status read_partition(const graph_file *self, ox_stored_partition *stored,
+                                ox_text *note) {
+    const ox_h5_reader *reader = &self->reader;
+    note->length = 0;
+    OX_TRY(ox_h5_read_note(reader, "graph", "partition", note, NULL));
+    for (int kind = 0; kind < OX_PARTITION_KINDS; kind++)
+        if (strcmp(ox_text_string(note), ox_partition_names[kind]) == 0)
+            stored->kind = (ox_partition_choice)kind;
+    if (!ox_h5_has(reader, "graph/part")) {
+        stored->kind = stored->kind < OX_PARTITION_SCOTCH ? stored->kind : OX_PARTITION_AUTO;
+        return OX_OK;
+    }
+    stored->kind = stored->kind == OX_PARTITION_SCOTCH ? stored->kind : OX_PARTITION_CLUSTERS;
+    note->length = 0;
+    OX_TRY(ox_h5_read_note(reader, "graph", "parts", note, NULL));
+    char *end;
+    stored->parts = strtoull(ox_text_string(note), &end, 10);
+    if (*end != '\0' || stored->parts < 1 || stored->parts > OX_MOST_STORED_PARTS)
+        return OX_REFUSE("%s: with graph/part, the group needs an attribute 'parts', from 1 to %d",
+                         reader->path, OX_MOST_STORED_PARTS);
+    stored->count = self->changes->count;
+    OX_NEW(stored->records, 2 * stored->count);
+    OX_TRY(read_into_places(self, "graph/part", stored->parts, OX_CLUSTER_BITS, stored));
+    if (ox_h5_has(reader, "graph/cluster"))
+        OX_TRY(read_into_places(self, "graph/cluster", ox_place_in(1, 0), 0, stored));
+    for (size_t i = 0; i < stored->count; i++)
+        stored->records[2 * i] = (uint64_t)ox_change_end(ox_changes_at(self->changes, i), 0);
+    return OX_OK;
+}
+
 static ox_status read_edges(const graph_file *self, uint64_t edges) {
     ox_h5_run run;
     uint64_t *records;
@@ -99,6 +153,7 @@ static ox_status read_all(graph_file *self, const ox_input *input, ox_edge_list 
     snprintf(list->reading, sizeof list->reading, "HDF5");
     if (ox_h5_has(reader, "graph/vertex"))
         OX_TRY(read_vertices(self));
+    OX_TRY(read_partition(self, &list->stored, note));
     return read_edges(self, edges.size[0]);
 }
 

@@ -96,24 +96,25 @@ static ox_status read_cells(ox_exporter *self, const char *path, uint64_t rows) 
 }
 
 // The file says which columns it has, so files with other stages export whole.
-static ox_status export_batches(ox_exporter *self) {
+static ox_status export_columns(ox_exporter *self, const char *group, const char *key) {
     ox_h5_shape shape;
-    OX_TRY(ox_exporter_require(self, "batches", "batches; they are in the results of 'oxbow run'"));
-    OX_TRY(ox_h5_read_note(self->reader, "batches", "columns", &self->columns, NULL));
-    OX_TRY(ox_h5_inspect(self->reader, "batches/seconds", 1, &shape, NULL));
+    char path[128];
+    OX_TRY(ox_h5_read_note(self->reader, group, "columns", &self->columns, NULL));
+    const char *names = ox_text_string(&self->columns);
+    snprintf(path, sizeof path, "%s/%.*s", group, (int)strcspn(names, ","), names);
+    OX_TRY(ox_h5_inspect(self->reader, path, 1, &shape, NULL));
     const uint64_t rows = shape.size[0];
     OX_RESERVE(self->words, self->word_capacity, rows + self->columns.length + 1);
     uint64_t *next_cell = self->words + rows; // of each column
     size_t count = 0;
-    for (const char *name = ox_text_string(&self->columns); *name != '\0'; count++) {
-        char path[128];
+    for (const char *name = names; *name != '\0'; count++) {
         const size_t length = strcspn(name, ",");
-        snprintf(path, sizeof path, "batches/%.*s", (int)length, name);
+        snprintf(path, sizeof path, "%s/%.*s", group, (int)length, name);
         next_cell[count] = self->strings.length;
         OX_TRY(read_cells(self, path, rows));
         name += length + (name[length] == ',');
     }
-    ox_text_add(&self->text, "batch,%s\n", ox_text_string(&self->columns));
+    ox_text_add(&self->text, "%s,%s\n", key, names);
     for (uint64_t row = 0; row < rows; row++) {
         ox_text_add(&self->text, "%" PRIu64, row);
         for (size_t column = 0; column < count; column++) {
@@ -127,6 +128,21 @@ static ox_status export_batches(ox_exporter *self) {
     return OX_OK;
 }
 
+static ox_status export_batches(ox_exporter *self) {
+    OX_TRY(ox_exporter_require(self, "batches", "batches; they are in the results of 'oxbow run'"));
+    return export_columns(self, "batches", "batch");
+}
+
+static ox_status export_effort(ox_exporter *self) {
+    OX_TRY(ox_exporter_require(self, "effort", "table of effort; 'oxbow run' writes one"));
+    return export_columns(self, "effort", "batch");
+}
+
+static ox_status export_ranks(ox_exporter *self) {
+    OX_TRY(ox_exporter_require(self, "ranks", "table of ranks; 'oxbow run' writes one"));
+    return export_columns(self, "ranks", "rank");
+}
+
 static ox_status export_mosp(ox_exporter *self) {
     self->tree.is_mosp = true;
     return ox_export_tree(self);
@@ -134,7 +150,8 @@ static ox_status export_mosp(ox_exporter *self) {
 
 ox_status ox_export_table(const ox_h5_reader *reader, int table, ox_tree_choice tree, FILE *out) {
     static ox_status (*const exporters[])(ox_exporter *) = {
-        ox_export_tree, export_mosp, ox_export_watch, export_cycles, export_edges, export_batches};
+        ox_export_tree, export_mosp,    ox_export_watch, export_cycles,
+        export_edges,   export_batches, export_effort,   export_ranks};
     ox_exporter self = {.reader = reader, .tree = tree, .out = out};
     return ox_exporter_finish(&self, exporters[table](&self));
 }

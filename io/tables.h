@@ -15,7 +15,7 @@ typedef struct {
     bool is_mosp; // the combined tree
 } ox_tree_choice;
 
-#define OX_TABLE_NAMES "distances|mosp|watch|cycles|edges|batches"
+#define OX_TABLE_NAMES "distances|mosp|watch|cycles|edges|batches|effort|ranks"
 
 // A dataset that is a column of a table.
 typedef struct {

@@ -103,6 +103,7 @@ static char *allocate(ox_device *device, size_t bytes) {
     device->blocks[device->block_count++] = (ox_block){memory, bytes};
     device->bytes += bytes;
     device->peak_bytes = OX_MAX(device->peak_bytes, device->bytes);
+    device->highest_bytes = OX_MAX(device->highest_bytes, device->bytes);
     return memory;
 }
 

@@ -35,7 +35,8 @@ typedef struct ox_device {
 
     ox_block *blocks; // every live allocation
     size_t block_count, block_capacity;
-    size_t bytes, peak_bytes;
+    size_t bytes, peak_bytes; // the peak may be reset
+    size_t highest_bytes;     // and this is not
 
     ox_block *stack; // the allocations that scratch is cut from
     size_t stack_count, stack_capacity;

@@ -27,6 +27,7 @@ typedef struct {
     uint32_t outbox;
     uint32_t dirty;
     uint32_t unfinished; // it ran out of patience, and left marks of the near and far lists
+    uint64_t visited;    // edges, by all floods so far
 } ox_flood_state;
 
 typedef struct {
@@ -41,11 +42,13 @@ typedef struct ox_flood {
     ox_rule rule;
     ox_slot *near[2], *far[2];
     ox_slot *dirty;  // slots whose label changed, or whose parent may; NULL if all count as such
-    ox_slot *outbox; // slots whose label other ranks must learn
+    ox_slot *outbox; // slots whose label other ranks must learn, or that lie beyond the horizon
     ox_flood_counters *counters;
     ox_offset edges;                 // at least as many as the out-rows hold
     uint32_t most_dirty;             // once more are, it may stop listing them
     uint64_t patience;               // stop after more effort than this; see ox_tide
+    double horizon;                  // slots of a higher priority are not expanded
+    double first_width, widest;      // of the window
     double scale[OX_MAX_OBJECTIVES]; // priority for each unit of distance
 } ox_flood;
 
@@ -58,10 +61,12 @@ OX_INLINE void ox_flood_turn(const ox_flood *flood, const ox_flood_counters *cou
     const ox_round round = counters->rounds[tide->number % 3];
     tide->swamped = counters->state.dirty > flood->most_dirty;
     ox_tide_turn(tide, &round, appetite);
+    tide->width = OX_MIN(tide->width, flood->widest);
 }
 
 OX_INLINE void ox_flood_end(ox_flood_state *state, const ox_tide *tide) {
     state->seeds = 0;
+    state->visited += tide->visited;
     state->unfinished = ox_tide_count(tide) > 0;
 }
 
@@ -162,7 +167,9 @@ OX_ITEM ox_visit ox_flood_take(const ox_flood *flood, ox_rule rule, const ox_tid
     ox_visit visit = {ox_place_of(&flood->forest, slot),
                       ox_load64(&ox_labels(&flood->forest, rule.measure)[slot]), false, 0, 0};
     const double priority = ox_flood_priority(flood, rule, visit.place.objective, visit.label);
-    if (ox_flood_admits(tide, priority, found))
+    if (priority > flood->horizon && ox_is_owned(&flood->slice, visit.place.vertex))
+        visit.marks = OX_MARK(OX_OUTBOX);
+    else if (ox_flood_admits(tide, priority, found))
         visit.expand = !is_far || priority > tide->done_up_to;
     else if (is_far)
         visit.carried = OX_MARK(OX_FAR);
@@ -219,8 +226,11 @@ OX_ITEM ox_visit ox_flood_follow(const ox_flood *flood, ox_rule rule, const ox_t
         visit.marks = OX_MARK(OX_DIRTY); // the label stands, but the parent may not
     if (outcome == OX_TAKEN) {
         const double priority = ox_flood_priority(flood, rule, link.objective, visit.label);
-        visit.expand = ox_flood_admits(tide, priority, found);
-        visit.marks = ox_flood_news(flood, link.target) | (visit.expand ? 0 : OX_MARK(OX_FAR));
+        const bool waits = priority > flood->horizon;
+        visit.expand = !waits && ox_flood_admits(tide, priority, found);
+        visit.marks =
+            waits ? OX_MARK(OX_OUTBOX) | (flood->dirty != NULL ? OX_MARK(OX_DIRTY) : 0)
+                  : ox_flood_news(flood, link.target) | (visit.expand ? 0 : OX_MARK(OX_FAR));
     }
     if (tide->swamped)
         visit.marks &= ~OX_MARK(OX_DIRTY);

@@ -1,25 +1,47 @@
 // A rank's part of the graph, as steps see it. Every pointer is to device memory.
 //
 // A rank knows the vertices that it owns, and ghosts: the remote ends of its edges. Both kinds
-// share one range of indices, in order of arrival. An owned vertex has its whole out-row and
+// share one range of indices. An owned vertex has its whole out-row and
 // in-row. A ghost has an out-row of its edges to owned vertices, and no in-row. Rows are sorted by
 // index.
 #ifndef OX_KERNELS_SLICE_H
 #define OX_KERNELS_SLICE_H
 
-#include "base/ids.h"
+#include "kernels/change.h"
 
-// Which rank owns a name. Any rank can tell, for new names too.
+// Which rank owns a name. Any rank can tell, for new names too, unless the partition is listed.
 typedef struct {
     uint32_t ranks;
     const uint64_t *last_names; // of each rank but the last, ascending; NULL to deal by hash
+    bool is_listed;             // in a registry, from which records get their owners as a last word
 } ox_partition;
 
+// A listed vertex's place is its part, and then its cluster. Ranks own consecutive parts.
+enum { OX_CLUSTER_BITS = 40, OX_MOST_STORED_PARTS = 1 << 20 };
+#define OX_NO_PLACE UINT64_MAX
+
+OX_INLINE uint64_t ox_place_in(uint64_t part, uint64_t cluster) {
+    return part << OX_CLUSTER_BITS | cluster;
+}
+
+OX_INLINE uint64_t ox_part_of(uint64_t place) {
+    return place >> OX_CLUSTER_BITS;
+}
+
+// Not for a listed partition.
 OX_INLINE uint32_t ox_owner_of(const ox_partition *partition, ox_name name) {
     if (partition->last_names != NULL)
         return (uint32_t)ox_lower_bound(partition->last_names, partition->ranks - 1,
                                         (uint64_t)name);
     return (uint32_t)((ox_mix((uint64_t)name) >> 32) * partition->ranks >> 32);
+}
+
+// The owner of a record's first or second name.
+OX_INLINE uint32_t ox_owner_of_end(const ox_partition *partition, const ox_records *records,
+                                   uint64_t i, uint64_t end) {
+    const uint64_t *record = ox_record(records, i);
+    return partition->is_listed ? (uint32_t)(record[records->words - 1] >> 32 * end)
+                                : ox_owner_of(partition, ox_change_end(record, end));
 }
 
 // Names by index, and an open-addressed table of indices by name.
@@ -147,7 +169,8 @@ typedef struct {
     ox_side side[OX_SIDES];
     ox_partition partition;
     uint32_t rank;
-    // The last two are NULL on a single rank.
+    ox_index first_ghost, ghosts_end; // loading leaves its ghosts here, after the owned vertices
+                                      // The last two are NULL on a single rank.
     uint8_t *is_ghost;
     // For an owned vertex, bit (r mod 64) is set once rank r has owned one of its out-neighbours.
     uint64_t *audience;

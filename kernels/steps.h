@@ -3,7 +3,9 @@
 #ifndef OX_KERNELS_STEPS_H
 #define OX_KERNELS_STEPS_H
 
+#include "kernels/steps/arrange.h"
 #include "kernels/steps/batch.h"
+#include "kernels/steps/clusters.h"
 #include "kernels/steps/cycles_choose.h"
 #include "kernels/steps/cycles_close.h"
 #include "kernels/steps/cycles_islands.h"
@@ -13,10 +15,12 @@
 #include "kernels/steps/cycles_walk.h"
 #include "kernels/steps/directory.h"
 #include "kernels/steps/forest.h"
+#include "kernels/steps/halo.h"
 #include "kernels/steps/mosp.h"
 #include "kernels/steps/patch.h"
 #include "kernels/steps/patch_build.h"
 #include "kernels/steps/prune.h"
+#include "kernels/steps/registry.h"
 #include "kernels/steps/route.h"
 #include "kernels/steps/rows.h"
 #include "kernels/steps/sssp.h"
@@ -36,9 +40,26 @@
     EACH(directory_distinguish, ox_directory_work) \
     EACH(directory_append, ox_directory_work) \
     EACH(directory_enter, ox_directory_work) \
+    EACH(halo_find, ox_halo_work) \
+    EACH(halo_take, ox_halo_work) \
+    EACH(halo_bring, ox_halo_work) \
+    EACH(registry_name, ox_registry_work) \
+    EACH(registry_enter, ox_registry_work) \
+    EACH(registry_answer, ox_registry_work) \
+    EACH(registry_address, ox_registry_work) \
+    EACH(cluster_seed, ox_cluster_work) \
+    EACH(cluster_weigh, ox_cluster_work) \
+    EACH(cluster_spread, ox_cluster_work) \
+    EACH(cluster_dissolve, ox_cluster_work) \
+    EACH(cluster_list_arcs, ox_cluster_work) \
+    EACH(arrange_by_name, ox_arrange_work) \
+    EACH(arrange_by_place, ox_arrange_work) \
+    EACH(arrange_move, ox_arrange_work) \
+    EACH(arrange_take_stock, ox_arrange_work) \
     EACH(batch_mirror, ox_batch_work) \
     EACH(batch_look_up, ox_batch_work) \
     EACH(batch_name, ox_batch_work) \
+    EACH(batch_assign, ox_batch_work) \
     EACH(batch_adopt, ox_batch_work) \
     EACH(batch_foresee, ox_batch_work) \
     EACH(batch_fold, ox_batch_work) \
@@ -76,8 +97,10 @@
     EACH(patch_build_row, ox_build_work) \
     EACH(forest_plant, ox_forest_work) \
     EACH(forest_clean, ox_forest_work) \
+    EACH(forest_count_post, ox_forest_work) \
     EACH(forest_publish, ox_forest_work) \
     EACH(forest_receive, ox_forest_work) \
+    EACH(forest_take_up, ox_forest_work) \
     EACH(forest_survey, ox_report_work) \
     EACH(forest_list, ox_report_work) \
     EACH(prune_remember, ox_forest_work) \

@@ -38,10 +38,11 @@ typedef struct {
     double base, width;         // slots up to base + width are near
     uint64_t nearest, work;     // as in ox_round, since the window last moved
     uint64_t effort;            // edges visited, or that the rounds could have visited
+    uint64_t visited;           // edges
 } ox_tide;
 
-OX_INLINE ox_tide ox_tide_start(uint32_t seeds) {
-    const ox_tide tide = {0, 1, 0, 0, seeds, 0, false, -1.0, 0.0, 1.0, 0, 0, 0};
+OX_INLINE ox_tide ox_tide_start(uint32_t seeds, double width) {
+    const ox_tide tide = {0, 1, 0, 0, seeds, 0, false, -1.0, 0.0, width, 0, 0, 0, 0};
     return tide;
 }
 
@@ -65,6 +66,7 @@ OX_INLINE void ox_tide_turn(ox_tide *tide, const ox_round *round, uint64_t appet
     tide->far = 0;
     tide->piled += round->far;
     tide->work += round->work;
+    tide->visited += round->work;
     tide->effort += OX_MAX(round->work, appetite);
     tide->nearest = OX_MAX(tide->nearest, round->nearest);
     const uint64_t wanted = OX_MAX(appetite, (uint64_t)OX_EDGES_A_SIFT * tide->piled);

@@ -9,10 +9,10 @@ enum {
     TOTAL,   // records for all ranks
     LARGEST, // the most records for any one rank
     ROOM,    // bytes that the sender can receive without allocating
-    FLAG,
+    RIDERS,
 };
 
-static void write_headers(ox_network *network, uint64_t total, bool flag) {
+static void write_headers(ox_network *network, uint64_t total, const ox_riders *riders) {
     const ox_world *world = network->world;
     uint64_t largest = 0;
     for (int rank = 0; rank < world->ranks; rank++)
@@ -23,37 +23,48 @@ static void write_headers(ox_network *network, uint64_t total, bool flag) {
         words[TOTAL] = total;
         words[LARGEST] = largest;
         words[ROOM] = ox_scratch_room(&network->device);
-        words[FLAG] = flag;
+        memcpy(words + RIDERS, riders, sizeof *riders);
     }
 }
 
+static void add_riders(ox_riders *all, const uint64_t *words) {
+    ox_riders some;
+    memcpy(&some, words, sizeof some);
+    for (size_t i = 0; i < OX_COUNT_OF(some.sums); i++)
+        all->sums[i] += some.sums[i];
+    for (size_t i = 0; i < OX_COUNT_OF(some.maxima); i++)
+        all->maxima[i] = OX_MAX(all->maxima[i], some.maxima[i]);
+}
+
 // Returns whether every rank is sure to have room, which all ranks conclude alike.
-static bool read_headers(ox_network *network, ox_delivery *delivery) {
+static bool read_headers(ox_network *network, ox_riders *riders, ox_delivery *delivery) {
+    *riders = (ox_riders){0};
     uint64_t most_records = 0, least_room = UINT64_MAX;
     for (int rank = 0; rank < network->world->ranks; rank++) {
         const uint64_t *words = network->world->received[rank].words;
         network->receive_counts[rank] = words[COUNT];
         delivery->records.count += words[COUNT];
         delivery->everywhere += words[TOTAL];
-        delivery->flagged |= words[FLAG] != 0;
+        add_riders(riders, words + RIDERS);
         most_records += words[LARGEST];
         least_room = OX_MIN(least_room, words[ROOM]);
     }
     return most_records * delivery->records.words * sizeof(uint64_t) <= least_room;
 }
 
-ox_status ox_exchange(ox_network *network, ox_records records, bool flag, ox_delivery *delivery) {
+ox_status ox_exchange_with(ox_network *network, ox_records records, ox_riders *riders,
+                           ox_delivery *delivery) {
     ox_device *device = &network->device;
     OX_TRY(ox_device_status(device));
     if (network->transport == NULL) {
         network->receive_counts[0] = records.count;
-        *delivery = (ox_delivery){records, records.count, flag};
+        *delivery = (ox_delivery){.records = records, .everywhere = records.count};
         return OX_OK;
     }
     *delivery = (ox_delivery){.records.words = records.words};
-    write_headers(network, records.count, flag);
+    write_headers(network, records.count, riders);
     OX_TRY(ox_world_meet(network->world));
-    const bool has_room = read_headers(network, delivery);
+    const bool has_room = read_headers(network, riders, delivery);
     network->rounds++;
     if (delivery->everywhere == 0)
         return OX_OK;
@@ -69,12 +80,26 @@ ox_status ox_exchange(ox_network *network, ox_records records, bool flag, ox_del
     return network->transport->move(network, &transfer);
 }
 
+ox_status ox_exchange(ox_network *network, ox_records records, bool flag, ox_delivery *delivery) {
+    ox_riders riders = {.maxima = {flag}};
+    OX_TRY(ox_exchange_with(network, records, &riders, delivery));
+    delivery->flagged = riders.maxima[0] != 0;
+    return OX_OK;
+}
+
+ox_status ox_reply(ox_network *network, ox_records records, bool flag, ox_delivery *delivery) {
+    memcpy(network->send_counts, network->receive_counts,
+           (size_t)network->world->ranks * sizeof *network->send_counts);
+    return ox_exchange(network, records, flag, delivery);
+}
+
 ox_status ox_network_sum(ox_network *network, uint64_t *values, size_t count) {
     OX_TRY(ox_device_status(&network->device));
     if (network->transport == NULL)
         return OX_OK;
     OX_TRY(ox_world_meet(network->world));
     network->rounds++;
+    network->world->collectives++;
     network->bytes += count * sizeof *values;
     return network->transport->sum(network, values, count);
 }

@@ -64,10 +64,13 @@ static ox_status open_transport(ox_network *network) {
 ox_status ox_network_open(ox_network *network, ox_world *world, ox_backend_choice choice) {
     *network = (ox_network){.world = world};
     const size_t ranks = (size_t)world->ranks;
-    OX_NEW(network->send_counts, 2 * (ranks + 1));
-    network->receive_counts = network->send_counts + ranks + 1;
+    OX_NEW(network->send_counts, 2 * (ranks + OX_SPARE_COUNTS));
+    network->receive_counts = network->send_counts + ranks + OX_SPARE_COUNTS;
     OX_TRY(ox_world_agree(world, open_device(network, choice)));
-    return ranks > 1 ? ox_world_agree(world, open_transport(network)) : OX_OK;
+    if (ranks > 1)
+        OX_TRY(ox_world_agree(world, open_transport(network)));
+    network->idle_host_bytes = ox_peak_host_bytes();
+    return OX_OK;
 }
 
 void ox_network_close(ox_network *network) {

@@ -46,11 +46,18 @@ static ox_records gather(ox_device *device, ox_route_work *work, uint64_t count)
 
 ox_status ox_route(ox_network *network, const ox_partition *partition, ox_records records,
                    uint32_t ends, ox_delivery *delivery) {
+    if (partition->ranks == 1)
+        return ox_exchange(network, records, false, delivery);
+    return ox_route_in_order(network, partition, records, ends, delivery);
+}
+
+ox_status ox_route_in_order(ox_network *network, const ox_partition *partition, ox_records records,
+                            uint32_t ends, ox_delivery *delivery) {
     ox_device *device = &network->device;
     const uint32_t ranks = partition->ranks;
     uint64_t *counts = network->send_counts;
     memset(counts, 0, (ranks + 1) * sizeof *counts);
-    if (ranks == 1 || records.count == 0)
+    if (records.count == 0)
         return ox_exchange(network, records, false, delivery);
 
     const uint64_t addresses = records.count * ends;
@@ -64,7 +71,9 @@ ox_status ox_route(ox_network *network, const ox_partition *partition, ox_record
     const ox_records grouped = gather(device, &work, counts[ranks]);
     for (uint32_t rank = 0; rank < ranks; rank++)
         counts[rank] = counts[rank + 1] - counts[rank];
-    return ox_exchange(network, grouped, false, delivery);
+    OX_TRY(ox_exchange(network, grouped, false, delivery));
+    delivery->order = work.pairs.values;
+    return OX_OK;
 }
 
 ox_records ox_sort_records(ox_device *device, ox_records records, uint32_t word) {

@@ -24,6 +24,10 @@ ox_status ox_divide_names(ox_world *world, ox_sample sample, size_t parts, uint6
 ox_status ox_route(ox_network *network, const ox_partition *partition, ox_records records,
                    uint32_t ends, ox_delivery *delivery);
 
+// The same, and sure to fill delivery->order, even on a single rank.
+ox_status ox_route_in_order(ox_network *network, const ox_partition *partition, ox_records records,
+                            uint32_t ends, ox_delivery *delivery);
+
 // Sorts records stably by one word, which must be below 2^63. The result is in scratch.
 ox_records ox_sort_records(ox_device *device, ox_records records, uint32_t word);
 

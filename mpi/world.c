@@ -82,6 +82,7 @@ static void adopt_failure(ox_world *world, int rank) {
 static void swap_headers(ox_world *world, ox_status status) {
     for (int rank = 0; rank < world->ranks; rank++)
         world->sent[rank].status = status;
+    world->collectives += world->ranks > 1;
     if (world->ranks > 1)
         MPI_Alltoall(world->sent, sizeof(ox_header), MPI_BYTE, world->received, sizeof(ox_header),
                      MPI_BYTE, world->all);

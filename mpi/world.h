@@ -12,7 +12,7 @@
 #include "base/ids.h"
 #include "base/status.h"
 
-enum { OX_HEADER_WORDS = 23 };
+enum { OX_HEADER_WORDS = 31 };
 
 typedef struct {
     uint64_t status;
@@ -27,6 +27,7 @@ typedef struct {
     ox_status failure; // once the ranks have agreed on one
     char message[OX_MESSAGE_BYTES];
     ox_header *sent, *received; // one for each rank
+    uint64_t collectives;       // meetings so far, and all-reduces
 } ox_world;
 
 // Starts MPI if a launcher started this process, and gives this rank its share of the cores unless

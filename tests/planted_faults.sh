@@ -35,7 +35,7 @@ build
 oracles || { echo "FAILED without any fault" && cat oracles.log && exit 1; }
 plant "the tie rule" kernels/steps/sssp.h 'names[candidate] < names[parent]' 'candidate < parent'
 plant "an offer that ties" kernels/flood.h 'outcome == OX_TIED &&' 'false &&'
-plant "the invalidation" kernels/steps/sssp.h 'edited.offer <= ox_load64(label)' 'edited.offer != OX_UNREACHED'
+plant "the invalidation" kernels/steps/sssp.h 'edited.offer <= held' 'edited.offer != OX_UNREACHED'
 plant "the boundary exchange" kernels/steps/forest.h 'edit.operation == OX_INSERT &&' 'false &&'
 plant "the combined tree's ties" kernels/steps/mosp.h 'names[source] < names[parent]' 'names[source] > names[parent]'
 plant "the costs' invalidation" kernels/steps/mosp.h 'parent[edit.end] == edit.row' 'parent[edit.end] == edit.end'

@@ -11,6 +11,9 @@ static uint64_t first_seed(void) {
     return text != NULL ? 1000 * strtoull(text, NULL, 10) : 0;
 }
 
+static const ox_partition_choice partitions[] = {OX_PARTITION_BLOCK, OX_PARTITION_HASH,
+                                                 OX_PARTITION_CLUSTERS};
+
 static trial_report run(trial_plan plan) {
     trial_report report = {0};
     plan.story.seed += first_seed();
@@ -32,7 +35,7 @@ static trial_plan drawn_plan(uint64_t seed, story_weights weights) {
     plan.story.huge_names = story_draw(&random, 3) == 0;
     plan.sources = 1 + story_draw(&random, 2);
     plan.longest = 2 + story_draw(&random, 6);
-    plan.partition = story_draw(&random, 2) == 0 ? OX_PARTITION_BLOCK : OX_PARTITION_HASH;
+    plan.partition = partitions[story_draw(&random, OX_COUNT_OF(partitions))];
     plan.strategy = story_draw(&random, 4) == 0 ? OX_STRATEGY_AUTO : OX_STRATEGY_INCREMENTAL;
     plan.memory_budget = story_draw(&random, 4) == 0 ? 128000 : 0;
     plan.in_small_pieces = story_draw(&random, 3) == 0;
@@ -87,14 +90,14 @@ static void weights_that_widen(void **state) {
 
 static void more_ranks_than_vertices(void **state) {
     for (int vertices = 1; vertices <= 3; vertices++)
-        for (int partition = OX_PARTITION_BLOCK; partition <= OX_PARTITION_HASH; partition++)
+        for (size_t i = 0; i < OX_COUNT_OF(partitions); i++)
             run((trial_plan){.story = {800 + (uint64_t)vertices, SHAPE_RANDOM, WEIGHTS_ZERO,
                                        vertices, 2 * (vertices - 1), 2, 5, 6},
                              .sources = 1,
                              .mosp = true,
                              .watch = WATCH_ALL,
                              .longest = 5,
-                             .partition = (ox_partition_choice)partition,
+                             .partition = partitions[i],
                              .strategy = OX_STRATEGY_INCREMENTAL});
 }
 

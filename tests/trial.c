@@ -29,8 +29,9 @@ static ox_status apply_next_batch(trial *self) {
     assert_ok(ox_updates_read(&updates, &self->batch));
     ox_updates_close(&updates);
     const ox_changes *changes = &self->batch.changes;
-    return ox_engine_apply(&self->engine,
-                           (ox_lines){changes->records, changes->count, changes->words, false}, "");
+    OX_TRY(ox_engine_apply(
+        &self->engine, (ox_lines){changes->records, changes->count, changes->words, false}, ""));
+    return ox_engine_meet(&self->engine, &(bool){false});
 }
 
 static ox_status take_batch(trial *self) {

@@ -81,6 +81,15 @@ static inline void prefetch_targets(const ox_flood *flood, const ox_label *label
                       ox_slot_of(&flood->forest, out->arena.ends[row.start + i], from.objective));
 }
 
+// Ghosts refuse every offer, and unless newer vertices follow them they are the rest of a row.
+static inline ox_index first_to_skip(const ox_slice *slice, ox_row row) {
+    const bool ends_in_ghosts =
+        slice->ghosts_end == slice->directory.count ||
+        (slice->is_ghost != NULL && row.length > 0 &&
+         slice->side[OX_OUT].arena.ends[row.start + row.length - 1] < slice->ghosts_end);
+    return ends_in_ghosts ? slice->first_ghost : OX_NO_INDEX;
+}
+
 FOR_A_RULE void drain_queue(worker *self, ox_rule rule) {
     const ox_flood *flood = &self->flood;
     const ox_side out = flood->slice.side[OX_OUT];
@@ -95,8 +104,10 @@ FOR_A_RULE void drain_queue(worker *self, ox_rule rule) {
         if (ox_load64(&labels[ox_slot_of(&flood->forest, from.vertex, from.objective)]) != label)
             continue;
         const ox_row row = out.rows[from.vertex];
-        self->found.work += row.length;
-        for (ox_offset edge = row.start; edge < row.start + row.length; edge++) {
+        const ox_index beyond = first_to_skip(&flood->slice, row);
+        for (ox_offset edge = row.start;
+             edge < row.start + row.length && out.arena.ends[edge] < beyond; edge++) {
+            self->found.work++;
             const ox_link link = {from.vertex, out.arena.ends[edge], from.objective,
                                   ox_weight(&out.arena, edge, from.objective)};
             const ox_hop hop = {link, label, false};
@@ -142,7 +153,7 @@ static void run_round(const ox_flood *flood, const ox_tide *tide) {
 
 ox_status ox_cpu_flood(ox_device *device, const ox_flood *flood) {
     ox_flood_counters *counters = flood->counters;
-    ox_tide tide = ox_tide_start(counters->state.seeds);
+    ox_tide tide = ox_tide_start(counters->state.seeds, flood->first_width);
     while (ox_flood_goes_on(flood, &tide)) {
         counters->rounds[tide.number % 3] = (ox_round){0};
         run_round(flood, &tide);

@@ -125,7 +125,7 @@ __global__ void __launch_bounds__(block_threads, blocks_per_processor)
     __shared__ block_state block;
     const ox_flood &flood = launch.flood;
     if (threadIdx.x == 0)
-        begin_round(launch, block, ox_tide_start(flood.counters->state.seeds));
+        begin_round(launch, block, ox_tide_start(flood.counters->state.seeds, flood.first_width));
     __syncthreads();
     while (ox_flood_goes_on(&flood, &block.tide)) {
         run_round(launch, {cutting ? flood.rule.measure : measure, cutting}, block);
@@ -162,7 +162,7 @@ ox_status flood_round_by_round(ox_device *device, const flood_launch &launch) {
     const ox_flood *flood = &launch.flood;
     ox_flood_counters counters;
     OX_TRY(ox_device_read(device, &counters, flood->counters, sizeof counters));
-    ox_tide tide = ox_tide_start(counters.state.seeds);
+    ox_tide tide = ox_tide_start(counters.state.seeds, flood->first_width);
     while (ox_flood_goes_on(flood, &tide)) {
         one_round<<<context->flood_blocks, block_threads, 0, context->stream>>>(launch, tide);
         OX_TRY(ox_cuda_check(cudaGetLastError(), "to launch a flood"));

@@ -26,6 +26,7 @@ enum {
 typedef struct {
     ox_slice slice;
     ox_records lines; // folding leaves an edge's final weights in its first line
+    uint32_t words;   // of a line, without the owners that a listed partition adds
     ox_records mirrored;
     bool keep_least;     // a repeated edge keeps the least of each weight, as in a graph file
     uint32_t index_bits; // wide enough that all ones is no index
@@ -58,7 +59,7 @@ OX_ITEM void ox_batch_mirror(const ox_batch_work *work, uint64_t i, ox_lane *lan
     uint64_t *copy = ox_record(&work->mirrored, i);
     ox_change_set(copy, ox_change_operation(line), ox_change_end(line, i % 2),
                   ox_change_end(line, 1 - i % 2));
-    for (uint32_t word = OX_CHANGE_HEAD; word < work->lines.words; word++)
+    for (uint32_t word = OX_CHANGE_HEAD; word < work->words; word++)
         copy[word] = line[word];
 }
 
@@ -76,7 +77,7 @@ OX_ITEM void ox_batch_look_up(const ox_batch_work *work, uint64_t i, ox_lane *la
     if (!known && ox_batch_creates(line))
         lane->tally[OX_BATCH_UNKNOWN]++;
     else if (!is_edge && ox_change_operation(line) != OX_DECLARE &&
-             ox_owner_of(&slice->partition, ox_change_end(line, 0)) == slice->rank)
+             ox_owner_of_end(&slice->partition, &work->lines, i, 0) == slice->rank)
         lane->tally[OX_BATCH_IGNORED]++;
 }
 
@@ -88,12 +89,22 @@ OX_ITEM void ox_batch_name(const ox_batch_work *work, uint64_t i, ox_lane *lane)
     work->names[2 * i + 1] = wanted ? ox_change_end(line, 1) : OX_NO_NAME;
 }
 
+// Item: an end of a keyed line. In a listed partition, only the lines know who owns a new vertex.
+OX_ITEM void ox_batch_assign(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
+    const ox_slice *slice = &work->slice;
+    if (work->names[i] != OX_NO_NAME &&
+        ox_owner_of_end(&slice->partition, &work->lines, work->pairs.values[i / 2], i % 2) !=
+            slice->rank)
+        ox_marks_set(slice->is_ghost, ox_directory_find(&slice->directory, work->names[i]), 1);
+}
+
 // Item: a new vertex. Tally 0 counts the ghosts.
 OX_ITEM void ox_batch_adopt(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
     const ox_slice *slice = &work->slice;
     const ox_index vertex = work->first + (ox_index)i;
-    slice->is_ghost[vertex] =
-        ox_owner_of(&slice->partition, slice->directory.names[vertex]) != slice->rank;
+    if (!slice->partition.is_listed)
+        slice->is_ghost[vertex] =
+            ox_owner_of(&slice->partition, slice->directory.names[vertex]) != slice->rank;
     lane->tally[0] += slice->is_ghost[vertex];
 }
 
@@ -115,7 +126,7 @@ OX_ITEM void ox_batch_foresee(const ox_batch_work *work, uint64_t i, ox_lane *la
     ox_atomic_add32(&work->slice.side[OX_OUT].rows[ox_batch_end(work, key, 0)].capacity, 1);
     if (ox_is_owned(&work->slice, target))
         ox_atomic_add32(&work->slice.side[OX_IN].rows[target].capacity, 1);
-    ox_batch_tally_widths(ox_record(&work->lines, i), work->lines.words, lane);
+    ox_batch_tally_widths(ox_record(&work->lines, i), work->words, lane);
 }
 
 // An edge, while its lines are replayed.
@@ -137,7 +148,7 @@ OX_ITEM void ox_batch_keep_least(ox_replay *edge, const uint64_t *weights, uint3
 }
 
 OX_ITEM void ox_batch_replay(const ox_batch_work *work, ox_replay *edge, const uint64_t *line) {
-    const uint32_t objectives = work->lines.words - OX_CHANGE_HEAD;
+    const uint32_t objectives = work->words - OX_CHANGE_HEAD;
     const ox_operation operation = ox_change_operation(line);
     if (operation != OX_INSERT && !edge->exists) {
         edge->ignored++;
@@ -163,7 +174,7 @@ OX_ITEM void ox_batch_fold(const ox_batch_work *work, uint64_t i, ox_lane *lane)
     const ox_side *out = &work->slice.side[OX_OUT];
     const ox_index source = ox_batch_end(work, key, 0), target = ox_batch_end(work, key, 1);
     const ox_offset old = ox_row_find(out, out->rows[source], target);
-    const uint32_t objectives = work->lines.words - OX_CHANGE_HEAD;
+    const uint32_t objectives = work->words - OX_CHANGE_HEAD;
 
     ox_replay edge;
     edge.exists = old != OX_NO_EDGE;
@@ -197,7 +208,7 @@ OX_ITEM void ox_batch_fold(const ox_batch_work *work, uint64_t i, ox_lane *lane)
     lane->tally[OX_BATCH_EDITS]++;
     lane->tally[OX_BATCH_IN_EDITS] += ox_is_owned(&work->slice, target);
     if (edge.exists)
-        ox_batch_tally_widths(first, work->lines.words, lane);
+        ox_batch_tally_widths(first, work->words, lane);
 }
 
 // Item: a sorted line. Makes its edit, keys that by its target, ghosts last, and notes who needs
@@ -216,7 +227,7 @@ OX_ITEM void ox_batch_collect(const ox_batch_work *work, uint64_t i, ox_lane *la
     work->turned.values[place] = (uint32_t)place;
     if (inward)
         return;
-    const uint32_t owner = ox_owner_of(&slice->partition, slice->directory.names[edit.end]);
+    const uint32_t owner = ox_owner_of_end(&slice->partition, &work->lines, edit.record, 1);
     const uint64_t bit = (uint64_t)1 << owner % 64;
     if ((ox_load64(&slice->audience[edit.row]) & bit) == 0)
         ox_atomic_or64(&slice->audience[edit.row], bit);

@@ -20,6 +20,11 @@ typedef struct {
     ox_trail cause;    // of the guide's update
     uint64_t *cursors; // for each rank: a count of bulletins, or where the next one goes
     ox_bulletin *bulletins;
+    double next_horizon;
+    bool in_order;      // the outbox is found by its marks, not from its list
+    uint32_t *waiting;  // counts the slots that stay in the outbox
+    uint64_t *nearest;  // the least priority of those, as complemented bits
+    bool is_introduced; // the sources of new edges between ranks were sent
     ox_label *samples;
     uint32_t hops; // how far a sample climbs
 } ox_forest_work;
@@ -75,8 +80,10 @@ OX_ITEM bool ox_forest_is_source(const ox_flood *flood, ox_index vertex) {
 }
 
 // Sends the source of a new edge between ranks to the rank that may not have heard of it.
-OX_ITEM void ox_forest_introduce(const ox_flood *flood, ox_edit edit, uint32_t objective) {
-    if (edit.operation == OX_INSERT && !ox_is_owned(&flood->slice, edit.end))
+OX_ITEM void ox_forest_introduce(const ox_forest_work *work, ox_edit edit, uint32_t objective) {
+    const ox_flood *flood = &work->flood;
+    if (edit.operation == OX_INSERT && !work->is_introduced &&
+        !ox_is_owned(&flood->slice, edit.end))
         ox_flood_enlist(flood, ox_slot_of(&flood->forest, edit.row, objective), OX_MARK(OX_OUTBOX));
 }
 
@@ -97,43 +104,102 @@ OX_ITEM void ox_forest_clean(const ox_forest_work *work, uint64_t i, ox_lane *la
     work->flood.forest.marks[work->flood.dirty[i]] = 0;
 }
 
-// Item: a slot of the outbox. Counts its bulletins, or writes them once there is room.
+enum { OX_OUTBOX_EDGES, OX_OUTBOX_WAITING };
+
+// Whether item i stands for a slot of the outbox.
+OX_ITEM bool ox_forest_outgoing(const ox_forest_work *work, uint64_t i, ox_slot *slot) {
+    *slot = work->in_order ? (ox_slot)i : work->flood.outbox[i];
+    return !work->in_order ||
+           (ox_marks_get(work->flood.forest.marks, *slot) & OX_MARK(OX_OUTBOX)) != 0;
+}
+
+OX_ITEM double ox_forest_priority(const ox_flood *flood, ox_slot slot) {
+    return ox_flood_priority(flood, flood->rule, slot % flood->forest.objectives,
+                             ox_labels(&flood->forest, flood->rule.measure)[slot]);
+}
+
+// Counts a slot's bulletin for each rank that needs it, and writes it if there is room.
+OX_ITEM void ox_forest_post(const ox_forest_work *work, ox_index vertex, ox_bulletin bulletin) {
+    const ox_slice *slice = &work->flood.slice;
+    for (uint64_t audience = slice->audience[vertex]; audience != 0; audience &= audience - 1) {
+        for (uint32_t rank = ox_lowest_bit(audience); rank < slice->partition.ranks; rank += 64) {
+            if (rank == slice->rank)
+                continue;
+            const uint64_t at = ox_claim64(&work->cursors[rank], 1);
+            if (work->bulletins != NULL)
+                work->bulletins[at] = bulletin;
+        }
+    }
+}
+
+// Item: a slot of the outbox. Counts its bulletins and its edges, or that it must wait.
+OX_ITEM void ox_forest_count_post(const ox_forest_work *work, uint64_t i, ox_lane *lane) {
+    const ox_flood *flood = &work->flood;
+    ox_slot slot;
+    if (!ox_forest_outgoing(work, i, &slot))
+        return;
+    const double priority = ox_forest_priority(flood, slot);
+    if (priority > work->next_horizon) {
+        lane->tally[OX_OUTBOX_WAITING]++;
+        if (~ox_bits_of(priority) > ox_load64(work->nearest))
+            ox_atomic_max64(work->nearest, ~ox_bits_of(priority));
+        return;
+    }
+    const ox_index vertex = ox_place_of(&flood->forest, slot).vertex;
+    const ox_bulletin none = {0, 0, 0, 0};
+    lane->tally[OX_OUTBOX_EDGES] += flood->slice.side[OX_OUT].rows[vertex].length;
+    ox_forest_post(work, vertex, none);
+}
+
+// Item: a slot of the outbox. If it must wait, it moves to a near list, which is idle. If not, it
+// is sent, and becomes a seed if it has been waiting.
 OX_ITEM void ox_forest_publish(const ox_forest_work *work, uint64_t i, ox_lane *lane) {
     const ox_flood *flood = &work->flood;
     const ox_forest *forest = &flood->forest;
-    const ox_slot slot = flood->outbox[i];
+    ox_slot slot;
+    if (!ox_forest_outgoing(work, i, &slot))
+        return;
+    const double priority = ox_forest_priority(flood, slot);
+    if (priority > work->next_horizon) {
+        flood->near[0][ox_claim32(work->waiting, 1)] = slot;
+        return;
+    }
     const ox_place place = ox_place_of(forest, slot);
     const ox_label depth = forest->depth != NULL ? forest->depth[slot] : 0;
     const ox_bulletin bulletin = {
         flood->slice.directory.names[place.vertex], forest->distance[slot], place.objective,
         depth == OX_UNREACHED ? UINT32_MAX : (uint32_t)ox_double_of(depth)};
-    const uint64_t audience = flood->slice.audience[place.vertex];
-    for (uint32_t rank = 0; rank < flood->slice.partition.ranks; rank++) {
-        if ((audience >> rank % 64 & 1) == 0 || rank == flood->slice.rank)
-            continue;
-        const uint64_t at = ox_claim64(&work->cursors[rank], 1);
-        if (work->bulletins != NULL)
-            work->bulletins[at] = bulletin;
-    }
-    if (work->bulletins != NULL)
-        ox_marks_clear(forest->marks, slot, OX_MARK(OX_OUTBOX));
+    ox_forest_post(work, place.vertex, bulletin);
+    ox_marks_clear(forest->marks, slot, OX_MARK(OX_OUTBOX));
+    if (priority > flood->horizon)
+        ox_flood_enlist(flood, slot, OX_MARK(OX_FAR));
 }
 
-// Item: a bulletin that has arrived.
+// Item: a bulletin that has arrived. Gives the ghost its labels, and leaves in the bulletin's name
+// the slot that a flood must start from, or OX_NO_NAME.
 OX_ITEM void ox_forest_receive(const ox_forest_work *work, uint64_t i, ox_lane *lane) {
     const ox_flood *flood = &work->flood;
     const ox_forest *forest = &flood->forest;
     const ox_bulletin bulletin = work->bulletins[i];
     const ox_index ghost = ox_directory_find(&flood->slice.directory, bulletin.name);
+    work->bulletins[i].name = OX_NO_NAME;
     if (ghost == OX_NO_INDEX)
         return;
     const ox_slot slot = ox_slot_of(forest, ghost, bulletin.objective);
+    const ox_label depth = bulletin.depth == UINT32_MAX ? OX_UNREACHED : ox_bits_of(bulletin.depth);
     forest->distance[slot] = bulletin.distance;
     if (forest->depth != NULL)
-        forest->depth[slot] =
-            bulletin.depth == UINT32_MAX ? OX_UNREACHED : ox_bits_of(bulletin.depth);
-    if (flood->rule.cutting == (ox_labels(forest, flood->rule.measure)[slot] == OX_UNREACHED))
-        ox_flood_enlist(flood, slot, OX_MARK(OX_FAR));
+        forest->depth[slot] = depth;
+    const ox_label label = flood->rule.measure == OX_DEPTHS ? depth : bulletin.distance;
+    if (flood->rule.cutting == (label == OX_UNREACHED))
+        work->bulletins[i].name = slot;
+}
+
+// Item: a bulletin that was received. This is a step apart, because a CPU cannot overlap the random
+// reads of the one above across these atomics.
+OX_ITEM void ox_forest_take_up(const ox_forest_work *work, uint64_t i, ox_lane *lane) {
+    if (work->bulletins[i].name != OX_NO_NAME)
+        ox_flood_enlist(&work->flood, (ox_slot)work->bulletins[i].name, OX_MARK(OX_FAR));
 }
 
 // Reading a forest's results.

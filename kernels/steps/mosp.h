@@ -16,7 +16,7 @@ OX_ITEM ox_label ox_combined_from(const ox_forest *forest, ox_index source, ox_i
 // Item: an objective of an edit.
 OX_ITEM void ox_mosp_introduce(const ox_forest_work *work, uint64_t i, ox_lane *lane) {
     const uint32_t objectives = work->flood.forest.objectives;
-    ox_forest_introduce(&work->flood, work->edits[i / objectives], (uint32_t)(i % objectives));
+    ox_forest_introduce(work, work->edits[i / objectives], (uint32_t)(i % objectives));
 }
 
 // Item: a slot of the guide, whose parent may have changed. Cuts its vertex if the combined tree's

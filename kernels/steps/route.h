@@ -19,9 +19,9 @@ typedef struct {
 // Item: an end of a record. A rank that owns both ends gets the record once.
 OX_ITEM void ox_route_address(const ox_route_work *work, uint64_t i, ox_lane *lane) {
     const uint64_t end = work->ends == 2 ? i % 2 : 0, number = work->ends == 2 ? i / 2 : i;
-    const uint64_t *record = ox_record(&work->from, number);
-    const uint32_t owner = ox_owner_of(&work->partition, ox_change_end(record, end));
-    const bool twice = end == 1 && owner == ox_owner_of(&work->partition, ox_change_end(record, 0));
+    const uint32_t owner = ox_owner_of_end(&work->partition, &work->from, number, end);
+    const bool twice =
+        end == 1 && owner == ox_owner_of_end(&work->partition, &work->from, number, 0);
     work->pairs.keys[i] = twice ? work->partition.ranks : owner;
     work->pairs.values[i] = (uint32_t)number;
 }

@@ -10,7 +10,7 @@ OX_ITEM void ox_sssp_gauge(const ox_report_work *work, uint64_t i, ox_lane *lane
     const ox_slice *slice = &work->slice;
     const ox_index vertex = (ox_index)(ox_mix(i) % slice->directory.count);
     const ox_row row = slice->side[OX_OUT].rows[vertex];
-    if (row.length == 0)
+    if (row.length == 0 || !ox_is_owned(slice, vertex))
         return;
     const double weight = ox_weight(&slice->side[OX_OUT].arena, row.start, work->objective);
     lane->tally[0]++;
@@ -42,14 +42,28 @@ OX_ITEM ox_edited ox_sssp_edited(const ox_forest_work *work, uint64_t i) {
     return edited;
 }
 
+// Whether an offer that is no worse than its target's label may change that, or the parent.
+OX_ITEM bool ox_sssp_may_matter(const ox_flood *flood, ox_edited edited, ox_label label) {
+    if (edited.offer == OX_UNREACHED || !ox_is_owned(&flood->slice, edited.edit.end))
+        return false;
+    if (edited.offer < label || flood->forest.depth != NULL)
+        return true;
+    // With every depth 0, the parent stays unless a lower name ties, or its edge is now absorbed.
+    const ox_index parent = flood->forest.parent[edited.to];
+    const ox_slot from = ox_slot_of(&flood->forest, edited.edit.row, edited.objective);
+    return ox_load64(&flood->forest.distance[from]) == label ||
+           ox_name_of(&flood->slice, edited.edit.row) < ox_name_of(&flood->slice, parent);
+}
+
 // Item: an objective of an edit. Cuts a vertex whose tree edge is gone or heavier.
 OX_ITEM void ox_sssp_sever(const ox_forest_work *work, uint64_t i, ox_lane *lane) {
     const ox_flood *flood = &work->flood;
     const ox_edited edited = ox_sssp_edited(work, i);
     ox_label *label = &flood->forest.distance[edited.to];
-    ox_forest_introduce(flood, edited.edit, edited.objective);
-    if (edited.offer <= ox_load64(label))
-        lane->tally[OX_FOREST_OFFERS] += edited.offer != OX_UNREACHED;
+    ox_forest_introduce(work, edited.edit, edited.objective);
+    const ox_label held = ox_load64(label);
+    if (edited.offer <= held)
+        lane->tally[OX_FOREST_OFFERS] += ox_sssp_may_matter(flood, edited, held);
     else if (flood->forest.parent[edited.to] == edited.edit.row && ox_cut(label))
         ox_forest_seed(flood, edited.edit.end, edited.to);
 }

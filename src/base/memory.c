@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include <stdio.h>
+
 #include "base/ids.h"
 #include "base/text.h"
 
@@ -27,6 +29,20 @@ ox_status ox_reserve(void *pointer, size_t *capacity, size_t needed, size_t item
     memcpy(pointer, (const void *)&memory, sizeof memory);
     *capacity = count;
     return OX_OK;
+}
+
+// Not getrusage, whose peak carries over from the process that started this one.
+size_t ox_peak_host_bytes(void) {
+    static const char key[] = "VmHWM:";
+    size_t kibibytes = 0;
+    FILE *status = fopen("/proc/self/status", "r");
+    if (status == NULL)
+        return 0;
+    for (char line[256]; kibibytes == 0 && fgets(line, sizeof line, status) != NULL;)
+        if (strncmp(line, key, sizeof key - 1) == 0)
+            kibibytes = strtoull(line + sizeof key - 1, NULL, 10);
+    fclose(status);
+    return kibibytes << 10;
 }
 
 int ox_by_word(const void *a, const void *b) {

@@ -13,6 +13,9 @@ void *ox_allocate(size_t count, size_t item_bytes);
 // contents, on failure too.
 ox_status ox_reserve(void *pointer, size_t *capacity, size_t needed, size_t item_bytes);
 
+// The most memory that this process has had resident.
+size_t ox_peak_host_bytes(void);
+
 // For qsort and bsearch: orders by a first 64-bit word, unsigned. Names order that way too.
 int ox_by_word(const void *a, const void *b);
 

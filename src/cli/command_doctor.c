@@ -8,6 +8,7 @@
 #include "cli/job.h"
 #include "io/h5_read.h"
 #include "mpi/route.h"
+#include "mpi/scotch.h"
 
 static const ox_option doctor_options[] = {
     {"backend", "auto|cuda|cpu", "The backend to try", 0},
@@ -28,6 +29,8 @@ static ox_status report_build(ox_job *job) {
     ox_text_add(
         &job->summary, "Oxbow     %s (%s)\nBuild     %s\nMPI       %.*s\nHDF5      %s, parallel\n",
         ox_version, ox_commit, ox_build, (int)strcspn(mpi, ",\n"), mpi, ox_h5_library_version());
+    ox_text_add(&job->summary, "PT-Scotch %s\n",
+                ox_scotch_version() != NULL ? ox_scotch_version() : "not in this build");
     return print_so_far(job);
 }
 
@@ -54,8 +57,9 @@ static ox_status try_collectives(ox_job *job, uint64_t *words) {
     const uint64_t ranks = (uint64_t)job->world->ranks, rank = (uint64_t)job->world->rank;
     for (uint64_t i = 0; i < ranks; i++)
         words[i] = i;
-    const ox_partition by_number = {(uint32_t)ranks,
-                                    ox_scratch_copy(device, words, ranks * sizeof *words)};
+    const ox_partition by_number = {.ranks = (uint32_t)ranks,
+                                    .last_names =
+                                        ox_scratch_copy(device, words, ranks * sizeof *words)};
     for (uint64_t i = 0; i < ranks; i++)
         ox_change_set(&words[2 * i], OX_INSERT, (ox_name)(ranks - 1 - i), (ox_name)rank + 1);
     const size_t bytes = 2 * ranks * sizeof *words;

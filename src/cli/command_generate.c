@@ -47,7 +47,7 @@ static ox_status generate_graph(ox_job *job, const ox_options *options) {
 
     OX_TRY(ox_network_open(&job->network, job->world, OX_BACKEND_CPU));
     OX_TRY(ox_generate_graph(job->world, &recipe, &job->list));
-    OX_TRY(ox_job_load(job, OX_PARTITION_AUTO));
+    OX_TRY(ox_job_load(job, OX_PARTITION_BLOCK));
     OX_TRY(ox_job_save(job, out));
     ox_job_describe(job);
     return ox_job_print(job);

@@ -8,6 +8,7 @@
 #include "cli/monitor.h"
 #include "cli/progress.h"
 #include "cli/request.h"
+#include "engine/ranks.h"
 #include "engine/results.h"
 #include "io/prefetch.h"
 #include "watch/watch.h"
@@ -27,8 +28,7 @@ static const ox_option run_options[] = {
     {"cycles", "K", "Keep the number of cycles of each length from 2 to K, at most 64", 0},
     {"out", "FILE.h5", "Write the results here", OX_IS_PATH},
     {"backend", "auto|cuda|cpu", "auto takes the GPUs if every rank has one", 0},
-    {"partition", "auto|block|hash",
-     "How vertices go to ranks: by ranges of names (auto) or by hash", 0},
+    {"partition", OX_PARTITION_CHOICES, "How vertices go to ranks; auto chooses by the graph", 0},
     {"strategy", "auto|incremental|recompute", "auto takes the cheaper, batch by batch", 0},
     {"verify", NULL, "Check every batch against a computation from scratch", 0},
     {"memory-budget", "SIZE", "Scratch on each rank for counting cycles; 2G by default", 0},
@@ -111,7 +111,7 @@ static ox_status start_reading_updates(run *self) {
                : OX_OK;
 }
 
-// Only the first rank reads; the others get an empty part of each batch. Collective.
+// Only the first rank reads; the others get an empty part of each batch.
 static ox_status next_batch(run *self, const ox_parsed_batch **batch, bool *exists) {
     static const ox_parsed_batch empty;
     *batch = &empty;
@@ -121,18 +121,34 @@ static ox_status next_batch(run *self, const ox_parsed_batch **batch, bool *exis
         if ((*batch)->earlier_label.length > 0)
             OX_TRY(ox_engine_label(&self->engine, (*batch)->earlier_label.data));
     }
-    uint64_t more = self->bad_updates == OX_OK && (*batch)->exists;
-    OX_TRY(ox_world_combine(self->job.world, &more, 1, 0));
-    *exists = more > 0;
+    *exists = self->bad_updates == OX_OK && (*batch)->exists;
     return OX_OK;
 }
 
+// As ox_engine_meet, and shows the batch whose row that closes. Collective.
+static ox_status meet(ox_engine *engine, double progress, bool *flag) {
+    const bool shows = engine->is_open;
+    OX_TRY(ox_engine_meet(engine, flag));
+    const ox_batch_row *row = &engine->rows[engine->row_count - 1];
+    if (shows)
+        ox_progress(progress, "batch %zu: +%" PRIu64 " -%" PRIu64 " =%" PRIu64 " in %s",
+                    engine->row_count - 1, row->inserted, row->deleted, row->reweighted,
+                    ox_show_seconds(row->seconds).text);
+    return OX_OK;
+}
+
+// A batch is shown at once if the next may be long in coming.
 static ox_status apply_updates(run *self, bool verify) {
     ox_engine *engine = &self->engine;
-    for (;;) {
+    bool may_wait = self->job.world->ranks == 1;
+    for (size_t i = 0; i < self->updates.path_count && self->job.world->rank == 0; i++)
+        may_wait |= strcmp(self->inputs[i], "-") == 0 || !ox_is_regular_file(self->inputs[i]);
+    OX_TRY(meet(engine, 0, &may_wait));
+    for (double progress = 0;;) {
         const ox_parsed_batch *batch;
         bool exists;
         OX_TRY(next_batch(self, &batch, &exists));
+        OX_TRY(meet(engine, progress, &exists));
         if (!exists)
             return OX_OK;
         const ox_lines lines = {batch->changes.records, batch->changes.count,
@@ -140,10 +156,9 @@ static ox_status apply_updates(run *self, bool verify) {
         OX_TRY(ox_engine_apply(engine, lines, ox_text_string(&batch->label)));
         if (verify)
             OX_TRY(ox_engine_verify(engine));
-        const ox_batch_row *row = &engine->rows[engine->row_count - 1];
-        ox_progress(batch->progress, "batch %zu: +%" PRIu64 " -%" PRIu64 " =%" PRIu64 " in %s",
-                    engine->row_count - 1, row->inserted, row->deleted, row->reweighted,
-                    ox_show_seconds(row->seconds).text);
+        progress = batch->progress;
+        if (may_wait)
+            OX_TRY(meet(engine, progress, &(bool){false}));
     }
 }
 
@@ -164,9 +179,10 @@ static ox_status summarise(run *self, bool verified) {
     ox_text_add(summary, "Machine   ");
     OX_TRY(ox_job_describe_devices(job, summary));
     if (job->world->ranks > 1)
-        ox_text_add(summary, "; %s partition",
-                    job->graph.slice.partition.last_names != NULL ? "block" : "hash");
+        ox_text_add(summary, "; %s partition", ox_partition_names[job->graph.division.kind]);
     ox_text_add(summary, "\n");
+    if (job->world->ranks > 1)
+        OX_TRY(ox_ranks_describe(&job->graph, summary));
     OX_TRY(ox_results_describe(&self->engine, summary));
     if (verified && self->engine.row_count > 1)
         ox_text_add(summary, "Verified  every batch equals a computation from scratch\n");

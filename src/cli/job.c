@@ -20,8 +20,9 @@ const ox_option ox_input_options[] = {
 ox_status ox_job_finish(ox_job *job, ox_status status) {
     ox_progress_end();
     status = ox_world_agree(job->world, status);
-    ox_changes_free(&job->list.changes);
+    ox_edge_list_free(&job->list);
     ox_graph_free(&job->graph);
+    ox_division_free(&job->to_store, &job->network.device);
     ox_network_close(&job->network);
     ox_text_free(&job->inputs);
     ox_text_free(&job->summary);
@@ -71,7 +72,7 @@ ox_status ox_job_read(ox_job *job, const char *path, bool for_paths) {
 ox_status ox_job_load(ox_job *job, ox_partition_choice partition) {
     const double start = ox_now();
     OX_TRY(ox_graph_load(&job->graph, &job->network, &job->list, partition));
-    ox_changes_free(&job->list.changes);
+    ox_edge_list_free(&job->list);
     job->load_seconds += ox_now() - start;
     if (job->graph.loaded.blended)
         ox_warn("%s repeats edges, and keeping the least of each weight made combinations that no "
@@ -80,12 +81,16 @@ ox_status ox_job_load(ox_job *job, ox_partition_choice partition) {
     return OX_OK;
 }
 
-ox_status ox_job_load_on_host(ox_job *job, const char *path) {
+ox_status ox_job_read_on_host(ox_job *job, const char *path) {
     OX_TRY(ox_job_read(job, path, false));
     if (job->list.doubt[0] != '\0')
         ox_warn("%s: %s", path, job->list.doubt);
-    OX_TRY(ox_network_open(&job->network, job->world, OX_BACKEND_CPU));
-    return ox_job_load(job, OX_PARTITION_AUTO);
+    return ox_network_open(&job->network, job->world, OX_BACKEND_CPU);
+}
+
+ox_status ox_job_load_on_host(ox_job *job, const char *path) {
+    OX_TRY(ox_job_read_on_host(job, path));
+    return ox_job_load(job, OX_PARTITION_BLOCK);
 }
 
 ox_status ox_job_print(const ox_job *job) {
@@ -183,7 +188,7 @@ ox_status ox_check_graph_output(const char *path) {
 static ox_status save_h5(ox_job *job, const char *path, ox_h5 *file) {
     OX_TRY(ox_h5_create(file, job->world, path, "graph"));
     OX_TRY(ox_job_sign(job, file));
-    return ox_graph_write_h5(&job->graph, file);
+    return ox_graph_write_h5(&job->graph, &job->to_store, file);
 }
 
 ox_status ox_job_save(ox_job *job, const char *path) {

@@ -15,7 +15,8 @@ typedef struct {
     ox_network network;
     ox_edge_list list; // freed once the graph is resident
     ox_graph graph;
-    const char *path; // NULL for a graph that is from no file
+    ox_division to_store; // zeroed, or saved with the graph
+    const char *path;     // NULL for a graph that is from no file
     double load_seconds;
     ox_text inputs; // their digests, on the first rank
     ox_text summary;
@@ -32,7 +33,8 @@ ox_status ox_job_check_output(const ox_job *job, const char *path, const char *c
 ox_status ox_job_read(ox_job *job, const char *path, bool for_paths);
 // Makes job->list resident on the network, which must be open. Collective.
 ox_status ox_job_load(ox_job *job, ox_partition_choice partition);
-// Both, on the CPU backend. Collective.
+// Reads, and opens the network on the CPU backend. The second loads too, in blocks. Collective.
+ox_status ox_job_read_on_host(ox_job *job, const char *path);
 ox_status ox_job_load_on_host(ox_job *job, const char *path);
 
 // Appends the summary's lines about the graph as it was loaded.

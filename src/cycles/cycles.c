@@ -15,7 +15,7 @@ typedef struct {
     ox_census census;
     ox_graph *graph;
     ox_strategy strategy;
-    ox_finds *finds; // LOST and GAINED, on the device
+    ox_finds *finds; // on the device: LOST and GAINED, and room for a copy
     ox_forecast forecast;
     // From `before`, for `after`.
     bool recounting;
@@ -46,7 +46,7 @@ static ox_status create(void *state, ox_graph *graph, const ox_request *request,
         .graph = graph, .longest = request->longest_cycle, .memory_budget = request->memory_budget};
     self->forecast = ox_forecast_new(graph->device->backend->is_host, graph->slice.partition.ranks,
                                      request->longest_cycle);
-    self->finds = ox_device_grow(graph->device, NULL, FINDS * sizeof(ox_finds), 0);
+    self->finds = ox_device_grow(graph->device, NULL, sizeof(ox_finds) * 2 * FINDS, 0);
     return ox_device_status(graph->device);
 }
 
@@ -68,8 +68,13 @@ static ox_status record(cycles *self) {
 // Sums the ranks' finds into `finds`, and leaves them zero. Collective.
 static ox_status collect(const cycles *self, ox_finds finds[FINDS]) {
     ox_device *device = self->graph->device;
+    const size_t copies = self->graph->slice.partition.ranks > 1;
+    ox_finds read[2][FINDS]; // the sums, and this rank's own
+    ox_device_copy(device, self->finds + FINDS, self->finds, copies * sizeof *read);
     OX_TRY(ox_network_sum(self->graph->network, (uint64_t *)self->finds, FINDS * OX_FINDS_WORDS));
-    OX_TRY(ox_device_read(device, finds, self->finds, FINDS * sizeof *finds));
+    OX_TRY(ox_device_read(device, read, self->finds, (1 + copies) * sizeof *read));
+    memcpy(finds, read[0], sizeof *read);
+    self->graph->work += ox_finds_work(&read[copies][LOST]) + ox_finds_work(&read[copies][GAINED]);
     ox_device_fill(device, self->finds, 0, FINDS * sizeof *finds);
     return OX_OK;
 }

@@ -1,5 +1,7 @@
 #include "cycles/finds.h"
 
+#include "kernels/steps/cycles_islands.h"
+
 __extension__ typedef unsigned __int128 wide;
 
 // The high tally falls short of the whole by less than 2^64, and the low one gives the rest.
@@ -20,6 +22,11 @@ static wide found(const ox_finds *finds, uint32_t length) {
         return walked;
     return walked + whole(&tally[5], OX_CYCLES_HIGH) + tally[OX_CYCLES_TWICE_FALSE] -
            whole(&tally[OX_CYCLES_FALSE_PENTAGONS], OX_CYCLES_HIGH);
+}
+
+uint64_t ox_finds_work(const ox_finds *finds) {
+    return finds->tally[OX_CYCLES_WORK] + finds->walked[OX_WALK_TALLIES_FROM] +
+           finds->sizing[OX_ISLANDS_WORK];
 }
 
 ox_status ox_finds_settle(uint64_t *counts, uint32_t longest, const ox_finds *lost,

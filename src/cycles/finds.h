@@ -19,4 +19,7 @@ enum { OX_FINDS_WORDS = sizeof(ox_finds) / sizeof(uint64_t) };
 ox_status ox_finds_settle(uint64_t *counts, uint32_t longest, const ox_finds *lost,
                           const ox_finds *gained);
 
+// The edges visited, and the work in islands in like units.
+uint64_t ox_finds_work(const ox_finds *finds);
+
 #endif

@@ -20,13 +20,13 @@ enum {
     ROW_SUMS = offsetof(ox_batch_row, exchange_rounds) / sizeof(uint64_t),
 };
 _Static_assert(OX_COUNT_OF(ox_analytics) <= OX_MOST_ANALYTICS, "raise OX_MOST_ANALYTICS");
-_Static_assert((int)ROW_WORDS <= (int)OX_HEADER_WORDS, "a row must fit in one meeting");
+_Static_assert((int)ROW_WORDS < (int)OX_HEADER_WORDS, "a row must fit in one meeting");
 
 // A batch under way.
 typedef struct {
     ox_batch_row row;
     double began, lap;
-    uint64_t rounds, bytes; // the network's, at the start
+    uint64_t rounds, bytes, collectives, work; // at the start
     ox_frame frame;
 } timing;
 
@@ -37,6 +37,8 @@ static timing begin_batch(const ox_engine *engine) {
                     .lap = now,
                     .rounds = network->rounds,
                     .bytes = network->bytes,
+                    .collectives = network->world->collectives,
+                    .work = engine->graph->work,
                     .frame = ox_scratch_frame(&network->device)};
 }
 
@@ -60,16 +62,32 @@ static ox_status end_batch(ox_engine *engine, timing *batch, const char *label) 
     row->exchanged_bytes = graph->network->bytes - batch->bytes;
     row->peak_rank_bytes = graph->device->peak_bytes;
     graph->device->peak_bytes = graph->device->bytes;
-
-    uint64_t words[ROW_WORDS]; // times that are not negative order as their bits do
-    memcpy(words, row, sizeof words);
-    OX_TRY(ox_world_combine(graph->network->world, words, ROW_SUMS, ROW_WORDS - ROW_SUMS));
-    memcpy(row, words, sizeof words);
-    row->ignored = ox_graph_lines(graph, row->ignored);
+    row->work = graph->work - batch->work;
+    row->collectives = graph->network->world->collectives - batch->collectives;
+    row->collectives += graph->slice.partition.ranks > 1; // the meeting that closes the row
+    engine->rounds += row->exchange_rounds;
+    engine->bytes += row->exchanged_bytes;
     OX_RESERVE(engine->rows, engine->row_capacity, engine->row_count + 1);
     engine->rows[engine->row_count++] = *row;
+    engine->is_open = true;
     ox_text_add_bytes(&engine->labels, label, strlen(label) + 1);
     return engine->labels.status;
+}
+
+ox_status ox_engine_meet(ox_engine *engine, bool *flag) {
+    ox_batch_row *row = &engine->rows[engine->row_count - 1];
+    uint64_t words[ROW_WORDS + 1]; // times that are not negative order as their bits do
+    memcpy(words, row, sizeof *row);
+    words[ROW_WORDS] = *flag;
+    OX_TRY(
+        ox_world_combine(engine->graph->network->world, words, ROW_SUMS, ROW_WORDS + 1 - ROW_SUMS));
+    *flag = words[ROW_WORDS] != 0;
+    if (engine->is_open) {
+        memcpy(row, words, sizeof *row);
+        row->ignored = ox_graph_lines(engine->graph, row->ignored);
+    }
+    engine->is_open = false;
+    return OX_OK;
 }
 
 static ox_status create(ox_engine *engine, const ox_analytic *analytic, void **state) {
@@ -109,7 +127,8 @@ ox_status ox_engine_start(ox_engine *engine, ox_graph *graph, const ox_request *
             OX_TRY(create(engine, ox_analytics[i], &engine->states[i]));
     time.lap = ox_now();
     OX_TRY(refresh(engine, NULL, &time));
-    return end_batch(engine, &time, "");
+    OX_TRY(end_batch(engine, &time, ""));
+    return ox_engine_meet(engine, &(bool){false});
 }
 
 void ox_engine_close(ox_engine *engine) {
@@ -122,6 +141,8 @@ void ox_engine_close(ox_engine *engine) {
 
 ox_status ox_engine_apply(ox_engine *engine, ox_lines lines, const char *label) {
     const bool updating = engine->request.strategy != OX_STRATEGY_RECOMPUTE;
+    if (engine->is_open)
+        OX_TRY(ox_engine_meet(engine, &(bool){false}));
     timing time = begin_batch(engine);
     ox_batch batch;
     OX_TRY(ox_batch_prepare(engine->graph, lines, &batch));

@@ -19,9 +19,9 @@ extern const size_t ox_analytic_count;
 // A row of the table of batches; the same on every rank. Every member is one 64-bit word.
 typedef struct {
     // Summed over the ranks.
-    uint64_t inserted, deleted, reweighted, ignored, vertices, edges, exchanged_bytes;
+    uint64_t inserted, deleted, reweighted, ignored, vertices, edges, exchanged_bytes, work;
     // The largest of any rank.
-    uint64_t exchange_rounds, peak_rank_bytes;
+    uint64_t exchange_rounds, collectives, peak_rank_bytes;
     uint64_t updating, recomputing; // how many analytics took each way
     double seconds, stage_seconds[OX_STAGES];
 } ox_batch_row;
@@ -33,6 +33,9 @@ typedef struct {
     ox_batch_row *rows;              // from batch 0
     size_t row_count, row_capacity;
     ox_text labels; // one for each row, each ended by a zero byte; only rank 0's count
+    bool is_open;   // the last row is still this rank's own
+
+    uint64_t rounds, bytes; // this rank's exchanges in all batches
 } ox_engine;
 
 // Computes the results for the graph as it is: batch 0. The engine must not move once started.
@@ -40,8 +43,12 @@ typedef struct {
 ox_status ox_engine_start(ox_engine *engine, ox_graph *graph, const ox_request *request);
 void ox_engine_close(ox_engine *engine);
 
-// Applies one batch, updates the results and adds a row. Collective.
+// Applies one batch, updates the results and adds an open row. Collective.
 ox_status ox_engine_apply(ox_engine *engine, ox_lines lines, const char *label);
+
+// Closes an open row, which makes it that of all ranks, and says whether any rank passed `flag`. So
+// ending a batch and announcing the next take one meeting. Collective.
+ox_status ox_engine_meet(ox_engine *engine, bool *flag);
 
 // Replaces the label of the last batch, which must have had none.
 ox_status ox_engine_label(ox_engine *engine, const char *label);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "engine/ranks.h"
 
 const char *ox_row_strategy(const ox_batch_row *row) {
     return row->recomputing == 0 ? "incremental" : row->updating == 0 ? "recompute" : "mixed";
@@ -119,11 +120,19 @@ static ox_status write_batches(table *self) {
     return ox_h5_note_text(self->file, "batches", "columns", ox_text_string(&self->columns));
 }
 
+static ox_status write_effort(table *self) {
+    OX_TRY(write_numbers(self, "effort/collectives", OX_H5_COUNT,
+                         offsetof(ox_batch_row, collectives)));
+    OX_TRY(write_numbers(self, "effort/work", OX_H5_COUNT, offsetof(ox_batch_row, work)));
+    return ox_h5_note_text(self->file, "effort", "columns", "collectives,work");
+}
+
 ox_status ox_results_write(const ox_engine *engine, ox_h5 *file) {
     table batches = {.engine = engine, .file = file};
     const ox_status status = write_batches(&batches);
     ox_text_free(&batches.columns);
     OX_TRY(status);
+    OX_TRY(write_effort(&batches));
     for (size_t i = 0; i < ox_analytic_count; i++) {
         if (engine->states[i] == NULL)
             continue;
@@ -132,5 +141,5 @@ ox_status ox_results_write(const ox_engine *engine, ox_h5 *file) {
         OX_TRY(ox_analytics[i]->digest(engine->states[i], &digest));
         OX_TRY(ox_h5_note_count(file, ox_analytics[i]->name, "digest", digest));
     }
-    return OX_OK;
+    return ox_ranks_write(engine, file);
 }

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "generate/random.h"
 #include "generate/sample.h"
-#include "mpi/route.h"
 
 enum { CENTRES = 8 }; // tried before a small ball is accepted
 
@@ -66,9 +65,8 @@ static ox_status advance(search *self, uint64_t *size) {
         OX_TRY(expand(self, self->queue[self->head]));
     const ox_frame frame = ox_scratch_frame(graph->device);
     ox_delivery delivery;
-    OX_TRY(ox_route(graph->network, &graph->slice.partition,
-                    (ox_records){self->post.records, self->post.count, self->post.words}, 1,
-                    &delivery));
+    OX_TRY(ox_graph_route(
+        graph, (ox_records){self->post.records, self->post.count, self->post.words}, 1, &delivery));
     for (uint64_t i = 0; i < delivery.records.count; i++)
         visit(self, ox_change_end(ox_record(&delivery.records, i), 0));
     ox_scratch_release(graph->device, frame);

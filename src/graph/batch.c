@@ -3,12 +3,12 @@
 #include "graph/directory.h"
 #include "graph/rows.h"
 #include "kernels/steps.h"
-#include "mpi/route.h"
 
 // Leaves in work->lines the lines that touch this rank's vertices.
 static ox_status deliver(ox_graph *graph, ox_lines lines, ox_batch_work *work) {
     ox_device *device = graph->device;
     const size_t bytes = lines.count * lines.words * sizeof(uint64_t);
+    work->words = lines.words;
     work->lines =
         (ox_records){ox_scratch_copy(device, lines.records, bytes), lines.count, lines.words};
     if (graph->undirected) {
@@ -17,7 +17,7 @@ static ox_status deliver(ox_graph *graph, ox_lines lines, ox_batch_work *work) {
         work->lines = work->mirrored;
     }
     ox_delivery delivery;
-    OX_TRY(ox_route(graph->network, &graph->slice.partition, work->lines, 2, &delivery));
+    OX_TRY(ox_graph_route(graph, work->lines, 2, &delivery));
     work->lines = delivery.records;
     return OX_OK;
 }
@@ -43,6 +43,8 @@ static ox_status create_vertices(ox_graph *graph, ox_batch_work *work) {
     if (graph->slice.partition.ranks > 1) {
         uint64_t *tally = ox_scratch_tally(device);
         work->slice = graph->slice;
+        if (work->slice.partition.is_listed)
+            OX_LAUNCH(device, batch_assign, work, .count = 2 * work->lines.count);
         OX_LAUNCH(device, batch_adopt, work, .count = added, .tally = tally);
         OX_TRY(ox_device_read(device, &ghosts, tally, sizeof ghosts));
     }

@@ -22,6 +22,13 @@ void ox_directory_clear(ox_device *device, ox_directory *directory) {
     empty_table(device, directory, SMALLEST_TABLE);
 }
 
+void ox_directory_enter_all(ox_device *device, ox_directory *directory) {
+    empty_table(device, directory,
+                OX_MAX((uint64_t)2 << ox_bit_width(directory->count), SMALLEST_TABLE));
+    OX_LAUNCH(device, directory_enter, &(ox_directory_work){.directory = *directory},
+              .count = directory->count);
+}
+
 void ox_directory_free(ox_device *device, ox_directory *directory) {
     ox_device_free(device, directory->names);
     ox_device_free(device, directory->table);
@@ -67,12 +74,11 @@ ox_status ox_directory_add(ox_device *device, ox_directory *directory, const ox_
     work.directory = *directory;
     OX_LAUNCH(device, directory_append, &work, .count = unknown);
     directory->count = total;
-    if (2 * (uint64_t)total > directory->mask) { // at most half full keeps the probes short
-        empty_table(device, directory, (uint64_t)2 << ox_bit_width(total));
-        work.first = 0;
-    }
     work.directory = *directory;
-    OX_LAUNCH(device, directory_enter, &work, .count = total - work.first);
+    if (2 * (uint64_t)total > directory->mask) // at most half full keeps the probes short
+        ox_directory_enter_all(device, directory);
+    else
+        OX_LAUNCH(device, directory_enter, &work, .count = added);
     ox_scratch_release(device, frame);
     return OX_OK;
 }

@@ -9,6 +9,9 @@
 void ox_directory_clear(ox_device *device, ox_directory *directory);
 void ox_directory_free(ox_device *device, ox_directory *directory);
 
+// Makes the table afresh, from the names.
+void ox_directory_enter_all(ox_device *device, ox_directory *directory);
+
 // Appends, in ascending order, those of `count` names on the device that are new. The names may
 // repeat, and OX_NO_NAME is skipped.
 ox_status ox_directory_add(ox_device *device, ox_directory *directory, const ox_name *names,

@@ -7,11 +7,12 @@
 
 #include <inttypes.h>
 
-#include "base/memory.h"
 #include "base/tuning.h"
+#include "graph/arrange.h"
 #include "graph/batch.h"
 #include "graph/directory.h"
 #include "graph/rows.h"
+#include "kernels/steps.h"
 #include "mpi/route.h"
 
 // A line takes ten times more scratch than its edge will take memory, so even a small graph comes
@@ -26,7 +27,7 @@ void ox_graph_fit_vertices(ox_graph *graph) {
             ox_device_grow(graph->device, slice->side[side].rows, room * sizeof(ox_row), 0);
     if (slice->partition.ranks == 1)
         return;
-    slice->is_ghost = ox_device_grow(graph->device, slice->is_ghost, room, 0);
+    slice->is_ghost = ox_device_grow(graph->device, slice->is_ghost, (room + 3) / 4 * 4, 0);
     slice->audience = ox_device_grow(graph->device, slice->audience, room * sizeof(uint64_t), 0);
 }
 
@@ -41,7 +42,7 @@ void ox_graph_free(ox_graph *graph) {
     }
     ox_device_free(graph->device, slice->is_ghost);
     ox_device_free(graph->device, slice->audience);
-    ox_device_free(graph->device, (void *)slice->partition.last_names);
+    ox_division_free(&graph->division, graph->device);
     *graph = (ox_graph){0};
 }
 
@@ -58,24 +59,25 @@ ox_status ox_graph_require_source(const ox_graph *graph, ox_name source, bool ow
                      source, ox_show_count(loaded->vertices).text, loaded->lowest, loaded->highest);
 }
 
-// Ranges of names with about equal shares of the edges' ends.
-static ox_status divide_into_blocks(ox_graph *graph, const ox_changes *changes) {
-    ox_world *world = graph->network->world;
-    const size_t ranks = (size_t)world->ranks;
-    const size_t count = changes->count == 0 ? 0 : OX_MIN(OX_SAMPLES_A_PART * ranks, 8192);
-    uint64_t *words; // the samples, then the blocks' last names
-    OX_NEW(words, count + ranks);
-    for (size_t i = 0; i < count; i++)
-        words[i] = (uint64_t)ox_change_end(
-            ox_changes_at(changes, ox_share_start(changes->count, i, count) % changes->count),
-            ox_mix(i) % 2);
-    const ox_sample sample = {(const ox_name *)words, count, changes->count};
-    const ox_status status = ox_divide_names(world, sample, ranks, words + count);
-    uint64_t *last_names = ox_device_grow(graph->device, NULL, ranks * sizeof *words, OX_UNFILLED);
-    ox_device_copy(graph->device, last_names, words + count, ranks * sizeof *words);
-    graph->slice.partition.last_names = last_names;
-    free(words);
-    return status;
+ox_status ox_graph_route(ox_graph *graph, ox_records records, uint32_t ends,
+                         ox_delivery *delivery) {
+    if (graph->slice.partition.is_listed)
+        OX_TRY(ox_registry_add_owners(&graph->division.registry, graph->network, &records, ends));
+    return ox_route(graph->network, &graph->slice.partition, records, ends, delivery);
+}
+
+ox_status ox_graph_holdings(const ox_graph *graph, ox_holdings *holdings) {
+    *holdings = (ox_holdings){graph->owned_edges, 0};
+    if (graph->slice.partition.ranks == 1)
+        return OX_OK;
+    const ox_frame frame = ox_scratch_frame(graph->device);
+    uint64_t *tally = ox_scratch_tally(graph->device), sums[OX_TALLIES];
+    OX_LAUNCH(graph->device, arrange_take_stock, &(ox_arrange_work){.slice = graph->slice},
+              .count = graph->slice.directory.count, .tally = tally);
+    OX_TRY(ox_device_read(graph->device, sums, tally, sizeof sums));
+    ox_scratch_release(graph->device, frame);
+    *holdings = (ox_holdings){sums[OX_STOCK_IN_EDGES], sums[OX_STOCK_CUT_EDGES]};
+    return OX_OK;
 }
 
 // What one pass has found on this rank.
@@ -103,7 +105,8 @@ static ox_status take_all(ox_graph *graph, const ox_changes *changes, bool fores
                           findings *found) {
     const size_t ranks = graph->slice.partition.ranks;
     const size_t parts = graph->device->backend->is_host ? HOST_CHUNKS : DEVICE_CHUNKS;
-    const size_t most = ox_tuning.chunk_records / OX_MIN(ranks, 16) / (graph->undirected ? 2 : 1);
+    const size_t most =
+        ox_tuning.chunk_records / OX_MIN(2 * ranks - 1, 16) / (graph->undirected ? 2 : 1);
     const size_t chunk = OX_MAX(OX_MIN(most, changes->count / parts + LEAST_CHUNK), 1);
     uint64_t chunks = (changes->count + chunk - 1) / chunk;
     OX_TRY(ox_world_combine(graph->network->world, &chunks, 0, 1));
@@ -118,9 +121,12 @@ static ox_status take_all(ox_graph *graph, const ox_changes *changes, bool fores
 }
 
 static ox_status report(ox_graph *graph, const ox_edge_list *list, const findings *found) {
-    enum { VERTICES, EDGES, LINES, LOOPS, BLENDED, SUMS, NOT_LOWEST = SUMS, HIGHEST, VALUES };
-    uint64_t values[VALUES] = {graph->owned_vertices, graph->owned_edges, 0,
-                               found->tally[OX_BATCH_IGNORED], found->tally[OX_BATCH_BLENDED]};
+    enum { VERTICES, EDGES, LINES, LOOPS, BLENDED, CUT, SUMS, NOT_LOWEST = SUMS, HIGHEST, VALUES };
+    ox_holdings holdings;
+    OX_TRY(ox_graph_holdings(graph, &holdings));
+    uint64_t values[VALUES] = {
+        graph->owned_vertices,          graph->owned_edges, 0, found->tally[OX_BATCH_IGNORED],
+        found->tally[OX_BATCH_BLENDED], holdings.cut_edges};
     for (size_t i = 0; i < list->changes.count; i++) {
         const uint64_t *record = ox_changes_at(&list->changes, i);
         const ox_name source = ox_change_end(record, 0), target = ox_change_end(record, 1);
@@ -134,6 +140,7 @@ static ox_status report(ox_graph *graph, const ox_edge_list *list, const finding
         list->lists_both_ways ? values[EDGES] : ox_graph_lines(graph, values[EDGES]);
     graph->loaded = (ox_load_report){.vertices = values[VERTICES],
                                      .edges = values[EDGES],
+                                     .cut = values[CUT],
                                      .merged = lines - OX_MIN(needed, lines),
                                      .loops = loops,
                                      .blended = values[BLENDED] > 0,
@@ -152,13 +159,18 @@ ox_status ox_graph_load(ox_graph *graph, ox_network *network, const ox_edge_list
                         .objectives = OX_MAX(weights, 1),
                         .weighted = weights > 0,
                         .undirected = list->undirected};
-    if (network->world->ranks > 1 && partition != OX_PARTITION_HASH)
-        OX_TRY(divide_into_blocks(graph, &list->changes));
+    ox_division *division = &graph->division;
+    OX_TRY(ox_divide_graph(network, list, partition, division));
+    graph->slice.partition.last_names = division->last_names;
+    graph->slice.partition.is_listed = network->world->ranks > 1 && division->registry.parts > 0;
     ox_directory_clear(graph->device, &graph->slice.directory);
     ox_graph_fit_vertices(graph);
 
     findings foreseen = {{0}}, merged = {{0}};
     OX_TRY(take_all(graph, &list->changes, true, &foreseen));
+    OX_TRY(ox_graph_arrange(graph));
+    if (!graph->slice.partition.is_listed)
+        ox_registry_free(&division->registry, graph->device);
     for (uint32_t side = 0; side < OX_SIDES; side++)
         OX_TRY(ox_rows_lay_out(graph, side, ox_batch_weight_bytes(foreseen.tally)));
     OX_TRY(take_all(graph, &list->changes, false, &merged));

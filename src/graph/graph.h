@@ -2,11 +2,7 @@
 #ifndef OX_GRAPH_GRAPH_H
 #define OX_GRAPH_GRAPH_H
 
-#include "io/edge_list.h"
-#include "kernels/slice.h"
-#include "mpi/network.h"
-
-typedef enum { OX_PARTITION_AUTO, OX_PARTITION_BLOCK, OX_PARTITION_HASH } ox_partition_choice;
+#include "graph/partition.h"
 
 // How much of an arena is taken, in edges, gaps included.
 typedef struct {
@@ -16,6 +12,7 @@ typedef struct {
 // What loading made of the input, over all ranks.
 typedef struct {
     uint64_t vertices, edges;
+    uint64_t cut;           // edges between ranks
     uint64_t merged, loops; // lines that repeated an edge, and self-loops
     bool blended;           // a merge made a combination of weights that no one line had
     ox_name lowest, highest;
@@ -25,12 +22,14 @@ typedef struct {
     ox_network *network;
     ox_device *device;
     ox_slice slice;
+    ox_division division; // which holds the memory of the slice's partition
     ox_arena_extent extent[OX_SIDES];
     ox_index capacity; // arrays over this rank's vertices have this many places
     uint32_t objectives;
     bool weighted;   // the input had weights
     bool undirected; // every change applies in both directions
     uint64_t owned_vertices, owned_edges;
+    uint64_t work; // edges that this rank has visited for the analytics
     ox_load_report loaded;
 } ox_graph;
 
@@ -40,8 +39,18 @@ ox_status ox_graph_load(ox_graph *graph, ox_network *network, const ox_edge_list
                         ox_partition_choice partition);
 void ox_graph_free(ox_graph *graph);
 
+// As ox_route, to the owners in the graph's partition. Records may arrive with one word more.
+ox_status ox_graph_route(ox_graph *graph, ox_records records, uint32_t ends, ox_delivery *delivery);
+
 // Gives arrays over vertices a place for every name in the directory.
 void ox_graph_fit_vertices(ox_graph *graph);
+
+// The edges into this rank's vertices, and those of them that come from other ranks.
+typedef struct {
+    uint64_t in_edges, cut_edges;
+} ox_holdings;
+
+ox_status ox_graph_holdings(const ox_graph *graph, ox_holdings *holdings);
 
 // Refuses a source that no rank owns. Collective.
 ox_status ox_graph_require_source(const ox_graph *graph, ox_name source, bool owned_here);

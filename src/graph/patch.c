@@ -8,7 +8,6 @@
 #include "graph/directory.h"
 #include "graph/patch_build.h"
 #include "kernels/steps.h"
-#include "mpi/route.h"
 
 // The most bytes that each thing can take, with a third to spare for the pool's gaps.
 enum {
@@ -72,7 +71,7 @@ static ox_status meet_vertices(ox_device *device, ox_patch_work *work, uint64_t 
 // Replaces work->questions by those for this rank. Collective.
 static ox_status ask(ox_graph *graph, ox_patch_work *work, bool *anyone_asks) {
     ox_delivery delivery;
-    OX_TRY(ox_route(graph->network, &graph->slice.partition, work->questions, 1, &delivery));
+    OX_TRY(ox_graph_route(graph, work->questions, 1, &delivery));
     work->questions = delivery.records;
     *anyone_asks = delivery.everywhere > 0;
     return OX_OK;

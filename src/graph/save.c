@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "graph/sweep.h"
 
 static uint32_t weights_to_save(const ox_graph *graph) {
@@ -18,9 +19,51 @@ static ox_status sweep_edges(ox_graph *graph, ox_sweep_sink *sink, void *context
     return ox_graph_sweep(graph, &sweep);
 }
 
-static ox_status write_vertices(void *file, const ox_swept *part) {
-    return ox_h5_write(file, "graph/vertex", (ox_h5_run){0, part->first, part->count, 1},
-                       part->records, 0);
+typedef struct {
+    ox_network *network;
+    const ox_registry *registry;
+    ox_h5 *file;
+    uint64_t *words; // on the host
+    size_t capacity;
+} vertex_writer;
+
+static ox_status write_places(vertex_writer *self, const ox_swept *part) {
+    ox_device *device = &self->network->device;
+    const size_t count = part->count, bytes = count * sizeof(uint64_t);
+    const ox_h5_run run = {0, part->first, count, 1};
+    uint64_t *places;
+    OX_TRY(ox_registry_look_up(self->registry, self->network,
+                               ox_scratch_copy(device, part->records, bytes), count, &places));
+    OX_RESERVE(self->words, self->capacity, 2 * count + 1);
+    uint64_t *parts = self->words, *clusters = self->words + count;
+    OX_TRY(ox_device_read(device, clusters, places, bytes));
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t place =
+            clusters[i] != OX_NO_PLACE
+                ? clusters[i]
+                : ox_place_in(ox_mix(part->records[i]) % self->registry->parts, 0);
+        parts[i] = ox_part_of(place);
+        clusters[i] = place - ox_place_in(parts[i], 0);
+    }
+    OX_TRY(ox_h5_write(self->file, "graph/part", run, parts, 0));
+    return ox_h5_write(self->file, "graph/cluster", run, clusters, 0);
+}
+
+static ox_status write_vertices(void *context, const ox_swept *part) {
+    vertex_writer *self = context;
+    OX_TRY(ox_h5_write(self->file, "graph/vertex", (ox_h5_run){0, part->first, part->count, 1},
+                       part->records, 0));
+    return self->registry->parts > 0 ? write_places(self, part) : OX_OK;
+}
+
+static ox_status begin_partition(const ox_division *stored, uint64_t vertices, ox_h5 *file) {
+    if (stored->kind != OX_PARTITION_AUTO)
+        OX_TRY(ox_h5_note_text(file, "graph", "partition", ox_partition_names[stored->kind]));
+    if (stored->registry.parts == 0)
+        return OX_OK;
+    OX_TRY(ox_h5_note_count(file, "graph", "parts", stored->registry.parts));
+    OX_TRY(ox_h5_put(file, "graph/part", OX_H5_COUNT, (ox_h5_shape){1, {vertices}}, NULL));
+    return ox_h5_put(file, "graph/cluster", OX_H5_COUNT, (ox_h5_shape){1, {vertices}}, NULL);
 }
 
 static ox_status write_edges(void *file, const ox_swept *part) {
@@ -32,7 +75,7 @@ static ox_status write_edges(void *file, const ox_swept *part) {
     return OX_OK;
 }
 
-ox_status ox_graph_write_h5(ox_graph *graph, ox_h5 *file) {
+ox_status ox_graph_write_h5(ox_graph *graph, const ox_division *stored, ox_h5 *file) {
     uint64_t sizes[2] = {graph->owned_vertices, graph->owned_edges};
     OX_TRY(ox_world_combine(graph->network->world, sizes, 2, 0));
     OX_TRY(ox_h5_put(file, "graph/vertex", OX_H5_NAME, (ox_h5_shape){1, {sizes[0]}}, NULL));
@@ -42,8 +85,12 @@ ox_status ox_graph_write_h5(ox_graph *graph, ox_h5 *file) {
         OX_TRY(ox_h5_put(file, "graph/weight", OX_H5_REAL,
                          (ox_h5_shape){2, {graph->objectives, sizes[1]}}, NULL));
     OX_TRY(ox_h5_note_count(file, "graph", "undirected", graph->undirected));
-    OX_TRY(ox_graph_sweep(graph,
-                          &(ox_sweep){.words = 1, .sink = write_vertices, .sink_context = file}));
+    OX_TRY(begin_partition(stored, sizes[0], file));
+    vertex_writer writer = {.network = graph->network, .registry = &stored->registry, .file = file};
+    const ox_status status = ox_graph_sweep(
+        graph, &(ox_sweep){.words = 1, .sink = write_vertices, .sink_context = &writer});
+    free(writer.words);
+    OX_TRY(status);
     return sweep_edges(graph, write_edges, file);
 }
 

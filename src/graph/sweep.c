@@ -7,7 +7,8 @@
 #include "kernels/steps.h"
 #include "mpi/route.h"
 
-enum { MOST_SAMPLES = 1 << 14 }; // from one rank
+enum { MOST_SAMPLES = 1 << 14 };                  // from one rank
+enum { WAVES_A_SHARE = 2, LEAST_WAVE = 1 << 16 }; // memory against passes over the vertices
 
 typedef struct {
     ox_graph *graph;
@@ -41,8 +42,12 @@ static ox_status divide(sweeper *self) {
     OX_TRY(measure(self, &work, &mine));
     self->total = mine;
     OX_TRY(ox_world_combine(world, &self->total, 1, 0));
-    // With a block partition, a whole wave may come from one rank.
-    const uint64_t wave = ox_tuning.chunk_records * (uint64_t)((world->ranks + 15) / 16);
+    // With a block partition, a whole wave may come from one rank. So on several ranks it is a part
+    // of a rank's share, for memory to shrink with them.
+    const uint64_t ranks = (uint64_t)world->ranks;
+    uint64_t wave = ox_tuning.chunk_records * ((ranks + 15) / 16);
+    if (ranks > 1)
+        wave = OX_MIN(wave, self->total / ranks / WAVES_A_SHARE + LEAST_WAVE);
     self->waves = self->total / wave + 1;
     const size_t parts = self->waves * (size_t)world->ranks;
 
@@ -84,8 +89,9 @@ static ox_status run_wave(sweeper *self, uint64_t wave) {
     if (sweep->fill != NULL)
         sweep->fill(sweep->fill_context, work.starts, work.records);
 
-    const ox_partition ranges = {ranks,
-                                 ox_scratch_copy(device, last_names, ranks * sizeof *last_names)};
+    const ox_partition ranges = {
+        .ranks = ranks,
+        .last_names = ox_scratch_copy(device, last_names, ranks * sizeof *last_names)};
     ox_delivery delivery;
     OX_TRY(ox_route(self->graph->network, &ranges, work.records, 1, &delivery));
     if (sweep->by_edge)

@@ -13,6 +13,7 @@
 enum { DIRTY_DIVISOR = 4, LEAST_DIRTY = 64 };
 // With less news, a batch's reach is a matter of chance, and says nothing of the next one's.
 enum { LEAST_NEWS = 64, TRUSTED_SWEEPS = 2 };
+enum { WIDE_NEWS = 1 << 14 }; // with more, an update takes more rounds to save work
 
 ox_status ox_forest_fit(ox_forester *forester) {
     ox_device *device = forester->graph->device;
@@ -58,6 +59,7 @@ static ox_status compute(ox_forester *forester, ox_pass *pass) {
     ox_device *device = pass->device;
     const ox_forest *forest = pass->forest;
     pass->work.flood.dirty = NULL;
+    pass->is_wide = true;
     ox_device_fill(device, forest->distance, 0xff, pass->slots * sizeof(ox_label));
     ox_device_fill(device, forest->marks, 0, pass->slots);
     if (forest->depth != NULL)
@@ -66,7 +68,8 @@ static ox_status compute(ox_forester *forester, ox_pass *pass) {
     OX_TRY(ox_pass_spread(pass, false));
     forester->recomputed = true;
     forester->trail = (ox_trail){NULL, pass->slots};
-    return settle(forester, pass);
+    OX_TRY(settle(forester, pass));
+    return forest->measure == OX_DISTANCES ? OX_OK : ox_pass_count(pass); // for the work done
 }
 
 ox_status ox_forest_compute(ox_forester *forester) {
@@ -107,6 +110,7 @@ static ox_status regrow(ox_forester *forester, ox_pass *pass) {
 
 static ox_status start_afresh(ox_forester *forester, ox_pass *pass) {
     ox_device_fill(pass->device, pass->work.flood.counters, 0, sizeof pass->counted);
+    pass->counted = (ox_flood_counters){0};
     return compute(forester, pass);
 }
 
@@ -126,12 +130,26 @@ static ox_status choose_and_update(ox_forester *forester, ox_pass *pass, uint64_
     return OX_OK;
 }
 
-static ox_status update(ox_forester *forester, ox_pass *pass) {
-    const ox_flood_state *state = &pass->counted.state;
+// Step 1 for the edited edges themselves, with a count of its cuts and offers over all ranks. A
+// rank can judge a new edge from another only once it has heard of the source. Collective.
+static ox_status sever(ox_forester *forester, ox_pass *pass, uint64_t *news) {
     forester->method->sever(pass);
+    if (pass->graph->slice.partition.ranks > 1) {
+        bool anything_sent;
+        OX_TRY(ox_pass_share_news(pass, news, &anything_sent));
+        if (*news > 0 || !anything_sent)
+            return OX_OK;
+        forester->method->sever(pass);
+    }
     OX_TRY(ox_pass_count(pass));
-    uint64_t news = pass->counted.tally[OX_FOREST_OFFERS] + state->dirty + state->outbox;
-    OX_TRY(ox_world_combine(pass->graph->network->world, &news, 1, 0));
+    *news = pass->counted.tally[OX_FOREST_OFFERS] + pass->counted.state.dirty;
+    return ox_world_combine(pass->graph->network->world, news, 1, 0);
+}
+
+static ox_status update(ox_forester *forester, ox_pass *pass) {
+    uint64_t news;
+    OX_TRY(sever(forester, pass, &news));
+    pass->is_wide = news >= WIDE_NEWS;
     if (news == 0)
         return OX_OK;
     if (forester->impatient)

@@ -12,6 +12,7 @@ typedef struct {
     ox_forest_work work;
     uint64_t slots;
     uint64_t edited;           // the batch's edits times the forest's objectives
+    bool is_wide;              // its floods are expected to change many labels
     ox_flood_counters counted; // as last read
 } ox_pass;
 
@@ -24,6 +25,10 @@ ox_status ox_pass_count(ox_pass *pass);
 // Items for a step that tallies into the flood's counters.
 ox_items ox_pass_items(const ox_pass *pass, uint64_t count);
 ox_items ox_pass_dirty(const ox_pass *pass);
+
+// After the severing: sends its news to the ghosts, and counts the cuts and offers of all ranks.
+// Only if there are any do the ghosts that were cut become seeds. Collective.
+ox_status ox_pass_share_news(ox_pass *pass, uint64_t *news, bool *anything_sent);
 
 // Floods from the seeds until no rank changes. Collective.
 ox_status ox_pass_spread(ox_pass *pass, bool cutting);

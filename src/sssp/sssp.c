@@ -55,18 +55,26 @@ const ox_forester *ox_sssp_forester(const void *state, size_t source) {
 }
 
 // Brings the objectives to a common scale by their geometric means, which a few huge weights do not
-// upset. Only speed depends on it, so it is done again only when the slice has doubled.
-static ox_status gauge_weights(sssp *self) {
+// upset. Only speed depends on it, so it is done again only when a slice has doubled. Ranks must
+// share it for their horizon to mean the same, and several do it only from scratch. Collective.
+static ox_status gauge_weights(sssp *self, bool is_update) {
     ox_graph *graph = self->graph;
-    if (graph->owned_edges <= 2 * self->gauged_edges)
+    ox_world *world = graph->network->world;
+    uint64_t is_due = graph->owned_edges > 2 * self->gauged_edges;
+    if (is_update && world->ranks > 1)
+        return OX_OK;
+    OX_TRY(ox_world_combine(world, &is_due, 0, 1));
+    if (!is_due)
         return OX_OK;
     self->gauged_edges = graph->owned_edges;
     const ox_frame frame = ox_scratch_frame(graph->device);
     ox_report_work work = {.slice = graph->slice};
     for (; work.objective < graph->objectives; work.objective++) {
         uint64_t *tally = ox_scratch_tally(graph->device), sums[4];
-        OX_LAUNCH(graph->device, sssp_gauge, &work, .count = GAUGED_ROWS, .tally = tally);
+        OX_LAUNCH(graph->device, sssp_gauge, &work,
+                  .count = graph->owned_edges > 0 ? GAUGED_ROWS : 0, .tally = tally);
         OX_TRY(ox_device_read(graph->device, sums, tally, sizeof sums));
+        OX_TRY(ox_world_combine(world, sums, OX_COUNT_OF(sums), 0));
         if (sums[2] == 0)
             continue;
         const double degree = (double)sums[1] / (double)sums[0];
@@ -83,7 +91,7 @@ static bool is_followed(const ox_request *request, size_t source) {
 
 static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
     sssp *self = state;
-    OX_TRY(gauge_weights(self));
+    OX_TRY(gauge_weights(self, batch != NULL));
     for (size_t i = 0; i < self->request->source_count; i++) {
         ox_forester *forester = &self->foresters[i];
         const ox_frame frame = ox_scratch_frame(self->graph->device);

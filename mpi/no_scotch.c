@@ -1,0 +1,11 @@
+// Stands for mpi/scotch.c in a build without PT-Scotch.
+#include "mpi/scotch.h"
+
+const char *ox_scotch_version(void) {
+    return NULL;
+}
+
+ox_status ox_scotch_divide(ox_world *world, const ox_scotch_graph *graph, uint32_t parts,
+                           uint64_t *part_of) {
+    return OX_FAIL("this build has no PT-Scotch");
+}

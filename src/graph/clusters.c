@@ -1,0 +1,287 @@
+// Each vertex joins the cluster of the lowest hash within a few hops. That makes one cluster of a
+// small component, and one of about a hundred vertices of a road graph. PT-Scotch then divides the
+// graph of the clusters, in a small part of the time and memory that the whole graph would take.
+//
+// The lines stay on the ranks that read them. In a hop, each rank spreads labels along its lines,
+// and the vertices' homes keep the least.
+#include "graph/clusters.h"
+
+#include "base/memory.h"
+#include "base/tuning.h"
+#include "graph/directory.h"
+#include "graph/halo.h"
+#include "graph/quotient.h"
+#include "kernels/steps.h"
+
+enum {
+    HOPS = 8,            // a smaller graph for PT-Scotch, against passes and a ragged cut
+    CLUSTERS_A_RANK = 4, // at least; heavier ones could not be balanced, and are dissolved
+    // A graph has too little locality if more of it is dissolved, or lies between clusters.
+    MOST_DISSOLVED_PERCENT = 12,
+    MOST_BETWEEN_PERCENT = 33,
+    // PT-Scotch is slow on such a graph, so it gets a sample of the lines: this fraction, or so
+    // many.
+    SAMPLE_DIVISOR = 16,
+    LEAST_SAMPLE = 1 << 20,
+    CHUNKS = 8, // of the lines, at least, so that scratch stays small
+};
+
+// The arrays are on the device.
+typedef struct {
+    ox_network *network;
+    ox_device *device;
+    ox_cluster_plan plan;
+    uint64_t lines, all_lines;
+    ox_index *ends; // two for each line, in vertices.held
+    ox_halo vertices, clusters;
+    uint64_t *held_labels;
+    uint64_t *labels, *weights; // by vertices.homed
+    ox_index *cluster_of;       // the same, in clusters.held
+    uint64_t *cluster_weights;  // by clusters.homed
+    ox_quotient quotient;
+} clustering;
+
+static uint64_t *new_words(ox_device *device, uint64_t count, int fill) {
+    return ox_device_grow(device, NULL, count * sizeof(uint64_t), fill);
+}
+
+// Enters names in a directory, and finds their indices.
+static ox_status index_names(ox_device *device, ox_directory *directory, ox_name *names,
+                             uint64_t count, ox_index *indices) {
+    OX_TRY(ox_directory_add(device, directory, names, count));
+    const ox_halo_work work = {
+        .directory = *directory, .names = {(uint64_t *)names, count, 1}, .indices = indices};
+    OX_LAUNCH(device, halo_find, &work, .count = count);
+    return OX_OK;
+}
+
+static ox_status take_lines(clustering *self, const ox_changes *lines) {
+    ox_device *device = self->device;
+    const size_t chunk = OX_MIN(ox_tuning.chunk_records, lines->count / CHUNKS + 1);
+    self->ends = ox_device_grow(device, NULL, 2 * lines->count * sizeof(ox_index), OX_UNFILLED);
+    ox_directory_clear(device, &self->vertices.held);
+    for (size_t first = 0; first < lines->count; first += chunk) {
+        const size_t count = OX_MIN(chunk, lines->count - first);
+        const ox_frame frame = ox_scratch_frame(device);
+        uint64_t *copy = ox_scratch_copy(device, ox_changes_at(lines, first),
+                                         count * lines->words * sizeof(uint64_t));
+        const ox_registry_work work = {.records = {copy, count, lines->words},
+                                       .ends = 2,
+                                       .names = OX_SCRATCH(device, ox_name, 2 * count)};
+        OX_LAUNCH(device, registry_name, &work, .count = 2 * count);
+        OX_TRY(ox_device_status(device));
+        OX_TRY(index_names(device, &self->vertices.held, work.names, 2 * count,
+                           self->ends + 2 * first));
+        ox_scratch_release(device, frame);
+    }
+    ox_scratch_reset(device);
+    return ox_halo_open(&self->vertices, self->network);
+}
+
+// Gives each vertex a label of its own, and the number of its lines' ends as its weight.
+static ox_status seed(clustering *self) {
+    ox_device *device = self->device;
+    const ox_halo *vertices = &self->vertices;
+    ox_scratch_reset(device);
+    self->held_labels = new_words(device, vertices->held.count, 0);
+    self->labels = new_words(device, vertices->homed.count, 0xff);
+    self->weights = new_words(device, vertices->homed.count, 0);
+    const ox_cluster_work work = {.ends = self->ends,
+                                  .names = vertices->held.names,
+                                  .labels = self->held_labels,
+                                  .weights = self->held_labels};
+    OX_LAUNCH(device, cluster_weigh, &work, .count = 2 * self->lines);
+    OX_TRY(ox_halo_push(vertices, self->held_labels, self->weights, OX_ADD));
+    OX_LAUNCH(device, cluster_seed, &work, .count = vertices->held.count);
+    ox_directory_free(device, &self->vertices.held);
+    return OX_OK;
+}
+
+// The sum, over all ranks, of a step's first tally. Collective.
+static ox_status sum_of(const clustering *self, ox_step step, const ox_cluster_work *work,
+                        uint64_t count, uint64_t *sum) {
+    const ox_frame frame = ox_scratch_frame(self->device);
+    uint64_t *tally = ox_scratch_tally(self->device);
+    ox_device_launch(self->device, step, work, (ox_items){.count = count, .tally = tally});
+    OX_TRY(ox_device_read(self->device, sum, tally, sizeof *sum));
+    ox_scratch_release(self->device, frame);
+    return ox_world_combine(self->network->world, sum, 1, 0);
+}
+
+// Counts the lines whose ends have different held labels, and spreads those to `next`, if it is not
+// NULL. Collective.
+static ox_status spread(const clustering *self, uint64_t *next, uint64_t *between) {
+    const ox_cluster_work work = {
+        .ends = self->ends, .labels = self->held_labels, .next_labels = next};
+    return sum_of(self, ox_step_cluster_spread, &work, self->lines, between);
+}
+
+static ox_status grow_clusters(clustering *self) {
+    const ox_halo *vertices = &self->vertices;
+    for (uint64_t hop = 0, between = 1; hop < HOPS && between > 0; hop++) {
+        const ox_frame frame = ox_scratch_frame(self->device);
+        uint64_t *next = ox_scratch_copy(self->device, self->held_labels,
+                                         vertices->sent_count * sizeof(uint64_t));
+        OX_TRY(spread(self, next, &between));
+        OX_TRY(ox_halo_push(vertices, next, self->labels, OX_KEEP_LEAST));
+        ox_scratch_release(self->device, frame);
+        OX_TRY(ox_halo_pull(vertices, self->labels, self->held_labels));
+    }
+    return OX_OK;
+}
+
+// Gives each cluster a home, which learns its weight. Collective.
+static ox_status weigh_clusters(clustering *self) {
+    ox_device *device = self->device;
+    const uint64_t count = self->vertices.homed.count;
+    ox_halo *clusters = &self->clusters;
+    ox_halo_free(clusters, device);
+    ox_device_free(device, self->cluster_weights);
+    self->cluster_weights = NULL;
+    self->cluster_of =
+        ox_device_grow(device, self->cluster_of, count * sizeof(ox_index), OX_UNFILLED);
+    ox_directory_clear(device, &clusters->held);
+    OX_TRY(index_names(device, &clusters->held, (ox_name *)self->labels, count, self->cluster_of));
+    OX_TRY(ox_halo_open(clusters, self->network));
+    self->cluster_weights = new_words(device, clusters->homed.count, 0);
+
+    const ox_frame frame = ox_scratch_frame(device);
+    const ox_halo_work work = {
+        .indices = self->cluster_of,
+        .from = self->weights,
+        .to = ox_scratch_zeroed(device, clusters->held.count * sizeof(uint64_t)),
+        .merging = OX_ADD};
+    OX_LAUNCH(device, halo_bring, &work, .count = count);
+    OX_TRY(ox_halo_push(clusters, work.to, self->cluster_weights, OX_ADD));
+    ox_scratch_release(device, frame);
+    return OX_OK;
+}
+
+// Gives each vertex, at its home, the value that its cluster has at its own. Collective.
+static ox_status hand_down(const clustering *self, const uint64_t *of_clusters,
+                           uint64_t *of_vertices) {
+    const ox_frame frame = ox_scratch_frame(self->device);
+    uint64_t *held = OX_SCRATCH(self->device, uint64_t, self->clusters.held.count);
+    OX_TRY(ox_halo_pull(&self->clusters, of_clusters, held));
+    const ox_halo_work work = {.indices = self->cluster_of, .from = held, .to = of_vertices};
+    OX_LAUNCH(self->device, halo_take, &work, .count = self->vertices.homed.count);
+    ox_scratch_release(self->device, frame);
+    return OX_OK;
+}
+
+// `dissolved` is the weight of the vertices that are now on their own. Collective.
+static ox_status dissolve_heavy_clusters(clustering *self, uint64_t *dissolved) {
+    const ox_directory *homed = &self->vertices.homed;
+    const uint64_t least_clusters =
+        OX_MAX(CLUSTERS_A_RANK * self->plan.ranks, self->plan.parts / 2);
+    const ox_frame frame = ox_scratch_frame(self->device);
+    const ox_cluster_work work = {.names = homed->names,
+                                  .labels = self->labels,
+                                  .next_labels = OX_SCRATCH(self->device, uint64_t, homed->count),
+                                  .weights = self->weights,
+                                  .heaviest = 2 * self->all_lines / least_clusters};
+    OX_TRY(hand_down(self, self->cluster_weights, work.next_labels));
+    OX_TRY(sum_of(self, ox_step_cluster_dissolve, &work, homed->count, dissolved));
+    ox_scratch_release(self->device, frame);
+    return OX_OK;
+}
+
+// Makes each vertex's label the value of its cluster in the quotient, and counts the lines between
+// different values. Collective.
+static ox_status relabel(clustering *self, uint64_t *between) {
+    const ox_frame frame = ox_scratch_frame(self->device);
+    const uint64_t *values =
+        ox_scratch_copy(self->device, self->quotient.values, self->quotient.count * sizeof *values);
+    OX_TRY(hand_down(self, values, self->labels));
+    ox_scratch_release(self->device, frame);
+    if (between == NULL)
+        return OX_OK;
+    OX_TRY(ox_halo_pull(&self->vertices, self->labels, self->held_labels));
+    return spread(self, NULL, between);
+}
+
+// Hands the quotient about `wanted` of the `between` lines that join clusters. Collective.
+static ox_status join_clusters(clustering *self, uint64_t between, uint64_t wanted) {
+    ox_device *device = self->device;
+    ox_scratch_reset(device);
+    ox_cluster_work work = {.ends = self->ends,
+                            .labels = self->held_labels,
+                            .kept_hash =
+                                wanted < between ? UINT64_MAX / between * wanted : UINT64_MAX,
+                            .arc_count = ox_scratch_zeroed(device, sizeof(uint64_t))};
+    uint64_t count;
+    OX_LAUNCH(device, cluster_list_arcs, &work, .count = self->lines);
+    OX_TRY(ox_device_read(device, &count, work.arc_count, sizeof count));
+    ox_device_fill(device, work.arc_count, 0, sizeof count);
+    work.arcs = OX_SCRATCH(device, uint64_t, count);
+    OX_LAUNCH(device, cluster_list_arcs, &work, .count = self->lines);
+    OX_TRY(ox_quotient_join(&self->quotient, (ox_records){work.arcs, count, 1}));
+    ox_scratch_reset(device);
+    return OX_OK;
+}
+
+// Leaves the places in self->labels. Collective.
+static ox_status divide(clustering *self, bool is_dissolved, ox_cluster_report *report) {
+    ox_quotient *quotient = &self->quotient;
+    uint64_t between;
+    OX_TRY(ox_quotient_open(quotient, self->network, self->cluster_weights,
+                            self->clusters.homed.count));
+    OX_TRY(relabel(self, &between));
+    const bool is_local = !is_dissolved && 100 * between <= MOST_BETWEEN_PERCENT * self->all_lines;
+    report->gave_up = !is_local && self->plan.may_give_up;
+    if (report->gave_up)
+        return OX_OK;
+    OX_TRY(
+        join_clusters(self, between,
+                      is_local ? between : OX_MAX(self->all_lines / SAMPLE_DIVISOR, LEAST_SAMPLE)));
+    OX_TRY(ox_quotient_divide(quotient, self->plan.parts, &report->used_scotch));
+    for (uint64_t i = 0; i < quotient->count; i++)
+        quotient->values[i] = quotient->parts[i] * self->plan.ranks / self->plan.parts;
+    OX_TRY(relabel(self, &report->cut));
+    for (uint64_t i = 0; i < quotient->count; i++)
+        quotient->values[i] = ox_place_in(quotient->parts[i], quotient->first + i);
+    return relabel(self, NULL);
+}
+
+static ox_status place(clustering *self, const ox_changes *lines, ox_cluster_report *report) {
+    OX_TRY(ox_world_combine(self->network->world, &self->all_lines, 1, 0));
+    OX_TRY(take_lines(self, lines));
+    OX_TRY(seed(self));
+    OX_TRY(grow_clusters(self));
+    OX_TRY(weigh_clusters(self));
+    uint64_t dissolved;
+    OX_TRY(dissolve_heavy_clusters(self, &dissolved));
+    const bool is_dissolved = 100 * dissolved > 2 * self->all_lines * MOST_DISSOLVED_PERCENT;
+    report->gave_up = is_dissolved && self->plan.may_give_up;
+    if (report->gave_up)
+        return OX_OK;
+    if (dissolved > 0)
+        OX_TRY(weigh_clusters(self));
+    return divide(self, is_dissolved, report);
+}
+
+ox_status ox_place_by_clusters(ox_network *network, const ox_changes *lines, ox_cluster_plan plan,
+                               ox_registry *registry, ox_cluster_report *report) {
+    ox_device *device = &network->device;
+    clustering self = {.network = network,
+                       .device = device,
+                       .plan = plan,
+                       .lines = lines->count,
+                       .all_lines = lines->count};
+    *report = (ox_cluster_report){0};
+    const ox_status status = place(&self, lines, report);
+    if (status == OX_OK && !report->gave_up) {
+        *registry = (ox_registry){self.vertices.homed, self.labels, plan.parts};
+        self.vertices.homed = (ox_directory){0};
+        self.labels = NULL;
+    }
+    ox_halo_free(&self.vertices, device);
+    ox_halo_free(&self.clusters, device);
+    ox_quotient_free(&self.quotient);
+    void *arrays[] = {self.ends,    self.held_labels, self.labels,
+                      self.weights, self.cluster_of,  self.cluster_weights};
+    for (size_t i = 0; i < OX_COUNT_OF(arrays); i++)
+        ox_device_free(device, arrays[i]);
+    ox_scratch_reset(device);
+    return status;
+}

@@ -1,5 +1,5 @@
 add_library(ox_kernels STATIC device.c scratch.c steps.c
-            cpu/backend.c cpu/flood.c cpu/heavy.c cpu/primitives.c cpu/steps.c)
+            cpu/backend.c cpu/flood.c cpu/heavy.c cpu/primitives.c cpu/sort_row.c cpu/steps.c)
 target_link_libraries(ox_kernels PUBLIC ox_base OpenMP::OpenMP_C)
 
 # Counting in bit matrices is mostly counting bits, for which x86 has an instruction.

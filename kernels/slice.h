@@ -52,11 +52,14 @@ typedef struct {
     ox_index count;
 } ox_directory;
 
-// Runs of 16 names share a cache line, and a collision moves a whole run past the next one.
+// Runs of 16 names share a cache line. The golden ratio spreads consecutive runs almost without a
+// collision. After one, a thorough hash takes over, and moves a whole run past the next one.
 OX_INLINE uint64_t ox_directory_probe(const ox_directory *directory, ox_name name,
                                       uint64_t attempt) {
-    return (ox_mix((uint64_t)name >> 4) * 16 + (uint64_t)name % 16 + attempt * 17) &
-           directory->mask;
+    const uint64_t run = (uint64_t)name >> 4, lines = (directory->mask >> 4) + 1;
+    const uint64_t line =
+        attempt == 0 ? (run * 0x9e3779b97f4a7c15ULL >> 32) * lines >> 32 : ox_mix(run);
+    return (line * 16 + (uint64_t)name % 16 + attempt * 17) & directory->mask;
 }
 
 // The index of a name, or OX_NO_INDEX.

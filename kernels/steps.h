@@ -88,10 +88,12 @@
     EACH(patch_size_row, ox_patch_work) \
     EACH(patch_bound, ox_patch_work) \
     TEAM(patch_tell_row, ox_patch_work) \
-    EACH(patch_name_far_end, ox_patch_work) \
-    EACH(patch_learn_edge, ox_patch_work) \
+    TEAM(patch_learn_row, ox_patch_work) \
+    EACH(patch_learn_stranger, ox_patch_work) \
+    TEAM(patch_close_row, ox_patch_work) \
     EACH(patch_widest, ox_patch_work) \
-    EACH(patch_key, ox_build_work) \
+    TEAM(patch_sort_row, ox_build_work) \
+    TEAM(patch_key, ox_build_work) \
     EACH(patch_distinguish, ox_build_work) \
     EACH(patch_build_end, ox_build_work) \
     EACH(patch_build_row, ox_build_work) \
@@ -128,6 +130,8 @@
     EACH(cycles_order, ox_choice_work) \
     TEAM(cycles_gauge_mutuals, ox_choice_work) \
     EACH(cycles_choose_root, ox_choice_work) \
+    TEAM(cycles_taint, ox_choice_work) \
+    EACH(cycles_set_apart, ox_choice_work) \
     EACH(cycles_mark, ox_choice_work) \
     EACH(cycles_unmark, ox_choice_work) \
     TEAM(cycles_survey, ox_island_work) \

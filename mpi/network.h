@@ -36,8 +36,7 @@ typedef struct {
     ox_records records;  // in scratch, in the order of their senders
     uint64_t everywhere; // how many all ranks sent together
     bool flagged;        // whether any rank raised the flag
-    uint32_t
-        *order; // from ox_route_in_order, in scratch: the number of each record that this rank sent
+    uint32_t *order;     // after routing, in scratch: the number of each record that this rank sent
 } ox_delivery;
 
 // Sends network->send_counts[r] consecutive records to each rank r, and fills receive_counts. The

@@ -24,7 +24,7 @@ ox_status ox_divide_names(ox_world *world, ox_sample sample, size_t parts, uint6
 ox_status ox_route(ox_network *network, const ox_partition *partition, ox_records records,
                    uint32_t ends, ox_delivery *delivery);
 
-// The same, and sure to fill delivery->order, even on a single rank.
+// The same, but fills delivery->order on a single rank too.
 ox_status ox_route_in_order(ox_network *network, const ox_partition *partition, ox_records records,
                             uint32_t ends, ox_delivery *delivery);
 

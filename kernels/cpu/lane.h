@@ -132,6 +132,8 @@ OX_ITEM uint32_t ox_team_cas32(const ox_lane *lane, uint32_t *at, uint32_t expec
     return old;
 }
 
+void ox_team_sort_row(const ox_lane *lane, ox_index *ends, uint32_t length, uint32_t bits);
+
 // NOLINTBEGIN(bugprone-macro-parentheses): `end` and `its_tag` are names to declare
 #define OX_SHARE_RUNS(run, lane, end, its_tag, ...)                    \
     do {                                                               \

@@ -118,6 +118,27 @@ OX_ITEM void ox_team_sync(const ox_lane *lane) {
         __syncthreads();
 }
 
+// Batcher's bitonic network, in the form whose comparisons all point one way, so that the places
+// past the row's end can be left out.
+OX_ITEM void ox_team_sort_row(const ox_lane *lane, ox_index *ends, uint32_t length, uint32_t bits) {
+    for (uint32_t half = 1; half < length; half *= 2) {
+        for (uint32_t span = half; span > 0; span /= 2) {
+            for (uint32_t pair = lane->index;; pair += lane->size) {
+                const uint32_t low = (pair & ~(span - 1)) * 2 + (pair & (span - 1));
+                const uint32_t high = low ^ (span == half ? 2 * span - 1 : span);
+                if (low >= length)
+                    break;
+                if (high >= length)
+                    continue;
+                const ox_index first = ends[low], second = ends[high];
+                if (first << 1 > second << 1)
+                    ends[low] = second, ends[high] = first;
+            }
+            ox_team_sync(lane);
+        }
+    }
+}
+
 template <typename Combine> OX_ITEM uint64_t ox_warp_reduce(uint64_t value, Combine combine) {
 #pragma unroll
     for (int distance = 16; distance > 0; distance /= 2)

@@ -12,6 +12,12 @@ typedef struct {
     uint64_t *order;
     uint32_t *mutuals;
     ox_index first; // root
+    // On several ranks.
+    uint8_t
+        *taint; // for each owned vertex: the hops from the nearest ghost to it, or 0 if too many
+    uint32_t hop;
+    ox_ends *remote; // the items that may need other ranks' rows
+    uint32_t *remote_count;
     // In an update.
     const ox_edit *edits; // of both sides
     uint32_t out_edits, operation;
@@ -47,6 +53,46 @@ OX_ITEM void ox_cycles_choose_root(const ox_choice_work *work, uint64_t i, ox_la
     const ox_index root = ox_is_owned(&work->slice, vertex) ? vertex : OX_NO_INDEX;
     const ox_ends item = {root, root};
     work->items[i] = item;
+}
+
+// Team item: a vertex. If it is `hop` hops from a ghost, passes the taint on. Rows that reach the
+// same vertex all write the same.
+OX_ITEM bool ox_cycles_taint(const ox_choice_work *work, uint64_t i, ox_lane *lane) {
+    const ox_slice *slice = &work->slice;
+    if (work->hop == 0 ? ox_is_owned(slice, (ox_index)i) : work->taint[i] != work->hop)
+        return true;
+    const ox_run row = ox_run_of(&slice->side[OX_OUT], (ox_index)i);
+    if (ox_team_too_small(lane, row.length))
+        return false;
+    OX_TEAM_FOR (j, row.length, lane)
+        if (work->taint[row.ends[j]] == 0 && ox_is_owned(slice, row.ends[j]))
+            work->taint[row.ends[j]] = (uint8_t)(work->hop + 1);
+    return true;
+}
+
+// Whether the vertex, and all that its row on this side leads to, are sure to be owned.
+OX_ITEM bool ox_cycles_is_inland(const ox_slice *slice, uint32_t side, ox_index vertex) {
+    const ox_run row = ox_run_of(&slice->side[side], vertex);
+    return ox_is_owned(slice, vertex) &&
+           (row.length == 0 || (row.ends[row.length - 1] & ~OX_EDGE_MARK) < slice->first_ghost);
+}
+
+// Item: a root, if there is a taint, or else a changed edge. Moves it to the remote items, unless
+// the slice holds all its cycles.
+OX_ITEM void ox_cycles_set_apart(const ox_choice_work *work, uint64_t i, ox_lane *lane) {
+    const ox_ends item = work->items[i], none = {OX_NO_INDEX, OX_NO_INDEX};
+    if (item.start == OX_NO_INDEX)
+        return;
+    const bool is_local = work->taint != NULL
+                              ? work->taint[item.start] == 0
+                              : work->longest <= 4 &&
+                                    ox_cycles_is_inland(&work->slice, OX_OUT, item.start) &&
+                                    ox_cycles_is_inland(&work->slice, OX_IN, item.goal);
+    lane->tally[0] += is_local;
+    if (is_local)
+        return;
+    work->remote[ox_claim32(work->remote_count, 1)] = item;
+    work->items[i] = none;
 }
 
 OX_ITEM uint64_t ox_cycles_row_length(const ox_choice_work *work, uint32_t side, ox_index vertex) {

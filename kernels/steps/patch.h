@@ -50,13 +50,13 @@ OX_INLINE bool ox_portion_holds(ox_portion portion, ox_name name) {
 //
 // A question about a row is the vertex's name, a label, a portion, and the first and the number
 // wanted of the edges into that portion. The answer is the label and how many such edges there are;
-// or for each edge, the far end's name with the edge's mark in the top bit, and a label. A label is
-// the vertex's index, the side, and the edge's place among those of this turn.
+// or for each edge, the far end's name with the edge's mark in the top bit. A label is the vertex's
+// index, the side, and the first edge's place among those of this turn.
 enum {
     OX_VERTEX_QUESTION_WORDS = 2,
     OX_VERTEX_ANSWER_WORDS = 4,
     OX_ROW_QUESTION_WORDS = 4,
-    OX_ROW_ANSWER_WORDS = 2,
+    OX_LENGTH_ANSWER_WORDS = 2,
 };
 
 OX_INLINE uint32_t ox_label_side(uint64_t label) {
@@ -66,7 +66,7 @@ OX_INLINE uint32_t ox_label_side(uint64_t label) {
 // Some of the edges that a hop wants of one side, which are numbered row after row.
 typedef struct {
     uint64_t begin, end;
-    uint64_t *edges; // where they go: near << 33 | far << 1 | mark
+
 } ox_stretch;
 
 typedef struct {
@@ -77,6 +77,8 @@ typedef struct {
     ox_patch_vertex *vertices;
     uint64_t *order;
     uint32_t *mutuals;
+    ox_row *rows[OX_SIDES]; // as fetched
+    ox_index *ends;
     const ox_ends *items;
     ox_ends *patch_items;
 
@@ -87,12 +89,15 @@ typedef struct {
     ox_portion portion;       // unless it is whole, this hop takes every middle, items too
     ox_index candidates;      // the vertices that were known when the hop began
     uint64_t *starts;         // of each candidate's out-row, and then in-row, among the hop's edges
+    ox_offset hop_start;      // of the hop's edges in `ends`
     ox_stretch turn[OX_SIDES];
-    uint32_t *asked; // questions so far
+    uint32_t *asked; // questions, or strangers, so far
     ox_records questions, answers;
+    const uint32_t *sent_order; // of this rank's questions
     ox_name *names;
-    uint64_t *places; // a count for each item, then the prefix sums
-    uint64_t *bounds; // for each rank and one more: where its questions, then answers, begin
+    ox_offset *strangers; // where each of `names` goes in `ends`
+    uint64_t *places;     // a count for each item, then the prefix sums
+    uint64_t *bounds;     // for each rank and one more: where its questions, then answers, begin
 } ox_patch_work;
 
 // Item: an item of the wave.
@@ -213,9 +218,10 @@ OX_ITEM void ox_patch_learn_length(const ox_patch_work *work, uint64_t i, ox_lan
     work->vertices[answer[0] >> 32].length[ox_label_side(answer[0])] = (uint32_t)answer[1];
 }
 
-// Item: a question that has arrived.
+// Item: a question that has arrived, or with `sent_order` one that was sent.
 OX_ITEM void ox_patch_size_row(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
-    work->places[i] = (uint32_t)ox_record(&work->questions, i)[3];
+    work->places[i] = (uint32_t)ox_record(&work->questions,
+                                          work->sent_order != NULL ? work->sent_order[i] : i)[3];
 }
 
 // Item: a rank, or one past the last.
@@ -241,32 +247,62 @@ OX_ITEM bool ox_patch_tell_row(const ox_patch_work *work, uint64_t i, ox_lane *l
         met += is_whole ? ox_team_size(lane) : (uint32_t)ox_team_sum(lane, is_held);
         if (!is_held || place >= count)
             continue;
-        uint64_t *answer = ox_record(&work->answers, work->places[i] + place);
-        answer[0] = (uint64_t)name | (uint64_t)(end & OX_EDGE_MARK) << 32;
-        answer[1] = question[1] + place;
+        work->answers.data[work->places[i] + place] =
+            (uint64_t)name | (uint64_t)(end & OX_EDGE_MARK) << 32;
     }
     return true;
 }
 
-// Item: an answer that has arrived.
-OX_ITEM void ox_patch_name_far_end(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
-    work->names[i] = ox_change_end(ox_record(&work->answers, i), 0);
+// Team item: a question that was sent. Enters its answers in their row, and lists the strangers:
+// the far ends that the patch does not have yet.
+OX_ITEM bool ox_patch_learn_row(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
+    const uint64_t *question = ox_record(&work->questions, work->sent_order[i]);
+    const uint32_t count = (uint32_t)question[3];
+    if (ox_team_too_small(lane, count))
+        return false;
+    const ox_offset first =
+        work->hop_start + work->turn[ox_label_side(question[1])].begin + (question[1] & INT32_MAX);
+    const uint64_t *answers = work->answers.data + work->places[i];
+    OX_TEAM_FOR (j, count, lane) {
+        const ox_name name = ox_change_end(answers, j);
+        const ox_index far = ox_directory_find(&work->directory, name);
+        work->ends[first + j] =
+            (far != OX_NO_INDEX ? far : 0) | ((ox_index)(answers[j] >> 32) & OX_EDGE_MARK);
+        if (far != OX_NO_INDEX)
+            continue;
+        const uint32_t at = ox_claim32(work->asked, 1);
+        work->names[at] = name;
+        work->strangers[at] = first + j;
+    }
+    return true;
 }
 
-// Item: an answer that has arrived. Items that reach the same vertex all write the same hops.
-OX_ITEM void ox_patch_learn_edge(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
-    const uint64_t *answer = ox_record(&work->answers, i);
-    const uint32_t side = ox_label_side(answer[1]);
-    const uint64_t near = answer[1] >> 32,
-                   far = ox_directory_find(&work->directory, work->names[i]);
-    work->turn[side].edges[answer[1] & INT32_MAX] = near << 33 | far << 1 | answer[0] >> 63;
-    if (work->hop >= work->reach[side])
-        return;
-    if (work->vertices[far].hops[side] == 0)
-        work->vertices[far].hops[side] = (uint8_t)(work->hop + 2);
-    work->vertices[far].is_middle[side] = true;
-    if (work->lower_only && work->order[near] > ox_load64(&work->vertices[far].ceiling))
-        ox_atomic_max64(&work->vertices[far].ceiling, work->order[near]);
+// Item: a stranger that the patch now has.
+OX_ITEM void ox_patch_learn_stranger(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
+    work->ends[work->strangers[i]] |= ox_directory_find(&work->directory, work->names[i]);
+}
+
+// Team item: a row of the candidates, after the hop. Notes where it is, and what it leads to. Rows
+// that reach the same vertex all write the same hops.
+OX_ITEM bool ox_patch_close_row(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
+    const uint32_t side = i >= work->candidates;
+    const uint64_t near = i - (uint64_t)side * work->candidates;
+    const uint32_t length = (uint32_t)(work->starts[i + 1] - work->starts[i]);
+    const uint32_t followed = work->hop < work->reach[side] ? length : 0;
+    if (ox_team_too_small(lane, followed))
+        return false;
+    const ox_row row = {work->hop_start + work->starts[i], length, length};
+    if (length > 0 && ox_lane_index(lane) == 0)
+        work->rows[side][near] = row;
+    OX_TEAM_FOR (j, followed, lane) {
+        ox_patch_vertex *far = &work->vertices[work->ends[row.start + j] & ~OX_EDGE_MARK];
+        if (far->hops[side] == 0)
+            far->hops[side] = (uint8_t)(work->hop + 2);
+        far->is_middle[side] = true;
+        if (work->lower_only && work->order[near] > ox_load64(&far->ceiling))
+            ox_atomic_max64(&far->ceiling, work->order[near]);
+    }
+    return true;
 }
 
 // Item: a vertex of the slice. Leaves the length of the longest row in places[0].

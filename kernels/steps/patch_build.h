@@ -1,4 +1,4 @@
-// Steps that sort a patch's fetched edges into the rows of one side.
+// Steps that put a patch's fetched rows in order, or join them into rows of both sides.
 #ifndef OX_KERNELS_STEPS_PATCH_BUILD_H
 #define OX_KERNELS_STEPS_PATCH_BUILD_H
 
@@ -6,21 +6,38 @@
 #include "kernels/lane.h"
 
 typedef struct {
-    const uint64_t *edges; // one stretch of them: near << 33 | far << 1 | mark
-    bool turned;           // it was fetched for the other side
-    uint64_t edge_count;   // before that stretch, and in the end of all
+    ox_side fetched; // the rows of all sides fill one arena, without gaps
+    bool turned;     // these were fetched for the other side
+    uint64_t edge_count;
     uint32_t index_bits;
     ox_pairs sorted;
     uint64_t *places; // a flag for each sorted edge, then the prefix sums
     ox_side built;
 } ox_build_work;
 
-// Item: an edge of a stretch. Its key is row, end and mark.
-OX_ITEM void ox_patch_key(const ox_build_work *work, uint64_t i, ox_lane *lane) {
-    const uint64_t edge = work->edges[i], near = edge >> 33, far = (uint32_t)(edge >> 1);
-    const uint64_t row = work->turned ? far : near, end = work->turned ? near : far;
-    work->sorted.keys[work->edge_count + i] = (row << work->index_bits | end) << 1 | (edge & 1);
-    work->sorted.values[work->edge_count + i] = 0;
+// Team item: a vertex of the patch.
+OX_ITEM bool ox_patch_sort_row(const ox_build_work *work, uint64_t vertex, ox_lane *lane) {
+    const ox_row row = work->fetched.rows[vertex];
+    if (ox_team_too_small(lane, 4 * (uint64_t)row.length))
+        return false;
+    ox_team_sort_row(lane, work->fetched.arena.ends + row.start, row.length, work->index_bits);
+    return true;
+}
+
+// Team item: a vertex of the patch. The key of each of its fetched edges is row, end and mark.
+OX_ITEM bool ox_patch_key(const ox_build_work *work, uint64_t near, ox_lane *lane) {
+    const ox_row fetched = work->fetched.rows[near];
+    if (ox_team_too_small(lane, fetched.length))
+        return false;
+    OX_TEAM_FOR (i, fetched.length, lane) {
+        const ox_offset edge = fetched.start + i;
+        const ox_index marked = work->fetched.arena.ends[edge];
+        const uint64_t far = marked & ~OX_EDGE_MARK;
+        const uint64_t row = work->turned ? far : near, end = work->turned ? near : far;
+        work->sorted.keys[edge] = (row << work->index_bits | end) << 1 | marked >> 31;
+        work->sorted.values[edge] = 0;
+    }
+    return true;
 }
 
 // Item: a sorted edge. An edge may have come in both an out-row and an in-row.

@@ -1,6 +1,6 @@
-// A single rank counts in its slice. Several each fetch the rows that a wave of their items can
-// need, and run the same steps there. Islands need no other rows, so they are always counted in the
-// slice.
+// A rank counts in its slice the items whose cycles cannot leave it, which on a single rank are
+// all. For the others it fetches the rows that a wave of them can need, and runs the same steps
+// there.
 #include "cycles/census.h"
 
 #include "base/tuning.h"
@@ -21,6 +21,8 @@ typedef struct {
     uint64_t count;
     double from, to;
     ox_finds *finds;
+    uint8_t *taint; // on several ranks, from scratch: as in ox_choice_work
+    bool is_in_patch;
 } hand;
 
 void ox_census_free(ox_census *census) {
@@ -59,7 +61,7 @@ static void count(const ox_census *census, const hand *items) {
                    fast_words = ox_device_sizes(device).words[OX_BLOCK];
     const bool are_roots = work->scene.order != NULL;
     ox_items launch = {.count = items->count, .tally = items->finds->tally};
-    if (are_roots && is_alone(census))
+    if (are_roots && !items->is_in_patch)
         launch.bulk = work->scene.side[OX_OUT].rows + work->scene.first;
     aim_meter(census, items, work->longest <= 4);
     if (!are_roots) {
@@ -99,6 +101,7 @@ static ox_status count_in_waves(ox_census *census, const hand *items, bool are_r
         if (!more)
             return OX_OK;
         hand some = *items;
+        some.is_in_patch = true;
         some.work.scene = wave.scene;
         some.work.second_hops_only = wave.is_later;
         some.count = wave.count;
@@ -107,6 +110,29 @@ static ox_status count_in_waves(ox_census *census, const hand *items, bool are_r
         if (some.count > 0)
             count(census, &some);
     }
+}
+
+// Collective.
+static ox_status count_across_ranks(ox_census *census, const hand *items, bool are_roots) {
+    ox_device *device = census->graph->device;
+    uint64_t *tally = ox_scratch_tally(device), counted[2] = {0, 0}; // local items, and remote
+    OX_TRY(ox_device_status(device));
+    const ox_choice_work work = {.slice = census->graph->slice,
+                                 .items = (ox_ends *)items->work.scene.items,
+                                 .longest = census->longest,
+                                 .taint = items->taint,
+                                 .remote = OX_SCRATCH(device, ox_ends, items->count),
+                                 .remote_count = (uint32_t *)(tally + 1)};
+    OX_LAUNCH(device, cycles_set_apart, &work, .count = items->count, .tally = tally);
+    OX_TRY(ox_device_read(device, counted, tally, sizeof counted));
+    hand local = *items, remote = *items;
+    local.to = remote.from = items->from + (items->to - items->from) * (double)counted[0] /
+                                               (double)OX_MAX(counted[0] + counted[1], 1);
+    remote.work.scene.items = work.remote;
+    remote.count = counted[1];
+    if (counted[0] > 0)
+        count(census, &local);
+    return count_in_waves(census, &remote, are_roots);
 }
 
 // Counts the islands among the roots in hand, and takes their roots out.
@@ -169,7 +195,7 @@ static ox_status take(ox_census *census, const hand *all, bool are_roots) {
         if (is_alone(census))
             count(census, &items);
         else
-            OX_TRY(count_in_waves(census, &items, are_roots));
+            OX_TRY(count_across_ranks(census, &items, are_roots));
         ox_scratch_release(device, frame);
     }
     return OX_OK;
@@ -191,15 +217,20 @@ ox_status ox_census_of_roots(ox_census *census, ox_finds *finds) {
     const ox_index vertices = census->graph->slice.directory.count;
     const ox_frame frame = ox_scratch_frame(device);
     ox_choice_work work = {.slice = census->graph->slice, .longest = census->longest};
-    if (is_alone(census)) { // a patch gets its vertices' order from their owners
-        work.order = OX_SCRATCH(device, uint64_t, vertices);
-        OX_LAUNCH(device, cycles_order, &work, .count = vertices);
+    work.order = OX_SCRATCH(device, uint64_t, vertices);
+    OX_LAUNCH(device, cycles_order, &work, .count = vertices);
+    if (!is_alone(census)) { // a cycle through a ghost reaches each of its vertices in fewer hops
+                             // than it has
+        work.taint = ox_scratch_zeroed(device, vertices);
+        for (; work.hop + 1 < census->longest; work.hop++)
+            OX_LAUNCH(device, cycles_taint, &work, .count = vertices);
     }
     if (census->longest == 5) {
         work.mutuals = OX_SCRATCH(device, uint32_t, vertices);
         OX_LAUNCH(device, cycles_gauge_mutuals, &work, .count = vertices);
     }
     hand all = all_of(census, vertices, finds);
+    all.taint = work.taint;
     all.work.scene.order = work.order;
     all.work.scene.mutuals = work.mutuals;
     OX_TRY(take(census, &all, true));

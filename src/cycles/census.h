@@ -14,7 +14,7 @@ typedef struct {
 } ox_census;
 
 typedef struct {
-    const ox_ends *items; // on the device, in the slice's indices; their edges are marked
+    ox_ends *items; // on the device, in the slice's indices, to use up; their edges are marked
     uint64_t count;
     const uint64_t *estimate; // optional, with the wager, as in ox_cycles_work
     ox_wager wager;

@@ -12,15 +12,14 @@ enum { LONGEST_SPLIT = 4 };
 
 static ox_patch_limits limits_of(const ox_waves *waves, uint64_t budget) {
     return ox_patch_limits_of(budget / 8 * OX_PATCH_EIGHTHS, waves->vertices,
-                              waves->census->graph->slice.partition.ranks);
+                              waves->census->graph->slice.partition.ranks,
+                              waves->census->longest > LONGEST_SPLIT);
 }
 
 // The rows within h hops of an end hold the h + 1 edges of a path next to that end. A root's count
 // of false squares also needs both of its own rows, which hop 0 gives.
-static ox_status begin(ox_waves *waves) {
+static void begin(ox_waves *waves) {
     const ox_census *census = waves->census;
-    waves->vertices = census->graph->owned_vertices;
-    OX_TRY(ox_world_combine(census->graph->network->world, &waves->vertices, 1, 0));
     const uint32_t path_edges = waves->are_roots ? census->longest : census->longest - 1;
     const uint32_t hops = OX_MAX(path_edges, 2U) - 2;
     waves->request = (ox_patch_request){.reach = {(hops + 1) / 2, hops / 2},
@@ -30,8 +29,6 @@ static ox_status begin(ox_waves *waves) {
                                         .limits = limits_of(waves, census->memory_budget),
                                         .most_hashes = OX_ALL_HASHES};
     waves->size = OX_MAX(waves->request.limits.edges / 4, 1);
-    waves->frame = ox_scratch_frame(census->graph->device);
-    return OX_OK;
 }
 
 // The least budget of two digits or so that lets a patch have these edges, as an option's value.
@@ -122,15 +119,18 @@ ox_status ox_waves_next(ox_waves *waves, ox_wave *wave, bool *more) {
     ox_patch *patch = &waves->census->patch;
     ox_patch_request *request = &waves->request;
     if (waves->size == 0)
-        OX_TRY(begin(waves));
+        waves->frame = ox_scratch_frame(graph->device);
     ox_scratch_release(graph->device, waves->frame);
     // Counting can take hours, which must not pass for a transfer that hangs.
     OX_TRY(ox_device_wait(graph->device));
-    enum { UNFINISHED, NEEDED, NEWS };
-    uint64_t news[NEWS] = {waves->done < waves->count, waves->needed};
+    enum { VERTICES, SUMS, UNFINISHED = SUMS, NEEDED, NEWS };
+    uint64_t news[NEWS] = {graph->owned_vertices, waves->done < waves->count, waves->needed};
     ox_meter_set(&graph->device->meter->is_waiting, 1);
-    OX_TRY(ox_world_combine(graph->network->world, news, 0, NEWS));
+    OX_TRY(ox_world_combine(graph->network->world, news, SUMS, NEWS - SUMS));
     ox_meter_set(&graph->device->meter->is_waiting, 0);
+    waves->vertices = news[VERTICES];
+    if (waves->size == 0)
+        begin(waves);
     if (news[NEEDED] > 0)
         return refuse(waves, news[NEEDED]);
     *wave = (ox_wave){0};

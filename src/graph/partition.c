@@ -8,13 +8,13 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "graph/blocks.h"
 #include "graph/clusters.h"
-#include "mpi/route.h"
 #include "mpi/scotch.h"
 
 enum {
     SAMPLED_LINES = 1 << 16, // over all ranks; a graph with no more is small
-    MOST_BLOCK_SAMPLES = 8192,
+
     // A file gets this many parts, and `auto` judges it for this many ranks.
     STORED_PARTS = 256,
     STORED_RANKS = 8,
@@ -31,22 +31,6 @@ typedef struct {
     uint64_t *last_names; // of the blocks, on the host
     ox_division *division;
 } divider;
-
-// Ranges of names with about equal shares of the edges' ends. Collective.
-static ox_status divide_into_blocks(divider *self) {
-    const ox_changes *changes = &self->list->changes;
-    const size_t ranks = self->plan.ranks;
-    const size_t count =
-        changes->count == 0 ? 0 : OX_MIN(OX_SAMPLES_A_PART * ranks, MOST_BLOCK_SAMPLES);
-    OX_NEW(self->last_names, ranks + count);
-    ox_name *names = (ox_name *)self->last_names + ranks;
-    for (size_t i = 0; i < count; i++)
-        names[i] = ox_change_end(
-            ox_changes_at(changes, ox_share_start(changes->count, i, count) % changes->count),
-            ox_mix(i) % 2);
-    return ox_divide_names(self->network->world, (ox_sample){names, count, changes->count}, ranks,
-                           self->last_names);
-}
 
 // What a sample of the edges shows. Every rank finds the same.
 typedef struct {
@@ -171,7 +155,9 @@ static ox_status divide(divider *self, ox_partition_choice choice) {
         return OX_OK;
     if (choice == OX_PARTITION_SCOTCH || choice == OX_PARTITION_CLUSTERS)
         return divide_by_clusters(self, &(ox_cluster_report){0});
-    OX_TRY(divide_into_blocks(self));
+    OX_NEW(self->last_names, self->plan.ranks);
+    OX_TRY(ox_divide_into_blocks(self->network->world, &self->list->changes, self->plan.ranks,
+                                 self->last_names));
     if (choice == OX_PARTITION_AUTO)
         OX_TRY(choose(self));
     if (division->kind != OX_PARTITION_BLOCK)

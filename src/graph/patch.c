@@ -1,5 +1,5 @@
 // Each hop asks about the vertices met so far, to learn whether their rows fit, and then for the
-// rows. At the end the fetched edges are sorted into rows.
+// rows, which arrive as names and go straight to their places. At the end each row is sorted.
 //
 // Questions go out in turns of a bounded size, so that a rank can answer even if all the others ask
 // it at once.
@@ -11,20 +11,23 @@
 
 // The most bytes that each thing can take, with a third to spare for the pool's gaps.
 enum {
-    EDGE_BYTES = 72,    // its record, its ends in both sides, and sorting it
-    VERTEX_BYTES = 192, // its entries in the resident arrays, a copy as they grow, and its rows
-    ASKING_BYTES = 220, // for each record that a rank asks for in a turn
-    SERVING_BYTES = 96, // and for each that it is asked for
-    TURN_DIVISOR = 6,   // a turn has this fraction of the memory
+    EDGE_BYTES = 12,        // its end, and a copy as the arena grows
+    JOINED_EDGE_BYTES = 72, // also its ends in both sides, and sorting it
+    VERTEX_BYTES = 192,     // its entries in the resident arrays, a copy as they grow, and its rows
+    ASKING_BYTES = 220,     // for each record that a rank asks for in a turn
+    SERVING_BYTES = 96,     // and for each that it is asked for
+    TURN_DIVISOR = 6,       // a turn has this fraction of the memory
+    LONGEST_TURN = 1 << 20, // longer ones would save few exchanges
 };
 
-ox_patch_limits ox_patch_limits_of(uint64_t bytes, uint64_t vertices, uint32_t ranks) {
+ox_patch_limits ox_patch_limits_of(uint64_t bytes, uint64_t vertices, uint32_t ranks, bool joined) {
     const uint64_t turn = bytes / TURN_DIVISOR / (ASKING_BYTES + (uint64_t)SERVING_BYTES * ranks);
-    const uint64_t rest = bytes - bytes / TURN_DIVISOR;
-    const uint64_t edges = OX_MAX(rest / (EDGE_BYTES + VERTEX_BYTES),
-                                  (rest - OX_MIN(rest, vertices * VERTEX_BYTES)) / EDGE_BYTES);
+    const uint64_t rest = bytes - bytes / TURN_DIVISOR,
+                   each = joined ? JOINED_EDGE_BYTES : EDGE_BYTES;
+    const uint64_t edges =
+        OX_MAX(rest / (each + VERTEX_BYTES), (rest - OX_MIN(rest, vertices * VERTEX_BYTES)) / each);
     return (ox_patch_limits){turn < OX_SIDES ? 0 : OX_MIN(edges, INT32_MAX),
-                             OX_MIN(OX_MAX(turn, OX_SIDES), INT32_MAX)};
+                             OX_MIN(OX_MAX(turn, OX_SIDES), LONGEST_TURN)};
 }
 
 ox_status ox_patch_widest_row(ox_graph *graph, uint64_t *length) {
@@ -40,7 +43,8 @@ ox_status ox_patch_widest_row(ox_graph *graph, uint64_t *length) {
 void ox_patch_free(ox_device *device, ox_patch *patch) {
     const ox_patch_work *work = &patch->work;
     ox_directory_free(device, &patch->work.directory);
-    void *arrays[] = {work->vertices, work->order, work->mutuals, work->starts};
+    void *arrays[] = {work->vertices,     work->order,       work->mutuals, work->starts,
+                      work->rows[OX_OUT], work->rows[OX_IN], work->ends};
     for (size_t i = 0; i < OX_COUNT_OF(arrays); i++)
         ox_device_free(device, arrays[i]);
     *patch = (ox_patch){0};
@@ -62,49 +66,41 @@ static ox_status meet_vertices(ox_device *device, ox_patch_work *work, uint64_t 
         ox_device_grow(device, work->mutuals, room * sizeof *work->mutuals, OX_UNFILLED);
     work->starts =
         ox_device_grow(device, work->starts, (2 * room + 1) * sizeof *work->starts, OX_UNFILLED);
+    for (uint32_t side = 0; side < OX_SIDES; side++)
+        work->rows[side] =
+            ox_device_grow(device, work->rows[side], room * sizeof(ox_row), OX_UNFILLED);
     OX_TRY(ox_device_status(device));
-    ox_device_fill(device, work->vertices + known, 0,
-                   (work->directory.count - known) * sizeof *work->vertices);
+    const size_t added = work->directory.count - known;
+    ox_device_fill(device, work->vertices + known, 0, added * sizeof *work->vertices);
+    for (uint32_t side = 0; side < OX_SIDES; side++)
+        ox_device_fill(device, work->rows[side] + known, 0, added * sizeof(ox_row));
     return OX_OK;
 }
 
 // Replaces work->questions by those for this rank. Collective.
-static ox_status ask(ox_graph *graph, ox_patch_work *work, bool *anyone_asks) {
-    ox_delivery delivery;
-    OX_TRY(ox_graph_route(graph, work->questions, 1, &delivery));
-    work->questions = delivery.records;
-    *anyone_asks = delivery.everywhere > 0;
+static ox_status ask(ox_graph *graph, ox_patch_work *work, ox_delivery *asked) {
+    OX_TRY(ox_graph_route(graph, work->questions, 1, asked));
+    work->questions = asked->records;
     return OX_OK;
 }
 
-// Replaces work->answers, grouped as the network's send_counts say, by those for this rank. `more`
-// says if this rank wants another turn, and then if any does.
-static ox_status answer(ox_graph *graph, ox_patch_work *work, bool *more) {
-    ox_delivery delivery;
-    OX_TRY(ox_exchange(graph->network, work->answers, *more, &delivery));
-    work->answers = delivery.records;
-    *more = delivery.flagged;
-    return OX_OK;
-}
-
-// Sends work->questions, and has each answered by one record. `more` is as for `answer`.
-// Collective.
+// Sends work->questions, and has each answered by one record. `more` says if this rank wants
+// another turn, and then if any does. Collective.
 static ox_status inquire(ox_graph *graph, ox_patch_work *work, bool about_rows, bool *more) {
     ox_device *device = graph->device;
-    ox_network *network = graph->network;
-    bool anyone_asks;
-    OX_TRY(ask(graph, work, &anyone_asks));
-    if (!anyone_asks && !about_rows) { // so none has any left
+    ox_delivery delivery;
+    OX_TRY(ask(graph, work, &delivery));
+    if (delivery.everywhere == 0 && !about_rows) { // so none has any left
         *more = false;
         return OX_OK;
     }
     const ox_items asked = {.count = work->questions.count};
-    work->answers =
-        new_records(device, asked.count, about_rows ? OX_ROW_ANSWER_WORDS : OX_VERTEX_ANSWER_WORDS);
+    work->answers = new_records(device, asked.count,
+                                about_rows ? OX_LENGTH_ANSWER_WORDS : OX_VERTEX_ANSWER_WORDS);
     (about_rows ? ox_launch_patch_tell_length : ox_launch_patch_tell_vertex)(device, work, asked);
-    memcpy(network->send_counts, network->receive_counts,
-           graph->slice.partition.ranks * sizeof(uint64_t));
-    OX_TRY(answer(graph, work, more));
+    OX_TRY(ox_reply(graph->network, work->answers, *more, &delivery));
+    work->answers = delivery.records;
+    *more = delivery.flagged;
     const ox_items answered = {.count = work->answers.count};
     (about_rows ? ox_launch_patch_learn_length : ox_launch_patch_learn_vertex)(device, work,
                                                                                answered);
@@ -175,6 +171,16 @@ static ox_status number_edges(ox_device *device, ox_patch_work *work, ox_stretch
     return ox_device_read(device, &wanted[OX_IN].end, work->starts + rows, sizeof(uint64_t));
 }
 
+// A portion's rows take the place of the whole ones of hop 0.
+static void set_own_rows_apart(ox_device *device, ox_patch *patch) {
+    const size_t bytes = patch->work.candidates * sizeof(ox_row);
+    patch->own_count = patch->work.candidates;
+    for (uint32_t side = 0; side < OX_SIDES; side++) {
+        patch->own[side].rows = ox_scratch_copy(device, patch->work.rows[side], bytes);
+        ox_device_fill(device, patch->work.rows[side], 0, bytes);
+    }
+}
+
 // Narrows hop 1 to a portion that should fit, if it must be and can. Collective.
 static ox_status take_portion(ox_graph *graph, ox_patch *patch, ox_stretch wanted[OX_SIDES]) {
     static const double FILL = 0.9; // the rest is for the luck of the hash
@@ -184,6 +190,7 @@ static ox_status take_portion(ox_graph *graph, ox_patch *patch, ox_stretch wante
     const bool splits = !patch->gave_up && 2 * own <= most &&
                         (request->first_hash > 0 || own + wanted[OX_IN].end > most);
     if (splits) {
+        set_own_rows_apart(graph->device, patch);
         work->portion = 0;
         OX_TRY(number_edges(graph->device, work, wanted));
         const double share =
@@ -207,11 +214,13 @@ static ox_status choose_edges(ox_graph *graph, ox_patch *patch, ox_stretch wante
     patch->wanted_edges += wanted[OX_IN].end;
     patch->own_edges = work->hop == 0 ? patch->wanted_edges : patch->own_edges;
     patch->gave_up = patch->wanted_edges > patch->request.limits.edges;
-    for (uint32_t side = 0; side < OX_SIDES; side++) {
-        wanted[side].end = patch->gave_up ? wanted[side].begin : wanted[side].end;
-        wanted[side].edges =
-            OX_SCRATCH(graph->device, uint64_t, wanted[side].end - wanted[side].begin);
-    }
+    if (patch->gave_up)
+        memset(wanted, 0, OX_SIDES * sizeof *wanted);
+    work->hop_start = patch->fetched_edges;
+    patch->fetched_edges += wanted[OX_IN].end;
+    work->ends =
+        ox_device_grow(graph->device, work->ends,
+                       ox_room_for((ox_index)patch->fetched_edges) * sizeof(ox_index), OX_UNFILLED);
     return ox_device_status(graph->device);
 }
 
@@ -221,16 +230,24 @@ static ox_status ask_for_edges(ox_device *device, ox_patch *patch, ox_stretch le
     uint64_t room = patch->request.limits.turn;
     for (uint32_t side = 0; side < OX_SIDES; side++) {
         const uint64_t count = OX_MIN(left[side].end - left[side].begin, room);
-        work->turn[side] =
-            (ox_stretch){left[side].begin, left[side].begin + count, left[side].edges};
+        work->turn[side] = (ox_stretch){left[side].begin, left[side].begin + count};
         left[side].begin += count;
-        left[side].edges = count > 0 ? left[side].edges + count : left[side].edges;
+
         room -= count;
     }
     const uint64_t edges = patch->request.limits.turn - room, rows = 2 * (uint64_t)work->candidates;
     return write_questions(device, work, ox_step_patch_ask_row, rows, OX_MIN(edges, rows));
 }
 
+// Where each question's answers begin.
+static void place_answers(ox_device *device, ox_patch_work *work) {
+    work->places = OX_SCRATCH(device, uint64_t, work->questions.count + 1);
+    OX_LAUNCH(device, patch_size_row, work, .count = work->questions.count);
+    ox_device_scan(device, work->places, work->questions.count);
+}
+
+// Answers work->questions, and leaves in work->answers those to this rank's. `more` is as for
+// `inquire`. Collective.
 static ox_status serve_rows(ox_graph *graph, ox_patch_work *work, bool *more) {
     ox_device *device = graph->device;
     const uint32_t ranks = graph->slice.partition.ranks;
@@ -240,24 +257,34 @@ static ox_status serve_rows(ox_graph *graph, ox_patch_work *work, bool *more) {
     for (uint32_t rank = 0; rank < ranks; rank++)
         counts[rank + 1] = counts[rank] + graph->network->receive_counts[rank];
     work->bounds = ox_scratch_copy(device, counts, bytes);
-    work->places = OX_SCRATCH(device, uint64_t, work->questions.count + 1);
-    OX_LAUNCH(device, patch_size_row, work, .count = work->questions.count);
-    ox_device_scan(device, work->places, work->questions.count);
+    work->sent_order = NULL;
+    place_answers(device, work);
     OX_LAUNCH(device, patch_bound, work, .count = ranks + 1);
     OX_TRY(ox_device_read(device, counts, work->bounds, bytes));
-    work->answers = new_records(device, counts[ranks], OX_ROW_ANSWER_WORDS);
+    work->answers = new_records(device, counts[ranks], 1);
     OX_LAUNCH(device, patch_tell_row, work, .count = work->questions.count);
     for (uint32_t rank = 0; rank < ranks; rank++)
         counts[rank] = counts[rank + 1] - counts[rank];
-    return answer(graph, work, more);
+    ox_delivery delivery;
+    OX_TRY(ox_exchange(graph->network, work->answers, *more, &delivery));
+    work->answers = delivery.records;
+    *more = delivery.flagged;
+    return OX_OK;
 }
 
+// work->questions are this rank's again, with their `sent_order`.
 static ox_status keep_edges(ox_device *device, ox_patch_work *work) {
-    const uint64_t count = work->answers.count;
-    work->names = OX_SCRATCH(device, ox_name, count);
-    OX_LAUNCH(device, patch_name_far_end, work, .count = count);
-    OX_TRY(meet_vertices(device, work, count));
-    OX_LAUNCH(device, patch_learn_edge, work, .count = count);
+    uint32_t strangers;
+    if (work->answers.count == 0)
+        return OX_OK;
+    place_answers(device, work);
+    work->names = OX_SCRATCH(device, ox_name, work->answers.count);
+    work->strangers = OX_SCRATCH(device, ox_offset, work->answers.count);
+    work->asked = ox_scratch_zeroed(device, sizeof strangers);
+    OX_LAUNCH(device, patch_learn_row, work, .count = work->questions.count);
+    OX_TRY(ox_device_read(device, &strangers, work->asked, sizeof strangers));
+    OX_TRY(meet_vertices(device, work, strangers));
+    OX_LAUNCH(device, patch_learn_stranger, work, .count = strangers);
     return OX_OK;
 }
 
@@ -267,20 +294,26 @@ static ox_status fetch_hop(ox_graph *graph, ox_patch *patch, bool *anyone_asked)
     ox_stretch left[OX_SIDES];
     OX_TRY(describe_new_vertices(graph, patch));
     OX_TRY(choose_edges(graph, patch, left));
-    memcpy(patch->fetched[work->hop], left, sizeof left);
     *anyone_asked = false;
     for (bool more = true; more;) {
         const ox_frame frame = ox_scratch_frame(graph->device);
         OX_TRY(ask_for_edges(graph->device, patch, left));
-        OX_TRY(ask(graph, work, &more));
+        const ox_records mine = work->questions;
+        ox_delivery asked;
+        OX_TRY(ask(graph, work, &asked));
+        more = asked.everywhere > 0;
         *anyone_asked |= more;
         if (more) {
             more = left[OX_OUT].begin < left[OX_OUT].end || left[OX_IN].begin < left[OX_IN].end;
             OX_TRY(serve_rows(graph, work, &more));
+            work->questions = mine;
+            work->sent_order = asked.order;
             OX_TRY(keep_edges(graph->device, work));
         }
         ox_scratch_release(graph->device, frame);
     }
+    OX_LAUNCH(graph->device, patch_close_row, work,
+              .count = patch->gave_up ? 0 : 2 * (uint64_t)work->candidates);
     return OX_OK;
 }
 
@@ -293,6 +326,7 @@ static ox_status seed(ox_graph *graph, ox_patch *patch) {
     patch->hashes = OX_ALL_HASHES;
     patch->gave_up = false;
     patch->described = 0;
+    patch->fetched_edges = 0;
     work->portion = OX_WHOLE_PORTION;
     work->slice = graph->slice;
     work->slice_mutuals = request->mutuals;

@@ -17,7 +17,7 @@ typedef struct {
 } ox_patch_limits;
 
 // The limits that keep a rank's patch, and its answers to the others, within `bytes`.
-ox_patch_limits ox_patch_limits_of(uint64_t bytes, uint64_t vertices, uint32_t ranks);
+ox_patch_limits ox_patch_limits_of(uint64_t bytes, uint64_t vertices, uint32_t ranks, bool joined);
 
 // The length of the whole graph's longest row. Collective.
 ox_status ox_patch_widest_row(ox_graph *graph, uint64_t *length);
@@ -43,9 +43,10 @@ typedef struct {
 typedef struct {
     ox_patch_request request;
     ox_patch_work work; // of which `directory`, `order`, `mutuals` and `patch_items` are results
-    ox_stretch fetched[OX_MAX_CYCLE_LENGTH / 2][OX_SIDES]; // by hop
+    uint64_t fetched_edges;
     ox_side side[OX_SIDES];
     ox_side own[OX_SIDES]; // the rows of hop 0; the same as `side` unless it took a portion
+    ox_index own_count;    // of those rows, if it did
     uint64_t wanted_edges; // as far as it got
     uint64_t own_edges;    // the same for hop 0
     uint64_t hashes;       // in the portion; OX_ALL_HASHES if it took none
@@ -53,7 +54,8 @@ typedef struct {
     bool gave_up;
 } ox_patch;
 
-// The rows and items are in scratch. A rank with no items still serves the others. Collective.
+// The results last until the next fetch, and in part are scratch. A rank with no items still serves
+// the others. Collective.
 ox_status ox_patch_fetch(ox_graph *graph, const ox_patch_request *request, ox_patch *patch);
 void ox_patch_free(ox_device *device, ox_patch *patch);
 

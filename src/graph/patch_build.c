@@ -2,37 +2,31 @@
 
 #include "kernels/steps.h"
 
-// The rows of one side, from the hops from `first` to before `end`.
-typedef struct {
-    uint32_t side, first, end;
-} selection;
-
-// Counts the fetched edges that go into those rows, and makes their keys once there is room.
-static void list_edges(ox_device *device, const ox_patch *patch, selection rows,
-                       ox_build_work *work) {
-    work->edge_count = 0;
-    for (uint32_t i = OX_SIDES * rows.first; i < OX_SIDES * rows.end; i++) {
-        const ox_stretch *stretch = &patch->fetched[i / OX_SIDES][i % OX_SIDES];
-        work->edges = stretch->edges;
-        work->turned = i % OX_SIDES != rows.side;
-        const uint64_t count =
-            work->turned && !patch->request.joined ? 0 : stretch->end - stretch->begin;
-        OX_LAUNCH(device, patch_key, work, .count = work->sorted.keys != NULL ? count : 0);
-        work->edge_count += count;
-    }
+static ox_side fetched_side(const ox_patch *patch, ox_row *rows) {
+    return (ox_side){rows, {.ends = patch->work.ends}};
 }
 
-static ox_side build_side(ox_device *device, const ox_patch *patch, selection rows) {
+static ox_side sort_side(ox_device *device, const ox_patch *patch, ox_row *rows, ox_index count) {
+    const ox_build_work work = {.fetched = fetched_side(patch, rows),
+                                .index_bits = ox_bit_width(patch->work.directory.count)};
+    OX_LAUNCH(device, patch_sort_row, &work, .count = count);
+    return work.fetched;
+}
+
+static ox_side join_side(ox_device *device, const ox_patch *patch, uint32_t side) {
     const ox_index vertices = patch->work.directory.count;
-    ox_build_work work = {.index_bits = ox_bit_width(vertices)};
-    list_edges(device, patch, rows, &work);
-    const uint64_t count = work.edge_count;
+    const uint64_t count = patch->fetched_edges;
+    ox_build_work work = {.edge_count = count, .index_bits = ox_bit_width(vertices)};
     work.built.rows = OX_SCRATCH(device, ox_row, vertices);
     work.built.arena.ends = OX_SCRATCH(device, ox_index, count);
     const ox_frame frame = ox_scratch_frame(device);
     work.sorted = ox_scratch_pairs(device, count);
     work.places = OX_SCRATCH(device, uint64_t, count + 1);
-    list_edges(device, patch, rows, &work);
+    for (uint32_t from = 0; from < OX_SIDES; from++) {
+        work.fetched = fetched_side(patch, patch->work.rows[from]);
+        work.turned = from != side;
+        OX_LAUNCH(device, patch_key, &work, .count = vertices);
+    }
     ox_device_sort(device, &work.sorted, count, 2 * work.index_bits + 1);
     OX_LAUNCH(device, patch_distinguish, &work, .count = count);
     ox_device_scan(device, work.places, count);
@@ -43,10 +37,13 @@ static ox_side build_side(ox_device *device, const ox_patch *patch, selection ro
 }
 
 void ox_patch_build(ox_device *device, ox_patch *patch) {
-    const uint32_t split = patch->work.portion != OX_WHOLE_PORTION;
+    const ox_patch_work *work = &patch->work;
     for (uint32_t side = 0; side < OX_SIDES; side++) {
-        patch->side[side] = build_side(device, patch, (selection){side, split, patch->work.hop});
-        patch->own[side] =
-            split ? build_side(device, patch, (selection){side, 0, 1}) : patch->side[side];
+        patch->side[side] = patch->request.joined
+                                ? join_side(device, patch, side)
+                                : sort_side(device, patch, work->rows[side], work->directory.count);
+        patch->own[side] = work->portion == OX_WHOLE_PORTION
+                               ? patch->side[side]
+                               : sort_side(device, patch, patch->own[side].rows, patch->own_count);
     }
 }

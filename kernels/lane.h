@@ -44,6 +44,7 @@ typedef struct {
 //   ox_atomic_add32, ox_atomic_add64, ox_atomic_min64, ox_atomic_max64, ox_atomic_or64,
 //   ox_atomic_swap64, ox_atomic_cas32, ox_marks_set, ox_marks_clear     return the old value
 //   ox_claim32, ox_claim64                        add to a counter that many items add to at once
+//   ox_expect_names(directory, words, stride, left)   a hint: `left` names are to be found in turn
 //   ox_lane_index, ox_team_size, ox_team_sync, ox_team_min, ox_team_max32, ox_team_sum
 //   ox_team_sort_row(lane, ends, length, bits)    ascending, marks aside; the ends have `bits` bits
 //   OX_ROLLED                                     before a loop that lanes should take in step

@@ -80,6 +80,7 @@
     EACH(patch_ask_vertex, ox_patch_work) \
     EACH(patch_tell_vertex, ox_patch_work) \
     EACH(patch_learn_vertex, ox_patch_work) \
+    EACH(patch_choose_way, ox_patch_work) \
     EACH(patch_select, ox_patch_work) \
     EACH(patch_ask_length, ox_patch_work) \
     TEAM(patch_tell_length, ox_patch_work) \

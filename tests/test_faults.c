@@ -33,7 +33,7 @@ static void device_memory_runs_out_on_one_rank(void **state) {
                              .mosp = true,
                              .watch = WATCH_ALL,
                              .longest = 5,
-                             .partition = OX_PARTITION_HASH,
+                             .partition = OX_PARTITION_CLUSTERS,
                              .strategy = OX_STRATEGY_INCREMENTAL,
                              .checking = true};
     const long stride = real->is_host ? 3 : 97;

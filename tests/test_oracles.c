@@ -228,6 +228,7 @@ static void large_floods(void **state) {
                      .mosp = true,
                      .watch = WATCH_ALL,
                      .longest = 6,
+                     .partition = OX_PARTITION_CLUSTERS,
                      .strategy = OX_STRATEGY_INCREMENTAL});
     run((trial_plan){.story = {861, SHAPE_RANDOM, WEIGHTS_ZERO, 5000, 30000, 2, 2, 2000},
                      .sources = 1,
@@ -285,7 +286,8 @@ static void brief_without_cooperative_launch(void **state) {
                      .sources = 1,
                      .mosp = true,
                      .watch = WATCH_ALL,
-                     .longest = 3,
+                     .longest = 4,
+                     .partition = OX_PARTITION_CLUSTERS,
                      .short_rounds = true,
                      .round_by_round = true});
 }

@@ -6,6 +6,21 @@
 #define OX_READ(at) (*(at))
 #define OX_ROLLED
 
+// A look-up is two reads, one after the other, so each is started in its own time.
+enum { OX_LOOK_AHEAD = 8 };
+
+OX_ITEM void ox_expect_names(const ox_directory *directory, const uint64_t *words, uint64_t stride,
+                             uint64_t left) {
+    if (left <= 2 * (uint64_t)OX_LOOK_AHEAD)
+        return;
+    const ox_name later = ox_change_end(words, stride * 2 * OX_LOOK_AHEAD),
+                  sooner = ox_change_end(words, stride * OX_LOOK_AHEAD);
+    __builtin_prefetch(&directory->table[ox_directory_probe(directory, later, 0)]);
+    const ox_index index = directory->table[ox_directory_probe(directory, sooner, 0)];
+    if (index != OX_NO_INDEX)
+        __builtin_prefetch(&directory->names[index]);
+}
+
 OX_ITEM uint32_t ox_count_bits(uint64_t word) {
     return (uint32_t)__builtin_popcountll(word);
 }

@@ -11,6 +11,10 @@
 
 constexpr unsigned ox_all_lanes = 0xffffffffu;
 
+OX_ITEM void ox_expect_names(const ox_directory *directory, const uint64_t *words, uint64_t stride,
+                             uint64_t left) {
+}
+
 OX_ITEM uint32_t ox_count_bits(uint64_t word) {
     return __popcll(word);
 }

@@ -67,6 +67,8 @@ OX_ITEM void ox_batch_mirror(const ox_batch_work *work, uint64_t i, ox_lane *lan
 OX_ITEM void ox_batch_look_up(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
     const ox_slice *slice = &work->slice;
     const uint64_t *line = ox_record(&work->lines, i);
+    for (uint32_t end = 0; end < 2; end++)
+        ox_expect_names(&slice->directory, line + end, work->lines.words, work->lines.count - i);
     const ox_index source = ox_directory_find(&slice->directory, ox_change_end(line, 0));
     const ox_index target = ox_directory_find(&slice->directory, ox_change_end(line, 1));
     const bool known = source != OX_NO_INDEX && target != OX_NO_INDEX;

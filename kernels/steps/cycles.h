@@ -17,7 +17,7 @@ typedef struct {
     const uint64_t *order;   // NULL in an update
     const uint32_t *mutuals; // for pentagons: each vertex's number of neighbours both ways
     ox_index vertices;
-    bool is_one_way; // only rows ahead of the start, and behind the goal, can be relied on
+    bool is_one_way; // only the rows ahead of a start go beyond its own
     // A root as both ends; or for a changed edge, its target as start and its source as goal.
     const ox_ends *items; // NULL for the roots from `first` on
     ox_index first;

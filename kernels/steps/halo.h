@@ -19,6 +19,8 @@ typedef struct {
 
 // Item: a record. Finds its name's index.
 OX_ITEM void ox_halo_find(const ox_halo_work *work, uint64_t i, ox_lane *lane) {
+    ox_expect_names(&work->directory, ox_record(&work->names, i), work->names.words,
+                    work->names.count - i);
     work->indices[i] =
         ox_directory_find(&work->directory, ox_change_end(ox_record(&work->names, i), 0));
 }

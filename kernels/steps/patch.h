@@ -32,6 +32,7 @@ typedef struct {
     uint32_t length[OX_SIDES]; // of the vertex's whole rows
     uint8_t hops[OX_SIDES];    // 1 + its hops from the starts, and to the goals; 0 if not reached
     bool is_middle[OX_SIDES];  // an item's own row leads to it
+    bool is_near[OX_SIDES];    // it is the end of an item with the shorter row, on this side
     uint64_t ceiling;          // the highest order of the roots next to it
 } ox_patch_vertex;
 
@@ -85,6 +86,7 @@ typedef struct {
     ox_index first;           // the first vertex, or row, to ask about
     uint32_t hop;             // the rows this many hops away are being fetched
     uint32_t reach[OX_SIDES]; // the last hop of each side
+    bool shorter_only;        // follow only the shorter of an item's two rows
     bool lower_only;          // after hop 0, take only vertices below their ceilings
     ox_portion portion;       // unless it is whole, this hop takes every middle, items too
     ox_index candidates;      // the vertices that were known when the hop began
@@ -103,20 +105,16 @@ typedef struct {
 // Item: an item of the wave.
 OX_ITEM void ox_patch_name_ends(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
     const ox_ends ends = work->items[i];
-    const bool skipped = ends.start == OX_NO_INDEX;
-    work->names[2 * i] = skipped ? OX_NO_NAME : work->slice.directory.names[ends.start];
-    work->names[2 * i + 1] = skipped ? OX_NO_NAME : work->slice.directory.names[ends.goal];
+    work->names[2 * i] = work->slice.directory.names[ends.start];
+    work->names[2 * i + 1] = work->slice.directory.names[ends.goal];
 }
 
 // Item: an item of the wave.
 OX_ITEM void ox_patch_seed(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
-    ox_ends ends = work->items[i];
-    if (ends.start != OX_NO_INDEX) {
-        ends.start = ox_directory_find(&work->directory, work->names[2 * i]);
-        ends.goal = ox_directory_find(&work->directory, work->names[2 * i + 1]);
-        work->vertices[ends.start].hops[OX_OUT] = 1;
-        work->vertices[ends.goal].hops[OX_IN] = 1;
-    }
+    const ox_ends ends = {ox_directory_find(&work->directory, work->names[2 * i]),
+                          ox_directory_find(&work->directory, work->names[2 * i + 1])};
+    work->vertices[ends.start].hops[OX_OUT] = 1;
+    work->vertices[ends.goal].hops[OX_IN] = 1;
     work->patch_items[i] = ends;
 }
 
@@ -147,6 +145,16 @@ OX_ITEM void ox_patch_learn_vertex(const ox_patch_work *work, uint64_t i, ox_lan
     work->vertices[answer[0]].length[OX_IN] = (uint32_t)answer[1];
     work->order[answer[0]] = answer[2];
     work->mutuals[answer[0]] = (uint32_t)answer[3];
+}
+
+// Item: an item of the wave, whose ends were described.
+OX_ITEM void ox_patch_choose_way(const ox_patch_work *work, uint64_t i, ox_lane *lane) {
+    ox_patch_vertex *start = &work->vertices[work->patch_items[i].start],
+                    *goal = &work->vertices[work->patch_items[i].goal];
+    if (start->length[OX_OUT] <= goal->length[OX_IN])
+        start->is_near[OX_OUT] = true;
+    else
+        goal->is_near[OX_IN] = true;
 }
 
 // Item: a candidate's out-row, or after those its in-row. Notes how many edges this hop wants of
@@ -264,6 +272,8 @@ OX_ITEM bool ox_patch_learn_row(const ox_patch_work *work, uint64_t i, ox_lane *
         work->hop_start + work->turn[ox_label_side(question[1])].begin + (question[1] & INT32_MAX);
     const uint64_t *answers = work->answers.data + work->places[i];
     OX_TEAM_FOR (j, count, lane) {
+        ox_expect_names(&work->directory, answers + j, 1,
+                        work->answers.count - work->places[i] - j);
         const ox_name name = ox_change_end(answers, j);
         const ox_index far = ox_directory_find(&work->directory, name);
         work->ends[first + j] =
@@ -288,7 +298,8 @@ OX_ITEM bool ox_patch_close_row(const ox_patch_work *work, uint64_t i, ox_lane *
     const uint32_t side = i >= work->candidates;
     const uint64_t near = i - (uint64_t)side * work->candidates;
     const uint32_t length = (uint32_t)(work->starts[i + 1] - work->starts[i]);
-    const uint32_t followed = work->hop < work->reach[side] ? length : 0;
+    const bool is_wanted = !work->shorter_only || work->vertices[near].is_near[side];
+    const uint32_t followed = is_wanted && work->hop < work->reach[side] ? length : 0;
     if (ox_team_too_small(lane, followed))
         return false;
     const ox_row row = {work->hop_start + work->starts[i], length, length};

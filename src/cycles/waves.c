@@ -22,7 +22,9 @@ static void begin(ox_waves *waves) {
     const ox_census *census = waves->census;
     const uint32_t path_edges = waves->are_roots ? census->longest : census->longest - 1;
     const uint32_t hops = OX_MAX(path_edges, 2U) - 2;
-    waves->request = (ox_patch_request){.reach = {(hops + 1) / 2, hops / 2},
+    const bool either_way = !waves->are_roots && census->longest == LONGEST_SPLIT;
+    waves->request = (ox_patch_request){.reach = {(hops + 1) / 2, (hops + either_way) / 2},
+                                        .shorter_only = either_way,
                                         .joined = census->longest > LONGEST_SPLIT,
                                         .ordered = waves->are_roots,
                                         .mutuals = waves->mutuals,
@@ -83,7 +85,8 @@ static void accept(ox_waves *waves, ox_wave *wave) {
                             .order = request->ordered ? made->order : NULL,
                             .mutuals = made->mutuals,
                             .vertices = made->directory.count,
-                            .is_one_way = !request->joined,
+
+                            .is_one_way = !request->joined && !request->shorter_only,
                             .items = made->patch_items},
                   .count = request->item_count,
                   .is_later = request->first_hash > 0,

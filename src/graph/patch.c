@@ -293,6 +293,8 @@ static ox_status fetch_hop(ox_graph *graph, ox_patch *patch, bool *anyone_asked)
     ox_patch_work *work = &patch->work;
     ox_stretch left[OX_SIDES];
     OX_TRY(describe_new_vertices(graph, patch));
+    if (work->hop == 0 && work->shorter_only)
+        OX_LAUNCH(graph->device, patch_choose_way, work, .count = patch->request.item_count);
     OX_TRY(choose_edges(graph, patch, left));
     *anyone_asked = false;
     for (bool more = true; more;) {
@@ -332,6 +334,7 @@ static ox_status seed(ox_graph *graph, ox_patch *patch) {
     work->slice_mutuals = request->mutuals;
     work->items = request->items;
     work->lower_only = request->ordered && !request->joined;
+    work->shorter_only = request->shorter_only;
     memcpy(work->reach, request->reach, sizeof work->reach);
     ox_directory_clear(device, &work->directory);
     work->patch_items = OX_SCRATCH(device, ox_ends, request->item_count);

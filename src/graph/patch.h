@@ -23,7 +23,7 @@ ox_patch_limits ox_patch_limits_of(uint64_t bytes, uint64_t vertices, uint32_t r
 ox_status ox_patch_widest_row(ox_graph *graph, uint64_t *length);
 
 typedef struct {
-    const ox_ends *items; // on the device, in the slice's indices
+    const ox_ends *items; // on the device, in the slice's indices; none is to be skipped
     uint64_t item_count;
     uint32_t reach[OX_SIDES]; // hops from the starts, and to the goals, whose rows are wanted
     // Put every edge in both sides. Otherwise each side has the rows fetched for it, and the reach
@@ -31,6 +31,8 @@ typedef struct {
     bool joined;
     // Fetch ox_order_of for every vertex. Unless joined, rows above the items' are then left out.
     bool ordered;
+    bool
+        shorter_only; // hop 1 follows only the shorter of an item's two rows; at a tie, the start's
     const uint32_t *mutuals; // optional: a number for each vertex of the slice, to come with it
     ox_patch_limits limits;
     // Unless joined: if hop 0 takes at most half the limit and hop 1 does not fit, it takes only

@@ -11,6 +11,12 @@ SPEED = (
 MEMORY = ("measure,workload,batch,oxbow_mib,peer,peer_mib,device,commit", 3)
 CROSSOVER = ("workload,changes,auto_ms,incremental_ms,recompute_ms,device,commit", 2)
 CYCLES_CROSSOVER = ("workload,batch,auto_ms,incremental_ms,recompute_ms,device,commit", 2)
+SCALING = (
+    "case,backend,ranks,partition,cut_percent,partition_ms,first_ms,again_ms,rounds,exchanged_bytes,"
+    "work,device_mib,host_mib,device,commit",
+    3,
+)
+RANKS = ("case,ranks,rank,vertices,ghosts,edges,rounds,exchanged_bytes,work,device_mib", 3)
 
 
 @dataclass(frozen=True)

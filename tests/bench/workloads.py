@@ -33,6 +33,7 @@ REAL = {
     "facebook": "social/facebook_combined.txt.gz",
     "enron": "social/email-Enron.txt.gz",
 }
+SHUFFLED = "-shuffled"  # after the name of a workload
 LISTED_ONE_WAY = ("facebook",)
 COMPONENTS = {"dd": "components/DD.zip", "collab": "components/COLLAB.zip"}
 
@@ -73,6 +74,23 @@ def unpack_components(archive: Path, out: Path) -> None:
         file["graph/target"] = np.concatenate(rows)
 
 
+def shuffle(graph: Path, out: Path) -> None:
+    """The same graph under a random permutation of its names, which must run from 0."""
+    with h5py.File(graph) as old, h5py.File(out, "w") as new:
+        names = shuffled_names(len(old["graph/vertex"]))
+        sources, targets = (names[old[f"graph/{end}"][:]] for end in ("source", "target"))
+        order = np.argsort(sources, kind="stable")
+        new.attrs["format_version"] = 1
+        new["graph/vertex"] = np.arange(len(names))
+        new["graph/source"], new["graph/target"] = sources[order], targets[order]
+        if "weight" in old["graph"]:
+            new["graph/weight"] = old["graph/weight"][:][:, order]
+
+
+def shuffled_names(count: int) -> Array:
+    return np.random.default_rng(1).permutation(count)
+
+
 def split_batches(path: Path) -> list[str]:
     """The text of each batch of a generated file, with its commit line."""
     texts, text, start = [], path.read_text(), 0
@@ -108,7 +126,9 @@ class Workloads:
         path = self.work / f"{workload}.h5"
         if path.exists():
             return path
-        if workload in COMPONENTS:
+        if workload.endswith(SHUFFLED):
+            shuffle(self.graph(workload.removesuffix(SHUFFLED), threads), path)
+        elif workload in COMPONENTS:
             unpack_components(self.data / COMPONENTS[workload], path)
         elif workload in REAL:
             how = ["--quiet", *(["--undirected"] if workload in LISTED_ONE_WAY else [])]
@@ -122,6 +142,10 @@ class Workloads:
 
     def source(self, workload: str) -> int:
         """A vertex with the most out-edges: on a grid, the first such from the centre on."""
+        if workload.endswith(SHUFFLED):
+            plain = workload.removesuffix(SHUFFLED)
+            with h5py.File(self.graph(plain)) as file:
+                return int(shuffled_names(len(file["graph/vertex"]))[self.source(plain)])
         note = self.work / f"{workload}.source"
         if not note.exists():
             with h5py.File(self.graph(workload)) as file:

@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# What each partition makes of each kind of graph, and partitions stored in files.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+
+summary() {
+    oxbow info out.h5
+}
+
+# chose KIND MOST-PERCENT: the last run's partition, which cuts no more and is balanced.
+chose() {
+    contains "; $1 partition" "$(summary)"
+    same fine "$(oxbow export out.h5 ranks | awk -F, -v most="$2" 'NR > 1 {
+        edges += $4; cut += $6; if ($4 + $5 > fullest) fullest = $4 + $5 }
+        END { print (100 * cut <= most * edges && fullest * (NR - 1) < 2.3 * edges) ? "fine" : cut " of " edges ", " fullest }')"
+}
+
+# The results of the last run, as one line.
+answer() {
+    { table distances && table cycles; } | cksum
+}
+
+# shuffle FILE: multiplies the names by a number, modulo a prime.
+shuffle() {
+    awk '{ $1 = $1 * 7919 % 100003; $2 = $2 * 7919 % 100003; print }' "$1"
+}
+
+oxbow generate graph road --vertices 90000 --objectives 2 --out road.txt --quiet 2>/dev/null
+oxbow generate graph egos --vertices 30000 --out egos.txt --quiet
+oxbow generate graph rmat --vertices 16384 --out social.txt --quiet 2>/dev/null
+shuffle road.txt >shuffled-road.txt
+shuffle egos.txt >shuffled-egos.txt
+source=$(awk 'NR == 126000 { print $1 }' shuffled-road.txt)
+printf '+ %s 200000 1 1\n+ 200000 200001 2 2\ncommit\n+ 200001 7919 1 1\n+ 7919 200000 1 1\n- 0 7919\n' \
+    "$source" >new.updates
+wanted=(--updates new.updates --sssp "$source" --cycles 4 --verify)
+run 1 --graph shuffled-road.txt "${wanted[@]}"
+expected=$(answer)
+alone=$(oxbow export out.h5 ranks | awk -F, 'NR == 2 { print $2, $3, $4, $6 }')
+same "$(oxbow export out.h5 batches | awk -F, 'END { print $7, 0, $8, 0 }')" "$alone"
+
+listed=scotch most=2
+if [[ $(oxbow doctor --backend cpu) == *"PT-Scotch not in this build"* ]]; then
+    echo "skipped: the checks of PT-Scotch, which this build lacks"
+    refused "needs PT-Scotch" run 2 --graph road.txt --partition scotch
+    listed=clusters most=25
+else
+    run 3 --graph social.txt --partition scotch --cycles 3
+    chose scotch 67
+    run 2 --graph shuffled-road.txt --partition scotch "${wanted[@]}"
+    chose scotch $most
+    same "$expected" "$(answer)"
+fi
+
+run 4 --graph shuffled-road.txt "${wanted[@]}"
+chose $listed $most
+same "$expected" "$(answer)"
+cut=$(oxbow export out.h5 ranks | awk -F, 'NR > 1 { cut += $6 } END { print cut }')
+contains "Partition $cut edges cut" "$(summary | tr -d ,)"
+run 3 --graph road.txt
+chose block 1
+run 3 --graph egos.txt
+chose block 0
+run 3 --graph shuffled-egos.txt
+chose clusters 0
+run 3 --graph social.txt
+chose hash 70
+run 3 --graph "$project/configs/town.edges"
+contains "; block partition" "$(summary)"
+
+# A stored partition serves any rank count, survives another conversion, and yields to an option.
+for ranks in 1 3; do
+    on $ranks convert shuffled-road.txt stored.h5 --partition auto --quiet
+    run $((5 - ranks)) --graph stored.h5 "${wanted[@]}"
+    chose $listed $most
+    contains "taken from the graph's file" "$(summary)"
+    same "$expected" "$(answer)"
+done
+on 2 convert stored.h5 again.h5 --quiet
+run 3 --graph again.h5
+contains "taken from the graph's file" "$(summary)"
+chose $listed $most
+run 1 --graph again.h5 "${wanted[@]}"
+same "$expected" "$(answer)"
+run 2 --graph again.h5 --partition hash
+chose hash 55
+oxbow convert road.txt hashed.h5 --partition hash --quiet
+run 2 --graph hashed.h5
+chose hash 55
+refused "only HDF5 can store a partition" oxbow convert road.txt other.txt --partition auto
+finish

@@ -9,8 +9,10 @@
 // A look-up is two reads, one after the other, so each is started in its own time.
 enum { OX_LOOK_AHEAD = 8 };
 
-OX_ITEM void ox_expect_names(const ox_directory *directory, const uint64_t *words, uint64_t stride,
-                             uint64_t left) {
+// Unless inlined, it would pass for a function without effects, and be dropped.
+__attribute__((always_inline)) OX_ITEM void ox_expect_names(const ox_directory *directory,
+                                                            const uint64_t *words, uint64_t stride,
+                                                            uint64_t left) {
     if (left <= 2 * (uint64_t)OX_LOOK_AHEAD)
         return;
     const ox_name later = ox_change_end(words, stride * 2 * OX_LOOK_AHEAD),

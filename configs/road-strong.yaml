@@ -1,7 +1,6 @@
 # Strong scaling of shortest paths on a generated road graph: oxbow-study configs/road-strong.yaml
 # For a graph of your own, put `graph: FILE` here and leave generate-graph out.
 sssp: [1000700]
-partition: block
 sweep:
   ranks: [1, 2, 4, 8]
   recompute: true

@@ -1,6 +1,5 @@
 # Weak scaling of shortest paths: each rank adds as many vertices, and changes to a batch.
 sssp: [0] # a corner, which at each of these sizes reaches nearly the whole graph
-partition: block
 sweep:
   scaling: weak
   ranks: [1, 2, 4, 8]

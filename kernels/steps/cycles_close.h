@@ -56,7 +56,7 @@ OX_ITEM void ox_closing_pass_all(ox_closing *self, const ox_lane *lane) {
 }
 
 // Whether an edge joins the vertex to the far end, for a cycle of the item.
-OX_ITEM bool ox_closing_closes(const ox_closing *self, ox_index vertex, const ox_lane *lane) {
+OX_ITEM bool ox_closing_closes(const ox_closing *self, ox_index vertex) {
     const uint32_t bit = (vertex - self->low) & self->mask;
     const bool passes = self->bits[bit / 32] >> bit % 32 & 1;
     if (self->span <= self->mask)
@@ -94,11 +94,11 @@ OX_ITEM uint64_t ox_closing_follow(const ox_closing *self, ox_run next, const ox
     next.length = far.length > 0 ? 0 : next.length;
     uint64_t closed = 0;
     if (quest->is_root) {
-        OX_SHARE_RUNS(next, lane, last, middle, closed += ox_closing_closes(self, last, lane));
+        OX_SHARE_RUNS(next, lane, last, middle, closed += ox_closing_closes(self, last));
         return closed;
     }
     OX_SHARE_RUNS(next, lane, end, middle,
-                  closed += ox_closing_closes(self, end & ~OX_EDGE_MARK, lane) &&
+                  closed += ox_closing_closes(self, end & ~OX_EDGE_MARK) &&
                             ox_usable(quest, self->side, middle, end) != OX_NO_INDEX);
     OX_SHARE_RUNS(far, lane, end, middle, {
         const ox_index last = ox_usable(quest, 1 - self->side, self->far.tag, end);
@@ -138,7 +138,7 @@ OX_ITEM bool ox_closing_count(ox_closing *self, uint64_t closed[3], ox_lane *lan
         ox_index middle = ox_usable_at(&self->quest, self->side, self->near, i);
         closed[0] += middle == self->far.tag;
         middle = middle == self->far.tag ? OX_NO_INDEX : middle;
-        closed[1] += middle != OX_NO_INDEX && ox_closing_closes(self, middle, lane);
+        closed[1] += middle != OX_NO_INDEX && ox_closing_closes(self, middle);
         if (!self->has_two_hops)
             continue;
         const ox_run next = ox_run_of(&self->quest.scene->side[self->side], middle);

@@ -20,7 +20,6 @@ enum {
     OX_ISLANDS_WEDGES,
     OX_ISLANDS_WORK,
     OX_ISLANDS_COUNT,
-    OX_ISLANDS_TALLIES
 };
 
 typedef struct {

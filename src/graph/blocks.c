@@ -67,16 +67,17 @@ static ox_status stretch(ox_world *world, const ox_changes *lines, uint32_t bloc
         OX_TRY(
             survey(world, lines, &(ox_partition){.ranks = blocks, .last_names = stretched}, found));
         uint64_t total = 0, fullest = 0, reach = 0;
-        bool cuts = false;
+        bool cuts = false, swallows = false;
         for (uint32_t i = 0; i < blocks; i++) {
             total += found[i].lines;
             fullest = OX_MAX(fullest, found[i].lines);
             reach = OX_MAX(reach, found[i].reach);
             cuts |= reach > stretched[i];
+            swallows |= i + 1 < blocks && reach > stretched[i + 1];
 
             stretched[i] = OX_MAX(stretched[i], reach);
         }
-        if (100 * fullest * blocks > MOST_LOAD_PERCENT * total)
+        if (swallows || 100 * fullest * blocks > MOST_LOAD_PERCENT * total)
             return OX_OK;
         if (!cuts) {
             memcpy(last_names, stretched, blocks * sizeof *last_names);

@@ -4,13 +4,13 @@
 
 enum {
     SCATTERED_PERCENT = 10, // of the edges are cut, or more
-    // These three trade exchanges against edges that are relaxed twice. A round should give each
-    // rank so many edges; or where few are cut, take this fraction of the graph.
-    HOST_APPETITE = 1 << 16,
-    DEVICE_APPETITE = 1 << 21,
+    // These trade exchanges against edges that are relaxed twice. A round should give each rank so
+    // many edges, and where few are cut also take this fraction of the graph.
+    APPETITE = 1 << 16,
+    SCATTERED_DEVICE_APPETITE = 1 << 21,
     GRAPH_DIVISOR = 12,
     EDGES_A_WAIT = 8,    // work for each waiting slot, since a round looks at them all
-    WINDOWS_A_STEP = 16, // at least, in a CPU's flood: its seeds are sparse up to the last horizon
+    WINDOWS_A_STEP = 16, // at least: a flood's seeds are sparse up to the last horizon, then dense
 };
 
 typedef struct {
@@ -27,10 +27,11 @@ ox_horizon ox_horizon_start(const ox_graph *graph, uint32_t objectives, bool is_
     if (ranks == 1 || !(is_wide || ox_tuning.short_rounds))
         return (ox_horizon){.at = INFINITY};
     ox_horizon horizon = {.is_scattered = 100 * graph->loaded.cut > SCATTERED_PERCENT * edges,
-                          .on_host = graph->device->backend->is_host};
-    horizon.appetite = ranks * (horizon.on_host ? HOST_APPETITE : DEVICE_APPETITE);
+                          .appetite = ranks * APPETITE};
     if (!horizon.is_scattered)
         horizon.appetite = OX_MAX(horizon.appetite, edges * objectives / GRAPH_DIVISOR);
+    else if (!graph->device->backend->is_host)
+        horizon.appetite = ranks * SCATTERED_DEVICE_APPETITE;
     horizon.step = pace_of(&horizon).first_step;
     if (ox_tuning.short_rounds) {
         horizon.appetite = OX_LEAST_APPETITE;
@@ -54,7 +55,7 @@ void ox_horizon_advance(ox_horizon *horizon, ox_horizon_news news) {
 // In a scattered graph the horizon orders the work well enough, and sifting the seeds would not
 // pay.
 void ox_horizon_set_widths(const ox_horizon *horizon, ox_flood *flood) {
-    const bool is_narrow = horizon->on_host && !horizon->is_scattered;
+    const bool is_narrow = horizon->step > 0 && !horizon->is_scattered;
     flood->first_width = horizon->is_scattered ? 1e300 : 1;
     flood->widest = is_narrow ? horizon->step / WINDOWS_A_STEP : (double)INFINITY;
 }

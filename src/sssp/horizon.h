@@ -12,10 +12,10 @@
 
 // Every rank holds the same.
 typedef struct {
-    double at, step;   // priorities; `at` is infinite if nothing is to wait
+    double at, step;   // priorities; infinite and 0 if nothing is to wait
     uint64_t appetite; // edges for a round, over all ranks
     bool is_scattered; // so many edges are cut that nearly every hop takes a round
-    bool on_host;
+
 } ox_horizon;
 
 // What one round did, over all ranks.

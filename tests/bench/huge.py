@@ -1,8 +1,8 @@
 """Takes a graph of more than 2^31 edges through a batch, and checks it against formulas.
 
 It is a Hamming graph: its vertices are the words of six digits in some base, and two are joined if
-they differ in one digit. Base 17 gives 2,317,206,624 directed edges, and needs 9 GB of disk, 25 GB
-of host memory and 35 GB on the device.
+they differ in one digit. Base 17 gives 2,317,206,624 directed edges, and needs 9 GB of disk, 20 GB
+of host memory and 28 GB on the device.
 """
 
 import argparse

@@ -19,7 +19,7 @@ from workloads import Workloads
 
 MIB = 2**20
 LAUNCHER = Path(__file__).resolve().parent.parent / "environment.sh"
-SECONDS = {"s": 1e3, "ms": 1.0, "us": 1e-3, "min": 6e4}
+SECONDS = {"s": 1e3, "ms": 1.0, "min": 6e4}
 
 
 def launch(workloads: Workloads, case: str, ranks: int, options: argparse.Namespace) -> Run:

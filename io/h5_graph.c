@@ -28,15 +28,20 @@ static ox_status take_share(const graph_file *self, uint64_t total, ox_h5_run *r
     return OX_OK;
 }
 
-// Names are read in their own signedness, so that HDF5 clamps none that is out of range.
-static ox_status read_names(const graph_file *self, const char *path, ox_h5_run run,
-                            uint64_t *records, size_t word) {
+// They are read in their own signedness, so that HDF5 clamps none that is out of range.
+static ox_status read_whole_numbers(const graph_file *self, const char *path, ox_h5_run run,
+                                    uint64_t *records, size_t word) {
     ox_h5_shape shape;
     ox_h5_type type;
     OX_TRY(ox_h5_inspect(&self->reader, path, 1, &shape, &type));
     if (type != OX_H5_NAME && type != OX_H5_COUNT)
         return OX_REFUSE("%s: %s must hold whole numbers", self->reader.path, path);
-    OX_TRY(ox_h5_read(&self->reader, path, type, run, records, word));
+    return ox_h5_read(&self->reader, path, type, run, records, word);
+}
+
+static ox_status read_names(const graph_file *self, const char *path, ox_h5_run run,
+                            uint64_t *records, size_t word) {
+    OX_TRY(read_whole_numbers(self, path, run, records, word));
     for (uint64_t i = 0; i < run.count; i++)
         if (records[i * run.record_words + word] > INT64_MAX)
             return OX_REFUSE("%s: %s[%" PRIu64 "] is not a name: names run from 0 to 2^63 - 1",
@@ -68,11 +73,11 @@ static ox_status read_into_places(const graph_file *self, const char *path, uint
         0,
         ox_share_start(vertices.size[0], (uint64_t)self->world->rank, (uint64_t)self->world->ranks),
         stored->count, 2};
-    OX_TRY(read_names(self, path, run, stored->records, 0));
+    OX_TRY(read_whole_numbers(self, path, run, stored->records, 0));
     for (uint64_t i = 0; i < run.count; i++) {
         if (stored->records[2 * i] >= limit)
-            return OX_REFUSE("%s: %s[%" PRIu64 "] must be below %" PRIu64, self->reader.path, path,
-                             run.first + i, limit);
+            return OX_REFUSE("%s: %s[%" PRIu64 "] must be from 0 to %" PRIu64, self->reader.path,
+                             path, run.first + i, limit - 1);
         stored->records[2 * i + 1] |= stored->records[2 * i] << shift;
     }
     return OX_OK;

@@ -37,39 +37,61 @@ typedef struct {
     SCOTCH_Num *starts, *weights, *parts, *targets, *arc_weights;
 } rows;
 
+static void add_arc(rows *made, uint64_t target, uint64_t weight) {
+    made->targets[made->arc_count] = (SCOTCH_Num)target;
+    made->arc_weights[made->arc_count++] = (SCOTCH_Num)weight;
+}
+
+// The library cannot coarsen vertices without arcs, so those of a rank are joined in a light chain.
+static void fill_rows(const ox_scotch_graph *graph, uint64_t unit, uint64_t arc_unit, rows *made) {
+    uint64_t last_lone = UINT64_MAX, lone = UINT64_MAX;
+    for (uint64_t vertex = 0, i = 0; vertex < graph->count; vertex++) {
+        const uint64_t before = i;
+        while (i < graph->arc_count && graph->arcs[i] >> 32 == graph->first + vertex)
+            i++;
+        last_lone = i == before ? vertex : last_lone;
+    }
+    for (uint64_t vertex = 0, i = 0; vertex < graph->count; vertex++) {
+        const uint64_t before = i, number = graph->first + vertex;
+        made->weights[vertex] = (SCOTCH_Num)((graph->weights[vertex] + unit - 1) / unit);
+        for (uint64_t first = i; i < graph->arc_count && graph->arcs[i] >> 32 == number;
+             first = i) {
+            while (i < graph->arc_count && graph->arcs[i] == graph->arcs[first])
+                i++;
+            add_arc(made, (uint32_t)graph->arcs[first], (i - first + arc_unit - 1) / arc_unit);
+        }
+        if (i == before && lone != UINT64_MAX) {
+            made->targets[made->starts[lone + 1] - 1] = (SCOTCH_Num)number;
+            add_arc(made, graph->first + lone, 1);
+        }
+        if (i == before && vertex != last_lone)
+            add_arc(made, number, 1); // to the next, once that is met
+        lone = i == before ? vertex : lone;
+        made->starts[vertex + 1] = made->arc_count;
+    }
+}
+
 // Collective.
 static ox_status make_rows(ox_world *world, const ox_scotch_graph *graph, rows *made) {
-    enum { WEIGHT, ARCS, DISTINCT_ARCS, VERTICES, SUMS };
-    uint64_t sums[SUMS] = {0, graph->arc_count, 0, graph->count};
+    enum { WEIGHT, ARCS, DISTINCT_ARCS, SUMS };
+    uint64_t sums[SUMS] = {0, graph->arc_count, 2 * graph->count};
     for (uint64_t i = 0; i < graph->count; i++)
         sums[WEIGHT] += graph->weights[i];
     for (uint64_t i = 0; i < graph->arc_count; i++)
         sums[DISTINCT_ARCS] += i == 0 || graph->arcs[i] != graph->arcs[i - 1];
     const uint64_t arcs = sums[DISTINCT_ARCS];
     OX_TRY(ox_world_combine(world, sums, SUMS, 0));
-    if (OX_MAX(sums[DISTINCT_ARCS], sums[VERTICES]) > 2 * (uint64_t)MOST_TOTAL)
+    if (sums[DISTINCT_ARCS] > 2 * (uint64_t)MOST_TOTAL)
         return OX_FAIL("the graph is too large for PT-Scotch; use --partition block or hash");
     // The library takes an array at the address of another for none, so empty ones have a word too.
-OX_NEW(made->starts, 3 * (graph->count + 1) + 2 * (arcs + 1));
+    OX_NEW(made->starts, 3 * (graph->count + 1) + 2 * (arcs + 1));
     made->count = (SCOTCH_Num)graph->count;
     made->weights = made->starts + graph->count + 1;
     made->parts = made->weights + graph->count + 1;
     made->targets = made->parts + graph->count + 1;
     made->arc_weights = made->targets + arcs + 1;
 
-    const uint64_t unit = sums[WEIGHT] / MOST_TOTAL + 1, arc_unit = sums[ARCS] / MOST_TOTAL + 1;
-    for (uint64_t vertex = 0, i = 0; vertex < graph->count; vertex++) {
-        made->weights[vertex] = (SCOTCH_Num)((graph->weights[vertex] + unit - 1) / unit);
-        while (i < graph->arc_count && graph->arcs[i] >> 32 == graph->first + vertex) {
-            const uint64_t first = i;
-            while (i < graph->arc_count && graph->arcs[i] == graph->arcs[first])
-                i++;
-            made->targets[made->arc_count] = (SCOTCH_Num)(uint32_t)graph->arcs[first];
-            made->arc_weights[made->arc_count++] =
-                (SCOTCH_Num)((i - first + arc_unit - 1) / arc_unit);
-        }
-        made->starts[vertex + 1] = made->arc_count;
-    }
+    fill_rows(graph, sums[WEIGHT] / MOST_TOTAL + 1, sums[ARCS] / MOST_TOTAL + 1, made);
     return OX_OK;
 }
 

@@ -8,20 +8,25 @@ typedef struct {
     const ox_index *ends; // two for each line
     const ox_name *names;
     uint64_t *labels, *next_labels, *weights;
-    uint64_t heaviest;  // cluster that may stay
-    uint64_t kept_hash; // an edge with a higher hash makes no arcs
-    uint64_t *arcs;     // source cluster << 32 | target cluster; NULL to count them
+    const uint64_t *earlier; // labels to go back to; NULL for those of one vertex each
+    uint64_t heaviest;       // cluster that may stay
+    uint64_t kept_hash;      // an edge with a higher hash makes no arcs
+    uint64_t *arcs;          // source cluster << 32 | target cluster; NULL to count them
     uint64_t *arc_count;
 } ox_cluster_work;
 
-// A label is a name for a cluster.
-OX_ITEM uint64_t ox_cluster_of_one(ox_name name) {
-    return ox_hash(0, (uint64_t)name) >> 1;
+enum { OX_LEAST_HUB = 32 }; // weight
+
+// A label is a name for a cluster. Hubs get the lowest: if others' labels passed through them, they
+// would come out in thin shells.
+OX_ITEM uint64_t ox_cluster_of_one(const ox_cluster_work *work, uint64_t vertex) {
+    const uint64_t lightness = 63 - ox_bit_width(work->weights[vertex] / OX_LEAST_HUB);
+    return lightness << 57 | ox_hash(0, (uint64_t)work->names[vertex]) >> 7;
 }
 
 // Item: a vertex.
 OX_ITEM void ox_cluster_seed(const ox_cluster_work *work, uint64_t i, ox_lane *lane) {
-    work->labels[i] = ox_cluster_of_one(work->names[i]);
+    work->labels[i] = ox_cluster_of_one(work, i);
 }
 
 // Item: an end of a line.
@@ -46,7 +51,7 @@ OX_ITEM void ox_cluster_spread(const ox_cluster_work *work, uint64_t i, ox_lane 
 OX_ITEM void ox_cluster_dissolve(const ox_cluster_work *work, uint64_t i, ox_lane *lane) {
     if (work->next_labels[i] <= work->heaviest)
         return;
-    work->labels[i] = ox_cluster_of_one(work->names[i]);
+    work->labels[i] = work->earlier != NULL ? work->earlier[i] : ox_cluster_of_one(work, i);
     lane->tally[0] += work->weights[i];
 }
 

@@ -74,6 +74,9 @@ ox_status ox_job_load(ox_job *job, ox_partition_choice partition) {
     OX_TRY(ox_graph_load(&job->graph, &job->network, &job->list, partition));
     ox_edge_list_free(&job->list);
     job->load_seconds += ox_now() - start;
+    if (job->graph.division.stored_was_unfit)
+        ox_warn("the partition in %s has too few parts for %d ranks, so another was made",
+                job->path, job->world->ranks);
     if (job->graph.loaded.blended)
         ox_warn("%s repeats edges, and keeping the least of each weight made combinations that no "
                 "one line has",

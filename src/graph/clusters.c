@@ -1,6 +1,8 @@
-// Each vertex joins the cluster of the lowest hash within a few hops. That makes one cluster of a
+// Each vertex joins the cluster of the lowest label within a few hops. That makes one cluster of a
 // small component, and one of about a hundred vertices of a road graph. PT-Scotch then divides the
 // graph of the clusters, in a small part of the time and memory that the whole graph would take.
+//
+// Around a hub a cluster grows too heavy, and its vertices go back to those of half as many hops.
 //
 // The lines stay on the ranks that read them. In a hop, each rank spreads labels along its lines,
 // and the vertices' homes keep the least.
@@ -14,15 +16,21 @@
 #include "kernels/steps.h"
 
 enum {
-    HOPS = 8,            // a smaller graph for PT-Scotch, against passes and a ragged cut
-    CLUSTERS_A_RANK = 4, // at least; heavier ones could not be balanced, and are dissolved
-    // A graph has too little locality if more of it is dissolved, or lies between clusters.
+    EARLIER = 3,         // the labels after 1, 2 and 4 hops are kept
+    HOPS = 1 << EARLIER, // a smaller graph for PT-Scotch, against passes and a ragged cut
+    // Of a rank's share; heavier clusters could not be balanced. Whole components are worth more
+    // risk.
+    HEAVIEST_PERCENT = 25,
+    HEAVIEST_COMPONENT_PERCENT = 60,
+    PARTS_A_SHARE = 32, // at most, where the partition is for more rank counts than one
+    // A graph has too little locality if more of it falls apart into vertices, or lies between
+    // clusters.
     MOST_DISSOLVED_PERCENT = 12,
     MOST_BETWEEN_PERCENT = 33,
     // PT-Scotch is slow on such a graph, so it gets a sample of the lines: this fraction, or so
     // many.
-    SAMPLE_DIVISOR = 16,
-    LEAST_SAMPLE = 1 << 20,
+    SAMPLE_DIVISOR = 64,
+    LEAST_SAMPLE = 1 << 18,
     CHUNKS = 8, // of the lines, at least, so that scratch stays small
 };
 
@@ -36,6 +44,8 @@ typedef struct {
     ox_halo vertices, clusters;
     uint64_t *held_labels;
     uint64_t *labels, *weights; // by vertices.homed
+    uint64_t *earlier[EARLIER]; // the same
+    bool are_components;        // no line lies between clusters
     ox_index *cluster_of;       // the same, in clusters.held
     uint64_t *cluster_weights;  // by clusters.homed
     ox_quotient quotient;
@@ -83,18 +93,19 @@ static ox_status seed(clustering *self) {
     ox_device *device = self->device;
     const ox_halo *vertices = &self->vertices;
     ox_scratch_reset(device);
-    self->held_labels = new_words(device, vertices->held.count, 0);
-    self->labels = new_words(device, vertices->homed.count, 0xff);
+    ox_directory_free(device, &self->vertices.held);
+    self->held_labels = new_words(device, vertices->sent_count, 0);
+    self->labels = new_words(device, vertices->homed.count, OX_UNFILLED);
     self->weights = new_words(device, vertices->homed.count, 0);
-    const ox_cluster_work work = {.ends = self->ends,
-                                  .names = vertices->held.names,
-                                  .labels = self->held_labels,
-                                  .weights = self->held_labels};
+    ox_cluster_work work = {.ends = self->ends,
+                            .names = vertices->homed.names,
+                            .labels = self->labels,
+                            .weights = self->held_labels};
     OX_LAUNCH(device, cluster_weigh, &work, .count = 2 * self->lines);
     OX_TRY(ox_halo_push(vertices, self->held_labels, self->weights, OX_ADD));
-    OX_LAUNCH(device, cluster_seed, &work, .count = vertices->held.count);
-    ox_directory_free(device, &self->vertices.held);
-    return OX_OK;
+    work.weights = self->weights;
+    OX_LAUNCH(device, cluster_seed, &work, .count = vertices->homed.count);
+    return ox_halo_pull(vertices, self->labels, self->held_labels);
 }
 
 // The sum, over all ranks, of a step's first tally. Collective.
@@ -118,14 +129,20 @@ static ox_status spread(const clustering *self, uint64_t *next, uint64_t *betwee
 
 static ox_status grow_clusters(clustering *self) {
     const ox_halo *vertices = &self->vertices;
-    for (uint64_t hop = 0, between = 1; hop < HOPS && between > 0; hop++) {
+    const size_t bytes = vertices->homed.count * sizeof(uint64_t);
+    for (uint32_t hop = 1, kept = 0; hop <= HOPS && !self->are_components; hop++) {
         const ox_frame frame = ox_scratch_frame(self->device);
-        uint64_t *next = ox_scratch_copy(self->device, self->held_labels,
-                                         vertices->sent_count * sizeof(uint64_t));
+        uint64_t between, *next = ox_scratch_copy(self->device, self->held_labels,
+                                                  vertices->sent_count * sizeof(uint64_t));
         OX_TRY(spread(self, next, &between));
+        self->are_components = between == 0;
         OX_TRY(ox_halo_push(vertices, next, self->labels, OX_KEEP_LEAST));
         ox_scratch_release(self->device, frame);
         OX_TRY(ox_halo_pull(vertices, self->labels, self->held_labels));
+        if (kept < EARLIER && hop == 1U << kept) {
+            self->earlier[kept] = new_words(self->device, vertices->homed.count, OX_UNFILLED);
+            ox_device_copy(self->device, self->earlier[kept++], self->labels, bytes);
+        }
     }
     return OX_OK;
 }
@@ -169,21 +186,45 @@ static ox_status hand_down(const clustering *self, const uint64_t *of_clusters,
     return OX_OK;
 }
 
-// `dissolved` is the weight of the vertices that are now on their own. Collective.
-static ox_status dissolve_heavy_clusters(clustering *self, uint64_t *dissolved) {
+// Sends the vertices of heavy clusters back to `earlier` labels, and sums their weight. Collective.
+static ox_status dissolve(clustering *self, const uint64_t *earlier, uint64_t *dissolved) {
     const ox_directory *homed = &self->vertices.homed;
-    const uint64_t least_clusters =
-        OX_MAX(CLUSTERS_A_RANK * self->plan.ranks, self->plan.parts / 2);
+    const ox_cluster_plan plan = self->plan;
+    const uint64_t heaviest =
+        self->are_components ? 2 * self->all_lines * HEAVIEST_COMPONENT_PERCENT / 100 / plan.ranks
+                             : 2 * self->all_lines * HEAVIEST_PERCENT / 100 /
+                                   OX_MAX(plan.ranks, plan.parts / PARTS_A_SHARE);
     const ox_frame frame = ox_scratch_frame(self->device);
     const ox_cluster_work work = {.names = homed->names,
                                   .labels = self->labels,
                                   .next_labels = OX_SCRATCH(self->device, uint64_t, homed->count),
                                   .weights = self->weights,
-                                  .heaviest = 2 * self->all_lines / least_clusters};
+                                  .earlier = earlier,
+                                  .heaviest = heaviest};
     OX_TRY(hand_down(self, self->cluster_weights, work.next_labels));
     OX_TRY(sum_of(self, ox_step_cluster_dissolve, &work, homed->count, dissolved));
     ox_scratch_release(self->device, frame);
     return OX_OK;
+}
+
+// Leaves the clusters weighed. `dissolved` is the weight that fell apart into vertices. Collective.
+static ox_status dissolve_heavy_clusters(clustering *self, uint64_t *dissolved) {
+    OX_TRY(weigh_clusters(self));
+    *dissolved = 1;
+    for (int level = EARLIER; level >= 0 && *dissolved > 0; level--) {
+        if (level > 0 && self->earlier[level - 1] == NULL)
+            continue;
+        OX_TRY(dissolve(self, level > 0 ? self->earlier[level - 1] : NULL, dissolved));
+        if (*dissolved > 0)
+            OX_TRY(weigh_clusters(self));
+    }
+    return OX_OK;
+}
+
+static void free_earlier_labels(clustering *self) {
+    for (int i = 0; i < EARLIER; i++)
+        ox_device_free(self->device, self->earlier[i]);
+    memset((void *)self->earlier, 0, sizeof self->earlier);
 }
 
 // Makes each vertex's label the value of its cluster in the quotient, and counts the lines between
@@ -248,16 +289,10 @@ static ox_status place(clustering *self, const ox_changes *lines, ox_cluster_rep
     OX_TRY(take_lines(self, lines));
     OX_TRY(seed(self));
     OX_TRY(grow_clusters(self));
-    OX_TRY(weigh_clusters(self));
     uint64_t dissolved;
     OX_TRY(dissolve_heavy_clusters(self, &dissolved));
-    const bool is_dissolved = 100 * dissolved > 2 * self->all_lines * MOST_DISSOLVED_PERCENT;
-    report->gave_up = is_dissolved && self->plan.may_give_up;
-    if (report->gave_up)
-        return OX_OK;
-    if (dissolved > 0)
-        OX_TRY(weigh_clusters(self));
-    return divide(self, is_dissolved, report);
+    free_earlier_labels(self);
+    return divide(self, 100 * dissolved > 2 * self->all_lines * MOST_DISSOLVED_PERCENT, report);
 }
 
 ox_status ox_place_by_clusters(ox_network *network, const ox_changes *lines, ox_cluster_plan plan,
@@ -275,6 +310,7 @@ ox_status ox_place_by_clusters(ox_network *network, const ox_changes *lines, ox_
         self.vertices.homed = (ox_directory){0};
         self.labels = NULL;
     }
+    free_earlier_labels(&self);
     ox_halo_free(&self.vertices, device);
     ox_halo_free(&self.clusters, device);
     ox_quotient_free(&self.quotient);

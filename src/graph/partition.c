@@ -1,6 +1,8 @@
 // `auto` takes the first of these that applies. All but the third look at a sample of lines alone.
 //
-//   1. Blocks, if the graph is small or they cut few edges.
+//   1. Blocks, if the graph is small or they cut few edges. But a tiny one says nothing of the
+//   names
+//      that its updates will bring, and takes the hash.
 //   2. No search for locality, if hubs put a rank's share of the graph within two hops.
 //   3. Clusters, if they show locality and cut far fewer edges than blocks.
 //   4. The hash, if it balances the edges and blocks cut nearly as many. Otherwise blocks.
@@ -15,8 +17,9 @@
 enum {
     SAMPLED_LINES = 1 << 16, // over all ranks; a graph with no more is small
 
-    // A file gets this many parts, and `auto` judges it for this many ranks.
-    STORED_PARTS = 256,
+    TINY_LINES = 64, // for each rank
+                     // A file gets this many parts, and `auto` judges it for this many ranks.
+    STORED_PARTS = 1024,
     STORED_RANKS = 8,
     LEAST_PARTS_A_RANK = 8, // where the ranks cannot share them evenly
 };
@@ -111,8 +114,9 @@ static ox_status divide_by_clusters(const divider *self, ox_cluster_report *repo
 static ox_status choose(divider *self) {
     ox_division *division = self->division;
     evidence found;
-    division->kind = OX_PARTITION_BLOCK;
     OX_TRY(gather_evidence(self, &found));
+    division->kind = found.lines < (uint64_t)TINY_LINES * self->plan.ranks ? OX_PARTITION_HASH
+                                                                           : OX_PARTITION_BLOCK;
     if (found.block_cut <= SMALL_CUT)
         return OX_OK;
     if (found.degree * found.degree * self->plan.ranks < 2 * found.edges) {
@@ -130,19 +134,19 @@ static ox_status choose(divider *self) {
     return OX_OK;
 }
 
-static bool takes_stored(const divider *self, ox_partition_choice choice) {
-    const ox_stored_partition *stored = &self->list->stored;
-    if (stored->parts == 0)
-        return choice == OX_PARTITION_AUTO && stored->kind != OX_PARTITION_AUTO;
-    const uint64_t ranks = self->plan.ranks;
-    return (choice == OX_PARTITION_AUTO || choice == OX_PARTITION_SCOTCH) &&
-           (stored->parts % ranks == 0 || stored->parts >= LEAST_PARTS_A_RANK * ranks);
+static bool wants_stored(const ox_stored_partition *stored, ox_partition_choice choice) {
+    return stored->kind != OX_PARTITION_AUTO &&
+           (choice == OX_PARTITION_AUTO || choice == stored->kind);
+}
+
+static bool suits(const ox_stored_partition *stored, uint64_t ranks) {
+    return stored->parts % ranks == 0 || stored->parts >= LEAST_PARTS_A_RANK * ranks;
 }
 
 static ox_status divide(divider *self, ox_partition_choice choice) {
     ox_division *division = self->division;
     ox_device *device = &self->network->device;
-    division->was_stored = takes_stored(self, choice);
+
     division->kind = choice = division->was_stored ? self->list->stored.kind : choice;
     if (division->was_stored && self->list->stored.parts > 0)
         return ox_registry_load(&division->registry, self->network, self->list);
@@ -180,6 +184,9 @@ static ox_status divide_and_time(divider self, ox_partition_choice choice) {
 ox_status ox_divide_graph(ox_network *network, const ox_edge_list *list, ox_partition_choice choice,
                           ox_division *division) {
     const uint32_t ranks = (uint32_t)network->world->ranks;
+    const bool wanted = wants_stored(&list->stored, choice);
+    division->was_stored = wanted && suits(&list->stored, ranks);
+    division->stored_was_unfit = wanted && !division->was_stored;
     return divide_and_time((divider){network, list, {ranks, ranks, false}, NULL, division}, choice);
 }
 

@@ -8,6 +8,7 @@
 typedef struct {
     ox_partition_choice kind; // never OX_PARTITION_AUTO
     bool was_stored;          // in the graph's file
+    bool stored_was_unfit;    // the file has one, with too few parts for these ranks
     ox_registry registry;     // if the kind lists each vertex's place
     uint64_t *last_names;     // of the blocks, on the device
     double seconds;
@@ -16,7 +17,7 @@ typedef struct {
 // For the network's ranks. A single rank needs none, but takes a stored one's order. Collective.
 ox_status ox_divide_graph(ox_network *network, const ox_edge_list *list, ox_partition_choice choice,
                           ox_division *division);
-// For a file, which any number of ranks may read. Collective.
+// For a file, which any number of ranks may read. It is made afresh. Collective.
 ox_status ox_divide_graph_to_store(ox_network *network, const ox_edge_list *list,
                                    ox_partition_choice choice, ox_division *division);
 void ox_division_free(ox_division *division, ox_device *device);

@@ -7,9 +7,11 @@ enum {
     // These trade exchanges against edges that are relaxed twice. A round should give each rank so
     // many edges, and where few are cut also take this fraction of the graph.
     APPETITE = 1 << 16,
+    SCATTERED_HOST_APPETITE = 1 << 13,
     SCATTERED_DEVICE_APPETITE = 1 << 21,
     GRAPH_DIVISOR = 12,
-    EDGES_A_WAIT = 8,    // work for each waiting slot, since a round looks at them all
+    EDGES_A_WAIT = 8,      // work for each waiting slot, since a round looks at them all
+    MOST_LEAN_ROUNDS = 10, // in a row; then the graph is too thin to repay a horizon
     WINDOWS_A_STEP = 16, // at least: a flood's seeds are sparse up to the last horizon, then dense
 };
 
@@ -30,8 +32,9 @@ ox_horizon ox_horizon_start(const ox_graph *graph, uint32_t objectives, bool is_
                           .appetite = ranks * APPETITE};
     if (!horizon.is_scattered)
         horizon.appetite = OX_MAX(horizon.appetite, edges * objectives / GRAPH_DIVISOR);
-    else if (!graph->device->backend->is_host)
-        horizon.appetite = ranks * SCATTERED_DEVICE_APPETITE;
+    else
+        horizon.appetite = ranks * (graph->device->backend->is_host ? SCATTERED_HOST_APPETITE
+                                                                    : SCATTERED_DEVICE_APPETITE);
     horizon.step = pace_of(&horizon).first_step;
     if (ox_tuning.short_rounds) {
         horizon.appetite = OX_LEAST_APPETITE;
@@ -50,6 +53,9 @@ void ox_horizon_advance(ox_horizon *horizon, ox_horizon_news news) {
     horizon->step = fmin(fmax(horizon->step, 1e-3), 1e300);
     if (!horizon->is_scattered || (double)news.edges < 2 * wanted)
         horizon->at = fmax(horizon->at + horizon->step, news.nearest);
+    horizon->lean_rounds = factor >= pace_of(horizon).most_growth ? horizon->lean_rounds + 1 : 0;
+    if (horizon->lean_rounds > MOST_LEAN_ROUNDS)
+        *horizon = (ox_horizon){.at = INFINITY};
 }
 
 // In a scattered graph the horizon orders the work well enough, and sifting the seeds would not

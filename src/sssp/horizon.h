@@ -12,9 +12,10 @@
 
 // Every rank holds the same.
 typedef struct {
-    double at, step;   // priorities; infinite and 0 if nothing is to wait
-    uint64_t appetite; // edges for a round, over all ranks
-    bool is_scattered; // so many edges are cut that nearly every hop takes a round
+    double at, step;      // priorities; infinite and 0 if nothing is to wait
+    uint64_t appetite;    // edges for a round, over all ranks
+    uint32_t lean_rounds; // in a row, with far less
+    bool is_scattered;    // so many edges are cut that nearly every hop takes a round
 
 } ox_horizon;
 

@@ -65,8 +65,22 @@ run 3 --graph shuffled-egos.txt
 chose clusters 0
 run 3 --graph social.txt
 chose hash 70
-run 3 --graph "$project/configs/town.edges"
-contains "; block partition" "$(summary)"
+awk 'NR <= 9000 { print "+", $0 }' road.txt | cut -d' ' -f1-4 >growing.updates
+run 3 --updates growing.updates --sssp 0
+chose hash 70
+
+# Neither a depot with edges all over a road graph, nor a few large components, hide their locality.
+awk '{ print } NR % 500 == 0 { print 100005, $1, 1, 1 }' shuffled-road.txt >depot.txt
+run 4 --graph depot.txt
+chose $listed $((most + 8))
+awk 'BEGIN { for (u = 0; u < 24000; u++) for (k = 0; k < 5; k++) print u, int(rand() * 3000) * 8 + u % 8 }' >eight.txt
+run 4 --graph eight.txt
+chose clusters 0
+
+# A horizon must not take a round for each magnitude of the distances.
+awk 'BEGIN { for (u = 0; u < 900; u++) print u, u + 1, 2 ^ u }' >steep.txt
+run 2 --graph steep.txt --sssp 0
+(($(oxbow export out.h5 batches | awk -F, 'NR == 2 { print $10 }') < 30)) || fail "too many rounds"
 
 # A stored partition serves any rank count, survives another conversion, and yields to an option.
 for ranks in 1 3; do
@@ -87,5 +101,6 @@ chose hash 55
 oxbow convert road.txt hashed.h5 --partition hash --quiet
 run 2 --graph hashed.h5
 chose hash 55
+contains "Partition block, stored" "$(oxbow convert hashed.h5 chosen.h5 --partition auto 2>&1)"
 refused "only HDF5 can store a partition" oxbow convert road.txt other.txt --partition auto
 finish

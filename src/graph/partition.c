@@ -3,7 +3,7 @@
 //   1. Blocks, if the graph is small or they cut few edges. But a tiny one says nothing of the
 //   names
 //      that its updates will bring, and takes the hash.
-//   2. No search for locality, if hubs put a rank's share of the graph within two hops.
+//   2. No search for locality, if hubs put a large part of the graph within two hops.
 //   3. Clusters, if they show locality and cut far fewer edges than blocks.
 //   4. The hash, if it balances the edges and blocks cut nearly as many. Otherwise blocks.
 #include "graph/partition.h"
@@ -17,8 +17,9 @@
 enum {
     SAMPLED_LINES = 1 << 16, // over all ranks; a graph with no more is small
 
-    TINY_LINES = 64, // for each rank
-                     // A file gets this many parts, and `auto` judges it for this many ranks.
+    TINY_LINES = 64,    // for each rank
+    LEAST_REGIONS = 32, // that two hops must not span, however few the ranks
+                        // A file gets this many parts, and `auto` judges it for this many ranks.
     STORED_PARTS = 1024,
     STORED_RANKS = 8,
     LEAST_PARTS_A_RANK = 8, // where the ranks cannot share them evenly
@@ -119,7 +120,7 @@ static ox_status choose(divider *self) {
                                                                            : OX_PARTITION_BLOCK;
     if (found.block_cut <= SMALL_CUT)
         return OX_OK;
-    if (found.degree * found.degree * self->plan.ranks < 2 * found.edges) {
+    if (found.degree * found.degree * OX_MAX(self->plan.ranks, LEAST_REGIONS) < 2 * found.edges) {
         ox_cluster_report report;
         self->plan.may_give_up = true;
         OX_TRY(divide_by_clusters(self, &report));

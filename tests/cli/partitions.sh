@@ -103,4 +103,30 @@ run 2 --graph hashed.h5
 chose hash 55
 contains "Partition block, stored" "$(oxbow convert hashed.h5 chosen.h5 --partition auto 2>&1)"
 refused "only HDF5 can store a partition" oxbow convert road.txt other.txt --partition auto
+
+# own PARTS LIST: a ring of four vertices, with a partition that another program has written.
+own() {
+    python3 -c "import h5py
+with h5py.File('own.h5', 'w') as file:
+    file.attrs['format_version'] = 1
+    file['graph/vertex'] = file['graph/source'] = [0, 1, 2, 3]
+    file['graph/target'] = [1, 2, 3, 0]
+    file['graph/part'] = $2
+    file['graph'].attrs['parts'] = $1"
+}
+
+if (use_scripts); then
+    use_scripts
+    own 2 '[1, 1, 1, 0]'
+    run 2 --graph own.h5 --cycles 4
+    same "1 3" "$(oxbow export out.h5 ranks | tail -n +2 | cut -d, -f2 | paste -sd ' ')"
+    same "0,2,0 0,3,0 0,4,1" "$(table cycles)"
+    contains "too few parts for 3 ranks" "$(run 3 --graph own.h5 2>&1)"
+    own 2 '[1, 1, -1, 0]'
+    refused "graph/part[2] must be from 0 to 1" run 2 --graph own.h5
+    own 0 '[0, 0, 0, 0]'
+    refused "needs an attribute 'parts'" run 2 --graph own.h5
+    own 2 '[0, 1]'
+    refused "graph/part" run 2 --graph own.h5
+fi
 finish

@@ -153,12 +153,19 @@ static void a_round_waits_for_the_device_once(void **state) {
     ox_graph_free(&graph);
 }
 
+// Checking has no pool of scratch, so each exchange would wait, and agree on its memory.
+static int use_the_pool(void **state) {
+    ox_scratch_reset(&network.device);
+    ox_tuning.checking = false;
+    return 0;
+}
+
 int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(messages_are_split),
         cmocka_unit_test(a_message_of_more_than_4_gib),
-        cmocka_unit_test(a_batch_that_changes_no_tree_is_cheap),
-        cmocka_unit_test(a_round_waits_for_the_device_once),
+        cmocka_unit_test_setup(a_batch_that_changes_no_tree_is_cheap, use_the_pool),
+        cmocka_unit_test_setup(a_round_waits_for_the_device_once, use_the_pool),
     };
     return harness_main(words, tests, OX_COUNT_OF(tests));
 }

@@ -1,4 +1,5 @@
 // What ranks cost each other: messages, collectives and waits for the device.
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -47,6 +48,11 @@ static void a_message_of_more_than_4_gib(void **state) {
     send_counted_words(((uint64_t)1 << 29) + 1000);
 }
 
+static void expect_between(uint64_t value, uint64_t least, uint64_t most) {
+    if (value < least || value > most)
+        fail_msg("%" PRIu64 " is not from %" PRIu64 " to %" PRIu64, value, least, most);
+}
+
 enum { SIDE = 60, OBJECTIVES = 3, WORDS = OX_CHANGE_HEAD + OBJECTIVES };
 
 // The names are scattered, since SIDE^2 + 7 is a prime.
@@ -56,7 +62,7 @@ static ox_name name_at(int row, int column) {
 
 static void add_line(ox_changes *lines, ox_operation operation, ox_name source, ox_name target,
                      double weight) {
-    const double weights[OBJECTIVES] = {weight, weight, weight};
+    const double weights[OX_MAX_OBJECTIVES] = {weight, weight, weight};
     if (world.rank == 0)
         assert_ok(ox_changes_add(lines, operation, source, target, weights));
 }
@@ -109,7 +115,7 @@ static void a_batch_that_changes_no_tree_is_cheap(void **state) {
             assert_int_equal(row->work, 0);
             assert_int_equal(row->collectives, world.collectives - before);
             // The first batch may have to agree that there is memory to receive it.
-            assert_in_range(row->collectives, world.ranks > 1, batch == 0 ? 10 : 6);
+            expect_between(row->collectives, world.ranks > 1, batch == 0 ? 10 : 6);
         }
         assert_ok(ox_engine_verify(&engine));
         add_line(&lines, OX_INSERT, name_at(0, 0), name_at(SIDE / 2, SIDE - 1), 1);
@@ -147,8 +153,8 @@ static void a_round_waits_for_the_device_once(void **state) {
     network.device.backend = &counting;
     const uint64_t rounds = apply(&engine, &lines)->exchange_rounds;
     network.device.backend = real;
-    assert_in_range(rounds, SIDE / 2, 3 * SIDE);
-    assert_in_range(waits, rounds, rounds + 8); // and those at the ends of the stages
+    expect_between(rounds, SIDE / 2, 3 * SIDE);
+    expect_between(waits, rounds, rounds + 8); // and those at the ends of the stages
     ox_engine_close(&engine);
     ox_graph_free(&graph);
 }

@@ -11,6 +11,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/memory.h"
+
 ox_status ox_check_input(const char *path) {
     struct stat about;
     if (strcmp(path, "-") == 0)
@@ -34,6 +36,23 @@ static bool same_file(const char *a, const char *b) {
     struct stat one, other;
     return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
            one.st_ino == other.st_ino;
+}
+
+const char *ox_base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash != NULL ? slash + 1 : path;
+}
+
+static void folder_of(const char *path, char folder[PATH_MAX]) {
+    snprintf(folder, PATH_MAX, "%.*s.", (int)(ox_base_name(path) - path), path);
+}
+
+bool ox_is_same_place(const char *a, const char *b) {
+    char folders[2][PATH_MAX];
+    folder_of(a, folders[0]);
+    folder_of(b, folders[1]);
+    return same_file(a, b) ||
+           (strcmp(ox_base_name(a), ox_base_name(b)) == 0 && same_file(folders[0], folders[1]));
 }
 
 static bool is_stream(const char *path) {
@@ -66,10 +85,12 @@ struct ox_digest {
 
 ox_digest *ox_digest_new(void) {
     ox_digest *digest = aligned_alloc(_Alignof(ox_digest), sizeof *digest);
-    if (digest != NULL) {
-        XXH3_INITSTATE(&digest->state);
-        XXH3_64bits_reset(&digest->state);
+    if (digest == NULL) {
+        ox_out_of_memory(1, sizeof *digest);
+        return NULL;
     }
+    XXH3_INITSTATE(&digest->state);
+    XXH3_64bits_reset(&digest->state);
     return digest;
 }
 
@@ -77,21 +98,30 @@ void ox_digest_add(ox_digest *digest, const void *bytes, size_t count) {
     XXH3_64bits_update(&digest->state, bytes, count);
 }
 
-void ox_digest_describe(const ox_digest *digest, const char *path, ox_text *lines) {
-    ox_text_add(lines, "xxh3:%016" PRIx64 " %s\n", (uint64_t)XXH3_64bits_digest(&digest->state),
-                path);
+uint64_t ox_digest_value(const ox_digest *digest) {
+    return XXH3_64bits_digest(&digest->state);
+}
+
+uint64_t ox_digest_of(const void *bytes, size_t count) {
+    return XXH3_64bits(bytes, count);
+}
+
+void ox_digest_describe(uint64_t digest, const char *path, ox_text *lines) {
+    ox_text_add(lines, "xxh3:%016" PRIx64 " %s\n", digest, path);
 }
 
 ox_status ox_describe_input(const char *path, ox_text *lines) {
     ox_digest *digest = ox_digest_new();
-    const int descriptor = digest != NULL ? open(path, O_RDONLY) : -1;
+    if (digest == NULL)
+        return OX_FAILED;
+    const int descriptor = open(path, O_RDONLY);
     char buffer[1 << 16];
     ssize_t got = -1;
     while (descriptor >= 0 && (got = read(descriptor, buffer, sizeof buffer)) > 0)
         ox_digest_add(digest, buffer, (size_t)got);
     const ox_status status = got == 0 ? OX_OK : OX_FAIL("%s: %s", path, strerror(errno));
     if (status == OX_OK)
-        ox_digest_describe(digest, path, lines);
+        ox_digest_describe(ox_digest_value(digest), path, lines);
     if (descriptor >= 0)
         close(descriptor);
     free(digest);
@@ -111,6 +141,17 @@ ox_status ox_draft_name(ox_draft *draft, const char *path) {
     return OX_OK;
 }
 
+// A new name outlives a crash only once its folder is synced. Some file systems cannot do that.
+static void sync_folder_of(const char *path) {
+    char folder[PATH_MAX];
+    folder_of(path, folder);
+    const int descriptor = open(folder, O_RDONLY | O_DIRECTORY);
+    if (descriptor < 0)
+        return;
+    fsync(descriptor);
+    close(descriptor);
+}
+
 ox_status ox_draft_finish(const ox_draft *draft, ox_status status) {
     if (status == OX_OK) {
         const int descriptor = open(draft->partial, O_WRONLY);
@@ -119,7 +160,9 @@ ox_status ox_draft_finish(const ox_draft *draft, ox_status status) {
         if (descriptor >= 0)
             close(descriptor);
     }
-    if (status != OX_OK)
+    if (status == OX_OK)
+        sync_folder_of(draft->path);
+    else
         unlink(draft->partial);
     return status;
 }

@@ -14,13 +14,18 @@ ox_status ox_check_output(const char *path, const char *const *inputs, size_t in
 
 bool ox_is_regular_file(const char *path);
 bool ox_has_suffix(const char *path, const char *suffix);
+const char *ox_base_name(const char *path);
+// Whether two paths name one file, which need not exist yet.
+bool ox_is_same_place(const char *a, const char *b);
 
-// An XXH3 digest under way. NULL if memory runs out; release it with free().
+// An XXH3 digest under way. NULL, with the message set, if memory runs out; release it with free().
 typedef struct ox_digest ox_digest;
 ox_digest *ox_digest_new(void);
 void ox_digest_add(ox_digest *digest, const void *bytes, size_t count);
-// Both append a line with a digest and a path: of what was added, or of a whole regular file.
-void ox_digest_describe(const ox_digest *digest, const char *path, ox_text *lines);
+uint64_t ox_digest_value(const ox_digest *digest);
+uint64_t ox_digest_of(const void *bytes, size_t count);
+// Both append a line with a digest and a path. The second digests a whole regular file.
+void ox_digest_describe(uint64_t digest, const char *path, ox_text *lines);
 ox_status ox_describe_input(const char *path, ox_text *lines);
 
 // An output is written beside its final place, and takes that place when it is whole and synced.

@@ -2,7 +2,10 @@
 // first meets the other ranks. Values are written independently, in large consecutive runs.
 #include "io/h5.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <hdf5.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/version.h"
@@ -15,18 +18,48 @@ static ox_status check(const ox_h5 *file, bool succeeded) {
     return succeeded ? OX_OK : OX_FAIL("cannot write %s: %s", file->draft.path, ox_h5_cause());
 }
 
+// For a call in which the ranks wait for each other.
+#define TOGETHER(file, call)                \
+    do {                                    \
+        ox_world_begin_wait((file)->world); \
+        (call);                             \
+        ox_world_end_wait((file)->world);   \
+    } while (0)
+
+// HDF5 cannot close a file in step on all ranks once writing has failed on some. So the first rank
+// claims the disk space before anything is written, where the file system allows that.
+static ox_status claim_space(const ox_h5 *file, uint64_t bytes) {
+    enum { FOR_METADATA = 1 << 17 };
+    if (file->world->rank != 0 ||
+        fallocate(file->descriptor, FALLOC_FL_KEEP_SIZE, 0, (off_t)(bytes + FOR_METADATA)) == 0 ||
+        (errno != ENOSPC && errno != EDQUOT && errno != EFBIG))
+        return OX_OK;
+    return OX_FAIL("cannot write %s: %s; it needs more than %s", file->draft.path, strerror(errno),
+                   ox_show_bytes((double)(bytes + FOR_METADATA)).text);
+}
+
+static ox_status open_draft(ox_h5 *file) {
+    const int descriptor = open(file->draft.partial, O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return OX_FAIL("cannot write %s: %s", file->draft.path, strerror(errno));
+    file->descriptor = descriptor;
+    return claim_space(file, 0);
+}
+
 ox_status ox_h5_create(ox_h5 *file, ox_world *world, const char *path, const char *kind) {
-    *file = (ox_h5){.world = world};
+    *file = (ox_h5){.world = world, .has_checksums = strcmp(kind, "graph") != 0};
     ox_h5_prepare();
     OX_TRY(ox_world_agree(world, ox_draft_name(&file->draft, path)));
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18); // any reader, and long attributes
     if (world->ranks > 1)
         H5Pset_fapl_mpio(access, world->all, MPI_INFO_NULL);
-    const hid_t created = H5Fcreate(file->draft.partial, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+    hid_t created;
+    TOGETHER(file, created = H5Fcreate(file->draft.partial, H5F_ACC_TRUNC, H5P_DEFAULT, access));
     H5Pclose(access);
     OX_TRY(ox_world_agree(world, check(file, created >= 0)));
     file->file = created;
+    OX_TRY(open_draft(file));
     OX_TRY(ox_h5_note_count(file, "/", "format_version", OX_FORMAT_VERSION));
     OX_TRY(ox_h5_note_text(file, "/", "kind", kind));
     OX_TRY(ox_h5_note_text(file, "/", "version", ox_version));
@@ -34,19 +67,67 @@ ox_status ox_h5_create(ox_h5 *file, ox_world *world, const char *path, const cha
     return ox_h5_note_count(file, "/", "ranks", (uint64_t)world->ranks);
 }
 
+static ox_status write_checksums(ox_h5 *file) {
+    file->has_checksums = false;
+    OX_TRY(ox_world_sum(file->world, file->sums, file->sum_count));
+    for (const ox_h5_entry *entry = file->entries; entry < file->entries + file->entry_count;
+         entry++) {
+        char path[2 * OX_H5_PATH_BYTES];
+        snprintf(path, sizeof path, OX_H5_CHECKSUMS "/%s", entry->path);
+        OX_TRY(ox_h5_put(file, path, OX_H5_COUNT, (ox_h5_shape){1, {entry->count}},
+                         file->sums + entry->first));
+    }
+    return OX_OK;
+}
+
+// Flushing syncs every rank's writes, which closing alone does not promise.
+static ox_status close_file(ox_h5 *file, ox_status status) {
+    bool flushed = true, closed;
+    if (status == OX_OK)
+        TOGETHER(file, flushed = H5Fflush(file->file, H5F_SCOPE_GLOBAL) >= 0);
+    TOGETHER(file, closed = H5Fclose(file->file) >= 0);
+    return status != OX_OK ? status : ox_world_agree(file->world, check(file, flushed && closed));
+}
+
 ox_status ox_h5_finish(ox_h5 *file, ox_status status) {
     status = ox_world_agree(file->world, status);
-    if (file->file > 0) {
-        // Flushing syncs every rank's writes, which closing alone does not promise.
-        bool closed = status != OX_OK || H5Fflush(file->file, H5F_SCOPE_GLOBAL) >= 0;
-        closed &= H5Fclose(file->file) >= 0;
-        if (status == OX_OK)
-            status = ox_world_agree(file->world, check(file, closed));
-    }
-    file->file = 0;
+    if (status == OX_OK && file->has_checksums)
+        status = ox_world_agree(file->world, write_checksums(file));
+    if (file->file > 0)
+        status = close_file(file, status);
+    if (file->world->rank == 0 && file->descriptor > 0 && status == OX_OK &&
+        ftruncate(file->descriptor, lseek(file->descriptor, 0, SEEK_END)) != 0) // the unused claim
+        status = OX_FAIL("cannot write %s: %s", file->draft.path, strerror(errno));
+    if (file->descriptor > 0)
+        close(file->descriptor);
+    free(file->entries);
+    free(file->sums);
     if (file->world->rank == 0 && file->draft.partial[0] != '\0')
         status = ox_draft_finish(&file->draft, status);
+    *file = (ox_h5){.world = file->world};
     return ox_world_agree(file->world, status);
+}
+
+// Gives a dataset `count` checksums, of which this rank's shares are 0 so far.
+static ox_status enter(ox_h5 *file, const char *path, size_t count) {
+    if (!file->has_checksums)
+        return OX_OK;
+    OX_RESERVE(file->entries, file->entry_capacity, file->entry_count + 1);
+    OX_RESERVE(file->sums, file->sum_capacity, file->sum_count + count + 1);
+    ox_h5_entry *entry = &file->entries[file->entry_count++];
+    *entry = (ox_h5_entry){.first = file->sum_count, .count = count};
+    snprintf(entry->path, sizeof entry->path, "%s", path);
+    memset(file->sums + entry->first, 0, count * sizeof *file->sums);
+    file->sum_count += count;
+    return OX_OK;
+}
+
+// NULL if the dataset has no checksums.
+static uint64_t *sums_of(const ox_h5 *file, const char *path) {
+    for (size_t i = 0; i < file->entry_count; i++)
+        if (strcmp(file->entries[i].path, path) == 0)
+            return file->sums + file->entries[i].first;
+    return NULL;
 }
 
 static ox_status put(ox_h5 *file, const char *path, hid_t type, ox_h5_shape shape,
@@ -57,26 +138,38 @@ static ox_status put(ox_h5 *file, const char *path, hid_t type, ox_h5_shape shap
     const hid_t linking = H5Pcreate(H5P_LINK_CREATE), creating = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_create_intermediate_group(linking, 1);
     H5Pset_fill_time(creating, H5D_FILL_TIME_NEVER);
-    const hid_t dataset = H5Dcreate2(file->file, path, type, space, linking, creating, H5P_DEFAULT);
-    bool done = dataset >= 0;
-    if (done && values != NULL && file->world->rank == 0 && H5Sget_simple_extent_npoints(space) > 0)
-        done = H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0;
-    if (dataset >= 0)
-        done &= H5Dclose(dataset) >= 0;
+    H5Pset_alloc_time(creating, H5D_ALLOC_TIME_EARLY);
+    hid_t dataset;
+    TOGETHER(file,
+             dataset = H5Dcreate2(file->file, path, type, space, linking, creating, H5P_DEFAULT));
+    ox_status status = check(file, dataset >= 0);
+    if (status == OX_OK && ox_h5_size(shape) > 0) {
+        status = claim_space(file, H5Dget_offset(dataset) + H5Dget_storage_size(dataset));
+        if (status == OX_OK && values != NULL && file->world->rank == 0)
+            status =
+                check(file, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0);
+    }
+    const bool closed = dataset < 0 || H5Dclose(dataset) >= 0;
     H5Pclose(creating);
     H5Pclose(linking);
     H5Sclose(space);
-    return check(file, done);
+    return status != OX_OK ? status : check(file, closed);
 }
 
 ox_status ox_h5_put(ox_h5 *file, const char *path, ox_h5_type type, ox_h5_shape shape,
                     const void *values) {
+    const uint64_t size = ox_h5_size(shape);
+    OX_TRY(enter(file, path, (size + OX_H5_BLOCK - 1) / OX_H5_BLOCK));
+    uint64_t *sums = sums_of(file, path);
+    if (sums != NULL && values != NULL && file->world->rank == 0)
+        ox_h5_add_checksums((ox_h5_piece){0, size, (uint64_t *)values}, sums);
     return put(file, path, ox_h5_memory_type(type), shape, values);
 }
 
 // Parallel HDF5 cannot write strings of varying length, so they are padded to the longest.
 ox_status ox_h5_put_strings(ox_h5 *file, const char *path, const ox_text *strings) {
     OX_TRY(strings->status);
+    OX_TRY(enter(file, path, 1));
     const size_t length = file->world->rank == 0 ? strings->length : 0;
     uint64_t sizes[2] = {0, 1}; // count and width
     for (size_t at = 0; at < length; at += strlen(strings->data + at) + 1) {
@@ -87,6 +180,9 @@ ox_status ox_h5_put_strings(ox_h5 *file, const char *path, const ox_text *string
     OX_NEW(padded, sizes[0] * sizes[1]);
     for (size_t at = 0, i = 0; at < length; at += strlen(strings->data + at) + 1)
         memcpy(padded + i++ * sizes[1], strings->data + at, strlen(strings->data + at));
+    uint64_t *sum = sums_of(file, path);
+    if (sum != NULL && file->world->rank == 0)
+        *sum = ox_digest_of(padded, sizes[0] * sizes[1]);
     ox_status status = ox_world_combine(file->world, sizes, 0, 2);
     const hid_t type = ox_h5_string_type(sizes[1]);
     if (status == OX_OK)
@@ -96,17 +192,51 @@ ox_status ox_h5_put_strings(ox_h5 *file, const char *path, const ox_text *string
     return status;
 }
 
+// `from` is the run's word of its first record.
+static bool write_run(hid_t dataset, ox_h5_run run, const char *from, uint64_t *packed,
+                      uint64_t *sums) {
+    const uint64_t most = ox_h5_piece_size(), stride = run.record_words * sizeof *packed;
+    const hid_t type = H5Dget_type(dataset);
+    uint64_t first;
+    bool written = ox_h5_locate(ox_h5_shape_of(dataset), run, &first);
+    for (uint64_t done = 0; written && done < run.count; done += most) {
+        const ox_h5_piece piece = {first + done, OX_MIN(most, run.count - done), packed};
+        for (uint64_t i = 0; i < piece.count; i++)
+            memcpy(&packed[i], from + (done + i) * stride, sizeof *packed);
+        if (sums != NULL)
+            ox_h5_add_checksums(piece, sums + piece.first / OX_H5_BLOCK);
+        written = ox_h5_transfer(dataset, type, piece, true);
+    }
+    H5Tclose(type);
+    return written;
+}
+
 ox_status ox_h5_write(ox_h5 *file, const char *path, ox_h5_run run, const void *records,
                       size_t word) {
-    OX_TRY(ox_world_meet(file->world));
-    const hid_t dataset = H5Dopen2(file->file, path, H5P_DEFAULT);
-    OX_TRY(check(file, dataset >= 0));
-    const hid_t type = H5Dget_type(dataset);
-    const bool written = ox_h5_transfer(dataset, type, run, (void *)records, word, true);
-    H5Tclose(type);
-    const bool closed = H5Dclose(dataset) >= 0;
-    return written ? check(file, closed)
-                   : OX_FAIL("cannot write %s: %s", file->draft.path, ox_message());
+    uint64_t *packed;
+    OX_NEW(packed, OX_MIN(run.count, ox_h5_piece_size()));
+    ox_status status = ox_world_meet(file->world);
+    if (status == OX_OK) {
+        const hid_t dataset = H5Dopen2(file->file, path, H5P_DEFAULT);
+        bool written =
+            dataset >= 0 && (run.count == 0 ||
+                             write_run(dataset, run, (const char *)records + word * sizeof *packed,
+                                       packed, sums_of(file, path)));
+        written &= dataset < 0 || H5Dclose(dataset) >= 0;
+        status = check(file, written);
+    }
+    free(packed);
+    if (run.count >= ox_h5_piece_size()) // the disk can work while the next run is made
+        sync_file_range(file->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    return status;
+}
+
+ox_status ox_h5_put_column(ox_h5 *file, const char *path, ox_h5_type type, ox_h5_run all,
+                           const void *records, size_t word) {
+    uint64_t count = all.count = file->world->rank == 0 ? all.count : 0;
+    OX_TRY(ox_world_combine(file->world, &count, 1, 0));
+    OX_TRY(ox_h5_put(file, path, type, (ox_h5_shape){1, {count}}, NULL));
+    return ox_h5_write(file, path, all, records, word);
 }
 
 // A string's type is made here, since only rank 0 knows its length.

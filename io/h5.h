@@ -7,13 +7,26 @@
 #include "io/h5_common.h"
 #include "mpi/world.h"
 
+// Where a dataset's checksums are among the file's.
+typedef struct {
+    char path[OX_H5_PATH_BYTES];
+    size_t first, count;
+} ox_h5_entry;
+
 typedef struct {
     ox_world *world;
     ox_h5_id file; // 0 until it is open
     ox_draft draft;
+    int descriptor; // of the draft too, for what HDF5 cannot do; 0 for none
+    bool has_checksums;
+    ox_h5_entry *entries;
+    size_t entry_count, entry_capacity;
+    uint64_t *sums; // this rank's shares
+    size_t sum_count, sum_capacity;
 } ox_h5;
 
-// `kind` is "graph" or "results". Whatever this returns, call ox_h5_finish.
+// `kind` is "graph", "results" or "checkpoint". A graph is for other programs to edit too, so it
+// alone gets no checksums. Whatever this returns, call ox_h5_finish.
 ox_status ox_h5_create(ox_h5 *file, ox_world *world, const char *path, const char *kind);
 // Puts the file in place if every rank passes OX_OK, and removes it otherwise.
 ox_status ox_h5_finish(ox_h5 *file, ox_status status);
@@ -26,6 +39,10 @@ ox_status ox_h5_put_strings(ox_h5 *file, const char *path, const ox_text *string
 // Each rank writes its own run, which may be empty, from word `word` of its records.
 ox_status ox_h5_write(ox_h5 *file, const char *path, ox_h5_run run, const void *records,
                       size_t word);
+
+// Creates a dataset of one word of each of rank 0's `count` records.
+ox_status ox_h5_put_column(ox_h5 *file, const char *path, ox_h5_type type, ox_h5_run all,
+                           const void *records, size_t word);
 
 // Attributes of a group, or of "/". Rank 0's value counts.
 ox_status ox_h5_note_text(ox_h5 *file, const char *group, const char *name, const char *text);

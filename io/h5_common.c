@@ -2,11 +2,11 @@
 
 #include <hdf5.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-#include "base/memory.h"
 #include "base/tuning.h"
 
-enum { PACKED_VALUES = 1 << 20 }; // moved at a time: memory against the number of calls
+enum { PIECE_BLOCKS = 16 }; // moved at a time: staying in the cache against the number of calls
 
 static char cause[256];
 
@@ -58,50 +58,69 @@ ox_h5_shape ox_h5_shape_of(ox_h5_id dataset) {
     return (ox_h5_shape){dimensions, {size[0], size[1], size[2]}};
 }
 
-static bool transfer_packed(hid_t dataset, hid_t type, ox_h5_run run, uint64_t *values,
-                            bool writing) {
-    const ox_h5_shape shape = ox_h5_shape_of(dataset);
-    const int last = shape.dimensions - 1;
-    if (last < 0 || last > 2)
+uint64_t ox_h5_size(ox_h5_shape shape) {
+    uint64_t size = 1;
+    for (int i = 0; i < OX_MIN(shape.dimensions, 3); i++)
+        size *= shape.size[i];
+    return size;
+}
+
+bool ox_h5_locate(ox_h5_shape shape, ox_h5_run run, uint64_t *first) {
+    if (shape.dimensions < 1 || shape.dimensions > 3)
         return false;
+    const uint64_t length = shape.size[shape.dimensions - 1];
+    *first = run.row * length + run.first;
+    return run.first + run.count <= length && *first + run.count <= ox_h5_size(shape);
+}
+
+uint64_t ox_h5_piece_size(void) {
+    const uint64_t blocks = ox_tuning.message_bytes / sizeof(uint64_t) / OX_H5_BLOCK;
+    return OX_MAX(OX_MIN(blocks, PIECE_BLOCKS), 1) * OX_H5_BLOCK;
+}
+
+// Selects as much of the piece's start as makes a box: a part of a row, or whole rows.
+static hsize_t select_box(hid_t space, ox_h5_shape shape, ox_h5_piece piece) {
+    const int last = shape.dimensions - 1;
     hsize_t start[3] = {0}, count[3] = {1, 1, 1};
-    start[last] = run.first;
-    count[last] = run.count;
-    for (int i = last - 1; i >= 0; i--) {
-        start[i] = run.row % OX_MAX(shape.size[i], 1);
-        run.row /= OX_MAX(shape.size[i], 1);
+    for (int i = last; i >= 0; i--) {
+        start[i] = piece.first % shape.size[i];
+        piece.first /= shape.size[i];
     }
-    const hid_t in_file = H5Dget_space(dataset),
-                in_memory = H5Screate_simple(1, &count[last], NULL);
-    const bool done =
-        H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, count, NULL) >= 0 &&
-        (writing ? H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, values)
-                 : H5Dread(dataset, type, in_memory, in_file, H5P_DEFAULT, values)) >= 0;
-    H5Sclose(in_memory);
+    count[last] = OX_MIN(piece.count, shape.size[last] - start[last]);
+    if (last > 0 && count[last] == shape.size[last])
+        count[last - 1] = OX_MIN(piece.count / count[last], shape.size[last - 1] - start[last - 1]);
+    return H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, count, NULL) >= 0
+               ? count[0] * count[1] * count[2]
+               : 0;
+}
+
+bool ox_h5_transfer(ox_h5_id dataset, ox_h5_id type, ox_h5_piece piece, bool writing) {
+    const ox_h5_shape shape = ox_h5_shape_of(dataset);
+    const hid_t in_file = H5Dget_space(dataset);
+    bool done = true;
+    while (done && piece.count > 0) {
+        const hsize_t count = select_box(in_file, shape, piece);
+        const hid_t in_memory = H5Screate_simple(1, &count, NULL);
+        done =
+            count > 0 &&
+            (writing ? H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, piece.values)
+                     : H5Dread(dataset, type, in_memory, in_file, H5P_DEFAULT, piece.values)) >= 0;
+        H5Sclose(in_memory);
+        piece = (ox_h5_piece){piece.first + count, piece.count - count, piece.values + count};
+    }
     H5Sclose(in_file);
     return done;
 }
 
-bool ox_h5_transfer(ox_h5_id dataset, ox_h5_id type, ox_h5_run run, void *records, size_t word,
-                    bool writing) {
-    const uint64_t most =
-        OX_MAX(OX_MIN(ox_tuning.message_bytes / sizeof(uint64_t), PACKED_VALUES), 1);
-    uint64_t *packed = ox_allocate(OX_MIN(run.count, most), sizeof *packed);
-    bool done = packed != NULL;
-    for (uint64_t begin = 0; done && begin < run.count; begin += most) {
-        const ox_h5_run part = {run.row, run.first + begin, OX_MIN(most, run.count - begin), 1};
-        const size_t stride = run.record_words * sizeof *packed;
-        char *spread = (char *)records + begin * stride + word * sizeof *packed;
-        for (uint64_t i = 0; i < part.count && writing; i++)
-            memcpy(&packed[i], spread + i * stride, sizeof *packed);
-        done = transfer_packed(dataset, type, part, packed, writing);
-        if (!done)
-            ox_set_message("%s", ox_h5_cause());
-        for (uint64_t i = 0; i < part.count && !writing; i++)
-            memcpy(spread + i * stride, &packed[i], sizeof *packed);
+// A term is a bijection of its value, so a change to any one value changes the sum.
+void ox_h5_add_checksums(ox_h5_piece piece, uint64_t *sums) {
+    for (uint64_t i = 0; i < piece.count; sums++) {
+        const uint64_t end = OX_MIN(piece.count, i + OX_H5_BLOCK - (piece.first + i) % OX_H5_BLOCK);
+        uint64_t sum = 0;
+        for (; i < end; i++)
+            sum += ox_mix(piece.values[i] + (piece.first + i + 1) * 0x9e3779b97f4a7c15ULL);
+        *sums += sum;
     }
-    free(packed);
-    return done;
 }
 
 const char *ox_h5_library_version(void) {

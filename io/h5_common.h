@@ -33,10 +33,28 @@ ox_h5_id ox_h5_memory_type(ox_h5_type type);
 ox_h5_id ox_h5_string_type(size_t width);
 ox_h5_shape ox_h5_shape_of(ox_h5_id dataset);
 
-// Moves a run between a dataset and word `word` of the records. False on failure, with the message
-// set to the cause.
-bool ox_h5_transfer(ox_h5_id dataset, ox_h5_id type, ox_h5_run run, void *records, size_t word,
-                    bool writing);
+uint64_t ox_h5_size(ox_h5_shape shape);
+// The place of a run's first value among all of its dataset's, or false if it leaves its row.
+bool ox_h5_locate(ox_h5_shape shape, ox_h5_run run, uint64_t *first);
+
+// Consecutive values of a dataset, counted through all its rows, and the memory that holds them.
+typedef struct {
+    uint64_t first, count;
+    uint64_t *values;
+} ox_h5_piece;
+
+// How many values to move at a time: a whole number of blocks.
+uint64_t ox_h5_piece_size(void);
+// Moves a piece between memory and its dataset. False on failure.
+bool ox_h5_transfer(ox_h5_id dataset, ox_h5_id type, ox_h5_piece piece, bool writing);
+
+// A dataset's checksums are in this group, under its own path: one for each block of values.
+#define OX_H5_CHECKSUMS "checksum"
+enum { OX_H5_BLOCK = 8192, OX_H5_PATH_BYTES = 96 };
+
+// Adds a piece's share to the checksums of its blocks, of which the first is at `sums`. The shares
+// of a block add up, so ranks can divide it anywhere.
+void ox_h5_add_checksums(ox_h5_piece piece, uint64_t *sums);
 
 const char *ox_h5_library_version(void);
 

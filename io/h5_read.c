@@ -31,6 +31,27 @@ static ox_status check_version(const ox_h5_reader *reader, ox_text *version) {
     return OX_OK;
 }
 
+static herr_t pass_note(hid_t object, const char *name, const H5A_info_t *about, void *unused) {
+    return 0;
+}
+
+static herr_t visit(hid_t group, const char *name, const H5L_info_t *about, void *unused) {
+    return H5Aiterate_by_name(group, name, H5_INDEX_NAME, H5_ITER_INC, NULL, pass_note, NULL,
+                              H5P_DEFAULT);
+}
+
+// HDF5 has checksums of its own on a file's structure. All of it is visited first, so that damage
+// cannot pass for the absence of something optional.
+static ox_status check_structure(ox_h5_reader *reader) {
+    const htri_t has_checksums = H5Lexists(reader->file, OX_H5_CHECKSUMS, H5P_DEFAULT);
+    reader->has_checksums = has_checksums > 0;
+    if (has_checksums == 0 ||
+        (has_checksums > 0 && visit(reader->file, "/", NULL, NULL) >= 0 &&
+         H5Lvisit(reader->file, H5_INDEX_NAME, H5_ITER_INC, visit, NULL) >= 0))
+        return OX_OK;
+    return OX_REFUSE("%s is damaged: %s", reader->path, ox_h5_cause());
+}
+
 ox_status ox_h5_open(ox_h5_reader *reader, const char *path) {
     *reader = (ox_h5_reader){.path = path};
     OX_TRY(ox_check_input(path));
@@ -43,7 +64,17 @@ ox_status ox_h5_open(ox_h5_reader *reader, const char *path) {
     ox_text version = {0};
     const ox_status status = check_version(reader, &version);
     ox_text_free(&version);
-    return status;
+    return status != OX_OK ? status : check_structure(reader);
+}
+
+bool ox_is_checkpoint(const char *path) {
+    if (!ox_is_h5_file(path))
+        return false;
+    ox_h5_prepare();
+    ox_h5_reader reader = {.path = path, .file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT)};
+    const bool is_checkpoint = reader.file > 0 && ox_h5_has(&reader, "resume");
+    ox_h5_close(&reader);
+    return is_checkpoint;
 }
 
 void ox_h5_close(ox_h5_reader *reader) {
@@ -90,35 +121,127 @@ ox_status ox_h5_expect(const ox_h5_reader *reader, const char *path, ox_h5_shape
     return OX_OK;
 }
 
+// A dataset that is being read.
+typedef struct {
+    const ox_h5_reader *reader;
+    const char *path;
+    hid_t dataset, checksums; // the second is negative if it has none
+} source;
+
+static ox_status open_source(source *self, const ox_h5_reader *reader, const char *path) {
+    char sums[2 * OX_H5_PATH_BYTES];
+    snprintf(sums, sizeof sums, OX_H5_CHECKSUMS "/%s", path);
+    *self = (source){reader, path, H5Dopen2(reader->file, path, H5P_DEFAULT), -1};
+    if (self->dataset < 0)
+        return damaged(reader, path);
+    if (!reader->has_checksums || !ox_h5_has(reader, sums))
+        return OX_OK;
+    self->checksums = H5Dopen2(reader->file, sums, H5P_DEFAULT);
+    return self->checksums >= 0 ? OX_OK : damaged(reader, sums);
+}
+
+static ox_status close_source(const source *self, ox_status status) {
+    if (self->dataset >= 0)
+        H5Dclose(self->dataset);
+    if (self->checksums >= 0)
+        H5Dclose(self->checksums);
+    return status;
+}
+
+// `found` are checksums of what was read, and have room for as many again.
+static ox_status compare(const source *self, ox_h5_piece found) {
+    const ox_h5_piece stored = {found.first, found.count, found.values + found.count};
+    if (found.first + found.count > ox_h5_size(ox_h5_shape_of(self->checksums)) ||
+        !ox_h5_transfer(self->checksums, H5T_NATIVE_UINT64, stored, false) ||
+        memcmp(found.values, stored.values, found.count * sizeof *found.values) != 0)
+        return OX_REFUSE("%s is damaged: %s does not match its checksum", self->reader->path,
+                         self->path);
+    return OX_OK;
+}
+
+// Reads `wanted`, whose values are `stride` words apart. Checksums need whole blocks.
+static ox_status read_values(const source *self, hid_t type, ox_h5_piece wanted, size_t stride) {
+    const uint64_t grain = self->checksums >= 0 ? OX_H5_BLOCK : 1, most = ox_h5_piece_size();
+    const uint64_t last = wanted.first + wanted.count, begin = wanted.first / grain * grain;
+    const uint64_t end =
+        OX_MIN((last + grain - 1) / grain * grain, ox_h5_size(ox_h5_shape_of(self->dataset)));
+    const uint64_t room = OX_MIN(most, end - begin);
+    uint64_t *packed;
+    OX_NEW(packed, room + 2 * (most / OX_H5_BLOCK));
+    ox_status status = OX_OK;
+    for (uint64_t at = begin; at < end && status == OX_OK; at += most) {
+        const ox_h5_piece piece = {at, OX_MIN(most, end - at), packed};
+        if (!ox_h5_transfer(self->dataset, type, piece, false))
+            status = damaged(self->reader, self->path);
+        if (status == OX_OK && self->checksums >= 0) {
+            const ox_h5_piece sums = {at / grain, (piece.count + grain - 1) / grain, packed + room};
+            memset(sums.values, 0, sums.count * sizeof *packed);
+            ox_h5_add_checksums(piece, sums.values);
+            status = compare(self, sums);
+        }
+        for (uint64_t i = OX_MAX(at, wanted.first); i < OX_MIN(at + most, last); i++)
+            memcpy(wanted.values + (i - wanted.first) * stride, &packed[i - at], sizeof *packed);
+    }
+    free(packed);
+    return status;
+}
+
 ox_status ox_h5_read(const ox_h5_reader *reader, const char *path, ox_h5_type type, ox_h5_run run,
                      void *records, size_t word) {
-    const hid_t dataset = H5Dopen2(reader->file, path, H5P_DEFAULT);
-    if (dataset < 0)
-        return damaged(reader, path);
-    const bool done = ox_h5_transfer(dataset, ox_h5_memory_type(type), run, records, word, false);
-    H5Dclose(dataset);
-    return done ? OX_OK : OX_REFUSE("%s: cannot read %s: %s", reader->path, path, ox_message());
+    source self;
+    uint64_t first = 0;
+    ox_status status = open_source(&self, reader, path);
+    if (status == OX_OK && !ox_h5_locate(ox_h5_shape_of(self.dataset), run, &first))
+        status = OX_REFUSE("%s: the size of %s does not match the datasets beside it", reader->path,
+                           path);
+    if (status == OX_OK && run.count > 0)
+        status = read_values(&self, ox_h5_memory_type(type),
+                             (ox_h5_piece){first, run.count, (uint64_t *)records + word},
+                             run.record_words);
+    return close_source(&self, status);
+}
+
+ox_status ox_h5_read_all(const ox_h5_reader *reader, const char *path, ox_h5_type type,
+                         ox_h5_shape shape, void *values) {
+    OX_TRY(ox_h5_expect(reader, path, shape));
+    source self;
+    ox_status status = open_source(&self, reader, path);
+    if (status == OX_OK)
+        status = read_values(&self, ox_h5_memory_type(type),
+                             (ox_h5_piece){0, ox_h5_size(shape), values}, 1);
+    return close_source(&self, status);
+}
+
+static ox_status read_strings(const source *self, uint64_t count, ox_text *strings) {
+    const hid_t stored = H5Dget_type(self->dataset);
+    const size_t width = OX_MAX(H5Tget_size(stored), 1);
+    H5Tclose(stored);
+    char *padded = ox_allocate(count, width);
+    if (padded == NULL)
+        return OX_FAILED;
+    const hid_t type = ox_h5_string_type(width);
+    ox_status status = H5Dread(self->dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, padded) >= 0
+                           ? OX_OK
+                           : damaged(self->reader, self->path);
+    H5Tclose(type);
+    uint64_t sums[2] = {ox_digest_of(padded, count * width)};
+    if (status == OX_OK && self->checksums >= 0)
+        status = compare(self, (ox_h5_piece){0, 1, sums});
+    for (uint64_t i = 0; i < count && status == OX_OK; i++) {
+        ox_text_add_bytes(strings, padded + i * width, strnlen(padded + i * width, width));
+        ox_text_add_bytes(strings, "", 1);
+    }
+    free(padded);
+    return status != OX_OK ? status : strings->status;
 }
 
 ox_status ox_h5_read_strings(const ox_h5_reader *reader, const char *path, ox_text *strings) {
     ox_h5_shape shape;
     OX_TRY(ox_h5_inspect(reader, path, 1, &shape, NULL));
-    const hid_t dataset = H5Dopen2(reader->file, path, H5P_DEFAULT), stored = H5Dget_type(dataset);
-    const size_t width = OX_MAX(H5Tget_size(stored), 1);
-    const hid_t type = ox_h5_string_type(width);
-    char *padded = ox_allocate(shape.size[0], width);
-    ox_status status = padded != NULL ? OX_OK : OX_FAILED;
-    if (status == OX_OK && H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, padded) < 0)
-        status = damaged(reader, path);
-    for (uint64_t i = 0; i < shape.size[0] && status == OX_OK; i++) {
-        ox_text_add_bytes(strings, padded + i * width, strnlen(padded + i * width, width));
-        ox_text_add_bytes(strings, "", 1);
-    }
-    free(padded);
-    H5Tclose(type);
-    H5Tclose(stored);
-    H5Dclose(dataset);
-    return status != OX_OK ? status : strings->status;
+    source self;
+    const ox_status status = open_source(&self, reader, path);
+    return close_source(&self,
+                        status != OX_OK ? status : read_strings(&self, shape.size[0], strings));
 }
 
 static bool read_text_note(hid_t attribute, ox_text *value) {
@@ -128,6 +251,8 @@ static bool read_text_note(hid_t attribute, ox_text *value) {
     const bool done = H5Tget_class(type) == H5T_STRING && (varying || fixed != NULL) &&
                       H5Aread(attribute, type, varying ? (void *)&pointed : fixed) >= 0;
     const char *text = varying ? pointed : fixed;
+    if (!varying && fixed == NULL)
+        value->status = OX_FAILED;
     if (done && text != NULL)
         ox_text_add(value, "%s", text);
     H5free_memory(pointed);
@@ -166,12 +291,26 @@ ox_status ox_h5_read_note(const ox_h5_reader *reader, const char *group, const c
     H5Aclose(attribute);
     if (type != NULL)
         *type = kind;
-    return done ? value->status
-                : OX_REFUSE("%s: attribute %s is not one number or string", reader->path, name);
+    return done || value->status != OX_OK
+               ? value->status
+               : OX_REFUSE("%s: attribute %s is not one number or string", reader->path, name);
+}
+
+ox_status ox_h5_read_count(const ox_h5_reader *reader, const char *group, const char *name,
+                           uint64_t *count) {
+    ox_text text = {0};
+    ox_h5_type type = OX_H5_TEXT;
+    ox_status status = ox_h5_read_note(reader, group, name, &text, &type);
+    if (status == OX_OK && type != OX_H5_COUNT && type != OX_H5_NAME)
+        status =
+            OX_REFUSE("%s: %s has no whole number as its attribute %s", reader->path, group, name);
+    *count = strtoull(ox_text_string(&text), NULL, 10);
+    ox_text_free(&text);
+    return status;
 }
 
 static herr_t add_name(hid_t object, const char *name, const H5A_info_t *about, void *names) {
-    ox_text_add_bytes(names, name, strlen(name) + 1);
+    ox_text_add_string(names, name);
     return 0;
 }
 

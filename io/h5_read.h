@@ -1,4 +1,5 @@
 // Reading Oxbow's HDF5 files. Each process opens the file for itself; nothing here is collective.
+// Where a file has checksums, whatever is read has been compared with them.
 #ifndef OX_IO_H5_READ_H
 #define OX_IO_H5_READ_H
 
@@ -7,10 +8,14 @@
 typedef struct {
     const char *path;
     ox_h5_id file;
+    bool has_checksums;
 } ox_h5_reader;
 
 // Whether the file begins as HDF5 does. It may still be damaged.
 bool ox_is_h5_file(const char *path);
+
+// Whether the file can be opened, and says that it is a checkpoint.
+bool ox_is_checkpoint(const char *path);
 
 // Refuses what is not Oxbow's, or is of a newer format. Closing is safe after a failed open.
 ox_status ox_h5_open(ox_h5_reader *reader, const char *path);
@@ -28,12 +33,18 @@ ox_status ox_h5_expect(const ox_h5_reader *reader, const char *path, ox_h5_shape
 // Reads a run, as `type`, into word `word` of the records.
 ox_status ox_h5_read(const ox_h5_reader *reader, const char *path, ox_h5_type type, ox_h5_run run,
                      void *records, size_t word);
+// Reads all of a dataset, which must have this shape.
+ox_status ox_h5_read_all(const ox_h5_reader *reader, const char *path, ox_h5_type type,
+                         ox_h5_shape shape, void *values);
 // Appends all strings of a dataset, each ended by a zero byte.
 ox_status ox_h5_read_strings(const ox_h5_reader *reader, const char *path, ox_text *strings);
 
 // Appends an attribute as text, or nothing if it is missing. `type` may be NULL.
 ox_status ox_h5_read_note(const ox_h5_reader *reader, const char *group, const char *name,
                           ox_text *value, ox_h5_type *type);
+// Refuses an attribute that is missing or is no whole number.
+ox_status ox_h5_read_count(const ox_h5_reader *reader, const char *group, const char *name,
+                           uint64_t *count);
 // Appends the names of a group's attributes, each ended by a zero byte.
 ox_status ox_h5_list_notes(const ox_h5_reader *reader, const char *group, ox_text *names);
 

@@ -32,12 +32,24 @@ ox_status ox_prefetch_start(ox_prefetch *prefetch, ox_updates updates, const ox_
     return OX_OK;
 }
 
+bool ox_prefetch_is_ready(ox_prefetch *prefetch, double seconds) {
+    if (!prefetch->running)
+        return true;
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    const long nanoseconds = until.tv_nsec + (long)(seconds * 1e9);
+    until = (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    prefetch->is_filled = pthread_timedjoin_np(prefetch->thread, NULL, &until) == 0;
+    prefetch->running = !prefetch->is_filled;
+    return prefetch->is_filled;
+}
+
 ox_status ox_prefetch_next(ox_prefetch *prefetch, const ox_parsed_batch **batch) {
     if (prefetch->running)
         pthread_join(prefetch->thread, NULL);
-    else
+    else if (!prefetch->is_filled)
         fill(prefetch); // no thread was to be had
-    prefetch->running = false;
+    prefetch->running = prefetch->is_filled = false;
     *batch = &prefetch->batches[prefetch->filling];
     if (prefetch->status != OX_OK) {
         ox_set_message("%s", prefetch->message);

@@ -11,7 +11,7 @@ typedef struct {
     ox_parsed_batch batches[2];
     int filling; // which of the two
     pthread_t thread;
-    bool running;
+    bool running, is_filled;
     ox_status status;
     char message[OX_MESSAGE_BYTES];
 } ox_prefetch;
@@ -21,8 +21,12 @@ typedef struct {
 ox_status ox_prefetch_start(ox_prefetch *prefetch, ox_updates updates, const ox_device *device);
 void ox_prefetch_stop(ox_prefetch *prefetch);
 
-// Waits for the next batch, which lasts until the next call. After a failure it holds only its
-// earlier_label. Do not call again after a failure or a batch that does not exist.
+// Waits for at most so long, and says whether the next batch is there.
+bool ox_prefetch_is_ready(ox_prefetch *prefetch, double seconds);
+
+// Waits for the next batch, which lasts until the next call. After a failure it holds only what
+// came before it: its earlier_label, advances and remarks. Do not call again after a failure or a
+// batch that does not exist.
 ox_status ox_prefetch_next(ox_prefetch *prefetch, const ox_parsed_batch **batch);
 
 #endif

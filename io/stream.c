@@ -15,7 +15,7 @@
 
 enum { READ_BYTES = 1 << 18 };
 
-static const char *shown_path(const char *path) {
+const char *ox_shown_path(const char *path) {
     return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
@@ -28,12 +28,12 @@ ox_status ox_stream_open(ox_stream *stream, const char *path) {
     const int error = errno;
     pthread_setcancelstate(state, NULL);
     if (stream->descriptor < 0)
-        return OX_REFUSE("%s: %s", shown_path(path), strerror(error));
+        return OX_REFUSE("%s: %s", ox_shown_path(path), strerror(error));
     unsigned char magic[2];
     if (pread(stream->descriptor, magic, 2, 0) == 2 && magic[0] == 0x1f && magic[1] == 0x8b) {
         stream->gzip = gzdopen(stream->descriptor, "rb");
         if (stream->gzip == NULL)
-            return OX_FAIL("%s: out of host memory", path);
+            return ox_out_of_memory(READ_BYTES, 1);
         gzbuffer(stream->gzip, READ_BYTES / 2);
     }
     OX_RESERVE(stream->buffer, stream->capacity, READ_BYTES);
@@ -70,21 +70,32 @@ static ox_status read_plain(ox_stream *stream, ssize_t *got) {
     while (*got < 0 && errno == EINTR);
     const int error = errno;
     pthread_setcancelstate(state, NULL);
-    return *got >= 0 ? OX_OK : OX_REFUSE("%s: %s", shown_path(stream->path), strerror(error));
+    return *got >= 0 ? OX_OK : OX_REFUSE("%s: %s", ox_shown_path(stream->path), strerror(error));
+}
+
+static void catch_up_digest(ox_stream *stream) {
+    if (stream->digest != NULL)
+        ox_digest_add(stream->digest, stream->buffer + stream->digested,
+                      stream->begin - stream->digested);
+    stream->digested = stream->begin;
+}
+
+uint64_t ox_stream_digest(ox_stream *stream) {
+    catch_up_digest(stream);
+    return ox_digest_value(stream->digest);
 }
 
 // Appends some more text to the buffer, or finds that there is none.
 static ox_status read_more(ox_stream *stream) {
     if (stream->begin > 0) {
+        catch_up_digest(stream);
         memmove(stream->buffer, stream->buffer + stream->begin, stream->end - stream->begin);
         stream->end -= stream->begin;
-        stream->begin = 0;
+        stream->begin = stream->digested = 0;
     }
     OX_RESERVE(stream->buffer, stream->capacity, stream->end + READ_BYTES);
     ssize_t got;
     OX_TRY(stream->gzip != NULL ? read_gzip(stream, &got) : read_plain(stream, &got));
-    if (stream->digest != NULL)
-        ox_digest_add(stream->digest, stream->buffer + stream->end, (size_t)got);
     stream->end += (size_t)got;
     stream->exhausted = got == 0;
     return OX_OK;
@@ -123,10 +134,12 @@ ox_status ox_stream_line(ox_stream *stream, ox_span *line) {
     const bool is_empty = ending == 0 && stream->begin < stream->end;
     if (stream->after_return && is_empty && stream->buffer[stream->begin] == '\n') {
         hand_out(stream, 1);
+        stream->after_return = false;
         OX_TRY(find_ending(stream, 0, &ending));
     }
     *line = (ox_span){NULL, NULL};
-    if (stream->begin == stream->end)
+    const bool has_ending = stream->begin + ending < stream->end;
+    if (stream->begin == stream->end || (stream->holds_back && stream->exhausted && !has_ending))
         return OX_OK;
     stream->line++;
     if (ending > OX_LONGEST_LINE) {
@@ -138,6 +151,20 @@ ox_status ox_stream_line(ox_stream *stream, ox_span *line) {
     line->end = line->begin + ending;
     if (stream->line == 1 && ending >= 3 && memcmp(line->begin, "\xef\xbb\xbf", 3) == 0)
         line->begin += 3; // a byte-order mark
+    return OX_OK;
+}
+
+ox_span ox_stream_rest(const ox_stream *stream) {
+    return (ox_span){stream->buffer + stream->begin, stream->buffer + stream->end};
+}
+
+ox_status ox_stream_pass(ox_stream *stream, uint64_t offset) {
+    while (stream->offset < offset && (stream->begin < stream->end || !stream->exhausted)) {
+        if (stream->begin == stream->end)
+            OX_TRY(read_more(stream));
+        else
+            stream->after_return = hand_out(stream, offset - stream->offset).end[-1] == '\r';
+    }
     return OX_OK;
 }
 
@@ -160,7 +187,7 @@ ox_status ox_stream_seek(ox_stream *stream, uint64_t offset) {
     if (stream->gzip != NULL ? gzseek(stream->gzip, (off_t)offset, SEEK_SET) < 0
                              : lseek(stream->descriptor, (off_t)offset, SEEK_SET) < 0)
         return OX_REFUSE("%s: cannot seek; the file is damaged", stream->path);
-    stream->begin = stream->end = 0;
+    stream->begin = stream->end = stream->digested = 0;
     stream->offset = offset;
     return OX_OK;
 }
@@ -183,7 +210,7 @@ double ox_stream_progress(const ox_stream *stream) {
 }
 
 ox_status ox_stream_blame_line(const ox_stream *stream) {
-    return OX_REFUSE("%s:%" PRIu64 ": %s", shown_path(stream->path), stream->line, ox_message());
+    return OX_REFUSE("%s:%" PRIu64 ": %s", ox_shown_path(stream->path), stream->line, ox_message());
 }
 
 static ox_status count_lines(ox_stream *stream, uint64_t offset) {

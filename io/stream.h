@@ -16,11 +16,13 @@ typedef struct {
     const char *path;
     int descriptor;
     void *gzip;
-    struct ox_digest *digest; // optional: takes all the text that is read; the stream frees it
+    struct ox_digest *digest; // optional, for ox_stream_digest; the stream frees it
+    bool holds_back;          // optional: a last line without an ending is not handed out
     char *buffer;
     size_t begin, end, capacity; // of the text not yet handed out
-    uint64_t offset;             // of `begin`, in the whole text
-    uint64_t line;               // the number of the last line from ox_stream_line
+    size_t digested;
+    uint64_t offset; // of `begin`, in the whole text
+    uint64_t line;   // the number of the last line from ox_stream_line
     bool exhausted, after_return;
 } ox_stream;
 
@@ -40,6 +42,13 @@ ox_status ox_stream_skip_to(ox_stream *stream, uint64_t offset);
 // Goes on to an offset beyond all that was read, and takes a line to start there.
 ox_status ox_stream_seek(ox_stream *stream, uint64_t offset);
 
+// Passes over the text up to `offset`, or to its end if that comes first. The lines go uncounted.
+ox_status ox_stream_pass(ox_stream *stream, uint64_t offset);
+// Of all the text that was handed out or passed over.
+uint64_t ox_stream_digest(ox_stream *stream);
+// After the last line: the text that was held back.
+ox_span ox_stream_rest(const ox_stream *stream);
+
 // The part of the file that has been handed out, from 0 to 1; negative for a pipe.
 double ox_stream_progress(const ox_stream *stream);
 
@@ -47,6 +56,9 @@ double ox_stream_progress(const ox_stream *stream);
 ox_status ox_stream_blame(const char *path, uint64_t offset);
 // The same for the line that the stream gave last.
 ox_status ox_stream_blame_line(const ox_stream *stream);
+
+// The path as messages give it.
+const char *ox_shown_path(const char *path);
 
 static inline bool ox_ends_line(char letter) {
     return letter == '\n' || letter == '\r';

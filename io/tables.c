@@ -33,13 +33,12 @@ static ox_status export_cycles(ox_exporter *self) {
     OX_TRY(
         ox_exporter_require(self, "cycles", "cycle counts; 'oxbow run --cycles K' computes them"));
     OX_TRY(ox_h5_inspect(self->reader, "cycles/count", 2, &shape, NULL));
-    OX_RESERVE(self->words, self->word_capacity, shape.size[1] + 1);
+    OX_RESERVE(self->words, self->word_capacity, ox_h5_size(shape) + 1);
+    OX_TRY(ox_h5_read_all(self->reader, "cycles/count", OX_H5_COUNT, shape, self->words));
     ox_text_add(&self->text, "batch,length,count\n");
-    for (ox_h5_run run = {0, 0, shape.size[1], 1}; run.row < shape.size[0]; run.row++) {
-        OX_TRY(ox_h5_read(self->reader, "cycles/count", OX_H5_COUNT, run, self->words, 0));
-        for (uint64_t i = 0; i < run.count; i++)
-            ox_text_add(&self->text, "%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", run.row, i + 2,
-                        self->words[i]);
+    for (uint64_t i = 0; i < ox_h5_size(shape); i++) {
+        ox_text_add(&self->text, "%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", i / shape.size[1],
+                    i % shape.size[1] + 2, self->words[i]);
         OX_TRY(ox_exporter_flush(self));
     }
     return OX_OK;
@@ -47,8 +46,9 @@ static ox_status export_cycles(ox_exporter *self) {
 
 static ox_status export_edges(ox_exporter *self) {
     const ox_h5_reader *reader = self->reader;
-    OX_TRY(ox_exporter_require(
-        self, "graph", "edges; they are in files from 'oxbow convert' and 'oxbow generate graph'"));
+    OX_TRY(ox_exporter_require(self, "graph",
+                               "edges; they are in checkpoints, and files from 'oxbow convert' and "
+                               "'oxbow generate graph'"));
     const bool weighted = ox_h5_has(reader, "graph/weight");
     ox_h5_shape edges, weights = {2, {1, 0}};
     OX_TRY(ox_h5_inspect(reader, "graph/source", 1, &edges, NULL));
@@ -90,7 +90,7 @@ static ox_status read_cells(ox_exporter *self, const char *path, uint64_t rows) 
         const uint64_t word = self->words[i];
         const ox_shown shown =
             type == OX_H5_REAL ? ox_show_exact(ox_double_of(word)) : ox_show_whole(word);
-        ox_text_add_bytes(&self->strings, shown.text, strlen(shown.text) + 1);
+        ox_text_add_string(&self->strings, shown.text);
     }
     return self->strings.status;
 }

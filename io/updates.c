@@ -1,7 +1,9 @@
 #include "io/updates.h"
 
+#include <inttypes.h>
 #include <strings.h>
 
+#include "base/memory.h"
 #include "io/fields.h"
 #include "io/files.h"
 
@@ -108,32 +110,95 @@ static ox_status read_line(ox_updates *updates, ox_span line, ox_parsed_batch *b
     return OX_OK;
 }
 
+// Goes on from the bookmark of the open file's entry. A commit there belongs to the last batch.
+static ox_status catch_up(ox_updates *updates) {
+    const ox_ledger_entry *entry = &updates->ledger->earlier[updates->at.entry];
+    updates->at.mark = entry->mark;
+    updates->just_cut = entry->mark.is_cut && !updates->has_begun;
+    return ox_ledger_pass(entry, &updates->stream);
+}
+
 static ox_status open_next(ox_updates *updates) {
-    OX_TRY(ox_stream_open(&updates->stream, updates->paths[updates->next_path++]));
-    updates->stream.digest = ox_digest_new();
-    return updates->stream.digest != NULL ? OX_OK : OX_FAIL("out of host memory for the updates");
+    const ox_ledger *ledger = updates->ledger;
+    const size_t path = updates->next_path++;
+    OX_TRY(ox_ledger_open(&updates->stream, updates->paths[path]));
+    updates->stream.holds_back = updates->may_grow;
+    updates->at =
+        (ox_advance){.path = path, .entry = ledger != NULL ? ledger->files[path].entry : 0};
+    updates->head = 0;
+    updates->just_cut = false;
+    return ledger != NULL && updates->at.entry < ledger->earlier_count ? catch_up(updates) : OX_OK;
+}
+
+static void empty(ox_parsed_batch *batch) {
+    batch->exists = false;
+    batch->changes.count = batch->label.length = 0;
+}
+
+// A pipe cannot be read twice, so only its first batch can show that it repeats an earlier one.
+static ox_status follow_head(ox_updates *updates, ox_span line, ox_parsed_batch *batch) {
+    ox_ledger *ledger = updates->ledger;
+    if (!updates->may_grow || updates->at.mark.head_lines > 0)
+        return OX_OK;
+    updates->head =
+        ox_hash(updates->head, ox_digest_of(line.begin, (size_t)(line.end - line.begin)));
+    if (ledger->files[updates->at.path].place[0] != '\0' ||
+        !ox_ledger_take_by_head(ledger, updates->stream.line, updates->head, &updates->at.entry))
+        return OX_OK;
+    empty(batch);
+    ox_ledger_remark(&ledger->earlier[updates->at.entry], updates->stream.path, &batch->remarks);
+    return catch_up(updates);
+}
+
+static ox_status add_bookmark(ox_updates *updates, bool is_whole, ox_parsed_batch *batch) {
+    ox_bookmark *mark = &updates->at.mark;
+    if (batch->exists && mark->head_lines == 0) {
+        mark->head_lines = updates->stream.line;
+        mark->head_digest = updates->head;
+    }
+    mark->bytes = updates->stream.offset;
+    mark->lines = updates->stream.line;
+    mark->digest = ox_stream_digest(&updates->stream);
+    mark->is_whole = is_whole;
+    mark->is_cut = updates->just_cut;
+    updates->has_begun |= batch->exists;
+    OX_RESERVE(batch->advances, batch->advance_capacity, batch->advance_count + 1);
+    batch->advances[batch->advance_count++] = updates->at;
+    return batch->remarks.status;
+}
+
+static ox_status end_file(ox_updates *updates, ox_parsed_batch *batch) {
+    const ox_span rest = ox_stream_rest(&updates->stream), text = ox_trim(rest);
+    if (text.begin < text.end)
+        ox_text_add(&batch->remarks,
+                    "%s:%" PRIu64 ": the last line has no newline, so it may be half written; it "
+                    "waits for a run with --resume%c",
+                    ox_shown_path(updates->stream.path), updates->stream.line + 1, '\0');
+    batch->exists = batch->changes.count > 0;
+    updates->just_cut |= batch->exists;
+    OX_TRY(add_bookmark(updates, rest.begin == rest.end, batch));
+    ox_stream_close(&updates->stream);
+    return OX_OK;
+}
+
+static ox_status read_on(ox_updates *updates, ox_parsed_batch *batch) {
+    ox_span line;
+    OX_TRY(ox_stream_line(&updates->stream, &line));
+    if (line.begin == NULL)
+        return end_file(updates, batch);
+    const ox_status status = read_line(updates, line, batch);
+    OX_TRY(status == OX_BAD_INPUT ? ox_stream_blame_line(&updates->stream) : status);
+    OX_TRY(follow_head(updates, line, batch));
+    return batch->exists ? add_bookmark(updates, false, batch) : OX_OK;
 }
 
 ox_status ox_updates_read(ox_updates *updates, ox_parsed_batch *batch) {
-    batch->exists = false;
-    batch->changes.count = batch->label.length = batch->earlier_label.length = 0;
+    empty(batch);
+    batch->earlier_label.length = batch->advance_count = batch->remarks.length = 0;
     while (!batch->exists) {
-        if (updates->stream.path == NULL) {
-            if (updates->next_path == updates->path_count)
-                return OX_OK;
-            OX_TRY(open_next(updates));
-        }
-        ox_span line;
-        OX_TRY(ox_stream_line(&updates->stream, &line));
-        if (line.begin == NULL) {
-            ox_digest_describe(updates->stream.digest, updates->stream.path, &updates->digests);
-            ox_stream_close(&updates->stream);
-            updates->just_cut = false;
-            batch->exists = batch->changes.count > 0;
-            continue;
-        }
-        const ox_status status = read_line(updates, line, batch);
-        OX_TRY(status == OX_BAD_INPUT ? ox_stream_blame_line(&updates->stream) : status);
+        if (updates->stream.path == NULL && updates->next_path == updates->path_count)
+            return OX_OK;
+        OX_TRY(updates->stream.path == NULL ? open_next(updates) : read_on(updates, batch));
     }
     const double part = updates->stream.path != NULL ? ox_stream_progress(&updates->stream) : 1;
     batch->progress =
@@ -142,7 +207,6 @@ ox_status ox_updates_read(ox_updates *updates, ox_parsed_batch *batch) {
 }
 
 void ox_updates_close(ox_updates *updates) {
-    ox_text_free(&updates->digests);
     ox_stream_close(&updates->stream);
 }
 
@@ -150,6 +214,8 @@ void ox_parsed_batch_free(ox_parsed_batch *batch) {
     ox_changes_free(&batch->changes);
     ox_text_free(&batch->label);
     ox_text_free(&batch->earlier_label);
+    ox_text_free(&batch->remarks);
+    free(batch->advances);
 }
 
 void ox_updates_format(ox_text *text, const uint64_t *record, uint32_t weights) {

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "io/changes.h"
-#include "io/stream.h"
+#include "io/ledger.h"
 
 // Fill in the first group and leave the rest zeroed.
 typedef struct {
@@ -14,11 +14,15 @@ typedef struct {
     uint32_t objectives;
     bool weighted; // false if '+' may leave the weights out
     bool for_paths;
+    ox_ledger *ledger; // optional; matched with the paths
+    bool may_grow;     // with a ledger: a last line without its ending waits for a later run
 
     size_t next_path;
     ox_stream stream;
-    ox_text digests; // a line for each file that was read to its end
-    bool just_cut;   // the last batch was ended by its size
+    ox_advance at;  // in the open file
+    uint64_t head;  // a digest of its lines, until its first batch ends
+    bool just_cut;  // the last batch was not ended by a commit
+    bool has_begun; // some batch was read
 } ox_updates;
 
 // Start it zeroed but for changes.words and changes.device.
@@ -28,6 +32,9 @@ typedef struct {
     double progress; // through all the files, from 0 to 1; negative if unknown
     ox_text label;
     ox_text earlier_label; // from a commit that came straight after the batch before was cut
+    ox_advance *advances;  // for the ledger: one for each file that was read from
+    size_t advance_count, advance_capacity;
+    ox_text remarks; // warnings, each ended by a zero byte
 } ox_parsed_batch;
 
 // Replaces `batch` by the next one. It waits for no input beyond that batch's end.

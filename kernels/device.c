@@ -16,7 +16,7 @@ ox_status ox_device_open(ox_device *device, const ox_backend *backend, int numbe
     OX_TRY(backend->open(device, number));
     device->landing = backend->allocate_host(device, LANDING_BYTES + sizeof(ox_meter));
     if (device->landing == NULL)
-        return OX_FAIL("out of host memory for %s", device->model);
+        return ox_out_of_memory(LANDING_BYTES + sizeof(ox_meter), 1);
     device->meter = memset((char *)device->landing + LANDING_BYTES, 0, sizeof(ox_meter));
     return OX_OK;
 }

@@ -99,6 +99,7 @@
     EACH(patch_build_end, ox_build_work) \
     EACH(patch_build_row, ox_build_work) \
     EACH(forest_plant, ox_forest_work) \
+    EACH(forest_restore, ox_forest_work) \
     EACH(forest_clean, ox_forest_work) \
     EACH(forest_count_post, ox_forest_work) \
     EACH(forest_publish, ox_forest_work) \

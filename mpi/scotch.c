@@ -153,8 +153,12 @@ ox_status ox_scotch_divide(ox_world *world, const ox_scotch_graph *graph, uint32
                            uint64_t *part_of) {
     rows made = {0};
     ox_status status = ox_world_agree(world, make_rows(world, graph, &made));
-    if (status == OX_OK)
-        status = ox_world_agree(world, divide(world, &made, (SCOTCH_Num)parts));
+    if (status == OX_OK) {
+        ox_world_begin_wait(world);
+        status = divide(world, &made, (SCOTCH_Num)parts);
+        ox_world_end_wait(world);
+        status = ox_world_agree(world, status);
+    }
     for (SCOTCH_Num i = 0; i < made.count && status == OX_OK; i++)
         part_of[i] = (uint64_t)made.parts[i];
     free(made.starts);

@@ -28,7 +28,7 @@ static void close_link(ox_network *network) {
 
 // Moves the part from `done` on of each message, up to the size limit. Returns false at the end.
 static bool move_parts(ox_network *network, const ox_transfer *transfer, size_t done) {
-    const ox_world *world = network->world;
+    ox_world *world = network->world;
     MPI_Request *requests = ((mpi_link *)network->link)->requests;
     int posted = 0;
     size_t sent = 0, received = 0;
@@ -46,7 +46,9 @@ static bool move_parts(ox_network *network, const ox_transfer *transfer, size_t 
         sent += out;
         received += in;
     }
+    ox_world_begin_wait(world);
     MPI_Waitall(posted, requests, MPI_STATUSES_IGNORE);
+    ox_world_end_wait(world);
     return posted > 0;
 }
 
@@ -85,7 +87,9 @@ static ox_status sum(ox_network *network, uint64_t *values, size_t count) {
     if (!is_host)
         OX_TRY(stage(network, values, count * sizeof *values, count * sizeof *values));
     void *on_host = is_host ? (void *)values : ((mpi_link *)network->link)->stage;
+    ox_world_begin_wait(network->world);
     MPI_Allreduce(MPI_IN_PLACE, on_host, (int)count, MPI_UINT64_T, MPI_SUM, network->world->all);
+    ox_world_end_wait(network->world);
     if (!is_host)
         ox_device_copy(&network->device, values, on_host, count * sizeof *values);
     return OX_OK;

@@ -5,12 +5,14 @@
 #include "base/memory.h"
 #include "mpi/transport.h"
 
-// Ranks wait for their long kernels before they meet, so this is time for the transfer alone.
+// Ranks wait for their long kernels before they meet, so this is time for the transfer alone. The
+// world's patience replaces it.
 static const double TRANSFER_SECONDS = 600;
 
 typedef struct {
     ncclComm_t communicator;
     ox_device *device;
+    double patience;
     double waiting_since; // for the latest transfer; 0 until the host first waits
 } nccl_link;
 
@@ -32,8 +34,8 @@ static ox_status watch(void *watcher) {
     ox_status status = check(ncclCommGetAsyncError(link->communicator, &result), "to report");
     if (status == OX_OK)
         status = check(result, "in a transfer");
-    if (status == OX_OK && ox_now() - link->waiting_since > TRANSFER_SECONDS)
-        status = OX_FAIL("an NCCL transfer did not end within %.0f s", TRANSFER_SECONDS);
+    if (status == OX_OK && ox_now() - link->waiting_since > link->patience)
+        status = OX_FAIL("an NCCL transfer did not end within %.0f s (--timeout)", link->patience);
     if (status != OX_OK) {
         ncclCommAbort(link->communicator);
         link->communicator = NULL;
@@ -98,6 +100,7 @@ static ox_status open_link(ox_network *network) {
     OX_NEW(link, 1);
     network->link = link;
     link->device = &network->device;
+    link->patience = world->patience > 0 ? world->patience : TRANSFER_SECONDS;
     ncclUniqueId id;
     if (world->rank == 0)
         OX_TRY(check(ncclGetUniqueId(&id), "to start"));
@@ -105,7 +108,11 @@ static ox_status open_link(ox_network *network) {
     OX_TRY(ox_world_gather(world, &id, world->rank == 0 ? sizeof id : 0, &shared));
     memcpy(&id, shared.data, sizeof id);
     free(shared.data);
-    OX_TRY(check(ncclCommInitRank(&link->communicator, world->ranks, id, world->rank), "to start"));
+    ox_world_begin_wait(world);
+    const ncclResult_t result =
+        ncclCommInitRank(&link->communicator, world->ranks, id, world->rank);
+    ox_world_end_wait(world);
+    OX_TRY(check(result, "to start"));
     network->device.watch = watch;
     network->device.watcher = link;
     return connect_all(network);

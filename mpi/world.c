@@ -53,8 +53,9 @@ ox_status ox_world_open(ox_world *world) {
     if (world->has_mpi)
         MPI_Allreduce(MPI_IN_PLACE, &ready, 1, MPI_INT, MPI_MIN, world->all);
     if (!ready) {
-        snprintf(world->message, sizeof world->message, "out of host memory at the start");
-        return world->failure = OX_FAILED;
+        world->failure = ox_out_of_memory(2 * (size_t)world->ranks, sizeof(ox_header));
+        ox_world_reword(world);
+        return world->failure;
     }
     world->received = world->sent + world->ranks;
     return OX_OK;
@@ -62,11 +63,25 @@ ox_status ox_world_open(ox_world *world) {
 
 void ox_world_close(ox_world *world) {
     free(world->sent);
-    if (world->has_mpi) {
-        MPI_Comm_free(&world->host);
-        MPI_Finalize();
-    }
-    *world = (ox_world){0};
+    free((void *)world->requests);
+    if (!world->has_mpi)
+        return;
+    ox_world_begin_wait(world);
+    MPI_Comm_free(&world->host);
+    MPI_Finalize();
+    ox_world_end_wait(world);
+}
+
+ox_status ox_world_set_patience(ox_world *world, double seconds) {
+    if (world->requests == NULL)
+        world->requests = ox_allocate(2 * (size_t)world->ranks, sizeof(MPI_Request));
+    OX_TRY(ox_world_agree(world, world->requests != NULL ? OX_OK : OX_FAILED));
+    world->patience = seconds;
+    return OX_OK;
+}
+
+void ox_world_reword(ox_world *world) {
+    snprintf(world->message, sizeof world->message, "%s", ox_message());
 }
 
 // Bad input is nobody's fault in particular, so only other failures name their rank.
@@ -74,23 +89,44 @@ static void adopt_failure(ox_world *world, int rank) {
     world->failure = (ox_status)world->received[rank].status;
     if (world->failure == OX_FAILED && world->ranks > 1)
         ox_set_message("rank %d: %s", rank, ox_message());
-    snprintf(world->message, sizeof world->message, "%s", ox_message());
+    ox_world_reword(world);
     if (world->ranks > 1)
         MPI_Bcast(world->message, sizeof world->message, MPI_CHAR, rank, world->all);
+}
+
+// An all-to-all in which it is known whose header is missing.
+static void swap_one_by_one(ox_world *world) {
+    enum { TAG = 1 }; // not the transport's
+    MPI_Request *receiving = world->requests, *sending = world->requests + world->ranks;
+    for (int rank = 0; rank < world->ranks; rank++) {
+        MPI_Irecv(&world->received[rank], sizeof(ox_header), MPI_BYTE, rank, TAG, world->all,
+                  &receiving[rank]);
+        MPI_Isend(&world->sent[rank], sizeof(ox_header), MPI_BYTE, rank, TAG, world->all,
+                  &sending[rank]);
+    }
+    for (int rank = 0; rank < world->ranks; rank++) {
+        world->awaited = rank;
+        MPI_Wait(&receiving[rank], MPI_STATUS_IGNORE);
+        MPI_Wait(&sending[rank], MPI_STATUS_IGNORE);
+    }
 }
 
 static void swap_headers(ox_world *world, ox_status status) {
     for (int rank = 0; rank < world->ranks; rank++)
         world->sent[rank].status = status;
     world->collectives += world->ranks > 1;
-    if (world->ranks > 1)
+    ox_world_begin_wait(world);
+    if (world->ranks == 1)
+        world->received[0] = world->sent[0];
+    else if (world->patience > 0)
+        swap_one_by_one(world);
+    else
         MPI_Alltoall(world->sent, sizeof(ox_header), MPI_BYTE, world->received, sizeof(ox_header),
                      MPI_BYTE, world->all);
-    else
-        world->received[0] = world->sent[0];
     for (int rank = 0; rank < world->ranks && world->failure == OX_OK; rank++)
         if (world->received[rank].status != OX_OK)
             adopt_failure(world, rank);
+    ox_world_end_wait(world);
 }
 
 ox_status ox_world_agree(ox_world *world, ox_status status) {
@@ -116,6 +152,17 @@ ox_status ox_world_combine(ox_world *world, uint64_t *values, size_t sums, size_
             values[i] = i < sums ? values[i] + value : OX_MAX(values[i], value);
         }
     }
+    return OX_OK;
+}
+
+ox_status ox_world_sum(ox_world *world, uint64_t *values, size_t count) {
+    OX_TRY(ox_world_meet(world));
+    const size_t most = OX_MAX(ox_tuning.message_bytes / sizeof *values, 1);
+    ox_world_begin_wait(world);
+    for (size_t done = 0; done < count && world->ranks > 1; done += most)
+        MPI_Allreduce(MPI_IN_PLACE, values + done, (int)OX_MIN(count - done, most), MPI_UINT64_T,
+                      MPI_SUM, world->all);
+    ox_world_end_wait(world);
     return OX_OK;
 }
 
@@ -153,7 +200,9 @@ ox_status ox_world_gather(ox_world *world, const void *data, size_t bytes, ox_ga
         free(gathered);
         return status != OX_OK ? status : OX_FAILED;
     }
+    ox_world_begin_wait(world);
     broadcast_each(world, data, gathered);
+    ox_world_end_wait(world);
     *all = (ox_gathered){gathered, total};
     return OX_OK;
 }

@@ -8,6 +8,7 @@
 #define OX_MPI_WORLD_H
 
 #include <mpi.h>
+#include <stdatomic.h>
 
 #include "base/ids.h"
 #include "base/status.h"
@@ -28,6 +29,10 @@ typedef struct {
     char message[OX_MESSAGE_BYTES];
     ox_header *sent, *received; // one for each rank
     uint64_t collectives;       // meetings so far, and all-reduces
+    double patience;            // seconds to wait for another rank; 0 for no limit
+    MPI_Request *requests;      // with patience: two for each rank
+    _Atomic uint64_t waits;     // begun and ended, so it is odd during one
+    _Atomic int awaited;        // the rank that a meeting lacks, or -1
 } ox_world;
 
 // Starts MPI if a launcher started this process, and gives this rank its share of the cores unless
@@ -35,9 +40,25 @@ typedef struct {
 ox_status ox_world_open(ox_world *world);
 void ox_world_close(ox_world *world);
 
+// Sets the patience, after which meetings note whom they wait for. Collective.
+ox_status ox_world_set_patience(ox_world *world, double seconds);
+
+// These go around every call that blocks on other ranks, so that another thread can tell a stall.
+static inline void ox_world_begin_wait(ox_world *world) {
+    world->awaited = -1;
+    world->waits++;
+}
+
+static inline void ox_world_end_wait(ox_world *world) {
+    world->waits++;
+}
+
 // Gives every rank the status and message of the lowest rank that has failed. After a failure,
 // every collective function returns it at once. Collective.
 ox_status ox_world_agree(ox_world *world, ox_status status);
+
+// Replaces the message of the failure that was agreed on, on this rank, by the current one.
+void ox_world_reword(ox_world *world);
 
 // Swaps the words of world->sent for world->received. Collective.
 ox_status ox_world_meet(ox_world *world);
@@ -45,6 +66,9 @@ ox_status ox_world_meet(ox_world *world);
 // Replaces the first `sums` values by their sums over the ranks, modulo 2^64, and the next `maxima`
 // by their maxima: OX_HEADER_WORDS values at most. Collective.
 ox_status ox_world_combine(ox_world *world, uint64_t *values, size_t sums, size_t maxima);
+
+// Replaces any number of values in host memory by their sums, modulo 2^64. Collective.
+ox_status ox_world_sum(ox_world *world, uint64_t *values, size_t count);
 
 // Places every rank's `count` things after the `*end` that there are, in rank order: this rank's
 // start at `*first`, and `*end` moves past them all. Collective.

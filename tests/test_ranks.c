@@ -87,7 +87,7 @@ static void start_on_grid(ox_partition_choice partition, ox_graph *graph, ox_eng
 
 static const ox_batch_row *apply(ox_engine *engine, ox_changes *lines) {
     assert_ok(ox_engine_apply(engine, (ox_lines){lines->records, lines->count, WORDS, false}, ""));
-    assert_ok(ox_engine_meet(engine, &(bool){false}));
+    assert_ok(ox_engine_meet(engine, &(uint64_t){0}));
     lines->count = 0;
     return &engine->rows[engine->row_count - 1];
 }

@@ -31,7 +31,7 @@ static ox_status apply_next_batch(trial *self) {
     const ox_changes *changes = &self->batch.changes;
     OX_TRY(ox_engine_apply(
         &self->engine, (ox_lines){changes->records, changes->count, changes->words, false}, ""));
-    return ox_engine_meet(&self->engine, &(bool){false});
+    return ox_engine_meet(&self->engine, &(uint64_t){0});
 }
 
 static ox_status take_batch(trial *self) {

@@ -99,6 +99,31 @@ OX_ITEM void ox_forest_plant(const ox_forest_work *work, uint64_t objective, ox_
     lane->tally[OX_FOREST_PLANTED]++;
 }
 
+// Item: a line with the name of an owned vertex, and then for each objective its distance as shown,
+// its parent's name and its depth, as far as the forest has those.
+OX_ITEM void ox_forest_restore(const ox_forest_work *work, uint64_t i, ox_lane *lane) {
+    const ox_flood *flood = &work->flood;
+    const ox_forest *forest = &flood->forest;
+    const ox_directory *directory = &flood->slice.directory;
+    const uint64_t *word = ox_record(&work->lines, i);
+    const ox_index vertex = ox_directory_find(directory, (ox_name)*word++);
+    for (uint32_t k = 0; k < forest->objectives && vertex != OX_NO_INDEX; k++) {
+        const ox_slot slot = ox_slot_of(forest, vertex, k);
+        const ox_label distance = *word++;
+        const ox_name parent = forest->parent != NULL ? (ox_name)*word++ : OX_NO_NAME;
+        const ox_label depth = forest->depth != NULL ? *word++ : 0;
+        if (distance >= ox_shown_label(OX_UNREACHED))
+            continue;
+        forest->distance[slot] = distance;
+        if (parent != OX_NO_NAME)
+            forest->parent[slot] = ox_directory_find(directory, parent);
+        if (forest->depth != NULL)
+            forest->depth[slot] = depth;
+        if (ox_flood_news(flood, vertex) != 0)
+            ox_flood_enlist(flood, slot, ox_flood_news(flood, vertex));
+    }
+}
+
 // Item: a dirty slot.
 OX_ITEM void ox_forest_clean(const ox_forest_work *work, uint64_t i, ox_lane *lane) {
     work->flood.forest.marks[work->flood.dirty[i]] = 0;

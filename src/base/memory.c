@@ -5,7 +5,7 @@
 #include "base/ids.h"
 #include "base/text.h"
 
-static ox_status out_of_memory(size_t count, size_t item_bytes) {
+ox_status ox_out_of_memory(size_t count, size_t item_bytes) {
     return OX_FAIL("out of host memory: %s more was needed; use more nodes, or ask for more memory",
                    ox_show_bytes((double)count * (double)item_bytes).text);
 }
@@ -13,7 +13,7 @@ static ox_status out_of_memory(size_t count, size_t item_bytes) {
 void *ox_allocate(size_t count, size_t item_bytes) {
     void *memory = calloc(OX_MAX(count, 1), item_bytes);
     if (memory == NULL)
-        out_of_memory(count, item_bytes);
+        ox_out_of_memory(count, item_bytes);
     return memory;
 }
 
@@ -25,7 +25,7 @@ ox_status ox_reserve(void *pointer, size_t *capacity, size_t needed, size_t item
     memcpy((void *)&memory, pointer, sizeof memory);
     memory = count > SIZE_MAX / item_bytes ? NULL : realloc(memory, count * item_bytes);
     if (memory == NULL)
-        return out_of_memory(count, item_bytes);
+        return ox_out_of_memory(count, item_bytes);
     memcpy(pointer, (const void *)&memory, sizeof memory);
     *capacity = count;
     return OX_OK;

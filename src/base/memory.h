@@ -6,6 +6,9 @@
 
 #include "base/status.h"
 
+// Fails with a message that says how much was needed, and what to try.
+ox_status ox_out_of_memory(size_t count, size_t item_bytes);
+
 // Zeroed room for `count` items, or NULL with the message set.
 void *ox_allocate(size_t count, size_t item_bytes);
 

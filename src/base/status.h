@@ -2,8 +2,9 @@
 #ifndef OX_BASE_STATUS_H
 #define OX_BASE_STATUS_H
 
-// The values are the program's exit statuses.
-typedef enum { OX_OK = 0, OX_FAILED = 1, OX_BAD_INPUT = 2 } ox_status;
+// The values are the program's exit statuses. Only a command returns OX_STOPPED: it ended early,
+// and saved what it had.
+typedef enum { OX_OK = 0, OX_FAILED = 1, OX_BAD_INPUT = 2, OX_STOPPED = 75 } ox_status;
 
 enum { OX_MESSAGE_BYTES = 1024 };
 

@@ -33,6 +33,10 @@ void ox_text_add_bytes(ox_text *text, const char *bytes, size_t count) {
     text->data[text->length] = '\0';
 }
 
+void ox_text_add_string(ox_text *text, const char *string) {
+    ox_text_add_bytes(text, string, strlen(string) + 1);
+}
+
 void ox_text_add_csv(ox_text *text, const char *field) {
     if (strpbrk(field, ",\"\r\n") == NULL) {
         ox_text_add(text, "%s", field);

@@ -15,6 +15,8 @@ typedef struct {
 
 void ox_text_add(ox_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void ox_text_add_bytes(ox_text *text, const char *bytes, size_t count);
+// Appends a string and its zero byte, to a text that is a list of such.
+void ox_text_add_string(ox_text *text, const char *string);
 // Appends a field of a CSV row, in quotes if it needs them.
 void ox_text_add_csv(ox_text *text, const char *field);
 // Appends a JSON string, with its quotes.
@@ -22,6 +24,11 @@ void ox_text_add_json(ox_text *text, const char *string);
 // The text so far; never NULL.
 const char *ox_text_string(const ox_text *text);
 void ox_text_free(ox_text *text);
+
+// Goes through the strings of a list.
+#define OX_EACH_STRING(string, list)        \
+    for (const char *string = (list)->data; \
+         string != NULL && string < (list)->data + (list)->length; string += strlen(string) + 1)
 
 // A short string, returned by value so that a call can stand among printf's arguments.
 typedef struct {

@@ -1,4 +1,8 @@
-add_executable(oxbow main.c job.c monitor.c options.c progress.c request.c study.c command_convert.c command_doctor.c
-               command_export.c command_generate.c command_info.c command_run.c)
-target_include_directories(oxbow SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
-target_link_libraries(oxbow PRIVATE ox_engine ox_generate ${YAML_LIBRARY})
+add_library(ox_cli STATIC checkpoint.c job.c monitor.c options.c progress.c request.c run_batches.c
+            run_output.c signals.c study.c terms.c watchdog.c command_convert.c command_doctor.c
+            command_export.c command_generate.c command_info.c command_run.c)
+target_include_directories(ox_cli SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
+target_link_libraries(ox_cli PUBLIC ox_engine PRIVATE ox_generate ${YAML_LIBRARY})
+
+add_executable(oxbow main.c)
+target_link_libraries(oxbow PRIVATE ox_cli)

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "cli/command.h"
+#include "cli/job.h"
 #include "cli/progress.h"
 #include "io/files.h"
 #include "io/tables.h"
@@ -32,7 +33,7 @@ static ox_status begin(reading *self, const ox_options *options) {
     OX_TRY(
         ox_options_number(options, "objective", 0, OX_MAX_OBJECTIVES - 1, &self->tree.objective));
     OX_TRY(ox_h5_open(&self->reader, options->operands[0]));
-    OX_TRY(ox_check_output(out, options->operands, 1));
+    OX_TRY(ox_check_plain_output(out, options->operands, 1));
     return ox_text_output_open(&self->output, out);
 }
 

@@ -100,9 +100,9 @@ static ox_status describe_notes(inquiry *self) {
     OX_TRY(describe_note(self, "summary"));
     if (!self->json)
         ox_text_add(&self->job.summary, "File\n");
-    for (size_t at = 0; at < self->names.length; at += strlen(self->names.data + at) + 1)
-        if (strcmp(self->names.data + at, "summary") != 0)
-            OX_TRY(describe_note(self, self->names.data + at));
+    OX_EACH_STRING (name, &self->names)
+        if (strcmp(name, "summary") != 0)
+            OX_TRY(describe_note(self, name));
     return OX_OK;
 }
 

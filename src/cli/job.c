@@ -7,6 +7,7 @@
 #include "cli/progress.h"
 #include "graph/save.h"
 #include "graph/survey.h"
+#include "io/h5_read.h"
 
 const ox_option ox_input_options[] = {
     {"undirected", NULL, "Every edge and every change applies in both directions", 0},
@@ -29,10 +30,18 @@ ox_status ox_job_finish(ox_job *job, ox_status status) {
     return status;
 }
 
+ox_status ox_check_plain_output(const char *path, const char *const *inputs, size_t input_count) {
+    OX_TRY(ox_check_output(path, inputs, input_count));
+    return path != NULL && ox_is_checkpoint(path)
+               ? OX_REFUSE("writing %s would overwrite a checkpoint; choose another name", path)
+               : OX_OK;
+}
+
 ox_status ox_job_check_output(const ox_job *job, const char *path, const char *const *inputs,
                               size_t input_count) {
-    return ox_world_agree(
-        job->world, job->world->rank == 0 ? ox_check_output(path, inputs, input_count) : OX_OK);
+    return ox_world_agree(job->world, job->world->rank == 0
+                                          ? ox_check_plain_output(path, inputs, input_count)
+                                          : OX_OK);
 }
 
 // The command line overrides a study file here too.
@@ -48,15 +57,19 @@ static ox_status read_direction(const ox_options *options, ox_input *input) {
                : OX_REFUSE("choose one of --undirected and --directed");
 }
 
+ox_status ox_read_input_options(const ox_options *options, ox_input *input) {
+    *input = (ox_input){.format = (ox_format)ox_options_choice(options, "format"),
+                        .columns = ox_options_text(options, "columns")};
+    OX_TRY(read_direction(options, input));
+    return ox_options_number(options, "skip-lines", 0, INT64_MAX, &input->skip_lines);
+}
+
 ox_status ox_job_read(ox_job *job, const char *path, bool for_paths) {
     const double start = ox_now();
-    ox_input input = {.path = path,
-                      .format = (ox_format)ox_options_choice(job->options, "format"),
-                      .columns = ox_options_text(job->options, "columns"),
-                      .for_paths = for_paths};
-    OX_TRY(read_direction(job->options, &input));
-    OX_TRY(ox_options_number(job->options, "skip-lines", 0, INT64_MAX, &input.skip_lines));
-    job->path = path;
+    ox_input input;
+    OX_TRY(ox_read_input_options(job->options, &input));
+    input.for_paths = for_paths;
+    input.path = job->path = path;
     if (path == NULL) {
         job->list = (ox_edge_list){.changes.words = OX_CHANGE_HEAD, .undirected = input.undirected};
         return OX_OK;
@@ -156,6 +169,7 @@ static ox_status sign(const ox_job *job, ox_h5 *file, ox_text *text) {
     OX_TRY(ox_job_describe_devices(job, text));
     OX_TRY(ox_h5_note_text(file, "/", "devices", ox_text_string(text)));
     OX_TRY(ox_h5_note_text(file, "/", "backend", job->network.device.backend->name));
+    OX_TRY(job->inputs.status);
     return ox_h5_note_text(file, "/", "inputs", ox_text_string(&job->inputs));
 }
 

@@ -7,6 +7,8 @@
 #include "io/h5.h"
 
 extern const ox_option ox_input_options[];
+// Fills all of `input` that those options set, and zeroes the rest.
+ox_status ox_read_input_options(const ox_options *options, ox_input *input);
 
 // Start it zeroed but for `world` and `options`. It must not move once it has a network.
 typedef struct {
@@ -25,7 +27,9 @@ typedef struct {
 // Makes the ranks agree on the status, and frees the job. Collective.
 ox_status ox_job_finish(ox_job *job, ox_status status);
 
-// Refuses an output that cannot be written or is an input, before any work is done. Collective.
+// Refuses an output that cannot be written, is an input or is a checkpoint, before any work is
+// done. The second is collective.
+ox_status ox_check_plain_output(const char *path, const char *const *inputs, size_t input_count);
 ox_status ox_job_check_output(const ox_job *job, const char *path, const char *const *inputs,
                               size_t input_count);
 

@@ -1,5 +1,6 @@
 // Finds the command, runs it on every rank, and reports a failure once.
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 
 #include "base/version.h"
@@ -122,7 +123,8 @@ static ox_status dispatch(ox_world *world, char **words) {
 }
 
 int main(int count, char **words) {
-    ox_world world;
+    static ox_world world;    // the watchdog reads it to the very end
+    signal(SIGXFSZ, SIG_IGN); // a write past the limit on file size then fails like any other
     ox_status status = ox_world_open(&world);
     if (status == OX_OK && count > 0)
         status = dispatch(&world, words + 1);
@@ -130,7 +132,7 @@ int main(int count, char **words) {
         status = OX_FAIL("cannot write standard output: %s", strerror(errno));
     status = ox_world_agree(&world, status);
     if (status != OX_OK && world.rank == 0)
-        fprintf(stderr, "oxbow: error: %s\n", ox_message());
+        fprintf(stderr, "oxbow: %s%s\n", status != OX_STOPPED ? "error: " : "", ox_message());
     ox_world_close(&world);
     return (int)status;
 }

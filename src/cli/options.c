@@ -175,6 +175,18 @@ ox_status ox_options_name(const ox_options *options, const char *name, ox_name *
     return OX_OK;
 }
 
+ox_status ox_options_seconds(const ox_options *options, const char *name, double *seconds) {
+    const ox_setting *setting = ox_options_setting(options, name);
+    if (setting == NULL)
+        return OX_OK;
+    char *end;
+    *seconds = strtod(setting->value, &end);
+    if (*end == '\0' && *seconds > 0 && *seconds < 1e15)
+        return OX_OK;
+    ox_set_message("'%s' is not a number of seconds above 0", setting->value);
+    return ox_options_blame(options, setting);
+}
+
 ox_status ox_options_size(const ox_options *options, const char *name, uint64_t *bytes) {
     const ox_setting *setting = ox_options_setting(options, name);
     if (setting == NULL)

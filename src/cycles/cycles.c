@@ -247,6 +247,29 @@ static ox_status write_history(void *state, ox_h5 *file) {
                      self->history);
 }
 
+static const char forecast_path[] = "resume/forecast";
+
+static ox_status keep(void *state, ox_h5 *file) {
+    double facts[OX_FORECAST_FACTS];
+    ox_forecast_tell(&((const cycles *)state)->forecast, facts);
+    return ox_h5_put(file, forecast_path, OX_H5_REAL, (ox_h5_shape){1, {OX_FORECAST_FACTS}}, facts);
+}
+
+static ox_status restore(void *state, const ox_h5_reader *reader, uint64_t batches) {
+    cycles *self = state;
+    const size_t lengths = self->census.longest - 1;
+    OX_RESERVE(self->history, self->history_capacity, batches * lengths);
+    OX_TRY(ox_h5_read_all(reader, "cycles/count", OX_H5_COUNT, (ox_h5_shape){2, {batches, lengths}},
+                          self->history));
+    self->recorded = batches;
+    memcpy(self->counts + 2, self->history + (batches - 1) * lengths, lengths * sizeof(uint64_t));
+    double facts[OX_FORECAST_FACTS];
+    OX_TRY(ox_h5_read_all(reader, forecast_path, OX_H5_REAL, (ox_h5_shape){1, {OX_FORECAST_FACTS}},
+                          facts));
+    ox_forecast_learn(&self->forecast, facts);
+    return OX_OK;
+}
+
 const ox_analytic ox_cycles_analytic = {.name = "cycles",
                                         .state_bytes = sizeof(cycles),
                                         .wanted = wanted,
@@ -256,4 +279,6 @@ const ox_analytic ox_cycles_analytic = {.name = "cycles",
                                         .after = after,
                                         .digest = digest,
                                         .describe = describe,
-                                        .write = write_history};
+                                        .write = write_history,
+                                        .keep = keep,
+                                        .restore = restore};

@@ -89,3 +89,23 @@ ox_wager ox_forecast_wager(const ox_forecast *forecast) {
                       .bridges = forecast->bridges,
                       .most_bridges = (int64_t)most_bridges};
 }
+
+enum { WORK, ISLAND_WORK, ISLANDS, BRIDGES, USUAL_LENGTH, WORK_A_CHANGE };
+
+void ox_forecast_tell(const ox_forecast *forecast, double *facts) {
+    facts[WORK] = forecast->work;
+    facts[ISLAND_WORK] = forecast->island_work;
+    facts[ISLANDS] = (double)forecast->islands;
+    facts[BRIDGES] = (double)forecast->bridges;
+    facts[USUAL_LENGTH] = forecast->usual_length;
+    facts[WORK_A_CHANGE] = (double)forecast->work_a_change;
+}
+
+void ox_forecast_learn(ox_forecast *forecast, const double *facts) {
+    forecast->work = facts[WORK];
+    forecast->island_work = facts[ISLAND_WORK];
+    forecast->islands = (uint64_t)facts[ISLANDS];
+    forecast->bridges = (int64_t)facts[BRIDGES];
+    forecast->usual_length = (uint32_t)facts[USUAL_LENGTH];
+    forecast->work_a_change = (uint64_t)facts[WORK_A_CHANGE];
+}

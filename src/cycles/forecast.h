@@ -40,4 +40,10 @@ void ox_forecast_note_recount(ox_forecast *forecast, const ox_finds *finds, cons
 void ox_forecast_note_update(ox_forecast *forecast, const uint64_t *estimate, ox_stock stock);
 ox_wager ox_forecast_wager(const ox_forecast *forecast);
 
+// What a forecast knows of the graph, as against the machine. With it, a resumed run needs no
+// recount.
+enum { OX_FORECAST_FACTS = 6 };
+void ox_forecast_tell(const ox_forecast *forecast, double *facts);
+void ox_forecast_learn(ox_forecast *forecast, const double *facts);
+
 #endif

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "graph/batch.h"
 #include "io/h5.h"
+#include "io/h5_read.h"
 
 typedef enum { OX_STRATEGY_AUTO, OX_STRATEGY_INCREMENTAL, OX_STRATEGY_RECOMPUTE } ox_strategy;
 
@@ -49,6 +50,12 @@ typedef struct ox_analytic {
     // Appends lines to the summary.
     ox_status (*describe)(void *state, ox_text *summary);
     ox_status (*write)(void *state, ox_h5 *file);
+
+    // For a checkpoint. `keep`, which is optional, writes under "resume/" what `write` leaves out.
+    // `restore` takes the place of the first `after`, and reads both back, on any rank count.
+    // `batches` counts batch 0 too.
+    ox_status (*keep)(void *state, ox_h5 *file);
+    ox_status (*restore)(void *state, const ox_h5_reader *reader, uint64_t batches);
 } ox_analytic;
 
 #endif

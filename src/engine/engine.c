@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cycles/cycles.h"
+#include "engine/history.h"
 #include "mosp/mosp.h"
 #include "sssp/sssp.h"
 #include "watch/watch.h"
@@ -70,18 +71,18 @@ static ox_status end_batch(ox_engine *engine, timing *batch, const char *label) 
     OX_RESERVE(engine->rows, engine->row_capacity, engine->row_count + 1);
     engine->rows[engine->row_count++] = *row;
     engine->is_open = true;
-    ox_text_add_bytes(&engine->labels, label, strlen(label) + 1);
+    ox_text_add_string(&engine->labels, label);
     return engine->labels.status;
 }
 
-ox_status ox_engine_meet(ox_engine *engine, bool *flag) {
+ox_status ox_engine_meet(ox_engine *engine, uint64_t *greatest) {
     ox_batch_row *row = &engine->rows[engine->row_count - 1];
     uint64_t words[ROW_WORDS + 1]; // times that are not negative order as their bits do
     memcpy(words, row, sizeof *row);
-    words[ROW_WORDS] = *flag;
+    words[ROW_WORDS] = *greatest;
     OX_TRY(
         ox_world_combine(engine->graph->network->world, words, ROW_SUMS, ROW_WORDS + 1 - ROW_SUMS));
-    *flag = words[ROW_WORDS] != 0;
+    *greatest = words[ROW_WORDS];
     if (engine->is_open) {
         memcpy(row, words, sizeof *row);
         row->ignored = ox_graph_lines(engine->graph, row->ignored);
@@ -128,7 +129,39 @@ ox_status ox_engine_start(ox_engine *engine, ox_graph *graph, const ox_request *
     time.lap = ox_now();
     OX_TRY(refresh(engine, NULL, &time));
     OX_TRY(end_batch(engine, &time, ""));
-    return ox_engine_meet(engine, &(bool){false});
+    return ox_engine_meet(engine, &(uint64_t){0});
+}
+
+static ox_status restore(ox_engine *engine, size_t i, const ox_h5_reader *reader) {
+    const ox_analytic *analytic = ox_analytics[i];
+    uint64_t stored, restored;
+    OX_TRY(create(engine, analytic, &engine->states[i]));
+    OX_TRY(ox_h5_read_count(reader, analytic->name, "digest", &stored));
+    OX_TRY(analytic->restore(engine->states[i], reader, engine->row_count));
+    OX_TRY(analytic->digest(engine->states[i], &restored));
+    return restored == stored ? OX_OK
+                              : OX_REFUSE("%s is damaged: %s does not match its digest",
+                                          reader->path, analytic->name);
+}
+
+ox_status ox_engine_resume(ox_engine *engine, ox_graph *graph, const ox_request *request,
+                           const ox_h5_reader *reader) {
+    *engine = (ox_engine){.graph = graph, .request = *request};
+    uint64_t came_with_weights;
+    OX_TRY(ox_h5_read_count(reader, "graph", "came_with_weights", &came_with_weights));
+    graph->weighted = came_with_weights != 0;
+    OX_TRY(ox_history_read(engine, reader));
+    for (size_t i = 0; i < ox_analytic_count; i++)
+        if (ox_analytics[i]->wanted(request))
+            OX_TRY(restore(engine, i, reader));
+    ox_engine_rest(engine);
+    return ox_device_wait(graph->device);
+}
+
+void ox_engine_rest(const ox_engine *engine) {
+    ox_device *device = engine->graph->device;
+    ox_scratch_settle(device);
+    device->peak_bytes = device->bytes;
 }
 
 void ox_engine_close(ox_engine *engine) {
@@ -142,7 +175,7 @@ void ox_engine_close(ox_engine *engine) {
 ox_status ox_engine_apply(ox_engine *engine, ox_lines lines, const char *label) {
     const bool updating = engine->request.strategy != OX_STRATEGY_RECOMPUTE;
     if (engine->is_open)
-        OX_TRY(ox_engine_meet(engine, &(bool){false}));
+        OX_TRY(ox_engine_meet(engine, &(uint64_t){0}));
     timing time = begin_batch(engine);
     ox_batch batch;
     OX_TRY(ox_batch_prepare(engine->graph, lines, &batch));
@@ -164,8 +197,11 @@ ox_status ox_engine_apply(ox_engine *engine, ox_lines lines, const char *label) 
 }
 
 ox_status ox_engine_label(ox_engine *engine, const char *label) {
-    engine->labels.length--;
-    ox_text_add_bytes(&engine->labels, label, strlen(label) + 1);
+    ox_text *labels = &engine->labels;
+    do
+        labels->length--;
+    while (labels->length > 0 && labels->data[labels->length - 1] != '\0');
+    ox_text_add_string(&engine->labels, label);
     return engine->labels.status;
 }
 
@@ -188,7 +224,6 @@ static ox_status compare_with_twin(ox_engine *engine, size_t i, void **twin) {
 }
 
 ox_status ox_engine_verify(ox_engine *engine) {
-    ox_device *device = engine->graph->device;
     for (size_t i = 0; i < ox_analytic_count; i++) {
         void *twin = NULL;
         const ox_status status =
@@ -196,8 +231,7 @@ ox_status ox_engine_verify(ox_engine *engine) {
         destroy(ox_analytics[i], twin);
         OX_TRY(status);
     }
-    ox_scratch_settle(device);
-    device->peak_bytes = device->bytes; // checking is no part of the next batch
+    ox_engine_rest(engine);
     return OX_OK;
 }
 

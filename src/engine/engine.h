@@ -41,17 +41,24 @@ typedef struct {
 // Computes the results for the graph as it is: batch 0. The engine must not move once started.
 // Closing is safe after a failed start, and on a zeroed engine. Starting is collective.
 ox_status ox_engine_start(ox_engine *engine, ox_graph *graph, const ox_request *request);
+// Instead of starting: takes the results and the rows from what ox_results_write_state wrote. The
+// graph must have been loaded from that file, and the request must be for the same results.
+ox_status ox_engine_resume(ox_engine *engine, ox_graph *graph, const ox_request *request,
+                           const ox_h5_reader *reader);
 void ox_engine_close(ox_engine *engine);
 
 // Applies one batch, updates the results and adds an open row. Collective.
 ox_status ox_engine_apply(ox_engine *engine, ox_lines lines, const char *label);
 
-// Closes an open row, which makes it that of all ranks, and says whether any rank passed `flag`. So
-// ending a batch and announcing the next take one meeting. Collective.
-ox_status ox_engine_meet(ox_engine *engine, bool *flag);
+// Closes an open row, which makes it that of all ranks, and replaces `greatest` by the greatest
+// that any rank passed. So ending a batch and announcing the next take one meeting. Collective.
+ox_status ox_engine_meet(ox_engine *engine, uint64_t *greatest);
 
-// Replaces the label of the last batch, which must have had none.
+// Replaces the label of the last batch.
 ox_status ox_engine_label(ox_engine *engine, const char *label);
+
+// After work between two batches: keeps its memory out of the next batch's peak.
+void ox_engine_rest(const ox_engine *engine);
 
 // Fails unless every result equals a computation from scratch. Collective.
 ox_status ox_engine_verify(ox_engine *engine);

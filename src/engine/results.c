@@ -1,13 +1,9 @@
 #include "engine/results.h"
 
-#include <stdio.h>
-
 #include "base/memory.h"
+#include "engine/history.h"
 #include "engine/ranks.h"
-
-const char *ox_row_strategy(const ox_batch_row *row) {
-    return row->recomputing == 0 ? "incremental" : row->updating == 0 ? "recompute" : "mixed";
-}
+#include "graph/save.h"
 
 static int ascending(const void *a, const void *b) {
     const double left = *(const double *)a, right = *(const double *)b;
@@ -52,87 +48,8 @@ ox_status ox_results_describe(const ox_engine *engine, ox_text *summary) {
     return summary->status;
 }
 
-// The table is a dataset for each column, and an attribute with their order.
-typedef struct {
-    const ox_engine *engine;
-    ox_h5 *file;
-    ox_text columns;
-    char path[64];
-} table;
-
-static const char *add_column(table *self, const char *name, const char *suffix) {
-    ox_text_add(&self->columns, "%s%s%s", self->columns.length > 0 ? "," : "", name, suffix);
-    snprintf(self->path, sizeof self->path, "batches/%s%s", name, suffix);
-    return self->path;
-}
-
-static ox_status write_numbers(table *self, const char *path, ox_h5_type type, size_t offset) {
-    const ox_engine *engine = self->engine;
-    const size_t count = engine->graph->slice.rank == 0 ? engine->row_count : 0;
-    OX_TRY(ox_h5_put(self->file, path, type, (ox_h5_shape){1, {engine->row_count}}, NULL));
-    const ox_h5_run run = {0, 0, count, sizeof(ox_batch_row) / sizeof(uint64_t)};
-    return ox_h5_write(self->file, path, run, engine->rows, offset / sizeof(uint64_t));
-}
-
-static ox_status write_strategies(table *self) {
-    ox_text words = {0};
-    for (size_t i = 0; i < self->engine->row_count; i++) {
-        const char *word = ox_row_strategy(&self->engine->rows[i]);
-        ox_text_add_bytes(&words, word, strlen(word) + 1);
-    }
-    const ox_status status =
-        ox_h5_put_strings(self->file, add_column(self, "strategy", ""), &words);
-    ox_text_free(&words);
-    return status;
-}
-
-static ox_status write_batches(table *self) {
-#define COUNT_COLUMN(member) \
-    { #member, OX_H5_COUNT, offsetof(ox_batch_row, member) }
-    static const struct {
-        const char *name;
-        ox_h5_type type;
-        size_t offset;
-    } columns[] = {COUNT_COLUMN(inserted),
-                   COUNT_COLUMN(deleted),
-                   COUNT_COLUMN(reweighted),
-                   COUNT_COLUMN(ignored),
-                   COUNT_COLUMN(vertices),
-                   COUNT_COLUMN(edges),
-                   {"seconds", OX_H5_REAL, offsetof(ox_batch_row, seconds)},
-                   COUNT_COLUMN(exchange_rounds),
-                   COUNT_COLUMN(exchanged_bytes),
-                   COUNT_COLUMN(peak_rank_bytes)};
-    static const char *const own_stages[OX_OWN_STAGES] = {"prepare", "apply"};
-
-    OX_TRY(ox_h5_put_strings(self->file, add_column(self, "label", ""), &self->engine->labels));
-    for (size_t i = 0; i < OX_COUNT_OF(columns); i++)
-        OX_TRY(write_numbers(self, add_column(self, columns[i].name, ""), columns[i].type,
-                             columns[i].offset));
-    for (size_t i = 0; i < OX_OWN_STAGES + ox_analytic_count; i++) {
-        const char *stage =
-            i < OX_OWN_STAGES ? own_stages[i] : ox_analytics[i - OX_OWN_STAGES]->name;
-        OX_TRY(write_numbers(self, add_column(self, stage, "_seconds"), OX_H5_REAL,
-                             offsetof(ox_batch_row, stage_seconds) + i * sizeof(double)));
-    }
-    OX_TRY(write_strategies(self));
-    OX_TRY(self->columns.status);
-    return ox_h5_note_text(self->file, "batches", "columns", ox_text_string(&self->columns));
-}
-
-static ox_status write_effort(table *self) {
-    OX_TRY(write_numbers(self, "effort/collectives", OX_H5_COUNT,
-                         offsetof(ox_batch_row, collectives)));
-    OX_TRY(write_numbers(self, "effort/work", OX_H5_COUNT, offsetof(ox_batch_row, work)));
-    return ox_h5_note_text(self->file, "effort", "columns", "collectives,work");
-}
-
 ox_status ox_results_write(const ox_engine *engine, ox_h5 *file) {
-    table batches = {.engine = engine, .file = file};
-    const ox_status status = write_batches(&batches);
-    ox_text_free(&batches.columns);
-    OX_TRY(status);
-    OX_TRY(write_effort(&batches));
+    OX_TRY(ox_history_write(engine, file));
     for (size_t i = 0; i < ox_analytic_count; i++) {
         if (engine->states[i] == NULL)
             continue;
@@ -142,4 +59,22 @@ ox_status ox_results_write(const ox_engine *engine, ox_h5 *file) {
         OX_TRY(ox_h5_note_count(file, ox_analytics[i]->name, "digest", digest));
     }
     return ox_ranks_write(engine, file);
+}
+
+ox_status ox_results_write_state(const ox_engine *engine, ox_h5 *file) {
+    ox_graph *graph = engine->graph;
+    const size_t tallest = graph->device->tallest;
+    const ox_division none = {0};
+    OX_TRY(ox_graph_write_h5(graph, graph->division.registry.parts > 0 ? &graph->division : &none,
+                             file));
+    for (size_t i = 0; i < ox_analytic_count; i++)
+        if (engine->states[i] != NULL && ox_analytics[i]->keep != NULL)
+            OX_TRY(ox_analytics[i]->keep(engine->states[i], file));
+    OX_TRY(ox_results_write(engine, file));
+    OX_TRY(ox_h5_note_count(file, "graph", "came_with_weights", graph->weighted));
+    // The scratch of writing is no part of the next batch.
+    ox_scratch_reset(graph->device);
+    graph->device->tallest = tallest;
+    ox_engine_rest(engine);
+    return ox_device_status(graph->device);
 }

@@ -7,15 +7,19 @@
 #include "base/memory.h"
 #include "graph/sweep.h"
 
-static uint32_t weights_to_save(const ox_graph *graph) {
-    return graph->weighted ? graph->objectives : 0;
+// Updates can give weights to a graph that came without. Collective.
+static ox_status count_weights(const ox_graph *graph, uint32_t *weights) {
+    uint64_t has_any = graph->weighted || graph->slice.side[OX_OUT].arena.weight_bytes != 0;
+    OX_TRY(ox_world_combine(graph->network->world, &has_any, 0, 1));
+    *weights = has_any ? graph->objectives : 0;
+    return OX_OK;
 }
 
 static ox_status sweep_edges(ox_graph *graph, ox_sweep_sink *sink, void *context) {
-    const ox_sweep sweep = {.by_edge = true,
-                            .words = OX_CHANGE_HEAD + weights_to_save(graph),
-                            .sink = sink,
-                            .sink_context = context};
+    uint32_t weights;
+    OX_TRY(count_weights(graph, &weights));
+    const ox_sweep sweep = {
+        .by_edge = true, .words = OX_CHANGE_HEAD + weights, .sink = sink, .sink_context = context};
     return ox_graph_sweep(graph, &sweep);
 }
 
@@ -81,9 +85,11 @@ ox_status ox_graph_write_h5(ox_graph *graph, const ox_division *stored, ox_h5 *f
     OX_TRY(ox_h5_put(file, "graph/vertex", OX_H5_NAME, (ox_h5_shape){1, {sizes[0]}}, NULL));
     OX_TRY(ox_h5_put(file, "graph/source", OX_H5_NAME, (ox_h5_shape){1, {sizes[1]}}, NULL));
     OX_TRY(ox_h5_put(file, "graph/target", OX_H5_NAME, (ox_h5_shape){1, {sizes[1]}}, NULL));
-    if (graph->weighted)
-        OX_TRY(ox_h5_put(file, "graph/weight", OX_H5_REAL,
-                         (ox_h5_shape){2, {graph->objectives, sizes[1]}}, NULL));
+    uint32_t weights;
+    OX_TRY(count_weights(graph, &weights));
+    if (weights > 0)
+        OX_TRY(ox_h5_put(file, "graph/weight", OX_H5_REAL, (ox_h5_shape){2, {weights, sizes[1]}},
+                         NULL));
     OX_TRY(ox_h5_note_count(file, "graph", "undirected", graph->undirected));
     OX_TRY(begin_partition(stored, sizes[0], file));
     vertex_writer writer = {.network = graph->network, .registry = &stored->registry, .file = file};

@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 
+#include "sssp/restore.h"
 #include "sssp/sssp.h"
 
 enum { EDGES_IN_A_WIDTH = 4 }; // the first window of a flood spans this many of the heaviest
@@ -199,6 +200,17 @@ static ox_status write_paths(void *state, ox_h5 *file) {
     return ox_mosp_sweep(state, write_part, file);
 }
 
+static ox_status restore(void *state, const ox_h5_reader *reader, uint64_t batches) {
+    static const ox_stored_forest combined = {"mosp/vertex", "mosp/distance", "mosp/parent", 0,
+                                              NULL};
+    static const ox_stored_forest costs = {"mosp/vertex", "mosp/cost", NULL, 0, NULL};
+    mosp *self = state;
+    self->combined.forest.guide.parent = self->trees->forest.parent;
+    OX_TRY(ox_forest_load(&self->combined, reader, &combined));
+    self->costs.forest.guide.parent = self->combined.forest.parent;
+    return ox_forest_load(&self->costs, reader, &costs);
+}
+
 const ox_analytic ox_mosp_analytic = {.name = "mosp",
                                       .state_bytes = sizeof(mosp),
                                       .basis = &ox_sssp_analytic,
@@ -208,4 +220,5 @@ const ox_analytic ox_mosp_analytic = {.name = "mosp",
                                       .after = after,
                                       .digest = digest,
                                       .describe = describe,
-                                      .write = write_paths};
+                                      .write = write_paths,
+                                      .restore = restore};

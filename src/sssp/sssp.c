@@ -3,8 +3,10 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "base/memory.h"
+#include "sssp/restore.h"
 #include "sssp/shortest.h"
 
 enum {
@@ -181,6 +183,66 @@ static ox_status write_trees(void *state, ox_h5 *file) {
     return OX_OK;
 }
 
+// A source's dataset of depths, which it has only if some edge adds nothing to a distance.
+typedef struct {
+    char path[OX_H5_PATH_BYTES];
+    ox_forester as_distances;
+    ox_h5 *file;
+} depths;
+
+static depths depths_of(const sssp *self, size_t source) {
+    depths these = {.as_distances = self->foresters[source]};
+    snprintf(these.path, sizeof these.path, "resume/depth/%zu", source);
+    these.as_distances.forest.distance = these.as_distances.forest.depth;
+    these.as_distances.forest.parent = NULL;
+    return these;
+}
+
+static void fill_depths(void *context, const uint64_t *starts, ox_records records) {
+    ox_forest_fill(&((const depths *)context)->as_distances, starts, records, 1);
+}
+
+static ox_status write_depths(void *context, const ox_swept *part) {
+    const depths *these = context;
+    ox_h5_run run = {0, part->first, part->count, part->words};
+    for (; 1 + run.row < part->words; run.row++)
+        OX_TRY(ox_h5_write(these->file, these->path, run, part->records, 1 + run.row));
+    return OX_OK;
+}
+
+static ox_status keep(void *state, ox_h5 *file) {
+    const sssp *self = state;
+    ox_h5_shape shape = {2, {self->graph->objectives, self->graph->owned_vertices}};
+    OX_TRY(ox_world_combine(self->graph->network->world, &shape.size[1], 1, 0));
+    for (size_t i = 0; i < self->request->source_count; i++) {
+        if (self->foresters[i].forest.depth == NULL)
+            continue;
+        depths these = depths_of(self, i);
+        these.file = file;
+        const ox_sweep sweep = {.words = 1 + self->graph->objectives,
+                                .fill = fill_depths,
+                                .fill_context = &these,
+                                .sink = write_depths,
+                                .sink_context = &these};
+        OX_TRY(ox_h5_put(file, these.path, OX_H5_REAL, shape, NULL));
+        OX_TRY(ox_graph_sweep(self->graph, &sweep));
+    }
+    return OX_OK;
+}
+
+static ox_status restore(void *state, const ox_h5_reader *reader, uint64_t batches) {
+    sssp *self = state;
+    OX_TRY(gauge_weights(self, false));
+    for (size_t i = 0; i < self->request->source_count; i++) {
+        const depths these = depths_of(self, i);
+        const ox_stored_forest stored = {"sssp/vertex", "sssp/distance", "sssp/parent",
+                                         i * self->graph->objectives,
+                                         ox_h5_has(reader, these.path) ? these.path : NULL};
+        OX_TRY(ox_forest_load(&self->foresters[i], reader, &stored));
+    }
+    return OX_OK;
+}
+
 const ox_analytic ox_sssp_analytic = {.name = "sssp",
                                       .state_bytes = sizeof(sssp),
                                       .wanted = wanted,
@@ -189,4 +251,6 @@ const ox_analytic ox_sssp_analytic = {.name = "sssp",
                                       .after = after,
                                       .digest = digest,
                                       .describe = describe,
-                                      .write = write_trees};
+                                      .write = write_trees,
+                                      .keep = keep,
+                                      .restore = restore};

@@ -179,6 +179,25 @@ static ox_status write_rows(void *state, ox_h5 *file) {
     return OX_OK;
 }
 
+// What was last recorded is how the trees are now. Any rank can hold any of the rows.
+static ox_status restore(void *state, const ox_h5_reader *reader, uint64_t batches) {
+    const ox_column *columns = ox_watch_columns;
+    watch *self = state;
+    OX_TRY(after(self, NULL, &(bool){false}));
+    self->batch = batches;
+    const ox_slice *slice = &self->graph->slice;
+    ox_h5_shape rows;
+    OX_TRY(ox_h5_inspect(reader, columns[0].path, 1, &rows, NULL));
+    ox_h5_run run = {.first = ox_share_start(rows.size[0], slice->rank, slice->partition.ranks),
+                     .record_words = OX_WATCH_WORDS};
+    self->row_count = run.count =
+        ox_share_start(rows.size[0], slice->rank + 1, slice->partition.ranks) - run.first;
+    OX_RESERVE(self->rows, self->word_capacity, (run.count + 1) * OX_WATCH_WORDS);
+    for (size_t i = 0; i < OX_WATCH_WORDS; i++)
+        OX_TRY(ox_h5_read(reader, columns[i].path, columns[i].type, run, self->rows, i));
+    return OX_OK;
+}
+
 const uint64_t *ox_watch_rows(const void *state, size_t *count) {
     const watch *self = state;
     *count = self->row_count;
@@ -194,4 +213,5 @@ const ox_analytic ox_watch_analytic = {.name = "watch",
                                        .after = after,
                                        .digest = digest,
                                        .describe = describe,
-                                       .write = write_rows};
+                                       .write = write_rows,
+                                       .restore = restore};

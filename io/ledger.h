@@ -1,0 +1,78 @@
+// How far each source of updates has been applied, so that a later run can go on from there.
+//
+// An entry stands for a file or a pipe. A resumed run knows a file by its place, or if that has
+// changed by its text, and a pipe by its first batch.
+#ifndef OX_IO_LEDGER_H
+#define OX_IO_LEDGER_H
+
+#include "io/h5.h"
+#include "io/h5_read.h"
+#include "io/stream.h"
+
+// Every member is one 64-bit word.
+typedef struct {
+    uint64_t bytes, lines, digest;    // of the text that is consumed
+    uint64_t head_lines, head_digest; // of the lines up to the end of its first batch
+    uint64_t is_whole;                // nothing followed
+    uint64_t is_cut;                  // the latest batch ended here, and not with a commit
+} ox_bookmark;
+
+// The bookmark of the file `path`, by its number among a run's, and of the entry `entry`.
+typedef struct {
+    size_t path, entry;
+    ox_bookmark mark;
+} ox_advance;
+
+typedef struct {
+    const char *path;  // as the user gave it; NULL while the entry is unused
+    const char *place; // its real path, or "" for a pipe
+    ox_bookmark mark;
+} ox_ledger_entry;
+
+// One of the run's files.
+typedef struct {
+    const char *path;
+    char *place;
+    size_t entry;
+} ox_ledger_file;
+
+// Start it zeroed.
+typedef struct {
+    // Once it is matched, only the thread that reads the updates may change `is_taken`, and only
+    // another `entries`.
+    ox_ledger_entry *earlier; // from a checkpoint
+    bool *is_taken;           // of those: by one of the files
+    size_t earlier_count;
+    ox_ledger_file *files;
+    size_t file_count;
+    ox_ledger_entry *entries; // the earlier ones, then one for each file
+    ox_text paths, places;    // that `earlier` points into
+} ox_ledger;
+
+ox_status ox_ledger_read(ox_ledger *ledger, const ox_h5_reader *reader);
+// The first rank's counts. Collective.
+ox_status ox_ledger_write(const ox_ledger *ledger, ox_h5 *file);
+void ox_ledger_free(ox_ledger *ledger);
+
+// Gives each file its entry, and refuses one whose consumed text has changed. Appends warnings to
+// `remarks`, each ended by a zero byte.
+ox_status ox_ledger_match(ox_ledger *ledger, const char *const *paths, size_t count,
+                          ox_text *remarks);
+
+// Opens a stream with a digest. Close it after a failure too.
+ox_status ox_ledger_open(ox_stream *stream, const char *path);
+// Moves such a stream on to an entry's bookmark, and refuses it if its text is another.
+ox_status ox_ledger_pass(const ox_ledger_entry *entry, ox_stream *stream);
+// Takes the earlier entry that began with these lines, if there is one, and sets `entry` to it.
+bool ox_ledger_take_by_head(ox_ledger *ledger, uint64_t lines, uint64_t digest, size_t *entry);
+// Warns that a file's first lines count as applied.
+void ox_ledger_remark(const ox_ledger_entry *entry, const char *path, ox_text *remarks);
+
+// Enters what reading one batch has consumed, or reading on to the end if `is_batch` is false.
+// Returns whether that changed anything.
+bool ox_ledger_advance(ox_ledger *ledger, const ox_advance *advances, size_t count, bool is_batch);
+
+// Appends a line with the digest of each file that was read to its end.
+void ox_ledger_describe(const ox_ledger *ledger, ox_text *lines);
+
+#endif

@@ -1,0 +1,146 @@
+#include "cli/checkpoint.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "cli/progress.h"
+#include "cli/terms.h"
+#include "engine/results.h"
+
+// Slurm starts a job that it has requeued with the arguments that it had at first.
+static bool may_resume(const ox_options *options) {
+    const char *restarts = getenv("SLURM_RESTART_COUNT");
+    return ox_options_flag(options, "resume") ||
+           (restarts != NULL && strtol(restarts, NULL, 10) > 0);
+}
+
+// For the first rank. The lock comes first, since the checks touch the draft.
+static ox_status claim(ox_checkpoint *self, const ox_options *options, const char *const *inputs,
+                       size_t input_count) {
+    OX_TRY(ox_lock_take(&self->lock, self->path));
+    OX_TRY(ox_check_output(self->path, inputs, input_count));
+    self->is_resumed = access(self->path, F_OK) == 0;
+    if (self->is_resumed && !may_resume(options))
+        return OX_REFUSE("%s exists. --resume goes on from it; to start again, remove it or choose "
+                         "another name",
+                         self->path);
+    if (!self->is_resumed && may_resume(options))
+        ox_say("there is no %s yet, so the run starts at batch 0", self->path);
+    return OX_OK;
+}
+
+ox_status ox_checkpoint_open(ox_checkpoint *checkpoint, const ox_job *job,
+                             const char *const *inputs, size_t input_count) {
+    const ox_options *options = job->options;
+    checkpoint->path = ox_options_text(options, "checkpoint");
+    OX_TRY(ox_options_number(options, "checkpoint-every", 1, INT64_MAX, &checkpoint->every));
+    if (checkpoint->path == NULL && (checkpoint->every > 0 || ox_options_flag(options, "resume")))
+        return OX_REFUSE("--%s needs --checkpoint FILE.h5",
+                         checkpoint->every > 0 ? "checkpoint-every" : "resume");
+    if (checkpoint->path == NULL)
+        return OX_OK;
+    if (job->world->rank == 0)
+        OX_TRY(claim(checkpoint, options, inputs, input_count));
+    uint64_t is_resumed = checkpoint->is_resumed;
+    OX_TRY(ox_world_combine(job->world, &is_resumed, 0, 1));
+    checkpoint->is_resumed = is_resumed != 0;
+    return OX_OK;
+}
+
+void ox_checkpoint_close(ox_checkpoint *checkpoint) {
+    ox_h5_close(&checkpoint->reader);
+    ox_ledger_free(&checkpoint->ledger);
+    ox_text_free(&checkpoint->terms);
+    ox_text_free(&checkpoint->origin);
+    ox_text_free(&checkpoint->graph_input);
+    ox_lock_release(&checkpoint->lock);
+}
+
+// The graph's file is not needed, so it may be left out or be gone. Both inputs begin with a
+// digest.
+static ox_status compare_graphs(const ox_checkpoint *self, const char *graph, ox_text *input) {
+    if (graph == NULL)
+        return OX_OK;
+    const char *stored = ox_text_string(&self->graph_input), *path = strchr(stored, ' ');
+    if (path == NULL)
+        return OX_REFUSE("%s began without a graph, but this run has --graph %s", self->path,
+                         graph);
+    if (!ox_is_regular_file(graph))
+        return OX_OK;
+    input->length = 0;
+    OX_TRY(ox_describe_input(graph, input));
+    OX_TRY(input->status);
+    if (strncmp(stored, input->data, (size_t)(path - stored)) == 0)
+        return OX_OK;
+    return OX_REFUSE(
+        "--graph %s differs from the graph that %s began with, which was then in %.*s. "
+        "Leave --graph out to go on with that one",
+        graph, self->path, (int)strlen(path) - 2, path + 1);
+}
+
+static ox_status compare(ox_checkpoint *self, const ox_job *job, ox_text *text) {
+    const ox_h5_reader *reader = &self->reader;
+    OX_TRY(ox_h5_open(&self->reader, self->path));
+    if (!ox_h5_has(reader, "resume"))
+        return OX_REFUSE("%s is no checkpoint; 'oxbow info' shows what it is", self->path);
+    OX_TRY(ox_h5_read_strings(reader, "resume/option", text));
+    OX_TRY(ox_terms_compare(&self->terms, text, self->path));
+    OX_TRY(ox_h5_read_note(reader, "resume", "origin", &self->origin, NULL));
+    if (job->world->rank != 0)
+        return OX_OK;
+    OX_TRY(ox_h5_read_note(reader, "resume", "graph_input", &self->graph_input, NULL));
+    OX_TRY(compare_graphs(self, ox_options_text(job->options, "graph"), text));
+    return ox_ledger_read(&self->ledger, reader);
+}
+
+ox_status ox_checkpoint_check(ox_checkpoint *checkpoint, const ox_job *job,
+                              const ox_request *request, uint64_t batch_size) {
+    OX_TRY(ox_terms_list(job->options, request, batch_size, &checkpoint->terms));
+    if (!checkpoint->is_resumed)
+        return OX_OK;
+    ox_text text = {0};
+    const ox_status status = compare(checkpoint, job, &text);
+    ox_text_free(&text);
+    return status;
+}
+
+ox_status ox_checkpoint_resume(ox_checkpoint *checkpoint, ox_job *job, const ox_request *request,
+                               ox_engine *engine) {
+    const double start = ox_now();
+    ox_say("resuming from %s", checkpoint->path);
+    const ox_input input = {.path = checkpoint->path, .for_paths = request->source_count > 0};
+    OX_TRY(ox_read_graph(job->world, &input, &job->list));
+    OX_TRY(ox_graph_load(&job->graph, &job->network, &job->list,
+                         (ox_partition_choice)ox_options_choice(job->options, "partition")));
+    ox_edge_list_free(&job->list);
+    OX_TRY(ox_engine_resume(engine, &job->graph, request, &checkpoint->reader));
+    ox_h5_close(&checkpoint->reader);
+    checkpoint->rows_found = checkpoint->rows_saved = engine->row_count;
+    job->load_seconds = ox_now() - start;
+    return OX_OK;
+}
+
+ox_status ox_checkpoint_note_origin(ox_checkpoint *checkpoint, ox_job *job) {
+    ox_job_describe(job);
+    checkpoint->origin = job->summary;
+    checkpoint->graph_input = job->inputs;
+    job->summary = job->inputs = (ox_text){0};
+    return checkpoint->origin.status != OX_OK ? OX_FAILED : checkpoint->graph_input.status;
+}
+
+bool ox_checkpoint_is_due(const ox_checkpoint *checkpoint, size_t rows) {
+    return checkpoint->every > 0 && rows != checkpoint->rows_saved &&
+           (rows - 1) % checkpoint->every == 0;
+}
+
+ox_status ox_checkpoint_write(const ox_checkpoint *checkpoint, const ox_engine *engine,
+                              ox_h5 *file) {
+    OX_TRY(ox_h5_put_strings(file, "resume/option", &checkpoint->terms));
+    OX_TRY(ox_h5_note_text(file, "resume", "origin", ox_text_string(&checkpoint->origin)));
+    OX_TRY(
+        ox_h5_note_text(file, "resume", "graph_input", ox_text_string(&checkpoint->graph_input)));
+    OX_TRY(ox_h5_note_count(file, "/", "batch", engine->row_count - 1));
+    OX_TRY(ox_ledger_write(&checkpoint->ledger, file));
+    return ox_results_write_state(engine, file);
+}

@@ -1,0 +1,50 @@
+// A run's checkpoint: what it records of the run, and whether another run may go on from it.
+#ifndef OX_CLI_CHECKPOINT_H
+#define OX_CLI_CHECKPOINT_H
+
+#include "cli/job.h"
+#include "engine/engine.h"
+#include "io/ledger.h"
+#include "io/lock.h"
+
+// Start it zeroed. A run without --checkpoint has one too, for its origin and its ledger.
+typedef struct {
+    const char *path; // NULL without --checkpoint
+    uint64_t every;   // 0 for only at the end
+    bool is_resumed;
+    size_t rows_found, rows_saved; // of the table of batches: at the start, and on disk now
+    double write_seconds;          // of the last that this run wrote
+
+    ox_text terms;       // the options that must match, as "name=value"
+    ox_text origin;      // the summary's lines on the graph of batch 0
+    ox_text graph_input; // the digest and path of that graph's file
+    ox_h5_reader reader; // while resuming
+    // These are the first rank's.
+    ox_ledger ledger;
+    bool has_read_on; // the ledger has moved without a batch
+    ox_lock lock;
+} ox_checkpoint;
+
+// Reads the options, and finds out whether the run resumes. Refuses a checkpoint that must not or
+// cannot be written. Closing is safe after a failure. Collective.
+ox_status ox_checkpoint_open(ox_checkpoint *checkpoint, const ox_job *job,
+                             const char *const *inputs, size_t input_count);
+void ox_checkpoint_close(ox_checkpoint *checkpoint);
+
+// Notes the run's terms. If it resumes, refuses other terms or another graph than the checkpoint's,
+// and reads the ledger.
+ox_status ox_checkpoint_check(ox_checkpoint *checkpoint, const ox_job *job,
+                              const ox_request *request, uint64_t batch_size);
+// Loads the job's graph from a checkpoint that was checked, and resumes the engine. Collective.
+ox_status ox_checkpoint_resume(ox_checkpoint *checkpoint, ox_job *job, const ox_request *request,
+                               ox_engine *engine);
+// Instead, after the job has loaded the graph of batch 0.
+ox_status ox_checkpoint_note_origin(ox_checkpoint *checkpoint, ox_job *job);
+
+// Whether --checkpoint-every asks for one now, with this many rows.
+bool ox_checkpoint_is_due(const ox_checkpoint *checkpoint, size_t rows);
+// Collective.
+ox_status ox_checkpoint_write(const ox_checkpoint *checkpoint, const ox_engine *engine,
+                              ox_h5 *file);
+
+#endif

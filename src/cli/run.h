@@ -1,0 +1,48 @@
+// The state of `oxbow run`, which command_run.c, run_batches.c and run_output.c share.
+#ifndef OX_CLI_RUN_H
+#define OX_CLI_RUN_H
+
+#include "cli/checkpoint.h"
+#include "cli/monitor.h"
+#include "io/prefetch.h"
+
+// What comes after a batch. Of the ranks' findings, the last in this list prevails.
+typedef enum {
+    OX_NEXT_UNKNOWN, // the updates are still being read
+    OX_NEXT_BATCH,
+    OX_NEXT_UNREADABLE,
+    OX_NEXT_SIGNALLED,
+    OX_NEXT_PAST_LIMIT, // of --stop-after
+    OX_NEXT_NOTHING,
+} ox_next;
+
+typedef struct {
+    ox_job job;
+    ox_request request;
+    const char **inputs; // the update files, then the graph and the study file
+    ox_updates updates;
+    ox_prefetch prefetch;
+    ox_engine engine;
+    ox_monitor monitor;
+    ox_checkpoint checkpoint;
+    uint64_t last_batch; // to apply
+    bool verifies;
+    ox_next end; // why the batches ended
+    // On the first rank, with OX_NEXT_UNREADABLE. What there is so far is written first.
+    ox_status bad_updates;
+    char bad_message[OX_MESSAGE_BYTES];
+} ox_run_state;
+
+// Applies the updates until they end, cannot be read, or are to be left. Collective.
+ox_status ox_run_batches(ox_run_state *run);
+
+// Writes the checkpoint, unless it is current. The last row must be closed. Collective.
+ox_status ox_run_save(ox_run_state *run);
+// Writes the checkpoint and the results, prints the summary, and returns how the run has ended.
+// Collective.
+ox_status ox_run_conclude(ox_run_state *run);
+
+// Leaves a word in the file of --state-file, if the run has that and a checkpoint.
+ox_status ox_run_tell_state(const ox_run_state *run, const char *word);
+
+#endif

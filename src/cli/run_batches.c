@@ -1,0 +1,90 @@
+// Only the first rank reads the updates; the others get an empty part of each batch. While it waits
+// for input, all ranks keep meeting, so that they notice a signal and none seems to have stalled.
+#include <inttypes.h>
+
+#include "cli/progress.h"
+#include "cli/run.h"
+#include "cli/signals.h"
+
+static const double POLL_SECONDS = 0.1;
+
+static bool reads_a_pipe(const ox_updates *updates) {
+    for (size_t i = 0; i < updates->path_count; i++)
+        if (!ox_is_regular_file(updates->paths[i]))
+            return true;
+    return false;
+}
+
+// For the first rank.
+static ox_status read_next(ox_run_state *run, const ox_parsed_batch **batch, ox_next *next) {
+    if (!ox_prefetch_is_ready(&run->prefetch, POLL_SECONDS))
+        return OX_OK;
+    run->bad_updates = ox_prefetch_next(&run->prefetch, batch);
+    snprintf(run->bad_message, sizeof run->bad_message, "%s", ox_message());
+    *next = run->bad_updates != OX_OK ? OX_NEXT_UNREADABLE
+            : (*batch)->exists        ? OX_NEXT_BATCH
+                                      : OX_NEXT_NOTHING;
+    OX_EACH_STRING (remark, &(*batch)->remarks)
+        ox_warn("%s", remark);
+    return (*batch)->earlier_label.length > 0
+               ? ox_engine_label(&run->engine, (*batch)->earlier_label.data)
+               : OX_OK;
+}
+
+// At the limit, files are read on to see if anything is left. A pipe might never tell.
+static ox_status find_next(ox_run_state *run, const ox_parsed_batch **batch, ox_next *next) {
+    static const ox_parsed_batch empty;
+    *batch = &empty;
+    *next = OX_NEXT_UNKNOWN;
+    if (run->job.world->rank == 0) {
+        OX_TRY(read_next(run, batch, next));
+        if (run->engine.row_count > run->last_batch &&
+            (*next != OX_NEXT_UNKNOWN || reads_a_pipe(&run->updates)))
+            *next = OX_MAX(*next, OX_NEXT_PAST_LIMIT);
+    }
+    if (ox_signals_caught())
+        *next = OX_MAX(*next, OX_NEXT_SIGNALLED);
+    return OX_OK;
+}
+
+// Agrees on what is next, and shows the batch whose row that closes. Collective.
+static ox_status meet(ox_engine *engine, double progress, ox_next *next) {
+    const bool shows = engine->is_open;
+    uint64_t greatest = *next;
+    OX_TRY(ox_engine_meet(engine, &greatest));
+    *next = (ox_next)greatest;
+    const ox_batch_row *row = &engine->rows[engine->row_count - 1];
+    if (shows)
+        ox_progress(progress, "batch %zu: +%" PRIu64 " -%" PRIu64 " =%" PRIu64 " in %s",
+                    engine->row_count - 1, row->inserted, row->deleted, row->reweighted,
+                    ox_show_seconds(row->seconds).text);
+    return OX_OK;
+}
+
+static ox_status apply(ox_run_state *run, const ox_parsed_batch *batch) {
+    const ox_lines lines = {batch->changes.records, batch->changes.count,
+                            OX_CHANGE_HEAD + run->job.graph.objectives, false};
+    OX_TRY(ox_engine_apply(&run->engine, lines, ox_text_string(&batch->label)));
+    ox_ledger_advance(&run->checkpoint.ledger, batch->advances, batch->advance_count, true);
+    return run->verifies ? ox_engine_verify(&run->engine) : OX_OK;
+}
+
+ox_status ox_run_batches(ox_run_state *run) {
+    ox_checkpoint *checkpoint = &run->checkpoint;
+    for (double progress = 0;;) {
+        const ox_parsed_batch *batch;
+        OX_TRY(find_next(run, &batch, &run->end));
+        OX_TRY(meet(&run->engine, progress, &run->end));
+        if (run->end == OX_NEXT_UNREADABLE || run->end == OX_NEXT_NOTHING)
+            checkpoint->has_read_on = ox_ledger_advance(&checkpoint->ledger, batch->advances,
+                                                        batch->advance_count, false);
+        if (run->end > OX_NEXT_BATCH)
+            return OX_OK;
+        if (ox_checkpoint_is_due(checkpoint, run->engine.row_count))
+            OX_TRY(ox_run_save(run));
+        if (run->end == OX_NEXT_BATCH) {
+            OX_TRY(apply(run, batch));
+            progress = batch->progress;
+        }
+    }
+}

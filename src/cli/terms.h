@@ -1,0 +1,16 @@
+// A run's terms: the options that its results depend on, which a resumed run must repeat.
+#ifndef OX_CLI_TERMS_H
+#define OX_CLI_TERMS_H
+
+#include "cli/options.h"
+#include "engine/analytic.h"
+
+// Appends the terms as strings "name=value", or "name" for a flag. Options that mean the same give
+// the same string, and a default gives none.
+ox_status ox_terms_list(const ox_options *options, const ox_request *request, uint64_t batch_size,
+                        ox_text *terms);
+
+// Refuses terms that are not those `stored` in the checkpoint `path`, and says which differ.
+ox_status ox_terms_compare(const ox_text *terms, const ox_text *stored, const char *path);
+
+#endif

@@ -1,5 +1,6 @@
 #include "io/ledger.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -113,6 +114,12 @@ static bool is_gone(const ox_ledger_entry *entry) {
     return access(entry->place, F_OK) != 0;
 }
 
+static bool has_more(const ox_ledger_entry *entry) {
+    struct stat about;
+    return !entry->mark.is_whole && stat(entry->place, &about) == 0 &&
+           (uint64_t)about.st_size != entry->mark.bytes;
+}
+
 // The same place, or the same path from a folder that has moved.
 static ox_status match_by_place(ox_ledger *ledger, ox_ledger_file *file) {
     for (size_t i = 0; i < ledger->earlier_count; i++) {
@@ -212,7 +219,7 @@ ox_status ox_ledger_match(ox_ledger *ledger, const char *const *paths, size_t co
             OX_TRY(match_by_text(ledger, file, remarks));
     for (size_t i = 0; i < earlier; i++) {
         const ox_ledger_entry *entry = &ledger->earlier[i];
-        if (!ledger->is_taken[i] && !entry->mark.is_whole && !is_gone(entry))
+        if (!ledger->is_taken[i] && has_more(entry))
             ox_text_add(remarks, "%s is left out, so nothing after its line %s is applied%c",
                         entry->path, ox_show_count(entry->mark.lines).text, '\0');
     }

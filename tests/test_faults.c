@@ -35,7 +35,8 @@ static void device_memory_runs_out_on_one_rank(void **state) {
                              .longest = 5,
                              .partition = OX_PARTITION_CLUSTERS,
                              .strategy = OX_STRATEGY_INCREMENTAL,
-                             .checking = true};
+                             .checking = true,
+                             .resume_every = 1};
     const long stride = real->is_host ? 3 : 97;
     faulty.allocate = allocate_or_fail;
     long failures = 0;

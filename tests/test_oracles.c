@@ -45,6 +45,7 @@ static trial_plan drawn_plan(uint64_t seed, story_weights weights) {
     plan.watch = story_draw(&random, 2) == 0 ? WATCH_SOME : WATCH_ALL;
     plan.small_teams = story_draw(&random, 2) == 0;
     plan.small_memory = story_draw(&random, 2) == 0;
+    plan.resume_every = seed % 3 == 0 ? 4 : 0;
     return plan;
 }
 
@@ -53,10 +54,11 @@ static trial_report run_drawn(story_weights weights) {
     for (uint64_t i = 0; i < 12; i++) {
         const trial_report report = run(drawn_plan(100 * (uint64_t)weights + i, weights));
         all.updated += report.updated;
+        all.resumed += report.resumed;
         all.needed_depths |= report.needed_depths;
         all.cycles_of_longest += report.cycles_of_longest;
     }
-    assert_true(all.updated > 0 && all.cycles_of_longest > 0);
+    assert_true(all.updated > 0 && all.resumed > 0 && all.cycles_of_longest > 0);
     return all;
 }
 
@@ -98,7 +100,8 @@ static void more_ranks_than_vertices(void **state) {
                              .watch = WATCH_ALL,
                              .longest = 5,
                              .partition = partitions[i],
-                             .strategy = OX_STRATEGY_INCREMENTAL});
+                             .strategy = OX_STRATEGY_INCREMENTAL,
+                             .resume_every = 3});
 }
 
 static void sixteen_objectives(void **state) {
@@ -312,6 +315,20 @@ static void brief_small_teams(void **state) {
                          .small_memory = longest < 6});
 }
 
+static void brief_checkpoints(void **state) {
+    const trial_report report =
+        run((trial_plan){.story = {904, SHAPE_GRID, WEIGHTS_ZERO, 60, 200, 2, 4, 20},
+                         .sources = 2,
+                         .mosp = true,
+                         .watch = WATCH_ALL,
+                         .longest = 5,
+                         .strategy = OX_STRATEGY_INCREMENTAL,
+                         .in_small_pieces = true,
+                         .checking = true,
+                         .resume_every = 1});
+    assert_true(report.resumed == 4 && report.needed_depths);
+}
+
 int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(brief_paths_and_cycles),
@@ -319,6 +336,7 @@ int main(int count, char **words) {
         cmocka_unit_test(brief_hubs),
         cmocka_unit_test(brief_chains),
         cmocka_unit_test(brief_small_teams),
+        cmocka_unit_test(brief_checkpoints),
         cmocka_unit_test(without_weights),
         cmocka_unit_test(tied_weights),
         cmocka_unit_test(zero_weights),

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/tuning.h"
+#include "engine/results.h"
 #include "tests/trial_state.h"
 
 static FILE *open_on_first_rank(const char *path) {
@@ -101,6 +102,35 @@ static ox_request request_of(trial *self) {
     return request;
 }
 
+static ox_status write_state(const trial *self, const char *path, ox_h5 *file) {
+    OX_TRY(ox_h5_create(file, &world, path, "checkpoint"));
+    return ox_results_write_state(&self->engine, file);
+}
+
+// Forgets the graph and the results, and reads them back under another partition.
+static ox_status resume(trial *self) {
+    static const ox_partition_choice partitions[] = {OX_PARTITION_HASH, OX_PARTITION_CLUSTERS,
+                                                     OX_PARTITION_AUTO, OX_PARTITION_BLOCK};
+    const ox_input input = {.path = harness_path(0, "state.h5"), .for_paths = true};
+    const ox_request request = self->engine.request;
+    const uint64_t turn = self->plan.story.seed + (uint64_t)self->report->resumed++;
+    ox_h5 file;
+    OX_TRY(ox_h5_finish(&file, write_state(self, input.path, &file)));
+    ox_engine_close(&self->engine);
+    ox_graph_free(&self->graph);
+    ox_edge_list_free(&self->list);
+    ox_scratch_reset(&network.device);
+    OX_TRY(ox_read_graph(&world, &input, &self->list));
+    OX_TRY(ox_graph_load(&self->graph, &network, &self->list,
+                         partitions[turn % OX_COUNT_OF(partitions)]));
+    ox_h5_reader reader;
+    ox_status status = ox_h5_open(&reader, input.path);
+    if (status == OX_OK)
+        status = ox_engine_resume(&self->engine, &self->graph, &request, &reader);
+    ox_h5_close(&reader);
+    return status;
+}
+
 static ox_status run(trial *self) {
     const trial_plan *plan = &self->plan;
     const ox_input input = {.path = harness_path(0, "graph.txt"),
@@ -119,8 +149,11 @@ static ox_status run(trial *self) {
     OX_TRY(trial_check_results(self));
     self->batch.changes =
         (ox_changes){.words = OX_CHANGE_HEAD + self->graph.objectives, .device = &network.device};
-    while (self->tale.batch < plan->story.batches)
+    while (self->tale.batch < plan->story.batches) {
+        if (plan->resume_every > 0 && (self->tale.batch + 1) % plan->resume_every == 0)
+            OX_TRY(resume(self));
         OX_TRY(take_batch(self));
+    }
     return ox_engine_verify(&self->engine);
 }
 
@@ -146,7 +179,7 @@ ox_status trial_run(trial_plan plan, trial_report *report) {
     ox_parsed_batch_free(&self.batch);
     ox_engine_close(&self.engine);
     ox_graph_free(&self.graph);
-    ox_changes_free(&self.list.changes);
+    ox_edge_list_free(&self.list);
     model_free(&self.tale.graph);
     free(self.by_name);
     free(self.distances);

@@ -20,13 +20,15 @@ typedef struct {
     bool small_teams;       // as in ox_tuning
     bool small_memory;      // as in ox_tuning
     bool round_by_round;    // as if cooperative launches were refused
+    int resume_every;       // batches, after which it goes on from a checkpoint; 0 for never
 } trial_plan;
 
 // What happened, so that a test can tell that it met the case it is about.
 typedef struct {
     int updated, recomputed; // batches
     int repacked;            // batches after which an arena was another
-    bool needed_depths;      // some vertex's parent was at its own distance
+    int resumed;
+    bool needed_depths; // some vertex's parent was at its own distance
     uint64_t cycles_of_longest;
 } trial_report;
 

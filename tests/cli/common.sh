@@ -64,6 +64,52 @@ table() {
     oxbow export out.h5 "$@" | tail -n +2 | paste -sd ' '
 }
 
+# results FILE: every table of a run with all analytics, without times and counters.
+results() {
+    local name
+    for name in distances mosp watch cycles; do oxbow export "$1" $name; done
+    oxbow export "$1" batches | cut -d, -f1-8
+}
+
+# ends_with STATUS COMMAND...: keeps its output in stdout.txt and stderr.txt.
+ends_with() {
+    local expected=$1 status=0
+    shift
+    "$@" >stdout.txt 2>stderr.txt || status=$?
+    [[ $status == "$expected" ]] || fail "exit status $status, not $expected, from $*: $(cat stderr.txt)"
+    checks=$((checks + 1))
+}
+
+# eventually WHAT COMMAND...: waits until the command succeeds.
+eventually() {
+    local deadline=$((SECONDS + 180))
+    until "${@:2}" 2>/dev/null; do
+        ((SECONDS < deadline)) || { tail -n 20 ./*.log ./*/*.log ./*/*/*.log >&2 || true; fail "waited in vain for $1"; }
+        sleep "${pause:-0.02}"
+    done
+}
+
+# A small road graph, road.h5, its 12 batches, road.updates, and a study of them, road.yaml.
+make_road_study() {
+    oxbow generate graph road --vertices 900 --objectives 2 --out road.h5 --quiet
+    oxbow generate updates --graph road.h5 --kind global --changes 30 --batches 12 --out road.updates --quiet
+    printf 'graph: road.h5\nsssp: [7]\nmosp: 465\nwatch: all\ncycles: 4\nbackend: %s\n' "$BACKEND" >road.yaml
+    run 1 road.yaml --updates road.updates
+    results out.h5 >whole.csv
+    rm out.h5
+}
+
+# is_whole FILE: its tables are those of the road study in one go.
+is_whole() {
+    results "$1" | cmp -s - whole.csv || fail "$1 differs: $(results "$1" | diff - whole.csv | head)"
+    checks=$((checks + 1))
+}
+
+# batch_of CHECKPOINT
+batch_of() {
+    oxbow export "$1" batches | tail -n 1 | cut -d, -f1
+}
+
 # Puts oxbow, its scripts and a python3 that can run them on the PATH, or skips the test.
 use_scripts() {
     local python

@@ -12,22 +12,13 @@ for program in munged slurmctld slurmd sbatch ip; do
 done
 use_scripts
 
+pause=0.3
 daemons=()
 stop_cluster() {
     timeout 10 scancel --me 2>/dev/null || true
     kill "${daemons[@]}" 2>/dev/null || true
     wait
     rm -rf "$work"
-}
-
-# eventually WHAT COMMAND...
-eventually() {
-    for _ in $(seq 600); do
-        ! "${@:2}" 2>/dev/null || return 0
-        sleep 0.3
-    done
-    tail -n 20 ./*.log ./*.out ./*/*.log ./*/*/*.log >&2 || true
-    fail "waited in vain for $1"
 }
 
 is_idle() {
@@ -92,6 +83,67 @@ status=0
 same 2 $status
 contains "--nodes=2 --ntasks=6 --ntasks-per-node=3 --cpus-per-task=4 --gpus-per-node=3" \
     "$(OXBOW_SITE='' "$project/slurm/submit" --dry-run 6 script)"
+
+# A run with a checkpoint. It reads a pipe, which this test fills when the job may go on.
+make_road_study
+mkfifo feed
+sed "$(grep -n '^commit' road.updates | sed -n 4p | cut -d: -f1)q" road.updates >first.updates
+
+# queue NAME [OPTION...]: sets `job`.
+queue() {
+    job=$("$project/slurm/submit" --output="$1.log" --time=60 2 "$project/slurm/run.sbatch" \
+        road.yaml --checkpoint "$1.h5" --out out.h5 "${@:2}" 3>&-)
+}
+
+# has_logged NAME TIMES TEXT
+has_logged() {
+    (($(grep -c "$3" "$1.log") >= $2))
+}
+
+# The job's state, its restarts and its exit status.
+fate() {
+    scontrol show job "$job" | grep -oE '(JobState|Restarts|ExitCode)=[^ ]*' | cut -d= -f2 | paste -sd ' '
+}
+
+is_requeued() {
+    [[ $(fate) == "PENDING 1 "* ]]
+}
+
+# With its limit near, Slurm itself sends the warning. The job ends as if it had never stopped.
+exec 3<>feed
+cat first.updates >&3
+queue late --updates feed
+eventually "batch 4" has_logged late 1 'batch 4:'
+scontrol update JobId="$job" TimeLimit=4
+eventually "the requeue" is_requeued
+scontrol update JobId="$job" TimeLimit=60
+eventually "the second start" has_logged late 1 'resuming from'
+contains "stopped after batch 4, on a signal" "$(cat late.log)"
+cat road.updates >&3
+eventually "the pipe to be taken" has_logged late 1 'batch 12:'
+exec 3>&-
+eventually "the job" is_through
+same "COMPLETED 1 0:0" "$(fate)"
+is_whole out.h5
+
+# No requeue without progress, after --stop-after, or when the job is cancelled.
+exec 3<>feed
+queue late --updates feed --resume
+eventually "the third start" has_logged late 2 'resuming from'
+scancel --batch --signal=USR1 "$job"
+eventually "the job" is_through
+same "FAILED 0 75:0" "$(fate)"
+contains "not requeued" "$(cat late.log)"
+queue limited --updates road.updates --stop-after 2
+eventually "the job" is_through
+same "FAILED 0 75:0 2" "$(fate) $(batch_of limited.h5)"
+queue cancelled --updates first.updates --updates feed
+eventually "batch 4" has_logged cancelled 1 'batch 4:'
+scancel "$job"
+eventually "the job" is_through
+contains "CANCELLED 0" "$(fate)"
+same 4 "$(batch_of cancelled.h5)"
+exec 3>&-
 
 # A study. While its jobs wait, submitting it again adds only a job to collect.
 cat >study.yaml <<END

@@ -1,0 +1,141 @@
+#!/usr/bin/env bash
+# Stopping and resuming: the tables, the options that must match, and the place in the updates.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+make_road_study
+
+# go RANKS ARGUMENT...: the road study, with its checkpoint.
+go() {
+    run "$1" road.yaml --checkpoint state.h5 "${@:2}"
+}
+
+# Any rank count, partition and backend goes on from any other.
+ends_with 75 go 1 --updates road.updates --stop-after 0
+same 0 "$(batch_of state.h5)"
+ends_with 75 go 3 --updates road.updates --resume --stop-after 3 --partition hash --verify
+same "3 3" "$(batch_of state.h5) $(batch_of out.h5)"
+same "oxbow: stopped after batch 3, by --stop-after; --resume goes on from state.h5" "$(grep ^oxbow: stderr.txt | grep -v warning)"
+history=$(oxbow export state.h5 batches)
+ends_with 75 go 2 --updates road.updates --resume --stop-after 6 --backend cpu --verify
+ends_with 75 go 1 --updates road.updates --resume --stop-after 9 --strategy recompute
+ends_with 75 go 1 --updates road.updates --resume --stop-after 4
+same 9 "$(batch_of state.h5)"
+ends_with 0 go 2 --updates road.updates --resume --stop-after 12 --partition block --verify
+is_whole out.h5
+is_whole state.h5
+same "$history" "$(oxbow export out.h5 batches | head -n 5)"
+
+# With nothing left to do, the results are written and the checkpoint is not.
+written=$(stat -c %i-%y state.h5)
+go 1 --updates road.updates --resume
+is_whole out.h5
+same "$written" "$(stat -c %i-%y state.h5)"
+same "" "$(find . -name '*.partial' -o -name '*.lock')"
+
+# It is a graph too.
+run 2 --graph state.h5 --sssp 7
+same "$(oxbow export state.h5 distances)" "$(oxbow export out.h5 distances)"
+
+# Nothing overwrites it, or an input.
+cp out.h5 results.h5
+kept=$(cksum state.h5 road.h5 road.updates road.yaml)
+refused "state.h5 exists. --resume goes on" go 2 --updates road.updates
+refused "would overwrite a checkpoint" oxbow run road.yaml --out state.h5
+refused "would overwrite a checkpoint" oxbow convert road.h5 state.h5
+refused "would overwrite a checkpoint" oxbow generate graph road --vertices 9 --out state.h5
+refused "would overwrite a checkpoint" oxbow export results.h5 distances --out state.h5
+refused "would overwrite each other" oxbow run road.yaml --checkpoint new.h5 --out ./new.h5
+refused "would overwrite each other" oxbow run road.yaml --checkpoint new.h5.partial --out new.h5
+refused "would overwrite the input" oxbow run --graph state.h5 --checkpoint state.h5 --resume
+for input in road.h5 road.updates road.yaml; do
+    refused "would overwrite the input" oxbow run road.yaml --updates road.updates --checkpoint $input --resume
+done
+refused "would overwrite the input" oxbow run road.yaml --checkpoint new.h5 --state-file road.h5
+refused "results.h5 is no checkpoint" oxbow run road.yaml --checkpoint results.h5 --resume
+refused "cannot write absent/state.h5" on 2 run road.yaml --checkpoint absent/state.h5
+refused "--resume needs --checkpoint" oxbow run road.yaml --resume
+refused "--checkpoint-every needs --checkpoint" oxbow run road.yaml --checkpoint-every 2
+refused "not a number of seconds" oxbow run road.yaml --timeout soon
+
+# What differs is named.
+refused "made with --cycles=4, but this run has --cycles=5" go 2 --resume --cycles 5
+refused "made with --sssp=7,465, but this run has --sssp=8,465" go 1 --resume --sssp 8
+refused "with no --undirected and no --batch-size, but this run has --undirected and --batch-size=5" \
+    go 1 --resume --batch-size 5 --undirected
+refused "but this run has --preferences=2,1 and --watch=3" go 1 --resume --preferences 2,1 --watch 3
+refused "but this run has no --sssp and no --mosp and no --watch and no --cycles" \
+    oxbow run --checkpoint state.h5 --resume
+oxbow generate graph road --vertices 900 --objectives 2 --seed 2 --out other.h5 --quiet
+refused "--graph other.h5 differs from the graph that state.h5 began with" go 1 --resume --graph other.h5
+sed '2s/$/ /' road.updates >edited.updates && mv road.updates kept.updates && mv edited.updates road.updates
+refused "road.updates differs from the" go 2 --resume --updates road.updates
+head -n 5 kept.updates >road.updates
+refused "road.updates is shorter than the" go 1 --resume --updates road.updates
+mv kept.updates road.updates
+same "$kept" "$(cksum state.h5 road.h5 road.updates road.yaml)"
+run 1 --checkpoint state.h5 --resume --sssp 7,465 --mosp 465 --preferences 1,1 --watch all --cycles 4
+is_whole out.h5
+
+# A bad line in batch 5.
+line=$(($(grep -n '^commit' road.updates | sed -n 4p | cut -d: -f1) + 3))
+rm state.h5
+sed "${line}i + 1 2 oops 1" road.updates >log
+refused "log:$line: " go 2 --updates log
+contains "Batch 5 was not applied" "$(cat stderr.txt)"
+same "4 4" "$(batch_of state.h5) $(batch_of out.h5)"
+refused "log:$line: " go 1 --updates log --resume
+sed -i "${line}d" log
+go 3 --updates log --resume
+is_whole out.h5
+
+# A nightly job. Its log grows, is rotated, and is followed by other files.
+printf '1 2\n2 3\n' >line.txt
+night() {
+    run 1 --graph line.txt --sssp 1 --checkpoint night.h5 --resume "$@"
+}
+labels() {
+    oxbow export out.h5 batches | tail -n +3 | cut -d, -f2,3,4 | paste -sd ' '
+}
+printf '+ 3 4\ncommit mon\n+ 4 5\n+ 5 6' >log
+ends_with 0 night --updates log
+contains "log:4: the last line has no newline" "$(cat stderr.txt)"
+same "mon,1,0 ,1,0" "$(labels)"
+printf '0\ncommit tue\n' >>log
+night --updates log
+same "mon,1,0 ,1,0 tue,1,0" "$(labels)"
+same "1,0, 2,1,1 3,2,2 4,3,3 5,4,4 60,5,5" "$(table distances)"
+printf '= 1 2 7\n' >>log
+night --updates log
+printf 'commit wed\n+ 60 61\ncommit thu\n' >>log
+mv log log.1
+printf -- '- 3 4\ncommit fri\n' | gzip >next.gz
+ends_with 0 night --updates log.1 --updates next.gz
+contains "log.1 begins with the 6 lines" "$(cat stderr.txt)"
+same "mon,1,0 ,1,0 tue,1,0 wed,0,0 thu,1,0 fri,0,1" "$(labels)"
+rm line.txt
+printf '+ 3 4\ncommit sat\n' >last
+night --updates last
+night --updates log.1 --updates next.gz --updates last
+same "mon,1,0 ,1,0 tue,1,0 wed,0,0 thu,1,0 fri,0,1 sat,1,0" "$(labels)"
+same "1,0, 2,7,1 3,8,2 4,9,3 5,10,4 60,11,5 61,12,60" "$(table distances)"
+
+# A pipe that starts again is caught up with; one that brings other text is new.
+rm state.h5
+ends_with 75 go 1 --updates - --stop-after 5 < <(cat road.updates)
+ends_with 0 go 1 --updates - --resume < <(cat road.updates)
+is_whole out.h5
+echo '+ 7 9000 1 1' | go 1 --updates - --resume
+same 13 "$(batch_of out.h5)"
+
+# Batches cut by size, with commits straight after the cut, and no graph at all.
+printf '+ 1 2\n+ 2 3\ncommit a\n+ 3 1\n+ 3 4\n+ 4 1\ncommit b\n+ 4 2\n- 1 2\ncommit c\n' >cut.txt
+cutting=(--updates cut.txt --batch-size 2 --undirected --mosp 1 --watch '2,4' --cycles 4)
+run 1 "${cutting[@]}"
+expected=$(results out.h5)
+for batch in 0 1 2 3; do
+    ends_with 75 run $((1 + batch % 2)) "${cutting[@]}" --checkpoint cut.h5 --resume --stop-after $batch
+done
+run 1 "${cutting[@]}" --checkpoint cut.h5 --resume
+same "$expected" "$(results out.h5)"
+refused "began without a graph" run 1 "${cutting[@]}" --checkpoint cut.h5 --resume --graph road.h5
+finish

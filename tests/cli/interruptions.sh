@@ -1,0 +1,107 @@
+#!/usr/bin/env bash
+# Signals, ranks that die or stall, two jobs at once, and disks that are full.
+if [[ ${1:-} != inside ]] && unshare -m true 2>/dev/null; then
+    exec unshare -m "$0" inside
+fi
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+# shellcheck source=tests/cli/background.sh
+source "$project/tests/cli/background.sh"
+make_road_study
+sed "$(grep -n '^commit' road.updates | sed -n 4p | cut -d: -f1)q" road.updates >first.updates
+mkfifo silence
+
+has_batch() {
+    [[ $(batch_of state.h5) == "$1" ]]
+}
+
+# wait_at_four RANKS [OPTION...]: starts a run that applies four batches, saves, and waits for more.
+wait_at_four() {
+    rm -f state.h5 out.h5
+    exec 3<>silence
+    start "$1" road.yaml --updates first.updates --updates silence --checkpoint state.h5 \
+        --checkpoint-every 2 --out out.h5 "${@:2}"
+    eventually "batch 4" has_batch 4
+}
+
+resume() {
+    cp road.updates rest.updates
+    sed -i "1,$(wc -l <first.updates)d" rest.updates
+    run 1 road.yaml --updates rest.updates --checkpoint state.h5 --resume
+    is_whole out.h5
+}
+
+one_error() {
+    same 1 "$(grep -c '^oxbow: error: ' job.log)"
+    contains "$1" "$(grep '^oxbow: error: ' job.log)"
+}
+
+# Either signal, to any rank or to the launcher.
+for case in "1 TERM 0" "3 USR1 2" "3 TERM 1" "2 USR1 launcher"; do
+    read -r ranks signal whom <<<"$case"
+    wait_at_four "$ranks"
+    kill -s "$signal" "$(if [[ $whom == launcher ]]; then echo "$job"; else rank_id "$whom"; fi)"
+    ends_with 75 wait "$job"
+    same 1 "$(grep -c '^oxbow: stopped after batch 4, on a signal' job.log)"
+    same "interrupted 4" "$(cat state.txt) $(batch_of out.h5)"
+    resume
+done
+
+# In the middle of endless batches, the one in hand is finished and saved.
+rm state.h5
+start 1 --updates <(yes $'+ 1 2\n+ 2 1\ncommit\n- 1 2\ncommit') --cycles 2 --checkpoint state.h5
+eventually "some batches" grep -q 'batch 9:' job.log
+kill -s USR1 "$job"
+ends_with 75 wait "$job"
+batch=$(batch_of state.h5)
+contains "stopped after batch $batch," "$(cat job.log)"
+same "$batch,2,$((batch % 2))" "$(oxbow export state.h5 cycles | tail -n 1)"
+
+# A second job is kept off the checkpoint. SIGINT gives up at once.
+wait_at_four 1
+refused "another job is writing state.h5" oxbow run road.yaml --checkpoint state.h5 --resume
+kill -s INT "$job"
+ends_with 130 wait "$job"
+same "running" "$(cat state.txt; find . -name out.h5)"
+resume
+
+# Waiting for input is no stall. A rank that stands still is one, and is named.
+wait_at_four 3 --timeout 2
+sleep 3
+same "" "$(grep error job.log)"
+kill -s STOP "$(rank_id 2)"
+ends_with 1 wait "$job"
+one_error "rank 0 has waited more than 2.00 s for rank 2"
+resume
+wait_at_four 2 --timeout 60
+kill -s KILL "$(rank_id 1)"
+ends_with 137 wait "$job"
+resume
+
+# A limit on the size of files, and a disk with room for one checkpoint but not for two.
+rm state.h5
+ends_with 75 run 1 road.yaml --updates road.updates --checkpoint state.h5 --stop-after 4
+kept=$(cksum <state.h5)
+if [[ $BACKEND == cpu ]]; then # a GPU's driver keeps a cache in files
+    (ulimit -f 200 && ends_with 1 run 1 road.yaml --updates road.updates --checkpoint state.h5 --resume)
+    contains "state.h5: File too large" "$(cat stderr.txt)"
+    same "$kept" "$(cksum <state.h5; find . -name '*.partial')"
+fi
+mkdir small
+size=$(stat -c %s state.h5)
+if [[ ${1:-} == inside ]] && mount -t tmpfs -o size=$((size + 8192)) none small; then
+    cp state.h5 small/
+    for case in "1 0" "3 0" "1 300000" "2 300000" "3 $((size * 9 / 10))"; do
+        read -r ranks room <<<"$case"
+        mount -o remount,size=$((size + 8192 + room)) small
+        ends_with 1 run "$ranks" road.yaml --updates road.updates --checkpoint small/state.h5 --resume
+        cp stderr.txt job.log
+        one_error "small/state.h5: No space left on device"
+        one_error "small/state.h5 holds batch 4"
+        same "$kept state.h5" "$(cksum <small/state.h5) $(ls small)"
+    done
+    umount small
+else
+    echo "skipped: the full disk, since mounting one needs root"
+fi
+finish

@@ -15,16 +15,27 @@ typedef struct {
     bool for_paths;
 } graph_file;
 
-// Appends room for this rank's share of `total` records.
-static ox_status take_share(const graph_file *self, uint64_t total, ox_h5_run *run,
-                            uint64_t **records) {
+typedef ox_status part_reader(const graph_file *self, ox_h5_run run, uint64_t *records);
+
+static ox_h5_run share_of(const graph_file *self, uint64_t total) {
     const uint64_t rank = (uint64_t)self->world->rank, ranks = (uint64_t)self->world->ranks;
+    const uint64_t first = ox_share_start(total, rank, ranks);
+    return (ox_h5_run){0, first, ox_share_start(total, rank + 1, ranks) - first,
+                       self->changes->words};
+}
+
+// Appends a share's records, for which there must be room. All their columns are read a part at a
+// time, so that the part stays in the cache.
+static ox_status read_share(const graph_file *self, ox_h5_run share, part_reader *read) {
     ox_changes *changes = self->changes;
-    *run = (ox_h5_run){.first = ox_share_start(total, rank, ranks), .record_words = changes->words};
-    run->count = ox_share_start(total, rank + 1, ranks) - run->first;
-    OX_TRY(ox_changes_reserve(changes, changes->count + run->count + 1));
-    *records = ox_changes_at(changes, changes->count);
-    changes->count += run->count;
+    const uint64_t end = share.first + share.count;
+    ox_h5_run part = share;
+    do {
+        part.count = OX_MIN(ox_h5_piece_size(), end - part.first);
+        OX_TRY(read(self, part, ox_changes_at(changes, changes->count)));
+        changes->count += part.count;
+        part.first += part.count;
+    } while (part.first < end);
     return OX_OK;
 }
 
@@ -49,12 +60,7 @@ static ox_status read_names(const graph_file *self, const char *path, ox_h5_run 
     return OX_OK;
 }
 
-static ox_status read_vertices(const graph_file *self) {
-    ox_h5_shape shape;
-    ox_h5_run run;
-    uint64_t *records;
-    OX_TRY(ox_h5_inspect(&self->reader, "graph/vertex", 1, &shape, NULL));
-    OX_TRY(take_share(self, shape.size[0], &run, &records));
+static ox_status read_some_vertices(const graph_file *self, ox_h5_run run, uint64_t *records) {
     memset(records, 0, run.count * run.record_words * sizeof *records);
     OX_TRY(read_names(self, "graph/vertex", run, records, 0));
     for (uint64_t i = 0; i < run.count; i++, records += run.record_words)
@@ -114,10 +120,7 @@ static ox_status read_partition(const graph_file *self, ox_stored_partition *sto
     return OX_OK;
 }
 
-static ox_status read_edges(const graph_file *self, uint64_t edges) {
-    ox_h5_run run;
-    uint64_t *records;
-    OX_TRY(take_share(self, edges, &run, &records));
+static ox_status read_some_edges(const graph_file *self, ox_h5_run run, uint64_t *records) {
     OX_TRY(read_names(self, "graph/source", run, records, 0));
     OX_TRY(read_names(self, "graph/target", run, records, 1));
     for (; OX_CHANGE_HEAD + run.row < run.record_words; run.row++) {
@@ -156,10 +159,18 @@ static ox_status read_all(graph_file *self, const ox_input *input, ox_edge_list 
     list->undirected |= list->lists_both_ways && !input->directed;
     list->changes.words = OX_CHANGE_HEAD + (uint32_t)weights.size[0];
     snprintf(list->reading, sizeof list->reading, "HDF5");
-    if (ox_h5_has(reader, "graph/vertex"))
-        OX_TRY(read_vertices(self));
+    const bool lists_vertices = ox_h5_has(reader, "graph/vertex");
+    ox_h5_shape vertices = {1, {0}};
+    if (lists_vertices)
+        OX_TRY(ox_h5_inspect(reader, "graph/vertex", 1, &vertices, NULL));
+    const ox_h5_run shares[] = {share_of(self, vertices.size[0]), share_of(self, edges.size[0])};
+    OX_TRY(ox_changes_reserve(self->changes, shares[0].count + shares[1].count + 1));
+    ox_populate(self->changes->records,
+                (shares[0].count + shares[1].count) * self->changes->words * sizeof(uint64_t));
+    if (lists_vertices)
+        OX_TRY(read_share(self, shares[0], read_some_vertices));
     OX_TRY(read_partition(self, &list->stored, note));
-    return read_edges(self, edges.size[0]);
+    return read_share(self, shares[1], read_some_edges);
 }
 
 ox_status ox_read_h5_graph(const ox_world *world, const ox_input *input, ox_edge_list *list) {

@@ -10,4 +10,4 @@ add_custom_target(
 
 add_library(ox_base STATIC memory.c status.c text.c tuning.c ${version_file})
 add_dependencies(ox_base ox_version)
-target_link_libraries(ox_base PUBLIC m)
+target_link_libraries(ox_base PUBLIC m OpenMP::OpenMP_C)

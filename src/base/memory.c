@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 
 #include "base/ids.h"
 #include "base/text.h"
@@ -29,6 +30,18 @@ ox_status ox_reserve(void *pointer, size_t *capacity, size_t needed, size_t item
     memcpy(pointer, (const void *)&memory, sizeof memory);
     *capacity = count;
     return OX_OK;
+}
+
+void ox_populate(void *memory, size_t bytes) {
+    enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
+    if (bytes < 4 * (size_t)HUGE_PAGE)
+        return;
+    char *first = (char *)memory + (HUGE_PAGE - (uintptr_t)memory % HUGE_PAGE);
+    bytes = (bytes - HUGE_PAGE) / HUGE_PAGE * HUGE_PAGE;
+    madvise(first, bytes, MADV_HUGEPAGE);
+#pragma omp parallel for
+    for (size_t at = 0; at < bytes; at += PAGE)
+        first[at] = 0;
 }
 
 // Not getrusage, whose peak carries over from the process that started this one.

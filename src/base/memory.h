@@ -16,6 +16,10 @@ void *ox_allocate(size_t count, size_t item_bytes);
 // contents, on failure too.
 ox_status ox_reserve(void *pointer, size_t *capacity, size_t needed, size_t item_bytes);
 
+// Has the threads bring in the pages of a large array that is about to be filled, as huge pages if
+// the system allows. The contents are lost.
+void ox_populate(void *memory, size_t bytes);
+
 // The most memory that this process has had resident.
 size_t ox_peak_host_bytes(void);
 

@@ -63,12 +63,33 @@ static ox_status divide(sweeper *self) {
                            self->last_names);
 }
 
+// A CPU finds this out much faster than it would sort them.
+static bool are_in_order(const sweeper *self, ox_records records) {
+    const ox_device *device = self->graph->device;
+    if (!device->backend->is_host || device->status != OX_OK)
+        return false;
+    const bool by_edge = self->sweep->by_edge;
+    bool descends = false;
+#pragma omp parallel for reduction(| : descends) if (records.count > LEAST_WAVE)
+    for (uint64_t i = 1; i < records.count; i++) {
+        const uint64_t *record = ox_record(&records, i), *before = record - records.words;
+        descends |=
+            record[0] < before[0] || (by_edge && record[0] == before[0] && record[1] < before[1]);
+    }
+    return !descends;
+}
+
 static ox_status hand_over(sweeper *self, ox_records records) {
     ox_world *world = self->graph->network->world;
-    OX_RESERVE(self->records, self->record_capacity, records.count * records.words);
-    OX_TRY(ox_device_read(self->graph->device, self->records, records.data,
-                          records.count * records.words * sizeof(uint64_t)));
-    ox_swept part = {self->records, records.count, records.words, 0, self->total};
+    ox_device *device = self->graph->device;
+    ox_swept part = {records.data, records.count, records.words, 0, self->total};
+    if (!device->backend->is_host) {
+        OX_RESERVE(self->records, self->record_capacity, records.count * records.words);
+        OX_TRY(ox_device_read(device, self->records, records.data,
+                              records.count * records.words * sizeof(uint64_t)));
+        part.records = self->records;
+    }
+    OX_TRY(ox_device_status(device));
     OX_TRY(ox_world_line_up(world, records.count, &part.first, &self->done));
     return self->sweep->sink(self->sweep->sink_context, &part);
 }
@@ -94,9 +115,12 @@ static ox_status run_wave(sweeper *self, uint64_t wave) {
         .last_names = ox_scratch_copy(device, last_names, ranks * sizeof *last_names)};
     ox_delivery delivery;
     OX_TRY(ox_route(self->graph->network, &ranges, work.records, 1, &delivery));
-    if (sweep->by_edge)
-        delivery.records = ox_sort_records(device, delivery.records, 1);
-    OX_TRY(hand_over(self, ox_sort_records(device, delivery.records, 0)));
+    if (!are_in_order(self, delivery.records)) {
+        if (sweep->by_edge)
+            delivery.records = ox_sort_records(device, delivery.records, 1);
+        delivery.records = ox_sort_records(device, delivery.records, 0);
+    }
+    OX_TRY(hand_over(self, delivery.records));
     ox_scratch_release(device, frame);
     return OX_OK;
 }

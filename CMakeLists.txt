@@ -5,6 +5,8 @@ set(OXBOW_CUDA AUTO CACHE STRING "Build the CUDA backend: ON, OFF, or AUTO if nv
 set(OXBOW_GPUS native CACHE STRING
     "GPU architectures: native, release, or a list such as 80;90. Native without a GPU means 75 with PTX")
 set(OXBOW_SCOTCH AUTO CACHE STRING "Partition with PT-Scotch: ON, OFF, or AUTO if it is found")
+set(OXBOW_ARCHIVES AUTO CACHE STRING
+    "Read zip, tar, bzip2, xz and zstd with libarchive: ON, OFF, or AUTO if it is found")
 option(OXBOW_WERROR "Treat warnings as errors" OFF)
 option(OXBOW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BUILD_TESTING "Build the tests" ON)

@@ -1,4 +1,26 @@
-add_library(ox_io STATIC changes.c edge_list.c fields.c files.c h5.c h5_common.c h5_graph.c
-            h5_read.c layout.c ledger.c lock.c path_tables.c prefetch.c stream.c tables.c text_graph.c updates.c)
+set(sources gzip.c members.c source.c utf16.c)
+set(formats csr.c dimacs.c edges.c head.c header.c konect.c layout.c lines.c matrix_market.c metis.c
+            roles.c sample.c tntp.c vertex_files.c)
+set(updates files.c h5.c ledger.c line.c matching.c prefetch.c reader.c)
+set(export exporter.c mosp.c paths.c tables.c)
+set(all changes.c dates.c edge_list.c fields.c files.c h5.c h5_common.c h5_graph.c h5_read.c labels.c
+        lock.c merge.c naming.c parser.c shared_text.c stream.c text_graph.c)
+foreach(folder sources formats updates export)
+  list(TRANSFORM ${folder} PREPEND ${folder}/)
+  list(APPEND all ${${folder}})
+endforeach()
+add_library(ox_io STATIC ${all})
 target_link_libraries(ox_io PUBLIC ox_mpi Threads::Threads PRIVATE HDF5::HDF5 ZLIB::ZLIB)
 target_include_directories(ox_io SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+
+if(OXBOW_ARCHIVES STREQUAL "ON")
+  find_package(LibArchive 3.3.3 REQUIRED)
+elseif(NOT OXBOW_ARCHIVES STREQUAL "OFF")
+  find_package(LibArchive 3.3.3)
+endif()
+if(LibArchive_FOUND)
+  target_sources(ox_io PRIVATE sources/archive.c)
+  target_link_libraries(ox_io PRIVATE LibArchive::LibArchive)
+else()
+  target_sources(ox_io PRIVATE sources/no_archive.c)
+endif()

@@ -54,13 +54,72 @@ ox_status ox_changes_declare(ox_changes *changes, ox_name first, uint64_t count,
     return OX_OK;
 }
 
-void ox_format_edge(ox_text *text, const uint64_t *record, uint32_t weights, char separator) {
-    for (uint32_t word = 0; word < OX_CHANGE_HEAD + weights; word++) {
-        ox_shown field = word < OX_CHANGE_HEAD
-                             ? ox_show_whole((uint64_t)ox_change_end(record, word))
-                             : ox_show_exact(ox_double_of(record[word]));
-        const size_t length = strlen(field.text);
-        field.text[length] = (char)(word + 1 < OX_CHANGE_HEAD + weights ? separator : '\n');
-        ox_text_add_bytes(text, field.text, length + 1);
+ox_status ox_changes_widen(ox_changes *changes, uint32_t words, uint64_t filler) {
+    ox_changes wide = {.count = changes->count, .words = words};
+    OX_TRY(ox_changes_reserve(&wide, wide.count));
+    for (size_t i = 0; i < wide.count; i++)
+        for (uint32_t word = 0; word < words; word++)
+            ox_changes_at(&wide, i)[word] =
+                word < changes->words ? ox_changes_at(changes, i)[word] : filler;
+    ox_changes_free(changes);
+    *changes = wide;
+    return OX_OK;
+}
+
+ox_status ox_changes_deal(ox_world *world, ox_changes *changes, uint64_t *bytes) {
+    ox_gathered mine;
+    if (world->ranks == 1)
+        return OX_OK;
+    OX_TRY(ox_world_deal(world, changes->records, bytes, &mine));
+    ox_changes_free(changes);
+    changes->records = mine.data;
+    changes->capacity = changes->count = mine.bytes / (changes->words * sizeof(uint64_t));
+    return OX_OK;
+}
+
+void ox_changes_point_upwards(ox_changes *changes) {
+    for (size_t i = 0; i < changes->count; i++) {
+        uint64_t *record = ox_changes_at(changes, i);
+        const ox_name source = ox_change_end(record, 0), target = ox_change_end(record, 1);
+        ox_change_set(record, ox_change_operation(record), OX_MIN(source, target),
+                      OX_MAX(source, target));
     }
+}
+
+ox_status ox_changes_order(const ox_changes *changes, uint64_t **order) {
+    enum { WORDS = 3 };
+    uint64_t *keys;
+    OX_NEW(keys, WORDS * changes->count);
+    for (size_t i = 0; i < changes->count; i++) {
+        for (uint32_t end = 0; end < 2; end++)
+            keys[WORDS * i + end] = (uint64_t)ox_change_end(ox_changes_at(changes, i), end);
+        keys[WORDS * i + 2] = i;
+    }
+    ox_sort_by_words(keys, changes->count, WORDS, WORDS);
+    for (size_t i = 0; i < changes->count; i++)
+        keys[i] = keys[WORDS * i + 2];
+    *order = keys;
+    return OX_OK;
+}
+
+void ox_format_edge(ox_text *text, const uint64_t *record, ox_edge_style style) {
+    const uint32_t words = OX_CHANGE_HEAD + style.weights;
+    for (uint32_t word = 0; word < words; word++) {
+        if (word < OX_CHANGE_HEAD) {
+            ox_text_add_name(text, style.labels, ox_change_end(record, word), style.separator);
+        } else {
+            const ox_shown weight = record[word] == OX_KEEP_WEIGHT
+                                        ? (ox_shown){"_"}
+                                        : ox_show_exact(ox_double_of(record[word]));
+            ox_text_add_bytes(text, weight.text, strlen(weight.text));
+        }
+        ox_text_add_bytes(text, word + 1 < words ? &style.separator : "\n", 1);
+    }
+}
+
+void ox_format_header(ox_text *text, ox_edge_style style) {
+    ox_text_add(text, "source%ctarget", style.separator);
+    for (uint32_t k = 0; k < style.weights; k++)
+        ox_text_add(text, "%cweight_%u", style.separator, k);
+    ox_text_add(text, "\n");
 }

@@ -2,9 +2,10 @@
 #ifndef OX_IO_CHANGES_H
 #define OX_IO_CHANGES_H
 
-#include "base/text.h"
+#include "io/labels.h"
 #include "kernels/change.h"
 #include "kernels/device.h"
+#include "mpi/world.h"
 
 // Start it zeroed but for `words` and, if wanted, `device`.
 typedef struct {
@@ -39,7 +40,33 @@ static inline ox_status ox_changes_add(ox_changes *changes, ox_operation operati
 ox_status ox_changes_declare(ox_changes *changes, ox_name first, uint64_t count, int rank,
                              int ranks);
 
-// Appends a line with a record's ends and its first `weights` weights.
-void ox_format_edge(ox_text *text, const uint64_t *record, uint32_t weights, char separator);
+static inline ox_records ox_changes_records(const ox_changes *changes) {
+    return (ox_records){changes->records, changes->count, changes->words};
+}
+
+// Gives each record `words` words, of which the new ones hold `filler`.
+ox_status ox_changes_widen(ox_changes *changes, uint32_t words, uint64_t filler);
+// Replaces the records by those that the ranks send this one, as ox_world_deal does. Collective.
+ox_status ox_changes_deal(ox_world *world, ox_changes *changes, uint64_t *bytes);
+
+static inline bool ox_same_ends(const uint64_t *a, const uint64_t *b) {
+    return ox_change_end(a, 0) == ox_change_end(b, 0) && ox_change_end(a, 1) == ox_change_end(b, 1);
+}
+
+// Turns each change so that its source is its lower end.
+void ox_changes_point_upwards(ox_changes *changes);
+// Lists the places of the changes by source, then target, then place. The caller frees the list.
+ox_status ox_changes_order(const ox_changes *changes, uint64_t **order);
+
+// How to write an edge as a line.
+typedef struct {
+    uint32_t weights; // the first so many
+    char separator;
+    const ox_label_set *labels; // optional
+} ox_edge_style;
+
+void ox_format_edge(ox_text *text, const uint64_t *record, ox_edge_style style);
+// Appends the line that names the columns.
+void ox_format_header(ox_text *text, ox_edge_style style);
 
 #endif

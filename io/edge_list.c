@@ -1,10 +1,8 @@
-// Telling what kind of file a graph is in.
+// What all formats share: opening a graph's file, and settling its direction and its repeated
+// edges.
 #include "io/edge_list.h"
 
-#include <stdlib.h>
-
-#include "io/files.h"
-#include "io/h5_read.h"
+#include "base/memory.h"
 
 const char *const ox_partition_names[OX_PARTITION_KINDS] = {"auto", "block", "hash", "scotch",
                                                             "clusters"};
@@ -13,41 +11,136 @@ void ox_edge_list_free(ox_edge_list *list) {
     ox_changes_free(&list->changes);
     free(list->stored.records);
     list->stored = (ox_stored_partition){0};
+    ox_labels_free(&list->naming.labels);
 }
 
-// Binary forms that are not read, with the way out. Text forms are told apart in io/layout.c.
-static ox_status refuse_other_binaries(const char *path) {
-    static const struct {
-        const char *magic, *advice;
-    } kinds[] = {{"BZh", "bzip2 is not read; unpack it, or use gzip"},
-                 {"\xfd\x37zXZ", "xz is not read; unpack it, or use gzip"},
-                 {"\x28\xb5\x2f\xfd", "zstd is not read; unpack it, or use gzip"},
-                 {"PK\x03\x04", "zip archives are not read; unpack it"},
-                 {"\xff\xfe", "UTF-16 is not read; save it as UTF-8"},
-                 {"\xfe\xff", "UTF-16 is not read; save it as UTF-8"}};
-    char head[8] = "";
-    FILE *file = fopen(path, "rb");
-    const size_t got = file != NULL ? fread(head, 1, sizeof head, file) : 0;
-    if (file != NULL)
-        fclose(file);
-    for (size_t i = 0; i < OX_COUNT_OF(kinds); i++)
-        if (got >= strlen(kinds[i].magic) &&
-            memcmp(head, kinds[i].magic, strlen(kinds[i].magic)) == 0)
-            return OX_REFUSE("%s: %s", path, kinds[i].advice);
+static ox_status open_h5(ox_graph_file *file) {
+    const ox_input *input = &file->input;
+    if (input->columns != NULL || input->skip_lines > 0 || input->weights != NULL ||
+        input->for_replay)
+        return OX_REFUSE(
+            "%s: --columns, --skip-lines, --weights and --replay are for text, not HDF5",
+            input->path);
+    ox_h5_reader reader;
+    ox_naming naming = {0};
+    ox_status status = ox_h5_open(&reader, input->path);
+    if (status == OX_OK)
+        status = ox_naming_read_kind(&reader, &naming);
+    ox_h5_close(&reader);
+    OX_TRY(status);
+    file->is_text = naming.is_text;
+    if (input->names != OX_NAMES_AUTO && naming.is_text != (input->names == OX_NAMES_TEXT))
+        return OX_REFUSE("%s was saved with %s for names, which --names cannot change", input->path,
+                         naming.is_text ? "text" : "numbers");
     return OX_OK;
 }
 
+static ox_status open_weights(ox_graph_file *file, int ranks) {
+    ox_input input = file->input;
+    input.path = input.weights;
+    input.names = file->is_text ? OX_NAMES_TEXT : OX_NAMES_NUMBER;
+    if (input.for_replay)
+        return OX_REFUSE("--weights does not go with --replay");
+    OX_TRY(ox_layout_find(&input, ranks, &file->weights));
+    if (file->weights.weights == 0)
+        return OX_REFUSE("--weights: %s has no weights", input.path);
+    if (file->weights.symmetry != file->layout.symmetry)
+        return OX_REFUSE("--weights: %s and %s differ in whether they are symmetric", input.path,
+                         file->input.path);
+    if (file->layout.weights + file->weights.weights > OX_MAX_OBJECTIVES)
+        return OX_REFUSE("--weights: with %s there are more weights than the limit of %d",
+                         input.path, OX_MAX_OBJECTIVES);
+    return OX_OK;
+}
+
+ox_status ox_graph_file_open(ox_graph_file *file, const ox_input *input, int ranks) {
+    file->input = *input;
+    file->is_h5 = input->format == OX_FORMAT_HDF5 ||
+                  (input->format == OX_FORMAT_AUTO && ox_is_h5_file(input->path));
+    if (file->is_h5)
+        return open_h5(file);
+    OX_TRY(ox_layout_find(input, ranks, &file->layout));
+    file->is_text = file->layout.dialect.is_text;
+    return input->weights != NULL ? open_weights(file, ranks) : OX_OK;
+}
+
+size_t ox_graph_file_list(const ox_graph_file *file, const char *paths[OX_MOST_GRAPH_FILES]) {
+    const ox_layout *layout = &file->layout, *weights = &file->weights;
+    const char *const all[OX_MOST_GRAPH_FILES] = {file->is_h5 ? file->input.path : layout->path,
+                                                  layout->beside[0],
+                                                  layout->beside[1],
+                                                  weights->path,
+                                                  weights->beside[0],
+                                                  weights->beside[1]};
+    size_t count = 0;
+    for (size_t i = 0; i < OX_MOST_GRAPH_FILES; i++)
+        if (all[i][0] != '\0')
+            paths[count++] = all[i];
+    return count;
+}
+
+ox_status ox_edge_list_mirror(ox_edge_list *list, double sign) {
+    ox_changes *changes = &list->changes;
+    const size_t count = changes->count;
+    OX_TRY(ox_changes_reserve(changes, 2 * count));
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t *edge = ox_changes_at(changes, i);
+        if (ox_change_end(edge, 0) == ox_change_end(edge, 1))
+            continue;
+        uint64_t *reverse = ox_changes_at(changes, changes->count++);
+        ox_change_set(reverse, OX_INSERT, ox_change_end(edge, 1), ox_change_end(edge, 0));
+        for (uint32_t word = OX_CHANGE_HEAD; word < changes->words; word++)
+            reverse[word] = ox_bits_of(sign * ox_double_of(edge[word]) + 0); // never -0
+    }
+    return OX_OK;
+}
+
+static ox_status describe(const ox_graph_file *file, ox_edge_list *list) {
+    ox_text text = {0};
+    if (file->is_h5)
+        ox_text_add(&text, "HDF5%s", file->is_text ? ", names as text" : "");
+    else
+        ox_layout_describe(&file->layout, &text);
+    if (!file->is_h5 && strcmp(file->layout.path, file->input.path) != 0 &&
+        file->layout.format != OX_FORMAT_MOSP)
+        ox_text_add(&text, ", in %s", ox_base_name(file->layout.path));
+    if (file->input.weights != NULL)
+        ox_text_add(&text, ", and the weights of %s", file->input.weights);
+    snprintf(list->reading, sizeof list->reading, "%s", ox_text_string(&text));
+    const ox_status status = text.status;
+    ox_text_free(&text);
+    return status;
+}
+
+static ox_status read_all(ox_world *world, const ox_graph_file *file, ox_edge_list *list) {
+    const ox_input *input = &file->input;
+    list->naming = (ox_naming){.is_text = file->is_text, .is_one_based = file->layout.is_one_based};
+    OX_TRY(describe(file, list));
+    OX_TRY(file->is_h5 ? ox_read_h5_graph(world, input, list)
+                       : ox_read_text_graph(world, file, list));
+    OX_TRY(ox_naming_settle(world, &list->naming));
+    list->undirected |= input->undirected;
+    if (input->for_replay)
+        return OX_OK;
+    if (input->merge != OX_MERGE_MIN)
+        OX_TRY(ox_edge_list_merge(world, input, list));
+    list->was_undirected = list->undirected && input->directed;
+    list->undirected &= !input->directed;
+    return list->was_undirected && !list->lists_both_ways ? ox_edge_list_mirror(list, 1) : OX_OK;
+}
+
+ox_status ox_graph_file_read(ox_world *world, const ox_graph_file *file, ox_edge_list *list) {
+    *list = (ox_edge_list){.changes.words = OX_CHANGE_HEAD};
+    return ox_world_agree(world, read_all(world, file, list));
+}
+
 ox_status ox_read_graph(ox_world *world, const ox_input *input, ox_edge_list *list) {
-    *list = (ox_edge_list){.changes.words = OX_CHANGE_HEAD, .undirected = input->undirected};
-    OX_TRY(ox_check_input(input->path));
-    if (!ox_is_regular_file(input->path))
-        return OX_REFUSE("%s: a graph must be a regular file, since ranks read it in parts",
-                         input->path);
-    OX_TRY(refuse_other_binaries(input->path));
-    const bool is_h5 = input->format == OX_FORMAT_HDF5 ||
-                       (input->format == OX_FORMAT_AUTO && ox_is_h5_file(input->path));
-    if (is_h5 && (input->columns != NULL || input->skip_lines > 0))
-        return OX_REFUSE("%s: --columns and --skip-lines are for text, not HDF5", input->path);
-    return ox_world_agree(world, is_h5 ? ox_read_h5_graph(world, input, list)
-                                       : ox_read_text_graph(world, input, list));
+    ox_graph_file *file;
+    *list = (ox_edge_list){0};
+    OX_NEW(file, 1);
+    ox_status status = ox_graph_file_open(file, input, world->ranks);
+    if (status == OX_OK)
+        status = ox_graph_file_read(world, file, list);
+    free(file);
+    return status;
 }

@@ -2,21 +2,8 @@
 #ifndef OX_IO_EDGE_LIST_H
 #define OX_IO_EDGE_LIST_H
 
-#include "io/changes.h"
-#include "mpi/world.h"
-
-typedef enum { OX_FORMAT_AUTO, OX_FORMAT_EDGES, OX_FORMAT_DIMACS, OX_FORMAT_HDF5 } ox_format;
-
-typedef struct {
-    const char *path;
-    ox_format format;
-    const char *columns; // optional: the role of each column of an edge list, between commas
-    uint64_t skip_lines;
-    bool undirected, directed;
-    bool for_paths; // the weights must suit shortest paths
-} ox_input;
-
-enum { OX_DOUBT_BYTES = 400 };
+#include "io/formats/layout.h"
+#include "io/naming.h"
 
 // How vertices go to ranks. Users choose among the first four.
 typedef enum {
@@ -43,20 +30,40 @@ typedef struct {
 typedef struct {
     ox_changes changes;
     ox_stored_partition stored; // its records are this rank's too
+    ox_naming naming;           // and so are its labels
     bool undirected;            // each insertion also stands for its reverse
     bool lists_both_ways;       // and the file is expected to list that reverse too
-    char reading[256];          // how the file was understood
-    char doubt[OX_DOUBT_BYTES]; // about its weights, if there is any
+    bool was_undirected;        // until it was made directed
+    uint64_t merged;            // lines that the reader has merged into others
+    bool blended;               // and that made a combination of weights that no one line had
+    char reading[512];          // how the file was understood
 } ox_edge_list;
 
-// The caller frees the list, after a failure too. Collective.
+// A graph's file, once its head has been read. Start it zeroed.
+typedef struct {
+    ox_input input;
+    bool is_h5, is_text;       // the second is of its names
+    ox_layout layout, weights; // for text: of the file itself, and of input.weights
+} ox_graph_file;
+
+ox_status ox_graph_file_open(ox_graph_file *file, const ox_input *input, int ranks);
+// Lists all that the graph is read from, and returns how many that is.
+enum { OX_MOST_GRAPH_FILES = 6 };
+size_t ox_graph_file_list(const ox_graph_file *file, const char *paths[OX_MOST_GRAPH_FILES]);
+
+// The caller frees the list, after a failure too. The second opens the file first. Collective.
+ox_status ox_graph_file_read(ox_world *world, const ox_graph_file *file, ox_edge_list *list);
 ox_status ox_read_graph(ox_world *world, const ox_input *input, ox_edge_list *list);
 
-// Frees its records, and keeps what it says of the file.
+// Frees its records and labels, and keeps what it says of the file.
 void ox_edge_list_free(ox_edge_list *list);
 
-// The readers behind ox_read_graph.
-ox_status ox_read_text_graph(ox_world *world, const ox_input *input, ox_edge_list *list);
-ox_status ox_read_h5_graph(const ox_world *world, const ox_input *input, ox_edge_list *list);
+// The parts of ox_graph_file_read. All but the first are collective.
+// Adds the reverse of each edge, with its weights multiplied by `sign`.
+ox_status ox_edge_list_mirror(ox_edge_list *list, double sign);
+ox_status ox_read_text_graph(ox_world *world, const ox_graph_file *file, ox_edge_list *list);
+ox_status ox_read_h5_graph(ox_world *world, const ox_input *input, ox_edge_list *list);
+// The lines of lower ranks must come earlier in the file. Loading merges to the least by itself.
+ox_status ox_edge_list_merge(ox_world *world, const ox_input *input, ox_edge_list *list);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "base/text.h"
 
@@ -11,10 +12,6 @@ static inline bool is_blank(char letter) {
 
 static inline bool is_digit(char letter) {
     return letter >= '0' && letter <= '9';
-}
-
-static size_t length_of(ox_span text) {
-    return (size_t)(text.end - text.begin);
 }
 
 ox_span ox_trim(ox_span text) {
@@ -30,79 +27,178 @@ ox_span ox_span_of(const char *string) {
 }
 
 bool ox_span_is(ox_span text, const char *word) {
-    return length_of(text) == strlen(word) && memcmp(text.begin, word, length_of(text)) == 0;
+    return ox_span_length(text) == strlen(word) &&
+           memcmp(text.begin, word, ox_span_length(text)) == 0;
+}
+
+bool ox_span_begins(ox_span text, const char *prefix) {
+    return ox_span_length(text) >= strlen(prefix) &&
+           strncasecmp(text.begin, prefix, strlen(prefix)) == 0;
+}
+
+bool ox_spans_match(ox_span text, ox_span other) {
+    return ox_span_length(text) == ox_span_length(other) &&
+           strncasecmp(text.begin, other.begin, ox_span_length(text)) == 0;
 }
 
 ox_excerpt ox_excerpt_of(ox_span text) {
     ox_excerpt excerpt = {""};
-    const size_t length = OX_MIN(length_of(text), 40);
+    const size_t length = OX_MIN(ox_span_length(text), 40);
     for (size_t i = 0; i < length; i++) {
         const unsigned char letter = (unsigned char)text.begin[i];
         excerpt.text[i] = (char)(letter < ' ' || letter == 127 ? '?' : letter);
     }
-    if (length < length_of(text))
+    if (length < ox_span_length(text))
         memcpy(excerpt.text + length, "...", 4);
     return excerpt;
 }
 
-// Tabs divide a line unless it has spaces too, or uses a run of them to line up its second column.
+static bool is_letter_of_word(char letter) {
+    return (letter & 0x80) != 0 ||
+           ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z' && (letter | 0x20) != 'e');
+}
+
+// Among numbers, tabs divide a line unless it has spaces too, or uses a run of them to line up its
+// second column.
 char ox_separator_of(ox_span line, bool has_text) {
-    bool tab = false, comma = false, tab_before_comma = false, only_tabs = true;
+    bool tab = false, comma = false, semicolon = false, bar = false, quoted = false, words = false;
+    bool tab_before_comma = false, tab_after_comma = false, only_tabs = true;
     line = ox_trim(line);
-    for (const char *at = line.begin; at < line.end && *at != '#'; at++) {
-        if (*at == ';')
-            return ';';
+    for (const char *at = line.begin; at < line.end; at++) {
+        if (*at == '#' && !quoted &&
+            (!words || (is_blank(at[-1]) && at + 1 < line.end && is_blank(at[1]))))
+            break;
+        quoted ^= *at == '"';
+        words |= is_letter_of_word(*at);
+        if (quoted)
+            continue;
         only_tabs &= *at != ' ' && (tab || *at != '\t' || at[1] != '\t');
         tab |= *at == '\t';
         tab_before_comma |= *at == ',' && tab && !comma;
+        tab_after_comma |= *at == '\t' && (at[-1] == ',' || at[-1] == ';');
         comma |= *at == ',';
+        semicolon |= *at == ';';
+        bar |= *at == '|';
     }
+    if (tab && words && !tab_after_comma && (has_text || only_tabs || comma || semicolon))
+        return '\t';
+    if (semicolon)
+        return ';';
     if (comma)
         return tab_before_comma ? '\t' : ',';
-    return tab && (only_tabs || has_text) ? '\t' : ' ';
+    if (tab)
+        return only_tabs || has_text ? '\t' : ' ';
+    return bar ? '|' : ' ';
+}
+
+// Passes the quotes that open at `at`, if any do. Inside them, two quotes stand for one.
+static inline const char *pass_quotes(const char *at, const char *end) {
+    while (at < end && *at == '"') {
+        const char *closing = memchr(at + 1, '"', (size_t)(end - at - 1));
+        at = closing != NULL ? closing + 1 : end;
+    }
+    return at;
 }
 
 static inline void add_field(ox_fields *fields, uint32_t number, ox_span field) {
-    if (length_of(field) >= 2 && *field.begin == '"' && field.end[-1] == '"')
+    const bool quoted = ox_span_length(field) >= 2 && *field.begin == '"' && field.end[-1] == '"';
+    if (quoted)
         field = (ox_span){field.begin + 1, field.end - 1};
-    if (number < OX_MOST_FIELDS)
+    if (number < OX_MOST_FIELDS) {
         fields->field[number] = field;
+        fields->quoted |= (uint64_t)quoted << number;
+    }
     if (field.begin < field.end)
         fields->count = number + 1;
 }
 
-static void split_at_blanks(ox_span line, ox_fields *fields) {
+ox_span ox_next_word(ox_span *line) {
+    const char *at = line->begin;
+    while (at < line->end && is_blank(*at))
+        at++;
+    const char *begin = at;
+    for (at = pass_quotes(at, line->end); at < line->end && !is_blank(*at);)
+        at++;
+    line->begin = at;
+    return (ox_span){begin, at};
+}
+
+static void split_at_blanks(ox_span line, bool is_text, ox_fields *fields) {
     for (uint32_t number = 0;; number++) {
-        while (line.begin < line.end && is_blank(*line.begin))
-            line.begin++;
-        if (line.begin == line.end || *line.begin == '#')
+        const ox_span word = ox_next_word(&line);
+        if (word.begin == word.end ||
+            (*word.begin == '#' && (!is_text || ox_span_length(word) == 1)))
             return;
-        const char *begin = line.begin;
-        while (line.begin < line.end && !is_blank(*line.begin))
-            line.begin++;
-        add_field(fields, number, (ox_span){begin, line.begin});
+        add_field(fields, number, word);
     }
 }
 
-void ox_split(ox_span line, char separator, ox_fields *fields) {
+void ox_split(ox_span line, ox_dialect dialect, ox_fields *fields) {
+    const char separator = fields->separator = dialect.separator;
     fields->count = 0;
-    fields->separator = separator;
+    fields->quoted = 0;
     // Files with tabs are often continued by hand, with spaces.
     if (separator == ' ' ||
-        (separator == '\t' && memchr(line.begin, '\t', length_of(line)) == NULL)) {
-        split_at_blanks(line, fields);
+        (separator == '\t' && memchr(line.begin, '\t', ox_span_length(line)) == NULL)) {
+        split_at_blanks(line, dialect.is_text, fields);
         return;
     }
-    const char *at = line.begin;
+    const char stop = (char)(dialect.is_text ? separator : '#'), *at = line.begin;
     for (uint32_t number = 0;; number++, at++) {
+        while (at < line.end && *at == ' ')
+            at++;
         const char *begin = at;
-        bool quoted = false;
-        for (; at < line.end && (quoted || (*at != separator && *at != '#')); at++)
-            quoted ^= *at == '"';
+        for (at = pass_quotes(at, line.end); at < line.end && *at != separator && *at != stop;)
+            at++;
         add_field(fields, number, ox_trim((ox_span){begin, at}));
-        if (at == line.end || *at == '#')
+        if (at == line.end || *at != separator)
             return;
     }
+}
+
+// Adds digits to a number, and returns what follows them.
+static inline const char *scan_digits(const char *at, uint64_t *number) {
+    for (; is_digit(*at); at++)
+        *number = *number * 10 + (uint64_t)(*at - '0');
+    return at;
+}
+
+static inline const char *scan_name(const char *begin, uint64_t *name) {
+    uint64_t number = 0;
+    const char *at = scan_digits(begin, &number);
+    *name = number;
+    return at == begin || at - begin > 18 || (*begin == '0' && at - begin > 1) ? NULL : at;
+}
+
+// Up to 15 digits and a power of ten are both exact, so their quotient is correctly rounded.
+static inline const char *scan_weight(const char *begin, uint64_t *bits) {
+    static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+    uint64_t digits = 0;
+    const char *point = scan_digits(begin, &digits);
+    const char *at = *point == '.' ? scan_digits(point + 1, &digits) : point;
+    if (point == begin || at - begin > 15)
+        return NULL;
+    const double whole = (double)(int64_t)digits;
+    *bits = ox_bits_of(at == point ? whole : whole / powers[at - point - 1]);
+    return at;
+}
+
+const char *ox_scan_plain(const char *line, char separator, uint32_t names, uint32_t weights,
+                          uint64_t *words) {
+    const char *at = line;
+    for (uint32_t i = 0; i < names + weights; i++) {
+        if (i > 0 && *at != separator && (separator != ' ' || *at != '\t'))
+            return NULL;
+        for (at += i > 0; *at == ' ';)
+            at++;
+        at = i < names ? scan_name(at, &words[i]) : scan_weight(at, &words[i]);
+        if (at == NULL)
+            return NULL;
+    }
+    while (*at == ' ')
+        at++;
+    return ox_ends_line(*at) ? at + 1 : NULL;
 }
 
 ox_status ox_parse_name(ox_span field, ox_name *name) {
@@ -117,35 +213,35 @@ ox_status ox_parse_name(ox_span field, ox_name *name) {
     if (field.begin == field.end)
         return OX_REFUSE("a vertex is missing");
     if (digits == 0 || at < field.end)
-        return OX_REFUSE("'%s' is not a vertex: names are whole numbers from 0",
+        return OX_REFUSE("'%s' is not a vertex: names are whole numbers from 0, unless they are "
+                         "text, as with --names text",
                          ox_excerpt_of(field).text);
     if (digits > 1 && *first == '0')
-        return OX_REFUSE("'%s' is not a vertex: names are whole numbers, without leading zeros",
+        return OX_REFUSE("'%s' is not a vertex: whole numbers have no leading zeros. --names text "
+                         "keeps names as they are written",
                          ox_excerpt_of(field).text);
     if (digits > 19 || value > INT64_MAX)
-        return OX_REFUSE("vertex %s is too large: names are below 2^63", ox_excerpt_of(field).text);
+        return OX_REFUSE("vertex %s is too large: names are below 2^63, unless they are text, as "
+                         "with --names text",
+                         ox_excerpt_of(field).text);
     *name = (ox_name)value;
     return OX_OK;
 }
 
-// Up to 15 digits and a power of ten are both exact, so their quotient is correctly rounded.
 static bool parse_short_decimal(ox_span field, double *number) {
-    uint64_t digits = 0, scale = 1;
-    const char *at = field.begin;
-    for (; at < field.end && is_digit(*at); at++)
-        digits = digits * 10 + (uint64_t)(*at - '0');
-    if (at == field.begin || length_of(field) > 15)
+    char copy[16] = "";
+    uint64_t bits = 0;
+    if (ox_span_length(field) >= sizeof copy)
         return false;
-    if (at < field.end && *at == '.')
-        for (at++; at < field.end && is_digit(*at); at++, scale *= 10)
-            digits = digits * 10 + (uint64_t)(*at - '0');
-    *number = scale == 1 ? (double)digits : (double)digits / (double)scale;
-    return at == field.end;
+    memcpy(copy, field.begin, ox_span_length(field));
+    const bool is_whole = scan_weight(copy, &bits) == copy + ox_span_length(field);
+    *number = ox_double_of(bits);
+    return is_whole;
 }
 
 static bool parse_any_decimal(ox_span field, double *number) {
     char copy[400], *end;
-    const size_t length = length_of(field);
+    const size_t length = ox_span_length(field);
     if (length >= sizeof copy)
         return false;
     for (size_t i = 0; i < length; i++) {
@@ -172,7 +268,7 @@ ox_status ox_check_weight(double weight, bool for_paths) {
 
 // Beside tabs, 1,200 could be either number.
 static bool has_doubtful_comma(ox_span field, char separator) {
-    const char *comma = memchr(field.begin, ',', length_of(field));
+    const char *comma = memchr(field.begin, ',', ox_span_length(field));
     if (comma == NULL || separator == ';')
         return false;
     return separator != '\t' || (field.end - comma == 4 && *field.begin != '0');
@@ -193,4 +289,12 @@ ox_status ox_parse_weight(ox_span field, char separator, bool for_paths, double 
     if (*weight == 0)
         *weight = 0;
     return ox_check_weight(*weight, for_paths);
+}
+
+bool ox_is_numeral(ox_span field) {
+    static const char *const specials[] = {"nan", "inf", "-inf", "+inf", "infinity", "-infinity"};
+    for (size_t i = 0; i < OX_COUNT_OF(specials); i++)
+        if (ox_spans_match(field, ox_span_of(specials[i])))
+            return true;
+    return field.begin < field.end && parse_any_decimal(field, &(double){0});
 }

@@ -7,23 +7,42 @@
 
 enum { OX_MOST_FIELDS = 64 };
 
+// How a file writes its lines.
+typedef struct {
+    char separator; // ' ' for any blanks
+    bool is_text;   // the names are labels, which may hold a '#'
+} ox_dialect;
+
 typedef struct {
     ox_span field[OX_MOST_FIELDS];
+    uint64_t quoted; // a bit for each field
     char separator;
     uint32_t count; // goes on counting past the array's end
 } ox_fields;
 
-// ';', '\t' or ',' if the line is divided by that, else ' ' for any blanks. `has_text` says that
-// fields may hold words, and so spaces.
+// ';', '\t', ',' or '|' if the line is divided by that, else ' '. `has_text` says that fields may
+// hold words, and so spaces, even if this line's do not.
 char ox_separator_of(ox_span line, bool has_text);
 
-// Fields lose their outer blanks and quotes. Empty fields at the end are dropped, and a field that
-// begins with '#' ends the line.
-void ox_split(ox_span line, char separator, ox_fields *fields);
+// Fields lose their outer blanks and quotes, and empty ones at the end are dropped. Among numbers,
+// a
+// '#' ends the line; among labels, only one that stands alone between blanks does.
+void ox_split(ox_span line, ox_dialect dialect, ox_fields *fields);
+// Takes the first field off a line that blanks divide. It is empty after the last.
+ox_span ox_next_word(ox_span *line);
+
+// The fast way through the commonest lines: `names` plain numbers and then `weights` short
+// decimals, as ox_split and the functions below would read them. The line must have an ending.
+// Returns the next line, or NULL if this one is of another kind.
+const char *ox_scan_plain(const char *line, char separator, uint32_t names, uint32_t weights,
+                          uint64_t *words);
 
 ox_span ox_trim(ox_span text);
 ox_span ox_span_of(const char *string);
 bool ox_span_is(ox_span text, const char *word);
+// These two take no notice of case.
+bool ox_span_begins(ox_span text, const char *prefix);
+bool ox_spans_match(ox_span text, ox_span other);
 
 // Up to 40 characters of some text, safe to print.
 typedef struct {
@@ -37,5 +56,7 @@ ox_status ox_parse_name(ox_span field, ox_name *name);
 // decimal point only beside semicolons or tabs.
 ox_status ox_parse_weight(ox_span field, char separator, bool for_paths, double *weight);
 ox_status ox_check_weight(double weight, bool for_paths);
+// Whether the field is written as a number of any kind, which may be no name and no weight.
+bool ox_is_numeral(ox_span field);
 
 #endif

@@ -13,13 +13,36 @@
 
 #include "base/memory.h"
 
+const char *ox_shown_path(const char *path) {
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+const char *ox_file_of(const char *path, char file[PATH_MAX]) {
+    snprintf(file, PATH_MAX, "%s", path);
+    if (access(path, F_OK) == 0 || errno != ENOTDIR)
+        return NULL;
+    for (char *slash = strrchr(file, '/'); slash != NULL; slash = strrchr(file, '/')) {
+        *slash = '\0';
+        if (ox_is_regular_file(file))
+            return path + (slash + 1 - file);
+    }
+    snprintf(file, PATH_MAX, "%s", path);
+    return NULL;
+}
+
 ox_status ox_check_input(const char *path) {
-    struct stat about;
+    char file[PATH_MAX];
     if (strcmp(path, "-") == 0)
         return OX_OK;
-    if (stat(path, &about) != 0 || access(path, R_OK) != 0)
+    ox_file_of(path, file);
+    if (access(file, R_OK) != 0)
         return OX_REFUSE("%s: %s", path, strerror(errno));
-    return S_ISDIR(about.st_mode) ? OX_REFUSE("%s is a folder, not a file", path) : OX_OK;
+    return ox_is_folder(file) ? OX_REFUSE("%s is a folder, not a file", path) : OX_OK;
+}
+
+bool ox_is_folder(const char *path) {
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
 }
 
 bool ox_is_regular_file(const char *path) {
@@ -55,22 +78,24 @@ bool ox_is_same_place(const char *a, const char *b) {
            (strcmp(ox_base_name(a), ox_base_name(b)) == 0 && same_file(folders[0], folders[1]));
 }
 
-static bool is_stream(const char *path) {
+bool ox_is_pipe(const char *path) {
     struct stat about;
     return path == NULL || strcmp(path, "-") == 0 ||
            (stat(path, &about) == 0 && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode));
 }
 
 ox_status ox_check_output(const char *path, const char *const *inputs, size_t input_count) {
-    if (is_stream(path))
+    if (ox_is_pipe(path))
         return OX_OK;
     ox_draft draft;
     OX_TRY(ox_draft_name(&draft, path));
-    for (size_t i = 0; i < input_count; i++)
-        if (inputs[i] != NULL &&
-            (same_file(inputs[i], path) || same_file(inputs[i], draft.partial)))
+    for (size_t i = 0; i < input_count; i++) {
+        char file[PATH_MAX];
+        ox_file_of(inputs[i] != NULL ? inputs[i] : "", file);
+        if (same_file(file, path) || same_file(file, draft.partial))
             return OX_REFUSE("writing %s would overwrite the input %s; choose another name", path,
-                             inputs[i]);
+                             file);
+    }
     const int descriptor = open(draft.partial, O_WRONLY | O_CREAT, 0666);
     if (descriptor < 0)
         return OX_REFUSE("cannot write %s: %s", path, strerror(errno));
@@ -110,7 +135,9 @@ void ox_digest_describe(uint64_t digest, const char *path, ox_text *lines) {
     ox_text_add(lines, "xxh3:%016" PRIx64 " %s\n", digest, path);
 }
 
-ox_status ox_describe_input(const char *path, ox_text *lines) {
+ox_status ox_describe_input(const char *input, ox_text *lines) {
+    char path[PATH_MAX];
+    ox_file_of(input, path);
     ox_digest *digest = ox_digest_new();
     if (digest == NULL)
         return OX_FAILED;
@@ -128,14 +155,31 @@ ox_status ox_describe_input(const char *path, ox_text *lines) {
     return status != OX_OK ? status : lines->status;
 }
 
+// A link keeps pointing at the output, even before that exists. False if a path is too long.
+static bool follow_links(const char *path, char found[PATH_MAX]) {
+    enum { MOST_LINKS = 40 };
+    char target[PATH_MAX];
+    size_t length = strlen(path);
+    if (length >= PATH_MAX)
+        return false;
+    memcpy(found, path, length + 1);
+    ssize_t got;
+    for (int links = 0; (got = readlink(found, target, sizeof target)) > 0; links++) {
+        length = target[0] == '/' ? 0 : (size_t)(ox_base_name(found) - found);
+        if (links == MOST_LINKS || length + (size_t)got >= PATH_MAX)
+            return false;
+        memcpy(found + length, target, (size_t)got);
+        found[length + (size_t)got] = '\0';
+    }
+    return true;
+}
+
 ox_status ox_draft_name(ox_draft *draft, const char *path) {
     struct stat about;
     const bool exists = stat(path, &about) == 0;
-    if (is_stream(path) || path[0] == '\0' || (exists && !S_ISREG(about.st_mode)))
+    if (ox_is_pipe(path) || path[0] == '\0' || (exists && !S_ISREG(about.st_mode)))
         return OX_REFUSE("cannot write '%s': this output must be a regular file", path);
-    // A link keeps pointing at the output.
-    if ((!exists || realpath(path, draft->path) == NULL) &&
-        snprintf(draft->path, sizeof draft->path, "%s", path) >= (int)sizeof draft->path)
+    if ((!exists || realpath(path, draft->path) == NULL) && !follow_links(path, draft->path))
         return OX_REFUSE("the output's path is too long");
     snprintf(draft->partial, sizeof draft->partial, "%s.partial", draft->path);
     return OX_OK;
@@ -174,7 +218,7 @@ ox_status ox_text_output_open(ox_text_output *output, const char *path) {
         snprintf(output->draft.path, sizeof output->draft.path, "standard output");
         return OX_OK;
     }
-    output->is_draft = !is_stream(path);
+    output->is_draft = !ox_is_pipe(path);
     if (output->is_draft)
         OX_TRY(ox_draft_name(&output->draft, path));
     else

@@ -7,12 +7,21 @@
 
 #include "base/text.h"
 
+// The path as messages give it.
+const char *ox_shown_path(const char *path);
+// Copies the part of the path that is on the disk, and returns the rest: the member of an archive,
+// or NULL.
+const char *ox_file_of(const char *path, char file[PATH_MAX]);
+
 // Refuses a path that is missing, unreadable or a folder. "-" is standard input.
 ox_status ox_check_input(const char *path);
 // Refuses an output that cannot be written, or that is one of the inputs. NULL inputs are skipped.
 ox_status ox_check_output(const char *path, const char *const *inputs, size_t input_count);
 
 bool ox_is_regular_file(const char *path);
+bool ox_is_folder(const char *path);
+// Whether an input can be read only once.
+bool ox_is_pipe(const char *path);
 bool ox_has_suffix(const char *path, const char *suffix);
 const char *ox_base_name(const char *path);
 // Whether two paths name one file, which need not exist yet.
@@ -24,9 +33,10 @@ ox_digest *ox_digest_new(void);
 void ox_digest_add(ox_digest *digest, const void *bytes, size_t count);
 uint64_t ox_digest_value(const ox_digest *digest);
 uint64_t ox_digest_of(const void *bytes, size_t count);
-// Both append a line with a digest and a path. The second digests a whole regular file.
+// Both append a line with a digest and a path. The second digests a whole regular file, or the
+// archive that holds the input.
 void ox_digest_describe(uint64_t digest, const char *path, ox_text *lines);
-ox_status ox_describe_input(const char *path, ox_text *lines);
+ox_status ox_describe_input(const char *input, ox_text *lines);
 
 // An output is written beside its final place, and takes that place when it is whole and synced.
 typedef struct {

@@ -47,7 +47,10 @@ static ox_status open_draft(ox_h5 *file) {
 }
 
 ox_status ox_h5_create(ox_h5 *file, ox_world *world, const char *path, const char *kind) {
-    *file = (ox_h5){.world = world, .has_checksums = strcmp(kind, "graph") != 0};
+    *file = (ox_h5){.world = world,
+                    .version = 1,
+                    .has_checksums = strcmp(kind, "graph") != 0 && strcmp(kind, "updates") != 0};
+    ox_h5_lock();
     ox_h5_prepare();
     OX_TRY(ox_world_agree(world, ox_draft_name(&file->draft, path)));
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
@@ -60,7 +63,6 @@ ox_status ox_h5_create(ox_h5 *file, ox_world *world, const char *path, const cha
     OX_TRY(ox_world_agree(world, check(file, created >= 0)));
     file->file = created;
     OX_TRY(open_draft(file));
-    OX_TRY(ox_h5_note_count(file, "/", "format_version", OX_FORMAT_VERSION));
     OX_TRY(ox_h5_note_text(file, "/", "kind", kind));
     OX_TRY(ox_h5_note_text(file, "/", "version", ox_version));
     OX_TRY(ox_h5_note_text(file, "/", "commit", ox_commit));
@@ -91,10 +93,14 @@ static ox_status close_file(ox_h5 *file, ox_status status) {
 
 ox_status ox_h5_finish(ox_h5 *file, ox_status status) {
     status = ox_world_agree(file->world, status);
+    if (status == OX_OK)
+        status = ox_world_agree(file->world,
+                                ox_h5_note_count(file, "/", "format_version", file->version));
     if (status == OX_OK && file->has_checksums)
         status = ox_world_agree(file->world, write_checksums(file));
     if (file->file > 0)
         status = close_file(file, status);
+    ox_h5_unlock();
     if (file->world->rank == 0 && file->descriptor > 0 && status == OX_OK &&
         ftruncate(file->descriptor, lseek(file->descriptor, 0, SEEK_END)) != 0) // the unused claim
         status = OX_FAIL("cannot write %s: %s", file->draft.path, strerror(errno));
@@ -190,6 +196,40 @@ ox_status ox_h5_put_strings(ox_h5 *file, const char *path, const ox_text *string
     H5Tclose(type);
     free(padded);
     return status;
+}
+
+ox_status ox_h5_put_wide(ox_h5 *file, const char *path, uint64_t count, size_t width) {
+    const hid_t type = ox_h5_string_type(width);
+    const ox_status status = put(file, path, type, (ox_h5_shape){1, {count}}, NULL);
+    H5Tclose(type);
+    return status;
+}
+
+static ox_status write_strings(ox_h5 *file, hid_t dataset, uint64_t first, const ox_text *strings) {
+    enum { AT_A_TIME = 1 << 13 };
+    const size_t width = ox_h5_width_of(dataset);
+    char *padded;
+    OX_NEW(padded, AT_A_TIME * width);
+    ox_h5_run run = {.first = first};
+    bool written = true;
+    for (size_t at = 0; at < strings->length && written; run.first += run.count) {
+        for (run.count = 0; run.count < AT_A_TIME && at < strings->length;
+             at += strlen(strings->data + at) + 1)
+            strncpy(padded + run.count++ * width, strings->data + at, width);
+        written = ox_h5_transfer_strings(dataset, run, width, padded, true);
+    }
+    free(padded);
+    return check(file, written);
+}
+
+ox_status ox_h5_write_strings(ox_h5 *file, const char *path, uint64_t first,
+                              const ox_text *strings) {
+    OX_TRY(ox_world_meet(file->world));
+    const hid_t dataset = H5Dopen2(file->file, path, H5P_DEFAULT);
+    OX_TRY(check(file, dataset >= 0));
+    const ox_status status = write_strings(file, dataset, first, strings);
+    const bool closed = H5Dclose(dataset) >= 0;
+    return status != OX_OK ? status : check(file, closed);
 }
 
 // `from` is the run's word of its first record.

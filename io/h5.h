@@ -17,7 +17,8 @@ typedef struct {
     ox_world *world;
     ox_h5_id file; // 0 until it is open
     ox_draft draft;
-    int descriptor; // of the draft too, for what HDF5 cannot do; 0 for none
+    int descriptor;   // of the draft too, for what HDF5 cannot do; 0 for none
+    uint64_t version; // of the format; what needs a newer one raises it
     bool has_checksums;
     ox_h5_entry *entries;
     size_t entry_count, entry_capacity;
@@ -25,8 +26,8 @@ typedef struct {
     size_t sum_count, sum_capacity;
 } ox_h5;
 
-// `kind` is "graph", "results" or "checkpoint". A graph is for other programs to edit too, so it
-// alone gets no checksums. Whatever this returns, call ox_h5_finish.
+// `kind` is "graph", "updates", "results" or "checkpoint". The first two are for other programs to
+// edit too, so they get no checksums. Whatever this returns, call ox_h5_finish.
 ox_status ox_h5_create(ox_h5 *file, ox_world *world, const char *path, const char *kind);
 // Puts the file in place if every rank passes OX_OK, and removes it otherwise.
 ox_status ox_h5_finish(ox_h5 *file, ox_status status);
@@ -39,6 +40,11 @@ ox_status ox_h5_put_strings(ox_h5 *file, const char *path, const ox_text *string
 // Each rank writes its own run, which may be empty, from word `word` of its records.
 ox_status ox_h5_write(ox_h5 *file, const char *path, ox_h5_run run, const void *records,
                       size_t word);
+
+// The same two steps for strings of up to `width` bytes, without checksums.
+ox_status ox_h5_put_wide(ox_h5 *file, const char *path, uint64_t count, size_t width);
+ox_status ox_h5_write_strings(ox_h5 *file, const char *path, uint64_t first,
+                              const ox_text *strings);
 
 // Creates a dataset of one word of each of rank 0's `count` records.
 ox_status ox_h5_put_column(ox_h5 *file, const char *path, ox_h5_type type, ox_h5_run all,

@@ -1,6 +1,7 @@
 #include "io/h5_common.h"
 
 #include <hdf5.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,7 +9,16 @@
 
 enum { PIECE_BLOCKS = 16 }; // moved at a time: staying in the cache against the number of calls
 
-static char cause[256];
+static _Thread_local char cause[256];
+static pthread_mutex_t library = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+void ox_h5_lock(void) {
+    pthread_mutex_lock(&library);
+}
+
+void ox_h5_unlock(void) {
+    pthread_mutex_unlock(&library);
+}
 
 // The innermost entry knows most. A system error is quoted in the middle of it.
 static herr_t keep_cause(unsigned depth, const H5E_error2_t *error, void *unused) {
@@ -106,13 +116,32 @@ bool ox_h5_transfer(ox_h5_id dataset, ox_h5_id type, ox_h5_piece piece, bool wri
             (writing ? H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, piece.values)
                      : H5Dread(dataset, type, in_memory, in_file, H5P_DEFAULT, piece.values)) >= 0;
         H5Sclose(in_memory);
-        piece = (ox_h5_piece){piece.first + count, piece.count - count, piece.values + count};
+        if (count < piece.count) // strings, of one dimension, go in one piece
+            piece.values += count;
+        piece.first += count;
+        piece.count -= count;
     }
     H5Sclose(in_file);
     return done;
 }
 
 // A term is a bijection of its value, so a change to any one value changes the sum.
+bool ox_h5_transfer_strings(ox_h5_id dataset, ox_h5_run run, size_t width, char *padded,
+                            bool writing) {
+    const hid_t type = ox_h5_string_type(width);
+    const bool done =
+        ox_h5_transfer(dataset, type, (ox_h5_piece){run.first, run.count, (void *)padded}, writing);
+    H5Tclose(type);
+    return done;
+}
+
+size_t ox_h5_width_of(ox_h5_id dataset) {
+    const hid_t type = H5Dget_type(dataset);
+    const size_t width = OX_MAX(H5Tget_size(type), 1);
+    H5Tclose(type);
+    return width;
+}
+
 void ox_h5_add_checksums(ox_h5_piece piece, uint64_t *sums) {
     for (uint64_t i = 0; i < piece.count; sums++) {
         const uint64_t end = OX_MIN(piece.count, i + OX_H5_BLOCK - (piece.first + i) % OX_H5_BLOCK);

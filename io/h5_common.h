@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { OX_FORMAT_VERSION = 1 };
+enum { OX_FORMAT_VERSION = 2 }; // the newest; a file has the oldest that can hold it
 
 // Every number is 8 bytes: int64_t, uint64_t or double.
 typedef enum { OX_H5_NAME, OX_H5_COUNT, OX_H5_REAL, OX_H5_TEXT } ox_h5_type;
@@ -26,6 +26,10 @@ typedef int64_t ox_h5_id; // HDF5's hid_t
 
 // Silences HDF5, and turns off its file locks, which some cluster file systems lack.
 void ox_h5_prepare(void);
+// Only one thread may be in HDF5. A file that is being written holds this lock, and a second thread
+// must take it.
+void ox_h5_lock(void);
+void ox_h5_unlock(void);
 // The cause of the HDF5 call that just failed.
 const char *ox_h5_cause(void);
 ox_h5_id ox_h5_memory_type(ox_h5_type type);
@@ -47,6 +51,12 @@ typedef struct {
 uint64_t ox_h5_piece_size(void);
 // Moves a piece between memory and its dataset. False on failure.
 bool ox_h5_transfer(ox_h5_id dataset, ox_h5_id type, ox_h5_piece piece, bool writing);
+
+// Moves the strings of a run, padded to `width`.
+bool ox_h5_transfer_strings(ox_h5_id dataset, ox_h5_run run, size_t width, char *padded,
+                            bool writing);
+// The width of a dataset's strings.
+size_t ox_h5_width_of(ox_h5_id dataset);
 
 // A dataset's checksums are in this group, under its own path: one for each block of values.
 #define OX_H5_CHECKSUMS "checksum"

@@ -156,9 +156,9 @@ static ox_status read_all(graph_file *self, const ox_input *input, ox_edge_list 
     }
     OX_TRY(ox_h5_read_note(reader, "graph", "undirected", note, NULL));
     list->lists_both_ways = note->length > 0 && strcmp(note->data, "0") != 0;
-    list->undirected |= list->lists_both_ways && !input->directed;
+    list->undirected = list->lists_both_ways;
     list->changes.words = OX_CHANGE_HEAD + (uint32_t)weights.size[0];
-    snprintf(list->reading, sizeof list->reading, "HDF5");
+    OX_TRY(ox_naming_read(reader, self->world->rank, self->world->ranks, &list->naming));
     const bool lists_vertices = ox_h5_has(reader, "graph/vertex");
     ox_h5_shape vertices = {1, {0}};
     if (lists_vertices)
@@ -173,7 +173,7 @@ static ox_status read_all(graph_file *self, const ox_input *input, ox_edge_list 
     return read_share(self, shares[1], read_some_edges);
 }
 
-ox_status ox_read_h5_graph(const ox_world *world, const ox_input *input, ox_edge_list *list) {
+ox_status ox_read_h5_graph(ox_world *world, const ox_input *input, ox_edge_list *list) {
     graph_file self = {.world = world, .changes = &list->changes, .for_paths = input->for_paths};
     ox_text note = {0};
     const ox_status status = read_all(&self, input, list, &note);

@@ -212,18 +212,14 @@ ox_status ox_h5_read_all(const ox_h5_reader *reader, const char *path, ox_h5_typ
     return close_source(&self, status);
 }
 
-static ox_status read_strings(const source *self, uint64_t count, ox_text *strings) {
-    const hid_t stored = H5Dget_type(self->dataset);
-    const size_t width = OX_MAX(H5Tget_size(stored), 1);
-    H5Tclose(stored);
+static ox_status read_strings(const source *self, ox_h5_run run, ox_text *strings) {
+    const size_t width = ox_h5_width_of(self->dataset), count = run.count;
     char *padded = ox_allocate(count, width);
     if (padded == NULL)
         return OX_FAILED;
-    const hid_t type = ox_h5_string_type(width);
-    ox_status status = H5Dread(self->dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, padded) >= 0
+    ox_status status = ox_h5_transfer_strings(self->dataset, run, width, padded, false)
                            ? OX_OK
                            : damaged(self->reader, self->path);
-    H5Tclose(type);
     uint64_t sums[2] = {ox_digest_of(padded, count * width)};
     if (status == OX_OK && self->checksums >= 0)
         status = compare(self, (ox_h5_piece){0, 1, sums});
@@ -235,13 +231,17 @@ static ox_status read_strings(const source *self, uint64_t count, ox_text *strin
     return status != OX_OK ? status : strings->status;
 }
 
+ox_status ox_h5_read_some_strings(const ox_h5_reader *reader, const char *path, ox_h5_run run,
+                                  ox_text *strings) {
+    source self;
+    const ox_status status = open_source(&self, reader, path);
+    return close_source(&self, status != OX_OK ? status : read_strings(&self, run, strings));
+}
+
 ox_status ox_h5_read_strings(const ox_h5_reader *reader, const char *path, ox_text *strings) {
     ox_h5_shape shape;
     OX_TRY(ox_h5_inspect(reader, path, 1, &shape, NULL));
-    source self;
-    const ox_status status = open_source(&self, reader, path);
-    return close_source(&self,
-                        status != OX_OK ? status : read_strings(&self, shape.size[0], strings));
+    return ox_h5_read_some_strings(reader, path, (ox_h5_run){.count = shape.size[0]}, strings);
 }
 
 static bool read_text_note(hid_t attribute, ox_text *value) {

@@ -39,6 +39,10 @@ ox_status ox_h5_read_all(const ox_h5_reader *reader, const char *path, ox_h5_typ
 // Appends all strings of a dataset, each ended by a zero byte.
 ox_status ox_h5_read_strings(const ox_h5_reader *reader, const char *path, ox_text *strings);
 
+// The same for a run of a dataset that has no checksum.
+ox_status ox_h5_read_some_strings(const ox_h5_reader *reader, const char *path, ox_h5_run run,
+                                  ox_text *strings);
+
 // Appends an attribute as text, or nothing if it is missing. `type` may be NULL.
 ox_status ox_h5_read_note(const ox_h5_reader *reader, const char *group, const char *name,
                           ox_text *value, ox_h5_type *type);

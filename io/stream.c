@@ -1,76 +1,31 @@
-// Gzip goes through zlib, which checks the checksum. libarchive's gzip reader does not.
 #include "io/stream.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <pthread.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#include <zlib.h>
 
 #include "base/memory.h"
-#include "io/files.h"
 
 enum { READ_BYTES = 1 << 18 };
 
-const char *ox_shown_path(const char *path) {
-    return strcmp(path, "-") == 0 ? "standard input" : path;
+ox_status ox_stream_open_by(ox_stream *stream, const char *path, ox_source_opener *open) {
+    *stream = (ox_stream){.path = path, .longest_line = OX_LONGEST_LINE};
+    OX_RESERVE(stream->buffer, stream->capacity, READ_BYTES);
+    return open(&stream->source, path);
 }
 
 ox_status ox_stream_open(ox_stream *stream, const char *path) {
-    *stream = (ox_stream){.path = path, .descriptor = -1};
-    OX_TRY(ox_check_input(path));
-    int state; // opening a pipe waits for its writer
-    pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, &state);
-    stream->descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
-    const int error = errno;
-    pthread_setcancelstate(state, NULL);
-    if (stream->descriptor < 0)
-        return OX_REFUSE("%s: %s", ox_shown_path(path), strerror(error));
-    unsigned char magic[2];
-    if (pread(stream->descriptor, magic, 2, 0) == 2 && magic[0] == 0x1f && magic[1] == 0x8b) {
-        stream->gzip = gzdopen(stream->descriptor, "rb");
-        if (stream->gzip == NULL)
-            return ox_out_of_memory(READ_BYTES, 1);
-        gzbuffer(stream->gzip, READ_BYTES / 2);
-    }
-    OX_RESERVE(stream->buffer, stream->capacity, READ_BYTES);
-    return OX_OK;
+    return ox_stream_open_by(stream, path, ox_source_open);
 }
 
 void ox_stream_close(ox_stream *stream) {
-    if (stream->gzip != NULL)
-        gzclose(stream->gzip);
-    else if (stream->path != NULL && stream->descriptor >= 0)
-        close(stream->descriptor);
+    ox_source_close(stream->source);
     free(stream->buffer);
     free(stream->digest);
     *stream = (ox_stream){0};
 }
 
-static ox_status read_gzip(ox_stream *stream, ssize_t *got) {
-    *got = gzread(stream->gzip, stream->buffer + stream->end, READ_BYTES);
-    int error;
-    gzerror(stream->gzip, &error);
-    if (error == Z_OK)
-        return OX_OK;
-    return OX_REFUSE("%s: %s", stream->path,
-                     error == Z_ERRNO       ? strerror(errno)
-                     : error == Z_BUF_ERROR ? "the gzip file is truncated; fetch it again"
-                                            : "the gzip file is damaged; fetch it again");
-}
-
-static ox_status read_plain(ox_stream *stream, ssize_t *got) {
-    int state;
-    pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, &state);
-    do
-        *got = read(stream->descriptor, stream->buffer + stream->end, READ_BYTES);
-    while (*got < 0 && errno == EINTR);
-    const int error = errno;
-    pthread_setcancelstate(state, NULL);
-    return *got >= 0 ? OX_OK : OX_REFUSE("%s: %s", ox_shown_path(stream->path), strerror(error));
+static ox_status blame_source(const ox_stream *stream, ox_status status) {
+    return status == OX_BAD_INPUT ? OX_REFUSE("%s: %s", ox_shown_path(stream->path), ox_message())
+                                  : status;
 }
 
 static void catch_up_digest(ox_stream *stream) {
@@ -94,9 +49,10 @@ static ox_status read_more(ox_stream *stream) {
         stream->begin = stream->digested = 0;
     }
     OX_RESERVE(stream->buffer, stream->capacity, stream->end + READ_BYTES);
-    ssize_t got;
-    OX_TRY(stream->gzip != NULL ? read_gzip(stream, &got) : read_plain(stream, &got));
-    stream->end += (size_t)got;
+    size_t got;
+    OX_TRY(blame_source(
+        stream, ox_source_read(stream->source, stream->buffer + stream->end, READ_BYTES, &got)));
+    stream->end += got;
     stream->exhausted = got == 0;
     return OX_OK;
 }
@@ -110,7 +66,7 @@ static ox_status find_ending(ox_stream *stream, size_t from, size_t *ending) {
         while (at < length && !ox_ends_line(text[at]))
             at++;
         *ending = OX_MIN(at, length);
-        if (at < length || stream->exhausted || at - from > OX_LONGEST_LINE)
+        if (at < length || stream->exhausted || at - from > stream->longest_line)
             return OX_OK;
         OX_TRY(read_more(stream));
     }
@@ -124,8 +80,9 @@ static ox_span hand_out(ox_stream *stream, size_t bytes) {
     return span;
 }
 
-static void explain_long_line(void) {
-    ox_set_message("the line is longer than the limit of 1 MiB; is this a text file?");
+static void explain_long_line(const ox_stream *stream) {
+    ox_set_message("the line is longer than the limit of %zu MiB; is this a text file?",
+                   stream->longest_line >> 20);
 }
 
 ox_status ox_stream_line(ox_stream *stream, ox_span *line) {
@@ -142,15 +99,13 @@ ox_status ox_stream_line(ox_stream *stream, ox_span *line) {
     if (stream->begin == stream->end || (stream->holds_back && stream->exhausted && !has_ending))
         return OX_OK;
     stream->line++;
-    if (ending > OX_LONGEST_LINE) {
-        explain_long_line();
+    if (ending > stream->longest_line) {
+        explain_long_line(stream);
         return ox_stream_blame_line(stream);
     }
     *line = hand_out(stream, ending + 1);
     stream->after_return = line->end[-1] == '\r';
     line->end = line->begin + ending;
-    if (stream->line == 1 && ending >= 3 && memcmp(line->begin, "\xef\xbb\xbf", 3) == 0)
-        line->begin += 3; // a byte-order mark
     return OX_OK;
 }
 
@@ -175,18 +130,22 @@ ox_status ox_stream_lines_before(ox_stream *stream, uint64_t offset, ox_span *li
     const size_t last = offset - stream->offset - 1;
     size_t ending;
     OX_TRY(find_ending(stream, last, &ending));
-    if (ending > last + OX_LONGEST_LINE) {
-        explain_long_line();
+    if (ending > last + stream->longest_line) {
+        explain_long_line(stream);
         return ox_stream_blame(stream->path, offset - 1);
     }
+    if (stream->begin + ending + 1 == stream->end && !stream->exhausted)
+        OX_TRY(read_more(stream));
+    const char *text = stream->buffer + stream->begin;
+    ending += stream->begin + ending + 1 < stream->end && text[ending] == '\r' &&
+              text[ending + 1] == '\n';
     *lines = hand_out(stream, ending + 1);
     return OX_OK;
 }
 
 ox_status ox_stream_seek(ox_stream *stream, uint64_t offset) {
-    if (stream->gzip != NULL ? gzseek(stream->gzip, (off_t)offset, SEEK_SET) < 0
-                             : lseek(stream->descriptor, (off_t)offset, SEEK_SET) < 0)
-        return OX_REFUSE("%s: cannot seek; the file is damaged", stream->path);
+    const uint64_t read = stream->offset + (stream->end - stream->begin);
+    OX_TRY(blame_source(stream, ox_source_skip(stream->source, offset - read)));
     stream->begin = stream->end = stream->digested = 0;
     stream->offset = offset;
     return OX_OK;
@@ -201,12 +160,7 @@ ox_status ox_stream_skip_to(ox_stream *stream, uint64_t offset) {
 }
 
 double ox_stream_progress(const ox_stream *stream) {
-    struct stat about;
-    if (fstat(stream->descriptor, &about) != 0 || !S_ISREG(about.st_mode))
-        return -1;
-    const double done =
-        stream->gzip != NULL ? (double)gzoffset(stream->gzip) : (double)stream->offset;
-    return done / (double)OX_MAX(about.st_size, 1);
+    return ox_source_progress(stream->source, stream->end - stream->begin);
 }
 
 ox_status ox_stream_blame_line(const ox_stream *stream) {
@@ -214,8 +168,13 @@ ox_status ox_stream_blame_line(const ox_stream *stream) {
 }
 
 static ox_status count_lines(ox_stream *stream, uint64_t offset) {
-    for (ox_span line = {"", ""}; line.begin != NULL && stream->offset <= offset;)
-        OX_TRY(ox_stream_line(stream, &line));
+    stream->line = 1;
+    for (char before = '\0'; stream->offset < offset && !stream->exhausted;) {
+        OX_TRY(read_more(stream));
+        const ox_span text = hand_out(stream, offset - stream->offset);
+        for (const char *at = text.begin; at < text.end; before = *at++)
+            stream->line += *at == '\r' || (*at == '\n' && before != '\r');
+    }
     return OX_OK;
 }
 

@@ -1,11 +1,11 @@
-// The lines of a text file, plain or gzipped. A line ends with LF, CRLF or CR, or with the file.
+// The lines of a source of text. A line ends with LF, CRLF or CR, or with the file.
 #ifndef OX_IO_STREAM_H
 #define OX_IO_STREAM_H
 
-#include "base/ids.h"
-#include "base/status.h"
+#include "io/files.h"
+#include "io/sources/source.h"
 
-enum { OX_LONGEST_LINE = 1 << 20 };
+enum { OX_LONGEST_LINE = 1 << 20, OX_LONGEST_ROW = 1 << 28 }; // the second lists a vertex's edges
 
 // Text that some buffer owns.
 typedef struct {
@@ -14,8 +14,8 @@ typedef struct {
 
 typedef struct {
     const char *path;
-    int descriptor;
-    void *gzip;
+    ox_source *source;
+    size_t longest_line;      // OX_LONGEST_LINE, unless the caller raises it
     struct ox_digest *digest; // optional, for ox_stream_digest; the stream frees it
     bool holds_back;          // optional: a last line without an ending is not handed out
     char *buffer;
@@ -28,13 +28,16 @@ typedef struct {
 
 // The path "-" is standard input. Closing is safe after a failed open, and on a zeroed stream.
 ox_status ox_stream_open(ox_stream *stream, const char *path);
+// The same, with another way to open the source.
+
+ox_status ox_stream_open_by(ox_stream *stream, const char *path, ox_source_opener *open);
 void ox_stream_close(ox_stream *stream);
 
 // The next line without its ending, or a NULL span after the last. It waits for no more input than
 // that line. Spans last until the next call. The thread may be cancelled while it waits.
 ox_status ox_stream_line(ox_stream *stream, ox_span *line);
 
-// All the lines that start before `offset`, with their endings. Afterwards stream->offset has
+// All the lines that start before `offset`, with their whole endings. Afterwards stream->offset has
 // reached `offset` unless the text is over.
 ox_status ox_stream_lines_before(ox_stream *stream, uint64_t offset, ox_span *lines);
 // Passes over the same lines, without reading them if the file allows.
@@ -57,8 +60,9 @@ ox_status ox_stream_blame(const char *path, uint64_t offset);
 // The same for the line that the stream gave last.
 ox_status ox_stream_blame_line(const ox_stream *stream);
 
-// The path as messages give it.
-const char *ox_shown_path(const char *path);
+static inline size_t ox_span_length(ox_span text) {
+    return (size_t)(text.end - text.begin);
+}
 
 static inline bool ox_ends_line(char letter) {
     return letter == '\n' || letter == '\r';

@@ -1,136 +1,144 @@
-// Parsing a text graph in parallel. The text is cut into blocks, dealt to the ranks in turn, and a
-// rank cuts each of its blocks again for its threads. A line belongs to the block where it starts.
-// Gzip cannot be entered in the middle, so every rank inflates all of it but parses only its part.
+// From the files of a text graph to an edge list: its edges, the weights of a second file, and the
+// vertices that it declares.
 #include <inttypes.h>
-#include <omp.h>
-#include <stdio.h>
 
-#include "base/memory.h"
-#include "base/tuning.h"
-#include "io/layout.h"
-
-// One thread's part of a block.
-typedef struct {
-    ox_changes changes;
-    ox_status status;
-    const char *bad_line;
-    char message[OX_MESSAGE_BYTES];
-} piece;
+#include "io/edge_list.h"
+#include "io/formats/csr.h"
+#include "io/parser.h"
 
 typedef struct {
-    const ox_world *world;
+    const ox_layout *layout;
+    ox_parse edges;
+    ox_parse listed;   // the lines of its file of vertices
+    uint64_t vertices; // that it declares by their count
+} text_graph;
+
+static ox_status check_counts(const ox_layout *layout, const ox_parse *edges) {
+    const bool by_rows = layout->symmetry == OX_BOTH_WAYS,
+               is_dimacs = layout->format == OX_FORMAT_DIMACS;
+    const uint64_t wanted = by_rows ? 2 * layout->edges : layout->edges;
+    if (layout->edges != OX_UNCOUNTED && edges->total != wanted)
+        return OX_REFUSE(
+            "%s:%" PRIu64 ": the %s declares %" PRIu64 " %s, but the file has %" PRIu64 "%s",
+            layout->path, layout->counts_line, is_dimacs ? "problem line" : "header", layout->edges,
+            is_dimacs ? "arcs"
+            : by_rows ? "edges, each to be listed twice"
+                      : "edges",
+            edges->total, edges->total < wanted ? "; is it truncated?" : "");
+    if (!by_rows)
+        return OX_OK;
+    bool fits = edges->rows + 1 >= layout->vertices; // a last blank row may lack its newline
+    for (size_t i = 0; i < edges->changes.count; i++)
+        fits &= ox_changes_at(&edges->changes, i)[0] <= layout->vertices;
+    return fits ? OX_OK
+                : OX_REFUSE("%s:%" PRIu64 ": the header declares %" PRIu64
+                            " vertices, but the file has %" PRIu64
+                            " rows; a blank line is a vertex too",
+                            layout->path, layout->counts_line, layout->vertices, edges->rows);
+}
+
+static ox_status read_vertex_file(ox_world *world, text_graph *self) {
     ox_layout layout;
-    ox_stream stream;
-    piece *pieces;
-    size_t piece_count;
-    ox_changes *changes;
-    uint64_t bad_offset; // of this rank's first bad line
-} parser;
-
-static const char *next_line_start(ox_span text, size_t from) {
-    const char *at = text.begin + from;
-    while (at > text.begin && at < text.end && !ox_ends_line(at[-1]))
-        at++;
-    return at;
+    ox_layout_plain(&layout, self->layout->beside[0], 1, 0);
+    layout.most_fields = UINT32_MAX;
+    layout.dialect.is_text = self->layout->dialect.is_text;
+    OX_TRY(ox_parse_text(world, &layout, false, &self->listed));
+    if (self->layout->format != OX_FORMAT_TUDATASET)
+        return ox_labels_add_all(&self->edges.labels, &self->listed.labels.text);
+    self->vertices = self->listed.total;
+    self->listed.changes.count = 0;
+    const ox_changes *edges = &self->edges.changes;
+    for (size_t i = 0; i < 2 * edges->count; i++)
+        if (ox_changes_at(edges, i / 2)[i % 2] - 1 >= self->vertices)
+            return OX_REFUSE("%s has vertices outside 1 to %" PRIu64 ", which %s declares",
+                             self->layout->path, self->vertices, layout.path);
+    return OX_OK;
 }
 
-static void parse_piece(const ox_layout *layout, ox_span text, piece *result) {
-    ox_changes changes = result->changes; // a copy, or threads would fight over its cache line
-    changes.count = 0;
-    while (text.begin < text.end) {
-        ox_span line = {text.begin, text.begin};
-        while (line.end < text.end && !ox_ends_line(*line.end))
-            line.end++;
-        const ox_status status = ox_layout_read(layout, line, &changes);
-        if (status != OX_OK) {
-            result->status = status;
-            result->bad_line = line.begin;
-            snprintf(result->message, sizeof result->message, "%s", ox_message());
-            break;
-        }
-        text.begin = line.end + (line.end < text.end);
+static ox_status read_files(ox_world *world, text_graph *self, bool in_order) {
+    const ox_layout *layout = self->layout;
+    if (layout->format == OX_FORMAT_MOSP) {
+        OX_TRY(ox_read_csr(world, layout, &self->edges.changes, &self->vertices));
+        self->edges.total = self->edges.changes.count;
+        return ox_world_combine(world, &self->edges.total, 1, 0);
     }
-    result->changes = changes;
+    OX_TRY(ox_parse_text(world, layout, in_order, &self->edges));
+    OX_TRY(check_counts(layout, &self->edges));
+    self->vertices = layout->vertices != OX_UNCOUNTED ? layout->vertices : 0;
+    return layout->beside[0][0] != '\0' ? read_vertex_file(world, self) : OX_OK;
 }
 
-// `text` has just been taken from the stream.
-static ox_status parse_block(parser *self, ox_span text) {
-    const size_t length = (size_t)(text.end - text.begin), count = self->piece_count;
-#pragma omp parallel for if (length > 1 << 14)
+static ox_status add_weights(const ox_world *world, text_graph *self, const text_graph *other) {
+    const char *path = self->layout->path, *other_path = other->layout->path;
+    ox_changes *edges = &self->edges.changes;
+    const ox_changes *more = &other->edges.changes;
+    const uint32_t words = edges->words, added = more->words - OX_CHANGE_HEAD;
+    if (other->edges.total != self->edges.total)
+        return OX_REFUSE("--weights needs the same edges, but %s has %" PRIu64
+                         " and %s has %" PRIu64,
+                         other_path, other->edges.total, path, self->edges.total);
+    OX_TRY(ox_changes_widen(edges, words + added, 0));
+    const uint64_t first =
+        ox_share_start(self->edges.total, (uint64_t)world->rank, (uint64_t)world->ranks);
+    for (size_t i = 0; i < edges->count; i++) {
+        if (memcmp(ox_changes_at(edges, i), ox_changes_at(more, i),
+                   OX_CHANGE_HEAD * sizeof(uint64_t)) != 0)
+            return OX_REFUSE(
+                "--weights needs the same edges in the same order, but edge number %" PRIu64
+                " of %s has other ends than in %s",
+                first + i + 1, other_path, path);
+        memcpy(ox_changes_at(edges, i) + words, ox_changes_at(more, i) + OX_CHANGE_HEAD,
+               added * sizeof(uint64_t));
+    }
+    return OX_OK;
+}
+
+// Puts the vertices before the edges, so that loading meets them in order.
+static ox_status declare(const ox_world *world, text_graph *self) {
+    ox_changes *changes = &self->edges.changes;
+    const ox_changes *listed = &self->listed.changes;
+    const uint64_t rank = (uint64_t)world->rank, ranks = (uint64_t)world->ranks;
+    const uint64_t first = ox_share_start(self->vertices, rank, ranks);
+    const size_t count = listed->count + ox_share_start(self->vertices, rank + 1, ranks) - first,
+                 edges = changes->count;
+    if (count == 0)
+        return OX_OK;
+    OX_TRY(ox_changes_reserve(changes, edges + count));
+    memmove(ox_changes_at(changes, count), changes->records,
+            edges * changes->words * sizeof(uint64_t));
+    changes->count = 0;
     for (size_t i = 0; i < count; i++) {
-        const ox_span part = {next_line_start(text, ox_share_start(length, i, count)),
-                              next_line_start(text, ox_share_start(length, i + 1, count))};
-        parse_piece(&self->layout, part, &self->pieces[i]);
+        const ox_name name = (ox_name)(listed->count > 0 ? listed->records[i]
+                                                         : self->layout->is_one_based + first + i);
+        OX_TRY(ox_changes_add(changes, OX_DECLARE, name, name, NULL));
     }
-    for (const piece *part = self->pieces; part < self->pieces + count; part++) {
-        if (part->status == OX_BAD_INPUT)
-            self->bad_offset = self->stream.offset - (uint64_t)(text.end - part->bad_line);
-        if (part->status != OX_OK) {
-            ox_set_message("%s", part->message);
-            return part->status;
-        }
-        OX_TRY(ox_changes_append(self->changes, part->changes.records, part->changes.count));
-    }
+    changes->count += edges;
     return OX_OK;
 }
 
-static ox_status parse_blocks(parser *self) {
-    const uint64_t block = ox_tuning.text_block_bytes, first = self->layout.first_edge;
-    ox_stream *stream = &self->stream;
-    ox_span text;
-    OX_TRY(ox_stream_seek(stream, first));
-    for (uint64_t start = first + (uint64_t)self->world->rank * block;;
-         start += (uint64_t)self->world->ranks * block) {
-        OX_TRY(ox_stream_skip_to(stream, start));
-        OX_TRY(ox_stream_lines_before(stream, start + block, &text));
-        OX_TRY(parse_block(self, text));
-        if (stream->offset < start + block)
-            return OX_OK;
+static ox_status read_all(ox_world *world, const ox_graph_file *file, text_graph *self,
+                          text_graph *other) {
+    const ox_input *input = &file->input;
+    OX_TRY(read_files(world, self,
+                      input->weights != NULL || input->merge != OX_MERGE_MIN || input->for_replay));
+    if (input->weights != NULL) {
+        OX_TRY(read_files(world, other, true));
+        OX_TRY(add_weights(world, self, other));
     }
+    return input->for_replay ? OX_OK : declare(world, self);
 }
 
-static ox_status parse_part(parser *self, const char *path) {
-    const ox_layout *layout = &self->layout;
-    OX_TRY(ox_changes_declare(self->changes, 1, layout->vertices, self->world->rank,
-                              self->world->ranks));
-    OX_TRY(ox_stream_open(&self->stream, path));
-    OX_NEW(self->pieces, (size_t)omp_get_max_threads());
-    self->piece_count = (size_t)omp_get_max_threads();
-    for (size_t i = 0; i < self->piece_count; i++)
-        self->pieces[i].changes.words = self->changes->words;
-    return parse_blocks(self);
-}
-
-// Only the file's first bad line is reported, whichever rank met it. Collective.
-static ox_status agree_on_lines(ox_world *world, const parser *self, const char *path,
-                                ox_status status) {
-    if (status != OX_OK && self->bad_offset == UINT64_MAX)
-        return status;
-    uint64_t values[2] = {0, ~self->bad_offset}; // edges, and the earliest offset
-    for (size_t i = 0; i < self->changes->count; i++)
-        values[0] += ox_change_operation(ox_changes_at(self->changes, i)) == OX_INSERT;
-    OX_TRY(ox_world_combine(world, values, 1, 1));
-    if (values[1] != 0)
-        return values[1] == ~self->bad_offset ? ox_stream_blame(path, self->bad_offset) : OX_OK;
-    const ox_layout *layout = &self->layout;
-    if (layout->counts_line != 0 && values[0] != layout->edges)
-        return OX_REFUSE("%s:%" PRIu64 ": the problem line declares %" PRIu64 " arcs, but the file "
-                         "has %" PRIu64 "%s",
-                         path, layout->counts_line, layout->edges, values[0],
-                         values[0] < layout->edges ? "; is it truncated?" : "");
-    return OX_OK;
-}
-
-ox_status ox_read_text_graph(ox_world *world, const ox_input *input, ox_edge_list *list) {
-    parser self = {.world = world, .changes = &list->changes, .bad_offset = UINT64_MAX};
-    OX_TRY(ox_layout_find(input, world->ranks, &self.layout));
-    ox_layout_describe(&self.layout, list->reading, sizeof list->reading);
-    memcpy(list->doubt, self.layout.doubt, sizeof list->doubt);
-    list->changes.words = OX_CHANGE_HEAD + self.layout.weights;
-    const ox_status status = parse_part(&self, input->path);
-    for (size_t i = 0; i < self.piece_count; i++)
-        ox_changes_free(&self.pieces[i].changes);
-    free(self.pieces);
-    ox_stream_close(&self.stream);
-    return agree_on_lines(world, &self, input->path, status);
+ox_status ox_read_text_graph(ox_world *world, const ox_graph_file *file, ox_edge_list *list) {
+    text_graph self = {.layout = &file->layout}, other = {.layout = &file->weights};
+    const ox_status status = read_all(world, file, &self, &other);
+    list->changes = self.edges.changes;
+    list->naming.labels = self.edges.labels;
+    ox_parse_free(&self.listed);
+    ox_parse_free(&other.edges);
+    ox_parse_free(&other.listed);
+    OX_TRY(status);
+    const ox_symmetry symmetry = file->layout.symmetry;
+    list->undirected = symmetry == OX_SYMMETRIC || symmetry == OX_BOTH_WAYS;
+    list->lists_both_ways = symmetry == OX_BOTH_WAYS;
+    return symmetry == OX_SKEW ? ox_edge_list_mirror(list, -1) : OX_OK;
 }

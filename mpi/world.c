@@ -206,3 +206,51 @@ ox_status ox_world_gather(ox_world *world, const void *data, size_t bytes, ox_ga
     *all = (ox_gathered){gathered, total};
     return OX_OK;
 }
+
+// The sizes are in word 0 of the headers.
+static size_t bytes_before(const ox_header *headers, int rank) {
+    size_t bytes = 0;
+    while (rank-- > 0)
+        bytes += headers[rank].words[0];
+    return bytes;
+}
+
+// In each step, a rank sends to the one that many places on.
+static void deal_step(const ox_world *world, int step, const char *from, char *to) {
+    const int receiver = (world->rank + step) % world->ranks,
+              sender = (world->rank + world->ranks - step) % world->ranks;
+    const size_t out = world->sent[receiver].words[0], in = world->received[sender].words[0];
+    const size_t first_out = bytes_before(world->sent, receiver), most = ox_tuning.message_bytes;
+    to += bytes_before(world->received, sender);
+    if (step == 0 && in > 0)
+        memcpy(to, from + first_out, in);
+    for (size_t done = 0; step > 0 && done < OX_MAX(in, out); done += most) {
+        const size_t sent = OX_MIN(done, out), got = OX_MIN(done, in);
+        MPI_Sendrecv(sent < out ? from + first_out + sent : NULL, (int)OX_MIN(out - sent, most),
+                     MPI_BYTE, sent < out ? receiver : MPI_PROC_NULL, 0, to + got,
+                     (int)OX_MIN(in - got, most), MPI_BYTE, got < in ? sender : MPI_PROC_NULL, 0,
+                     world->all, MPI_STATUS_IGNORE);
+    }
+}
+
+ox_status ox_world_deal(ox_world *world, const void *data, uint64_t *bytes, ox_gathered *mine) {
+    for (int rank = 0; rank < world->ranks; rank++)
+        world->sent[rank].words[0] = bytes[rank];
+    OX_TRY(ox_world_meet(world));
+    const size_t total = bytes_before(world->received, world->ranks);
+    char *dealt;
+    OX_NEW(dealt, total + 1);
+    const ox_status status = ox_world_meet(world); // with the same words, once all have room
+    if (status != OX_OK) {
+        free(dealt);
+        return status;
+    }
+    ox_world_begin_wait(world);
+    for (int step = 0; step < world->ranks; step++) {
+        deal_step(world, step, data, dealt);
+        bytes[step] = world->received[step].words[0];
+    }
+    ox_world_end_wait(world);
+    *mine = (ox_gathered){dealt, total};
+    return OX_OK;
+}

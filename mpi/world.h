@@ -83,4 +83,8 @@ typedef struct {
 // Gives every rank what all ranks passed, in rank order. Collective.
 ox_status ox_world_gather(ox_world *world, const void *data, size_t bytes, ox_gathered *all);
 
+// Sends each rank in turn the next `bytes[rank]` of `data`, and gives this rank what all sent it,
+// in rank order. `bytes` then says how much each did. Collective.
+ox_status ox_world_deal(ox_world *world, const void *data, uint64_t *bytes, ox_gathered *mine);
+
 #endif

@@ -22,14 +22,14 @@ static ox_status apply_next_batch(trial *self) {
     FILE *file = open_on_first_rank(path);
     story_next_batch(&self->tale, file);
     close_file(file);
-    ox_updates updates = {.paths = &path,
-                          .path_count = world.rank == 0,
-                          .objectives = self->graph.objectives,
-                          .weighted = self->graph.weighted,
-                          .for_paths = true};
+    ox_updates updates = {.files = &(ox_update_file){.path = (char *)path},
+                          .file_count = world.rank == 0,
+                          .rules = {.objectives = self->graph.objectives,
+                                    .weighted = self->graph.weighted,
+                                    .for_paths = true}};
     assert_ok(ox_updates_read(&updates, &self->batch));
     ox_updates_close(&updates);
-    const ox_changes *changes = &self->batch.changes;
+    const ox_changes *changes = &self->batch.lines.changes;
     OX_TRY(ox_engine_apply(
         &self->engine, (ox_lines){changes->records, changes->count, changes->words, false}, ""));
     return ox_engine_meet(&self->engine, &(uint64_t){0});
@@ -147,7 +147,7 @@ static ox_status run(trial *self) {
     const ox_request request = request_of(self);
     OX_TRY(ox_engine_start(&self->engine, &self->graph, &request));
     OX_TRY(trial_check_results(self));
-    self->batch.changes =
+    self->batch.lines.changes =
         (ox_changes){.words = OX_CHANGE_HEAD + self->graph.objectives, .device = &network.device};
     while (self->tale.batch < plan->story.batches) {
         if (plan->resume_every > 0 && (self->tale.batch + 1) % plan->resume_every == 0)

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#include "io/updates.h"
+#include "io/updates/reader.h"
 #include "tests/harness.h"
 #include "tests/trial.h"
 

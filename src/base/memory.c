@@ -62,3 +62,15 @@ int ox_by_word(const void *a, const void *b) {
     const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
     return (left > right) - (left < right);
 }
+
+static int by_words(const void *a, const void *b, void *keys) {
+    int order = 0;
+    for (size_t word = 0; word < *(const size_t *)keys && order == 0; word++)
+        order = ox_by_word((const uint64_t *)a + word, (const uint64_t *)b + word);
+    return order;
+}
+
+void ox_sort_by_words(uint64_t *records, size_t count, size_t words, size_t keys) {
+    if (count > 0)
+        qsort_r(records, count, words * sizeof *records, by_words, &keys);
+}

@@ -2,6 +2,7 @@
 #ifndef OX_BASE_MEMORY_H
 #define OX_BASE_MEMORY_H
 
+#include <stdint.h>
 #include <stdlib.h>
 
 #include "base/status.h"
@@ -25,6 +26,9 @@ size_t ox_peak_host_bytes(void);
 
 // For qsort and bsearch: orders by a first 64-bit word, unsigned. Names order that way too.
 int ox_by_word(const void *a, const void *b);
+
+// Sorts records of `words` such words by their first `keys`.
+void ox_sort_by_words(uint64_t *records, size_t count, size_t words, size_t keys);
 
 // Both return from the caller when memory runs out.
 #define OX_NEW(pointer, count)                                \

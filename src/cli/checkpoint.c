@@ -57,46 +57,68 @@ void ox_checkpoint_close(ox_checkpoint *checkpoint) {
     ox_lock_release(&checkpoint->lock);
 }
 
-// The graph's file is not needed, so it may be left out or be gone. Both inputs begin with a
-// digest.
-static ox_status compare_graphs(const ox_checkpoint *self, const char *graph, ox_text *input) {
+ox_status ox_checkpoint_look(ox_checkpoint *checkpoint, ox_job *job, const ox_input *input) {
+    const ox_status status = input->path != NULL ? ox_job_open(job, input) : OX_BAD_INPUT;
+    if (status == OX_FAILED)
+        return status;
+    if (status != OX_OK) {
+        free(job->file);
+        job->file = NULL;
+    }
+    OX_TRY(ox_h5_open(&checkpoint->reader, checkpoint->path));
+    if (!ox_h5_has(&checkpoint->reader, "resume"))
+        return OX_REFUSE("%s is no checkpoint; 'oxbow info' shows what it is", checkpoint->path);
+    return ox_naming_read_kind(&checkpoint->reader, &job->naming);
+}
+
+// Each line begins with a digest.
+static bool have_same_digests(const char *lines, const char *others) {
+    while (*lines != '\0' && strncmp(lines, others, strcspn(lines, " ") + 1) == 0) {
+        lines += strcspn(lines, "\n");
+        others += strcspn(others, "\n");
+        lines += *lines != '\0';
+        others += *others != '\0';
+    }
+    return *lines == '\0' && *others == '\0';
+}
+
+// The graph's file is not needed, so it may be left out or be gone.
+static ox_status compare_graphs(const ox_checkpoint *self, const ox_job *job, ox_text *input) {
+    const char *graph = ox_options_text(job->options, "graph");
     if (graph == NULL)
         return OX_OK;
     const char *stored = ox_text_string(&self->graph_input), *path = strchr(stored, ' ');
     if (path == NULL)
         return OX_REFUSE("%s began without a graph, but this run has --graph %s", self->path,
                          graph);
-    if (!ox_is_regular_file(graph))
+    if (job->file == NULL && !ox_is_regular_file(graph))
         return OX_OK;
     input->length = 0;
-    OX_TRY(ox_describe_input(graph, input));
-    OX_TRY(input->status);
-    if (strncmp(stored, input->data, (size_t)(path - stored)) == 0)
+    OX_TRY(job->file != NULL ? ox_job_describe_inputs(job, input)
+                             : ox_describe_input(graph, input));
+    if (job->file != NULL ? have_same_digests(stored, input->data)
+                          : strncmp(stored, input->data, (size_t)(path - stored)) == 0)
         return OX_OK;
-    return OX_REFUSE(
-        "--graph %s differs from the graph that %s began with, which was then in %.*s. "
-        "Leave --graph out to go on with that one",
-        graph, self->path, (int)strlen(path) - 2, path + 1);
+    return OX_REFUSE("--graph %s differs from the graph that %s began with, which was then in "
+                     "%.*s. Leave --graph out to go on with that one",
+                     graph, self->path, (int)strcspn(path + 1, "\n"), path + 1);
 }
 
 static ox_status compare(ox_checkpoint *self, const ox_job *job, ox_text *text) {
     const ox_h5_reader *reader = &self->reader;
-    OX_TRY(ox_h5_open(&self->reader, self->path));
-    if (!ox_h5_has(reader, "resume"))
-        return OX_REFUSE("%s is no checkpoint; 'oxbow info' shows what it is", self->path);
     OX_TRY(ox_h5_read_strings(reader, "resume/option", text));
     OX_TRY(ox_terms_compare(&self->terms, text, self->path));
     OX_TRY(ox_h5_read_note(reader, "resume", "origin", &self->origin, NULL));
     if (job->world->rank != 0)
         return OX_OK;
     OX_TRY(ox_h5_read_note(reader, "resume", "graph_input", &self->graph_input, NULL));
-    OX_TRY(compare_graphs(self, ox_options_text(job->options, "graph"), text));
+    OX_TRY(compare_graphs(self, job, text));
     return ox_ledger_read(&self->ledger, reader);
 }
 
 ox_status ox_checkpoint_check(ox_checkpoint *checkpoint, const ox_job *job,
                               const ox_request *request, uint64_t batch_size) {
-    OX_TRY(ox_terms_list(job->options, request, batch_size, &checkpoint->terms));
+    OX_TRY(ox_terms_list(job, request, batch_size, &checkpoint->terms));
     if (!checkpoint->is_resumed)
         return OX_OK;
     ox_text text = {0};
@@ -111,8 +133,7 @@ ox_status ox_checkpoint_resume(ox_checkpoint *checkpoint, ox_job *job, const ox_
     ox_say("resuming from %s", checkpoint->path);
     const ox_input input = {.path = checkpoint->path, .for_paths = request->source_count > 0};
     OX_TRY(ox_read_graph(job->world, &input, &job->list));
-    OX_TRY(ox_graph_load(&job->graph, &job->network, &job->list,
-                         (ox_partition_choice)ox_options_choice(job->options, "partition")));
+    OX_TRY(ox_job_build(job, (ox_partition_choice)ox_options_choice(job->options, "partition")));
     ox_edge_list_free(&job->list);
     OX_TRY(ox_engine_resume(engine, &job->graph, request, &checkpoint->reader));
     ox_h5_close(&checkpoint->reader);

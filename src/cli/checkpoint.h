@@ -4,8 +4,8 @@
 
 #include "cli/job.h"
 #include "engine/engine.h"
-#include "io/ledger.h"
 #include "io/lock.h"
+#include "io/updates/ledger.h"
 
 // Start it zeroed. A run without --checkpoint has one too, for its origin and its ledger.
 typedef struct {
@@ -31,6 +31,9 @@ ox_status ox_checkpoint_open(ox_checkpoint *checkpoint, const ox_job *job,
                              const char *const *inputs, size_t input_count);
 void ox_checkpoint_close(ox_checkpoint *checkpoint);
 
+// For a run that resumes: opens the checkpoint, which tells job->naming's kind, and the graph's
+// file if that can still be read.
+ox_status ox_checkpoint_look(ox_checkpoint *checkpoint, ox_job *job, const ox_input *input);
 // Notes the run's terms. If it resumes, refuses other terms or another graph than the checkpoint's,
 // and reads the ledger.
 ox_status ox_checkpoint_check(ox_checkpoint *checkpoint, const ox_job *job,

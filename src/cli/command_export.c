@@ -1,69 +1,106 @@
 // oxbow export and oxbow path: tables from an HDF5 file.
-#include <inttypes.h>
 
 #include "cli/command.h"
 #include "cli/job.h"
 #include "cli/progress.h"
+#include "io/export/tables.h"
 #include "io/files.h"
-#include "io/tables.h"
 
 static const ox_option tree_options[] = {
     {"source", "V", "The paths from this source; by default, the first", 0},
     {"objective", "I", "And for this objective; by default, 0", 0},
     {"out", "PATH", "Write here instead of to standard output", 0},
     {0}};
-static const ox_option export_options[] = {{"format", "csv", "CSV with a header", 0}, {0}};
+static const ox_option export_options[] = {
+    {"format", "csv|mosp",
+     "mosp writes MOSP's files: trees into the folder of --out, or cycle counts", 0},
+    {0}};
 static const ox_option path_options[] = {
     {"to", "V", "The vertex where the path ends", 0},
     {"mosp", NULL, "The multi-objective path, with all its costs", 0},
     {0}};
 
 typedef struct {
+    const char *out;
     ox_tree_choice tree;
     ox_h5_reader reader;
+    ox_naming naming;
     ox_text_output output;
 } reading;
 
 static ox_status begin(reading *self, const ox_options *options) {
-    const char *out = ox_options_text(options, "out");
+    self->out = ox_options_text(options, "out");
     self->tree = (ox_tree_choice){.source = OX_NO_NAME,
                                   .has_objective = ox_options_text(options, "objective") != NULL,
-                                  .is_mosp = ox_options_flag(options, "mosp")};
-    OX_TRY(ox_options_name(options, "source", &self->tree.source));
+                                  .is_mosp = ox_options_flag(options, "mosp"),
+                                  .typed = &self->naming};
     OX_TRY(
         ox_options_number(options, "objective", 0, OX_MAX_OBJECTIVES - 1, &self->tree.objective));
     OX_TRY(ox_h5_open(&self->reader, options->operands[0]));
-    OX_TRY(ox_check_plain_output(out, options->operands, 1));
-    return ox_text_output_open(&self->output, out);
+    OX_TRY(ox_naming_read_kind(&self->reader, &self->naming));
+    return ox_options_name(options, "source", &self->naming, &self->tree.source);
+}
+
+static ox_status open_output(reading *self) {
+    OX_TRY(ox_check_plain_output(self->out, &self->reader.path, 1));
+    return ox_text_output_open(&self->output, self->out);
 }
 
 static ox_status finish(reading *self, ox_status status) {
     ox_h5_close(&self->reader);
+    ox_naming_free(&self->naming);
     return ox_text_output_finish(&self->output, status);
 }
 
-static ox_status export_table(ox_world *world, ox_options *options) {
+static ox_status print_for_mosp(reading *self, const char *table) {
+    int kind;
+    if (ox_choose(table, "cycles|distances|mosp", &kind) != OX_OK)
+        return OX_REFUSE("MOSP has no files for the table %s, only for distances, mosp and cycles",
+                         table);
+    if (kind == 0) {
+        OX_TRY(open_output(self));
+        return ox_export_mosp_cycles(&self->reader, self->output.file);
+    }
+    if (self->out == NULL || strcmp(self->out, "-") == 0)
+        return OX_REFUSE("MOSP's trees are several files; name their folder with --out");
+    self->tree.is_mosp = kind == 2;
+    OX_TRY(ox_export_mosp_trees(&self->reader, self->tree, self->out));
+    if (self->naming.is_one_based)
+        ox_say("MOSP's files count from 0, so the vertices are shifted by one");
+    return OX_OK;
+}
+
+static ox_status print_table(reading *self, const ox_options *options) {
     int table;
     OX_TRY(ox_choose(options->operands[1], OX_TABLE_NAMES, &table));
+    OX_TRY(begin(self, options));
+    if (ox_options_choice(options, "format") != 0)
+        return print_for_mosp(self, options->operands[1]);
+    OX_TRY(open_output(self));
+    return ox_export_table(&self->reader, table, self->tree, self->output.file);
+}
+
+static ox_status print_path(reading *self, const ox_options *options) {
+    ox_name to = 0;
+    bool reached = true;
+    OX_TRY(ox_options_require(options, "to"));
+    OX_TRY(begin(self, options));
+    OX_TRY(ox_options_name(options, "to", &self->naming, &to));
+    OX_TRY(open_output(self));
+    OX_TRY(ox_export_path(&self->reader, self->tree, to, self->output.file, &reached));
+    if (!reached)
+        ox_warn("no path leads from the source to %s", ox_naming_show(&self->naming, to).text);
+    return OX_OK;
+}
+
+static ox_status export_table(ox_world *world, ox_options *options) {
     reading self = {0};
-    ox_status status = begin(&self, options);
-    if (status == OX_OK)
-        status = ox_export_table(&self.reader, table, self.tree, self.output.file);
-    return finish(&self, status);
+    return finish(&self, print_table(&self, options));
 }
 
 static ox_status export_path(ox_world *world, ox_options *options) {
-    ox_name to = 0;
-    OX_TRY(ox_options_require(options, "to"));
-    OX_TRY(ox_options_name(options, "to", &to));
     reading self = {0};
-    bool reached = true;
-    ox_status status = begin(&self, options);
-    if (status == OX_OK)
-        status = ox_export_path(&self.reader, self.tree, to, self.output.file, &reached);
-    if (status == OX_OK && !reached)
-        ox_warn("no path leads from the source to %" PRId64, to);
-    return finish(&self, status);
+    return finish(&self, print_path(&self, options));
 }
 
 const ox_command ox_export_command = {
@@ -71,7 +108,8 @@ const ox_command ox_export_command = {
     .operands = "FILE.h5 " OX_TABLE_NAMES,
     .purpose = "Print a table of results, or a graph's edges, as CSV",
     .examples = "  oxbow export day.h5 distances --source 42 --objective 1\n"
-                "  oxbow export day.h5 cycles --out cycles.csv\n",
+                "  oxbow export day.h5 cycles --out cycles.csv\n"
+                "  oxbow export day.h5 mosp --format mosp --out trees\n",
     .least_operands = 2,
     .most_operands = 2,
     .tables = {tree_options, export_options},

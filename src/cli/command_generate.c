@@ -1,8 +1,10 @@
 // oxbow generate graph and oxbow generate updates.
 #include "cli/command.h"
-#include "cli/job.h"
+#include "cli/graph_output.h"
+#include "cli/progress.h"
 #include "generate/batches.h"
 #include "generate/graphs.h"
+#include "generate/replay.h"
 
 #define GRAPH_KINDS "road|rgg|rmat|egos"
 
@@ -11,6 +13,7 @@ static const ox_option graph_options[] = {
     {"objectives", "K", "Weights on each edge, each uniform in 1 to 100; 1 by default", 0},
     {"seed", "S", "1 by default", 0},
     {"out", "FILE", "HDF5 (.h5), or an edge list (.txt, .edges, .csv, .tsv)", 0},
+    {"to", OX_OUTPUT_CHOICES, "The format, if the name does not tell it", 0},
     {"quiet", NULL, "No progress or summary; warnings stay", 0},
     {0}};
 
@@ -23,6 +26,9 @@ static const ox_option update_options[] = {
     {"undo", NULL, "Follow each batch with its inverse, labelled 'undo'", 0},
     {"source", "V", "For safe batches; by default, the vertex with the most out-edges", 0},
     {"seed", "S", "1 by default", 0},
+    {"replay", "FILE", "Instead of all those: an edge list with a time in each line", 0},
+    {"every", "SECONDS", "For --replay: the length of a batch's interval", 0},
+    {"window", "SECONDS", "For --replay: an edge expires when its last event is this old", 0},
     {"out", "FILE", "A text file, or - for standard output", 0},
     {"quiet", NULL, "No progress; warnings stay", 0},
     {0}};
@@ -41,20 +47,59 @@ static ox_status generate_graph(ox_job *job, const ox_options *options) {
     OX_TRY(ox_options_number(options, "seed", 0, INT64_MAX, &recipe.seed));
     recipe.kind = (ox_graph_kind)kind;
     recipe.objectives = (uint32_t)objectives;
-    const char *out = ox_options_text(options, "out");
-    OX_TRY(ox_check_graph_output(out));
-    OX_TRY(ox_job_check_output(job, out, NULL, 0));
+    ox_graph_output output;
+    OX_TRY(ox_graph_output_choose(&output, job, ox_options_text(options, "out")));
 
     OX_TRY(ox_network_open(&job->network, job->world, OX_BACKEND_CPU));
     OX_TRY(ox_generate_graph(job->world, &recipe, &job->list));
     OX_TRY(ox_job_load(job, OX_PARTITION_BLOCK));
-    OX_TRY(ox_job_save(job, out));
+    OX_TRY(ox_job_save(job, &output));
     ox_job_describe(job);
     return ox_job_print(job);
 }
 
+// Refuses the options in "a|b|c", which are not for this way to make updates.
+static ox_status refuse_others(const ox_options *options, const char *others, const char *advice) {
+    for (size_t i = 0; i < options->count; i++)
+        if (ox_choose(options->settings[i].option->name, others, &(int){0}) == OX_OK)
+            return OX_REFUSE("--%s %s", options->settings[i].option->name, advice);
+    return OX_OK;
+}
+
+// Opens the input, and the output on the first rank. Collective.
+static ox_status open_both(ox_job *job, const char *in, bool for_replay, ox_text_output *output) {
+    const char *out = ox_options_text(job->options, "out");
+    if (ox_names_h5(out) || ox_has_suffix(out, ".gz"))
+        return OX_REFUSE("updates are written as plain text, which %s does not suggest; 'oxbow "
+                         "convert' turns that into HDF5",
+                         out);
+    OX_TRY(ox_job_open_on_host(job, in, for_replay));
+    OX_TRY(ox_job_check_output(job, out, NULL, 0));
+    return job->world->rank == 0 ? ox_text_output_open(output, out) : OX_OK;
+}
+
+static ox_status replay(ox_job *job, const ox_options *options, ox_text_output *output) {
+    static const uint64_t LONGEST = (uint64_t)1 << 40;
+    ox_replay_recipe recipe = {0};
+    OX_TRY(refuse_others(options, "graph|kind|changes|batches|undo|source|seed|merge",
+                         "does not go with --replay"));
+    OX_TRY(ox_options_require(options, "every"));
+    OX_TRY(ox_options_require(options, "out"));
+    OX_TRY(ox_options_number(options, "every", 1, LONGEST, &recipe.every));
+    OX_TRY(ox_options_number(options, "window", 1, LONGEST, &recipe.window));
+    OX_TRY(open_both(job, ox_options_text(options, "replay"), true, output));
+    OX_TRY(ox_job_read(job));
+    ox_say("%s is read as: %s", job->path, job->list.reading);
+    if (job->list.undirected)
+        ox_warn("the events are undirected, so run these updates with --undirected");
+    return ox_replay(job->world, &job->list, recipe, output->file);
+}
+
 static ox_status generate_updates(ox_job *job, const ox_options *options, ox_text_output *output) {
     static const char *const required[] = {"graph", "kind", "changes", "out"};
+    if (ox_options_text(options, "replay") != NULL)
+        return replay(job, options, output);
+    OX_TRY(refuse_others(options, "every|window", "needs --replay"));
     for (size_t i = 0; i < OX_COUNT_OF(required); i++)
         OX_TRY(ox_options_require(options, required[i]));
     ox_batch_recipe recipe = {.kind = (ox_batch_kind)ox_options_choice(options, "kind"),
@@ -65,15 +110,9 @@ static ox_status generate_updates(ox_job *job, const ox_options *options, ox_tex
     OX_TRY(ox_options_number(options, "changes", 0, INT32_MAX / 4, &recipe.changes));
     OX_TRY(ox_options_number(options, "batches", 1, INT64_MAX, &recipe.batches));
     OX_TRY(ox_options_number(options, "seed", 0, INT64_MAX, &recipe.seed));
-    OX_TRY(ox_options_name(options, "source", &recipe.source));
-    const char *graph = ox_options_text(options, "graph"), *out = ox_options_text(options, "out");
-    if (ox_has_suffix(out, ".h5") || ox_has_suffix(out, ".gz"))
-        return OX_REFUSE("updates are written as plain text, which %s does not suggest", out);
-    OX_TRY(ox_job_check_output(job, out, &graph, 1));
-
-    OX_TRY(ox_job_load_on_host(job, graph));
-    if (job->world->rank == 0)
-        OX_TRY(ox_text_output_open(output, out));
+    OX_TRY(open_both(job, ox_options_text(options, "graph"), false, output));
+    OX_TRY(ox_options_name(options, "source", &job->naming, &recipe.source));
+    OX_TRY(ox_job_load_on_host(job));
     return ox_generate_batches(&job->graph, &recipe, output->file);
 }
 
@@ -103,11 +142,13 @@ const ox_command ox_generate_graph_command = {
 const ox_command ox_generate_updates_command = {
     .name = "generate updates",
     .operands = "--graph FILE --kind KIND --changes N --out FILE",
-    .purpose = "Make random batches of changes for a graph",
+    .purpose = "Make random batches of changes for a graph, or replay a list of events",
     .examples =
         "  oxbow generate updates --graph roads.gr.gz --kind global --changes 10000 \\\n"
         "      --batches 10 --out roads.updates\n"
         "  oxbow generate updates --graph road-2M.h5 --kind safe --changes 50000 --source 0 \\\n"
-        "      --batches 7 --undo --out safe.updates\n",
+        "      --batches 7 --undo --out safe.updates\n"
+        "  oxbow generate updates --replay messages.txt --every 86400 --window 604800 --out "
+        "days.updates\n",
     .tables = {update_options, ox_input_options},
     .run = updates_command};

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "cli/command.h"
-#include "cli/job.h"
 #include "cli/progress.h"
+#include "cli/update_list.h"
 #include "graph/survey.h"
 #include "io/h5_read.h"
 
@@ -14,6 +14,8 @@ typedef struct {
     bool json;
     ox_h5_reader reader;
     ox_text names, value;
+    ox_label_set hub;
+    ox_batch_list updates;
 } inquiry;
 
 static void add_key(ox_text *text, const char *key) {
@@ -27,7 +29,7 @@ static void add_count(ox_text *text, const char *key, uint64_t count) {
     ox_text_add(text, "%" PRIu64, count);
 }
 
-static void describe_in_json(ox_job *job, const ox_survey *survey) {
+static void describe_in_json(ox_job *job, const ox_survey *survey, const char *hub) {
     const ox_graph *graph = &job->graph;
     ox_text *text = &job->summary;
     add_key(text, "format");
@@ -42,7 +44,13 @@ static void describe_in_json(ox_job *job, const ox_survey *survey) {
     add_count(text, "merged", graph->loaded.merged);
     add_count(text, "self_loops", graph->loaded.loops);
     add_count(text, "isolated", survey->isolated);
-    if (graph->loaded.vertices > 0) {
+    add_key(text, "names");
+    ox_text_add_json(text, job->naming.is_text ? "text" : "number");
+    if (hub != NULL) {
+        add_key(text, "hub");
+        ox_text_add_json(text, hub);
+        add_count(text, "hub_degree", survey->hub_degree);
+    } else if (graph->loaded.vertices > 0) {
         add_count(text, "lowest_name", (uint64_t)graph->loaded.lowest);
         add_count(text, "highest_name", (uint64_t)graph->loaded.highest);
         add_count(text, "hub", (uint64_t)survey->hub);
@@ -55,10 +63,15 @@ static void describe_in_json(ox_job *job, const ox_survey *survey) {
     ox_text_add(text, "]");
 }
 
-static void describe_in_words(ox_job *job, const ox_survey *survey) {
+static void describe_in_words(ox_job *job, const ox_survey *survey, const char *hub) {
     const ox_graph *graph = &job->graph;
     ox_job_describe(job);
-    if (graph->loaded.vertices > 0)
+    if (hub != NULL)
+        ox_text_add(&job->summary,
+                    "Vertices  named by text; %s without edges; '%s' has the most out-edges, %s\n",
+                    ox_show_count(survey->isolated).text, hub,
+                    ox_show_count(survey->hub_degree).text);
+    else if (graph->loaded.vertices > 0)
         ox_text_add(&job->summary,
                     "Vertices  named from %" PRId64 " to %" PRId64 "; %s without edges; %" PRId64
                     " has the most out-edges, %s\n",
@@ -106,17 +119,42 @@ static ox_status describe_notes(inquiry *self) {
     return OX_OK;
 }
 
+static ox_status describe_graph(inquiry *self, const char *path) {
+    ox_job *job = &self->job;
+    ox_survey survey;
+    OX_TRY(ox_job_open_on_host(job, path, false));
+    OX_TRY(ox_job_load_on_host(job));
+    OX_TRY(ox_graph_survey(&job->graph, &survey));
+    OX_TRY(ox_naming_fetch(job->world, &job->naming, (ox_records){(uint64_t *)&survey.hub, 1, 1}, 1,
+                           &self->hub));
+    (self->json ? describe_in_json : describe_in_words)(job, &survey,
+                                                        ox_labels_find(&self->hub, survey.hub));
+    return OX_OK;
+}
+
+static ox_status describe_updates(inquiry *self, const char *path) {
+    const ox_batch_list *list = &self->updates;
+    ox_text *text = &self->job.summary;
+    OX_TRY(ox_read_update_list(&self->job, path, &self->updates));
+    if (!self->json) {
+        ox_describe_update_list(list, path, text);
+        return OX_OK;
+    }
+    add_count(text, "batches", list->count);
+    add_count(text, "changes", list->changes.count);
+    add_count(text, "objectives", list->changes.words - OX_CHANGE_HEAD);
+    return OX_OK;
+}
+
 static ox_status inquire(inquiry *self, const char *path) {
     ox_job *job = &self->job;
     const bool is_h5 = ox_is_h5_file(path);
     if (is_h5)
         OX_TRY(ox_h5_open(&self->reader, path));
-    if (!is_h5 || ox_h5_has(&self->reader, "graph")) {
-        ox_survey survey;
-        OX_TRY(ox_job_load_on_host(job, path));
-        OX_TRY(ox_graph_survey(&job->graph, &survey));
-        (self->json ? describe_in_json : describe_in_words)(job, &survey);
-    }
+    if (is_h5 ? ox_h5_has(&self->reader, "updates") : ox_holds_updates(job->options, path))
+        OX_TRY(describe_updates(self, path));
+    else if (!is_h5 || ox_h5_has(&self->reader, "graph"))
+        OX_TRY(describe_graph(self, path));
     if (is_h5)
         OX_TRY(describe_notes(self));
     if (self->json)
@@ -132,13 +170,15 @@ static ox_status info_command(ox_world *world, ox_options *options) {
     ox_h5_close(&self.reader);
     ox_text_free(&self.names);
     ox_text_free(&self.value);
+    ox_labels_free(&self.hub);
+    ox_batch_list_free(&self.updates);
     return ox_job_finish(&self.job, status);
 }
 
 const ox_command ox_info_command = {
     .name = "info",
     .operands = "FILE",
-    .purpose = "Show how a graph is read, or the summary and origin of results",
+    .purpose = "Show how a graph or updates are read, or the summary and origin of results",
     .examples = "  oxbow info roads.gr.gz\n"
                 "  oxbow info messages.txt --columns source,target,time\n"
                 "  oxbow info day.h5 --json\n",

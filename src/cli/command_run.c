@@ -1,5 +1,6 @@
 // oxbow run: load a graph, compute, apply each batch as it arrives, and write the results.
-#include "base/memory.h"
+#include <stdlib.h>
+
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/request.h"
@@ -9,23 +10,30 @@
 #include "watch/watch.h"
 
 static const ox_option run_options[] = {
-    {"graph", "FILE", "An edge list or DIMACS file, plain or gzipped, or Oxbow's HDF5", OX_IS_PATH},
-    {"updates", "PATH", "Batches of changes, or - for standard input. Repeat it for more",
+    {"graph", "FILE",
+     "In any format of --format, packed or not. Without it, only the sources exist at first",
+     OX_IS_PATH},
+    {"updates", "PATH",
+     "Batches of changes: text, HDF5, a MOSP folder, or - for standard input. Repeat it for more",
      OX_IS_PATH | OX_REPEATS},
+    {"strict", NULL, "Refuse a change that would be ignored, or would create a vertex", 0},
     {"batch-size", "N", "Also end a batch after N changes", 0},
-    {"sssp", "V[,V..]", "Keep shortest paths from these sources, for every objective", OX_IS_LIST},
+    {"sssp", "V[,V..]", "Keep shortest paths from these sources, for every objective",
+     OX_IS_LIST | OX_HAS_NAMES},
     {"mosp", "V", "Keep multi-objective paths from this source, and its shortest paths",
      OX_IS_LIST},
     {"preferences", "P1,..",
      "For --mosp: a whole number for each objective, lower if more important", OX_IS_LIST},
     {"watch", "V[,V..]|all", "Record these vertices' distances and parents whenever they change",
-     OX_IS_LIST},
+     OX_IS_LIST | OX_HAS_NAMES},
     {"cycles", "K", "Keep the number of cycles of each length from 2 to K, at most 64", 0},
     {"out", "FILE.h5", "Write the results here", OX_IS_PATH},
     {"checkpoint", "FILE.h5", "Save the whole state here: at the end, and on SIGUSR1 or SIGTERM",
      OX_IS_PATH},
     {"checkpoint-every", "N", "Also save it after batch 0 and every Nth batch", 0},
     {"resume", NULL, "Go on from the checkpoint, if it exists", 0},
+    {"updates-are", OX_KINSHIP_CHOICES,
+     "On resuming: what an input is that begins like one that was applied", 0},
     {"stop-after", "N", "Stop after batch number N, as on SIGUSR1", 0},
     {"state-file", "FILE", "With --checkpoint: tell a job script here how the run has ended",
      OX_IS_PATH},
@@ -38,71 +46,11 @@ static const ox_option run_options[] = {
     {"quiet", NULL, "No progress or summary; warnings stay", 0},
     {0}};
 
-enum { OTHER_INPUTS = 2 }; // after the update files
-
-static ox_status list_inputs(ox_run_state *run, const ox_options *options) {
-    size_t count = 0;
-    run->inputs = (const char **)ox_allocate(options->count + OTHER_INPUTS, sizeof(const char *));
-    if (run->inputs == NULL)
-        return OX_FAILED;
-    for (const ox_setting *setting = options->settings;
-         setting < options->settings + options->count; setting++)
-        if (strcmp(setting->option->name, "updates") == 0)
-            run->inputs[count++] = setting->value;
-    run->updates.paths = run->inputs;
-    run->updates.path_count = count;
-    for (size_t i = 0; i < count && run->job.world->rank == 0; i++)
-        OX_TRY(ox_check_input(run->inputs[i]));
-    run->inputs[count] = ox_options_text(options, "graph");
-    run->inputs[count + 1] = options->study;
-    return OX_OK;
-}
-
-// Refuses two outputs in one place, which includes the draft of either.
-static ox_status check_apart(const ox_options *options) {
-    static const char *const names[] = {"out", "checkpoint", "state-file"};
-    for (size_t i = 0; i < OX_COUNT_OF(names); i++) {
-        const char *path = ox_options_text(options, names[i]);
-        ox_draft draft;
-        if (path != NULL)
-            OX_TRY(ox_draft_name(&draft, path));
-        for (size_t j = 0; j < OX_COUNT_OF(names) && path != NULL; j++) {
-            const char *other = j != i ? ox_options_text(options, names[j]) : NULL;
-            if (other != NULL &&
-                (ox_is_same_place(draft.path, other) || ox_is_same_place(draft.partial, other)))
-                return OX_REFUSE("--%s and --%s would overwrite each other; choose another name",
-                                 names[i], names[j]);
-        }
-    }
-    return OX_OK;
-}
-
-// Finds a missing input or an unwritable output before the work starts. Collective.
-static ox_status check_files(ox_run_state *run, const ox_options *options) {
-    const char *out = ox_options_text(options, "out"),
-               *state = ox_options_text(options, "state-file");
-    const char *checkpoint = ox_options_text(options, "checkpoint");
-    OX_TRY(list_inputs(run, options));
-    const size_t count = run->updates.path_count + OTHER_INPUTS;
-    if (out != NULL && ox_names_text(out))
-        return OX_REFUSE(
-            "results are HDF5, which %s does not suggest; 'oxbow export' turns them into CSV", out);
-    OX_TRY(check_apart(options));
-    OX_TRY(ox_checkpoint_open(&run->checkpoint, &run->job, run->inputs, count));
-    if (!run->checkpoint.is_resumed && count == OTHER_INPUTS && run->inputs[0] == NULL)
-        return OX_REFUSE("there is nothing to run: give --graph, --updates or a study file; --help "
-                         "shows examples");
-    if (out == NULL && checkpoint == NULL && ox_options_text(options, "watch") != NULL)
-        ox_warn("the rows of --watch are kept only with --out");
-    OX_TRY(ox_job_check_output(&run->job, out, run->inputs, count));
-    return ox_job_check_output(&run->job, checkpoint != NULL ? state : NULL, run->inputs, count);
-}
-
 // For the first rank: finds where each file goes on.
 static ox_status match_updates(ox_run_state *run) {
     ox_text remarks = {0};
-    const ox_status status = ox_ledger_match(&run->checkpoint.ledger, run->updates.paths,
-                                             run->updates.path_count, &remarks);
+    run->checkpoint.ledger.kinship = (ox_kinship)ox_options_choice(run->job.options, "updates-are");
+    const ox_status status = ox_ledger_match(&run->checkpoint.ledger, &run->files, &remarks);
     OX_EACH_STRING (remark, &remarks)
         ox_warn("%s", remark);
     ox_text_free(&remarks);
@@ -119,18 +67,17 @@ static ox_status prepare(ox_run_state *run, ox_options *options) {
     ox_progress_start(world, ox_options_flag(options, "quiet"));
     run->verifies = ox_options_flag(options, "verify");
     double timeout = 0;
-    OX_TRY(ox_request_read(&run->request, options));
+
     OX_TRY(ox_options_number(options, "batch-size", 1, INT32_MAX, &run->updates.batch_size));
     OX_TRY(ox_options_number(options, "stop-after", 0, INT64_MAX, &run->last_batch));
     OX_TRY(ox_options_seconds(options, "timeout", &timeout));
     if (timeout > 0)
         OX_TRY(ox_watchdog_start(world, timeout));
-    OX_TRY(check_files(run, options));
+    OX_TRY(ox_run_open_inputs(run));
+    OX_TRY(ox_request_read(&run->request, options, &run->job.naming));
     OX_TRY(
         ox_checkpoint_check(&run->checkpoint, &run->job, &run->request, run->updates.batch_size));
-    if (world->rank == 0)
-        OX_TRY(match_updates(run));
-    return ox_run_tell_state(run, "running");
+    return world->rank == 0 ? match_updates(run) : OX_OK;
 }
 
 static ox_status open_network(ox_job *job) {
@@ -147,30 +94,9 @@ static ox_status open_network(ox_job *job) {
     return OX_OK;
 }
 
-static ox_status load(ox_run_state *run) {
-    ox_job *job = &run->job;
-    const ox_request *request = &run->request;
-    OX_TRY(ox_job_read(job, ox_options_text(job->options, "graph"), request->source_count > 0));
-    if (job->path == NULL)
-        job->list.changes.words += (uint32_t)request->preference_count;
-    for (size_t i = 0; i < request->source_count && job->path == NULL; i++)
-        OX_TRY(ox_changes_declare(&job->list.changes, request->sources[i], 1, job->world->rank,
-                                  job->world->ranks));
-    OX_TRY(ox_job_load(job, (ox_partition_choice)ox_options_choice(job->options, "partition")));
-    const ox_load_report *loaded = &job->graph.loaded;
-    ox_say("computing on %s vertices and %s edges", ox_show_count(loaded->vertices).text,
-           ox_show_count(loaded->edges).text);
-    return ox_checkpoint_note_origin(&run->checkpoint, job);
-}
-
 // For the first rank: reading the updates, and showing progress.
 static ox_status start_threads(ox_run_state *run) {
     const ox_graph *graph = &run->job.graph;
-    run->updates.objectives = graph->objectives;
-    run->updates.weighted = graph->weighted;
-    run->updates.for_paths = run->request.source_count > 0;
-    run->updates.ledger = &run->checkpoint.ledger;
-    run->updates.may_grow = run->checkpoint.path != NULL;
     OX_TRY(ox_prefetch_start(&run->prefetch, run->updates, graph->device));
     return ox_monitor_start(&run->monitor, graph->device->meter);
 }
@@ -191,7 +117,8 @@ static ox_status execute(ox_run_state *run, ox_options *options) {
     OX_TRY(open_network(job));
     const bool resumes = run->checkpoint.is_resumed;
     OX_TRY(resumes ? ox_checkpoint_resume(&run->checkpoint, job, &run->request, &run->engine)
-                   : load(run));
+                   : ox_run_load(run));
+    OX_TRY(ox_run_suit_updates(run));
     if (job->world->rank == 0)
         OX_TRY(start_threads(run));
     if (!resumes)
@@ -214,6 +141,7 @@ static ox_status run_command(ox_world *world, ox_options *options) {
     ox_engine_close(&run.engine);
     ox_checkpoint_close(&run.checkpoint);
     ox_request_free(&run.request);
+    ox_update_files_free(&run.files);
     free((void *)run.inputs);
     return ox_job_finish(&run.job, status);
 }

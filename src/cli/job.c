@@ -1,21 +1,24 @@
 #include "cli/job.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
 #include "base/clock.h"
+#include "base/memory.h"
 #include "cli/progress.h"
-#include "graph/save.h"
-#include "graph/survey.h"
 #include "io/h5_read.h"
 
 const ox_option ox_input_options[] = {
     {"undirected", NULL, "Every edge and every change applies in both directions", 0},
-    {"directed", NULL, "Changes are one-way, even in a graph saved as undirected", 0},
-    {"format", "auto|edges|dimacs|hdf5", "The graph's format; by default, told from its content",
+    {"directed", NULL, "Changes are one-way, even in a graph whose file says that it is undirected",
      0},
-    {"columns", "LIST", "Each column's role: source, target, weight, time or skip", OX_IS_LIST},
-    {"skip-lines", "N", "Pass over the graph's first N lines, such as a header", 0},
+    {"format", OX_FORMAT_CHOICES,
+     "The graph's format; by default, told from its content and its name", 0},
+    {"columns", "LIST",
+     "Each column's role (source, target, weight, time, skip), or role=NAME of the header",
+     OX_IS_LIST},
+    {"weights", "FILE", "Add the weights of a second file with the same edges", OX_IS_PATH},
+    {"header", OX_HEADER_CHOICES, "Whether an edge list's first row names its columns", 0},
+    {"skip-lines", "N", "Pass over the graph's first N lines", 0},
+    {"names", OX_NAMES_CHOICES, "Whether vertices are whole numbers or text labels", 0},
+    {"merge", OX_MERGE_CHOICES, "What repeated edges leave of each weight; min by default", 0},
     {0}};
 
 ox_status ox_job_finish(ox_job *job, ox_status status) {
@@ -23,6 +26,8 @@ ox_status ox_job_finish(ox_job *job, ox_status status) {
     status = ox_world_agree(job->world, status);
     ox_edge_list_free(&job->list);
     ox_graph_free(&job->graph);
+    ox_naming_free(&job->naming);
+    free(job->file);
     ox_division_free(&job->to_store, &job->network.device);
     ox_network_close(&job->network);
     ox_text_free(&job->inputs);
@@ -37,11 +42,18 @@ ox_status ox_check_plain_output(const char *path, const char *const *inputs, siz
                : OX_OK;
 }
 
+ox_status ox_job_spare_graph(const ox_job *job, const char *path) {
+    const char *paths[OX_MOST_GRAPH_FILES];
+    return job->file != NULL ? ox_check_output(path, paths, ox_graph_file_list(job->file, paths))
+                             : OX_OK;
+}
+
 ox_status ox_job_check_output(const ox_job *job, const char *path, const char *const *inputs,
                               size_t input_count) {
-    return ox_world_agree(job->world, job->world->rank == 0
-                                          ? ox_check_plain_output(path, inputs, input_count)
-                                          : OX_OK);
+    ox_status status = job->world->rank == 0 ? ox_job_spare_graph(job, path) : OX_OK;
+    if (job->world->rank == 0 && status == OX_OK)
+        status = ox_check_plain_output(path, inputs, input_count);
+    return ox_world_agree(job->world, status);
 }
 
 // The command line overrides a study file here too.
@@ -59,53 +71,89 @@ static ox_status read_direction(const ox_options *options, ox_input *input) {
 
 ox_status ox_read_input_options(const ox_options *options, ox_input *input) {
     *input = (ox_input){.format = (ox_format)ox_options_choice(options, "format"),
-                        .columns = ox_options_text(options, "columns")};
+                        .columns = ox_options_text(options, "columns"),
+                        .weights = ox_options_text(options, "weights"),
+                        .header = (ox_header_choice)ox_options_choice(options, "header"),
+                        .names = (ox_names_choice)ox_options_choice(options, "names"),
+                        .merge = (ox_merge)ox_options_choice(options, "merge")};
     OX_TRY(read_direction(options, input));
     return ox_options_number(options, "skip-lines", 0, INT64_MAX, &input->skip_lines);
 }
 
-ox_status ox_job_read(ox_job *job, const char *path, bool for_paths) {
+ox_status ox_job_open(ox_job *job, const ox_input *input) {
     const double start = ox_now();
+    OX_NEW(job->file, 1);
+    OX_TRY(ox_graph_file_open(job->file, input, job->world->ranks));
+    job->path = input->path;
+    job->naming.is_text = job->file->is_text;
+    job->load_seconds += ox_now() - start;
+    return OX_OK;
+}
+
+ox_status ox_job_open_on_host(ox_job *job, const char *path, bool for_replay) {
     ox_input input;
     OX_TRY(ox_read_input_options(job->options, &input));
-    input.for_paths = for_paths;
-    input.path = job->path = path;
-    if (path == NULL) {
-        job->list = (ox_edge_list){.changes.words = OX_CHANGE_HEAD, .undirected = input.undirected};
-        return OX_OK;
-    }
-    ox_say("reading %s", path);
-    OX_TRY(ox_read_graph(job->world, &input, &job->list));
+    input.path = path;
+    input.for_replay = for_replay;
+    OX_TRY(ox_job_open(job, &input));
+    if (job->file->layout.doubt[0] != '\0')
+        ox_warn("%s: %s", path, job->file->layout.doubt);
+    return OX_OK;
+}
+
+ox_status ox_job_describe_inputs(const ox_job *job, ox_text *lines) {
+    const char *paths[OX_MOST_GRAPH_FILES];
+    const size_t count = ox_graph_file_list(job->file, paths);
+    for (size_t i = 0; i < count; i++)
+        OX_TRY(ox_describe_input(paths[i], lines));
+    return OX_OK;
+}
+
+ox_status ox_job_read(ox_job *job) {
+    const double start = ox_now();
+    ox_say("reading %s", job->path);
+    if (job->file->layout.remark[0] != '\0')
+        ox_warn("%s: %s", job->path, job->file->layout.remark);
+    OX_TRY(ox_graph_file_read(job->world, job->file, &job->list));
     if (job->world->rank == 0)
-        OX_TRY(ox_describe_input(path, &job->inputs));
+        OX_TRY(ox_job_describe_inputs(job, &job->inputs));
     job->load_seconds += ox_now() - start;
+    return OX_OK;
+}
+
+ox_status ox_job_build(ox_job *job, ox_partition_choice partition) {
+    ox_naming *found = &job->list.naming;
+    job->naming.is_one_based = found->is_one_based;
+    ox_labels_free(&job->naming.labels);
+    job->naming.labels = found->labels;
+    found->labels = (ox_label_set){0};
+    OX_TRY(ox_graph_load(&job->graph, &job->network, &job->list, partition));
+    job->graph.naming = &job->naming;
     return OX_OK;
 }
 
 ox_status ox_job_load(ox_job *job, ox_partition_choice partition) {
     const double start = ox_now();
-    OX_TRY(ox_graph_load(&job->graph, &job->network, &job->list, partition));
+    OX_TRY(ox_job_build(job, partition));
     ox_edge_list_free(&job->list);
     job->load_seconds += ox_now() - start;
     if (job->graph.division.stored_was_unfit)
         ox_warn("the partition in %s has too few parts for %d ranks, so another was made",
                 job->path, job->world->ranks);
     if (job->graph.loaded.blended)
-        ox_warn("%s repeats edges, and keeping the least of each weight made combinations that no "
-                "one line has",
+        ox_warn("%s repeats edges, and merging each weight by itself made combinations that no one "
+                "line has",
                 job->path);
     return OX_OK;
 }
 
-ox_status ox_job_read_on_host(ox_job *job, const char *path) {
-    OX_TRY(ox_job_read(job, path, false));
-    if (job->list.doubt[0] != '\0')
-        ox_warn("%s: %s", path, job->list.doubt);
+ox_status ox_job_read_on_host(ox_job *job) {
+    OX_TRY(ox_job_read(job));
     return ox_network_open(&job->network, job->world, OX_BACKEND_CPU);
 }
 
-ox_status ox_job_load_on_host(ox_job *job, const char *path) {
-    OX_TRY(ox_job_read_on_host(job, path));
+ox_status ox_job_load_on_host(ox_job *job) {
+    OX_TRY(ox_job_read_on_host(job));
     return ox_job_load(job, OX_PARTITION_BLOCK);
 }
 
@@ -125,7 +173,9 @@ void ox_job_describe(ox_job *job) {
     ox_text_add(summary, "%-10s%s vertices, %s directed edges%s, ",
                 job->path != NULL ? "" : "Graph", ox_show_count(loaded->vertices).text,
                 ox_show_count(loaded->edges).text,
-                graph->undirected ? " (undirected: both ways)" : "");
+                graph->undirected          ? " (undirected: both ways)"
+                : job->list.was_undirected ? " (both ways, but changes are one-way)"
+                                           : "");
     if (graph->weighted)
         ox_text_add(summary, "%u weight%s each\n", graph->objectives,
                     graph->objectives > 1 ? "s" : "");
@@ -177,53 +227,5 @@ ox_status ox_job_sign(const ox_job *job, ox_h5 *file) {
     ox_text text = {0};
     const ox_status status = sign(job, file, &text);
     ox_text_free(&text);
-    return status;
-}
-
-static bool has_one_of(const char *path, const char *const *suffixes) {
-    for (; *suffixes != NULL; suffixes++)
-        if (ox_has_suffix(path, *suffixes))
-            return true;
-    return false;
-}
-
-static const char *const h5_suffixes[] = {".h5", ".hdf5", NULL};
-
-bool ox_names_text(const char *path) {
-    static const char *const suffixes[] = {".txt", ".edges", ".csv", ".tsv", NULL};
-    return has_one_of(path, suffixes);
-}
-
-ox_status ox_check_graph_output(const char *path) {
-    if (has_one_of(path, h5_suffixes) || ox_names_text(path))
-        return OX_OK;
-    return OX_REFUSE("cannot tell what format %s should have: end it in .h5 for HDF5, or in .txt, "
-                     ".edges, .csv or .tsv for an edge list",
-                     path);
-}
-
-static ox_status save_h5(ox_job *job, const char *path, ox_h5 *file) {
-    OX_TRY(ox_h5_create(file, job->world, path, "graph"));
-    OX_TRY(ox_job_sign(job, file));
-    return ox_graph_write_h5(&job->graph, &job->to_store, file);
-}
-
-ox_status ox_job_save(ox_job *job, const char *path) {
-    ox_say("writing %s", path);
-    if (has_one_of(path, h5_suffixes)) {
-        ox_h5 file;
-        return ox_h5_finish(&file, save_h5(job, path, &file));
-    }
-    ox_survey survey;
-    OX_TRY(ox_graph_survey(&job->graph, &survey));
-    if (survey.isolated > 0)
-        ox_warn("an edge list leaves out the vertices that have no edges: %s here. HDF5 keeps them",
-                ox_show_count(survey.isolated).text);
-    if (job->graph.undirected)
-        ox_warn(
-            "an edge list does not record that the graph is undirected; read it with --undirected");
-    const char separator = (char)(ox_has_suffix(path, ".csv")   ? ','
-                                  : ox_has_suffix(path, ".tsv") ? '\t'
-                                                                : ' ');
-    return ox_graph_write_text(&job->graph, path, separator);
+    return status == OX_OK ? ox_naming_write(&job->naming, file) : status;
 }

@@ -15,6 +15,8 @@ typedef struct {
     ox_world *world;
     const ox_options *options;
     ox_network network;
+    ox_graph_file *file; // NULL until one is opened
+    ox_naming naming;
     ox_edge_list list; // freed once the graph is resident
     ox_graph graph;
     ox_division to_store; // zeroed, or saved with the graph
@@ -28,18 +30,28 @@ typedef struct {
 ox_status ox_job_finish(ox_job *job, ox_status status);
 
 // Refuses an output that cannot be written, is an input or is a checkpoint, before any work is
-// done. The second is collective.
+// done. The second knows the files of the graph that is open, and is collective.
 ox_status ox_check_plain_output(const char *path, const char *const *inputs, size_t input_count);
 ox_status ox_job_check_output(const ox_job *job, const char *path, const char *const *inputs,
                               size_t input_count);
+// Refuses only a path that is one of the open graph's files.
+ox_status ox_job_spare_graph(const ox_job *job, const char *path);
 
-// Reads job->list from a file, by the input options. Collective.
-ox_status ox_job_read(ox_job *job, const char *path, bool for_paths);
-// Makes job->list resident on the network, which must be open. Collective.
+// Reads the head of a graph's file, which tells job->naming's kind. `input` has the path.
+ox_status ox_job_open(ox_job *job, const ox_input *input);
+// The same by the input options, for a command that does not compute.
+ox_status ox_job_open_on_host(ox_job *job, const char *path, bool for_replay);
+// Appends the digests of the open graph's files.
+ox_status ox_job_describe_inputs(const ox_job *job, ox_text *lines);
+// Reads job->list from those. Collective.
+ox_status ox_job_read(ox_job *job);
+// Makes job->list resident on the network, which must be open. The first keeps the list.
+// Collective.
+ox_status ox_job_build(ox_job *job, ox_partition_choice partition);
 ox_status ox_job_load(ox_job *job, ox_partition_choice partition);
 // Reads, and opens the network on the CPU backend. The second loads too, in blocks. Collective.
-ox_status ox_job_read_on_host(ox_job *job, const char *path);
-ox_status ox_job_load_on_host(ox_job *job, const char *path);
+ox_status ox_job_read_on_host(ox_job *job);
+ox_status ox_job_load_on_host(ox_job *job);
 
 // Appends the summary's lines about the graph as it was loaded.
 void ox_job_describe(ox_job *job);
@@ -49,14 +61,7 @@ ox_status ox_job_print(const ox_job *job);
 // Appends the backend, the transport and each kind of device. Collective.
 ox_status ox_job_describe_devices(const ox_job *job, ox_text *text);
 
-// Records in a file what made it. Collective.
+// Records in a file what made it, and how its vertices are named. Collective.
 ox_status ox_job_sign(const ox_job *job, ox_h5 *file);
-
-// Whether a file of this name is expected to be text.
-bool ox_names_text(const char *path);
-// Refuses an output whose name asks for a format that cannot be written.
-ox_status ox_check_graph_output(const char *path);
-// Writes the graph, which the CPU backend holds, in the format that the name asks for. Collective.
-ox_status ox_job_save(ox_job *job, const char *path);
 
 #endif

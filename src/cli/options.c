@@ -168,11 +168,12 @@ ox_status ox_options_number(const ox_options *options, const char *name, uint64_
     return OX_OK;
 }
 
-ox_status ox_options_name(const ox_options *options, const char *name, ox_name *vertex) {
+ox_status ox_options_name(const ox_options *options, const char *name, ox_naming *naming,
+                          ox_name *vertex) {
     const ox_setting *setting = ox_options_setting(options, name);
-    if (setting != NULL && ox_parse_name(ox_trim(ox_span_of(setting->value)), vertex) != OX_OK)
-        return ox_options_blame(options, setting);
-    return OX_OK;
+    const ox_status status =
+        setting != NULL ? ox_naming_parse(naming, ox_span_of(setting->value), vertex) : OX_OK;
+    return status == OX_BAD_INPUT ? ox_options_blame(options, setting) : status;
 }
 
 ox_status ox_options_seconds(const ox_options *options, const char *name, double *seconds) {

@@ -2,9 +2,9 @@
 #ifndef OX_CLI_OPTIONS_H
 #define OX_CLI_OPTIONS_H
 
-#include "base/text.h"
+#include "io/naming.h"
 
-enum { OX_REPEATS = 1, OX_IS_PATH = 2, OX_IS_LIST = 4 };
+enum { OX_REPEATS = 1, OX_IS_PATH = 2, OX_IS_LIST = 4, OX_HAS_NAMES = 8 };
 
 // A table of these ends with a NULL name.
 typedef struct {
@@ -56,7 +56,8 @@ ox_status ox_options_require(const ox_options *options, const char *name);
 // These leave their result as it is if the option is not set.
 ox_status ox_options_number(const ox_options *options, const char *name, uint64_t least,
                             uint64_t most, uint64_t *number);
-ox_status ox_options_name(const ox_options *options, const char *name, ox_name *vertex);
+ox_status ox_options_name(const ox_options *options, const char *name, ox_naming *naming,
+                          ox_name *vertex);
 ox_status ox_options_seconds(const ox_options *options, const char *name, double *seconds);
 ox_status ox_options_size(const ox_options *options, const char *name, uint64_t *bytes);
 

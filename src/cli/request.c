@@ -1,24 +1,45 @@
 #include "cli/request.h"
 
-#include <inttypes.h>
-
 #include "base/memory.h"
 #include "io/fields.h"
 #include "mosp/mosp.h"
 
 static const uint64_t DEFAULT_BUDGET = (uint64_t)2 << 30;
 
-// The whole numbers between an option's commas, with room for one more. The caller frees them.
-static ox_status read_list(const ox_options *options, const char *name, ox_name **list,
-                           size_t *count) {
+// Takes the next item off a list between commas, which quotes may hold. `*at` is NULL after the
+// last.
+static ox_span next_item(const char **at) {
+    const char *begin = *at + strspn(*at, " \t"), *end = begin;
+    while (*end == '"') {
+        end = strchrnul(end + 1, '"');
+        end += *end != '\0';
+    }
+    end = strchrnul(end, ',');
+    *at = *end == ',' ? end + 1 : NULL;
+    return ox_trim((ox_span){begin, end});
+}
+
+bool ox_request_has_labels(const ox_options *options) {
+    static const char *const names[] = {"sssp", "mosp"};
+    for (size_t i = 0; i < OX_COUNT_OF(names); i++) {
+        for (const char *at = ox_options_text(options, names[i]); at != NULL;) {
+            const ox_span item = next_item(&at);
+            if (strspn(item.begin, "0123456789+-.\"") < ox_span_length(item))
+                return true;
+        }
+    }
+    return false;
+}
+
+// The names between an option's commas, with room for one more. The caller frees them.
+static ox_status read_list(const ox_options *options, const char *name, ox_naming *naming,
+                           ox_name **list, size_t *count) {
     const ox_setting *setting = ox_options_setting(options, name);
     const char *at = setting != NULL ? setting->value : NULL;
     OX_NEW(*list, at != NULL ? strlen(at) + 1 : 1);
     for (*count = 0; at != NULL; ++*count) {
-        const char *end = strchrnul(at, ',');
-        if (ox_parse_name(ox_trim((ox_span){at, end}), &(*list)[*count]) != OX_OK)
-            return ox_options_blame(options, setting);
-        at = *end == ',' ? end + 1 : NULL;
+        const ox_status status = ox_naming_parse(naming, next_item(&at), &(*list)[*count]);
+        OX_TRY(status == OX_BAD_INPUT ? ox_options_blame(options, setting) : status);
     }
     return OX_OK;
 }
@@ -35,19 +56,19 @@ static size_t place_among(const ox_name *names, size_t count, ox_name name) {
 }
 
 // The source of multi-objective paths is a source of shortest paths too.
-static ox_status read_sources(ox_request *request, const ox_options *options) {
+static ox_status read_sources(ox_request *request, const ox_options *options, ox_naming *naming) {
     ox_name *sources = NULL, mosp = OX_NO_NAME;
     size_t *count = &request->source_count;
-    const ox_status status = read_list(options, "sssp", &sources, count);
+    const ox_status status = read_list(options, "sssp", naming, &sources, count);
     request->sources = sources;
     OX_TRY(status);
     for (size_t i = 0; i < *count; i++) {
         if (place_among(sources, i, sources[i]) < i) {
-            ox_set_message("source %" PRId64 " is listed twice", sources[i]);
+            ox_set_message("source %s is listed twice", ox_naming_show(naming, sources[i]).text);
             return blame(options, "sssp");
         }
     }
-    OX_TRY(ox_options_name(options, "mosp", &mosp));
+    OX_TRY(ox_options_name(options, "mosp", naming, &mosp));
     request->wants_mosp = mosp != OX_NO_NAME;
     request->mosp_source = place_among(sources, *count, mosp);
     if (request->wants_mosp && request->mosp_source == *count)
@@ -72,7 +93,7 @@ static ox_status take_preferences(ox_request *request, const ox_name *numbers, s
 static ox_status read_preferences(ox_request *request, const ox_options *options) {
     ox_name *numbers = NULL;
     size_t count = 0;
-    ox_status status = read_list(options, "preferences", &numbers, &count);
+    ox_status status = read_list(options, "preferences", &(ox_naming){0}, &numbers, &count);
     if (status == OX_BAD_INPUT) {
         ox_set_message("'%s' is not a list of whole numbers from 1",
                        ox_options_text(options, "preferences"));
@@ -84,18 +105,19 @@ static ox_status read_preferences(ox_request *request, const ox_options *options
     return status;
 }
 
-static ox_status read_watched(ox_request *request, const ox_options *options) {
+static ox_status read_watched(ox_request *request, const ox_options *options, ox_naming *naming) {
     const char *text = ox_options_text(options, "watch");
     if (text != NULL && request->source_count == 0) {
         ox_set_message("there are no paths to watch without --sssp or --mosp");
         return blame(options, "watch");
     }
-    request->watches_all = text != NULL && ox_span_is(ox_span_of(text), "all");
+    request->watches_all = text != NULL && ox_spans_match(ox_span_of(text), ox_span_of("all")) &&
+                           (!naming->is_text || strcmp(text, "all") == 0);
     if (request->watches_all)
         return OX_OK;
     ox_name *names = NULL;
     size_t count = 0;
-    const ox_status status = read_list(options, "watch", &names, &count);
+    const ox_status status = read_list(options, "watch", naming, &names, &count);
     request->watched = names;
     OX_TRY(status);
     qsort(names, count, sizeof *names, ox_by_word);
@@ -105,16 +127,16 @@ static ox_status read_watched(ox_request *request, const ox_options *options) {
     return OX_OK;
 }
 
-ox_status ox_request_read(ox_request *request, const ox_options *options) {
+ox_status ox_request_read(ox_request *request, const ox_options *options, ox_naming *naming) {
     uint64_t longest = 0;
     *request = (ox_request){.strategy = (ox_strategy)ox_options_choice(options, "strategy"),
                             .memory_budget = DEFAULT_BUDGET};
     OX_TRY(ox_options_number(options, "cycles", 2, OX_MAX_CYCLE_LENGTH, &longest));
     request->longest_cycle = (uint32_t)longest;
     OX_TRY(ox_options_size(options, "memory-budget", &request->memory_budget));
-    OX_TRY(read_sources(request, options));
+    OX_TRY(read_sources(request, options, naming));
     OX_TRY(read_preferences(request, options));
-    return read_watched(request, options);
+    return read_watched(request, options, naming);
 }
 
 void ox_request_free(ox_request *request) {

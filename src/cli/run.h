@@ -1,10 +1,10 @@
-// The state of `oxbow run`, which command_run.c, run_batches.c and run_output.c share.
+// The state of `oxbow run`, which command_run.c and the run_*.c share.
 #ifndef OX_CLI_RUN_H
 #define OX_CLI_RUN_H
 
 #include "cli/checkpoint.h"
 #include "cli/monitor.h"
-#include "io/prefetch.h"
+#include "io/updates/prefetch.h"
 
 // What comes after a batch. Of the ranks' findings, the last in this list prevails.
 typedef enum {
@@ -19,7 +19,10 @@ typedef enum {
 typedef struct {
     ox_job job;
     ox_request request;
-    const char **inputs; // the update files, then the graph and the study file
+    ox_update_files files;
+    const char **inputs; // those, then the graph, its weights and the study file
+    size_t input_count;
+
     ox_updates updates;
     ox_prefetch prefetch;
     ox_engine engine;
@@ -32,6 +35,14 @@ typedef struct {
     ox_status bad_updates;
     char bad_message[OX_MESSAGE_BYTES];
 } ox_run_state;
+
+// Lists the inputs, and refuses one that is missing or an output that cannot be written. Then finds
+// out how the vertices are named. Collective.
+ox_status ox_run_open_inputs(ox_run_state *run);
+// Loads the graph of batch 0, which may have nothing but the sources. Collective.
+ox_status ox_run_load(ox_run_state *run);
+// Once there is a graph: tells the reader of the updates what it asks of them.
+ox_status ox_run_suit_updates(ox_run_state *run);
 
 // Applies the updates until they end, cannot be read, or are to be left. Collective.
 ox_status ox_run_batches(ox_run_state *run);

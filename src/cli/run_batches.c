@@ -2,15 +2,17 @@
 // for input, all ranks keep meeting, so that they notice a signal and none seems to have stalled.
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "cli/progress.h"
 #include "cli/run.h"
 #include "cli/signals.h"
+#include "graph/strict.h"
 
 static const double POLL_SECONDS = 0.1;
 
 static bool reads_a_pipe(const ox_updates *updates) {
-    for (size_t i = 0; i < updates->path_count; i++)
-        if (!ox_is_regular_file(updates->paths[i]))
+    for (size_t i = 0; i < updates->file_count; i++)
+        if (ox_is_pipe(updates->files[i].path))
             return true;
     return false;
 }
@@ -61,10 +63,63 @@ static ox_status meet(ox_engine *engine, double progress, ox_next *next) {
     return OX_OK;
 }
 
+static ox_excerpt show_end(const ox_change_lines *lines, uint64_t change, uint64_t end) {
+    const ox_name name = ox_change_end(ox_changes_at(&lines->changes, change), end);
+    const char *label = ox_labels_find(&lines->inserted, name);
+    label = label != NULL ? label : ox_labels_find(&lines->others, name);
+    return ox_excerpt_of(ox_span_of(label != NULL ? label : ox_show_whole((uint64_t)name).text));
+}
+
+static void explain_lapse(const ox_parsed_batch *batch, ox_lapse lapse) {
+    const ox_excerpt source = show_end(&batch->lines, lapse.change, 0),
+                     target = show_end(&batch->lines, lapse.change, 1);
+    const ox_update_place place = batch->places[lapse.change];
+    if (lapse.kind == OX_SELF_LOOP)
+        ox_set_message("the edge from %s to itself is a self-loop", source.text);
+    else if (lapse.kind == OX_MISSING_EDGE)
+        ox_set_message("there is no edge from %s to %s", source.text, target.text);
+    else
+        ox_set_message("%s is a new vertex",
+                       lapse.kind == OX_NEW_SOURCE ? source.text : target.text);
+    ox_set_message("%s:%" PRIu64 ": %s, which --strict refuses", ox_shown_path(place.path),
+                   place.line, ox_message());
+}
+
+// Takes the batch's new labels, or ends the run before a batch that only the graph shows to be bad.
+// Collective.
+static ox_status admit(ox_run_state *run, const ox_parsed_batch *batch) {
+    ox_job *job = &run->job;
+    ox_lapse lapse = {OX_NO_LAPSE, 0};
+    bool collides = false;
+    if (run->updates.keeps_places)
+        OX_TRY(ox_find_lapse(&job->graph, &batch->lines.changes, &lapse));
+    if (lapse.kind == OX_NO_LAPSE && job->naming.is_text)
+        OX_TRY(ox_naming_admit(job->world, &job->naming, &batch->lines.inserted,
+                               &batch->lines.others, &collides));
+    if (lapse.kind == OX_NO_LAPSE && !collides)
+        return OX_OK;
+    run->end = OX_NEXT_UNREADABLE;
+    if (job->world->rank != 0)
+        return OX_OK;
+    if (lapse.kind != OX_NO_LAPSE)
+        explain_lapse(batch, lapse);
+    run->bad_updates = OX_BAD_INPUT;
+    snprintf(run->bad_message, sizeof run->bad_message, "%s", ox_message());
+    return OX_OK;
+}
+
 static ox_status apply(ox_run_state *run, const ox_parsed_batch *batch) {
-    const ox_lines lines = {batch->changes.records, batch->changes.count,
+    const double start = ox_now();
+    OX_TRY(admit(run, batch));
+    if (run->end != OX_NEXT_BATCH)
+        return OX_OK;
+    const double admitting = ox_now() - start;
+    const ox_lines lines = {batch->lines.changes.records, batch->lines.changes.count,
                             OX_CHANGE_HEAD + run->job.graph.objectives, false};
     OX_TRY(ox_engine_apply(&run->engine, lines, ox_text_string(&batch->label)));
+    ox_batch_row *row = &run->engine.rows[run->engine.row_count - 1];
+    row->seconds += admitting;
+    row->stage_seconds[OX_STAGE_PREPARE] += admitting;
     ox_ledger_advance(&run->checkpoint.ledger, batch->advances, batch->advance_count, true);
     return run->verifies ? ox_engine_verify(&run->engine) : OX_OK;
 }
@@ -75,16 +130,16 @@ ox_status ox_run_batches(ox_run_state *run) {
         const ox_parsed_batch *batch;
         OX_TRY(find_next(run, &batch, &run->end));
         OX_TRY(meet(&run->engine, progress, &run->end));
-        if (run->end == OX_NEXT_UNREADABLE || run->end == OX_NEXT_NOTHING)
-            checkpoint->has_read_on = ox_ledger_advance(&checkpoint->ledger, batch->advances,
-                                                        batch->advance_count, false);
-        if (run->end > OX_NEXT_BATCH)
-            return OX_OK;
-        if (ox_checkpoint_is_due(checkpoint, run->engine.row_count))
+        if (run->end <= OX_NEXT_BATCH && ox_checkpoint_is_due(checkpoint, run->engine.row_count))
             OX_TRY(ox_run_save(run));
         if (run->end == OX_NEXT_BATCH) {
             OX_TRY(apply(run, batch));
             progress = batch->progress;
         }
+        if (run->end == OX_NEXT_UNREADABLE || run->end == OX_NEXT_NOTHING)
+            checkpoint->has_read_on = ox_ledger_advance(&checkpoint->ledger, batch->advances,
+                                                        batch->advances_before, false);
+        if (run->end > OX_NEXT_BATCH)
+            return OX_OK;
     }
 }

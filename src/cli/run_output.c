@@ -36,6 +36,11 @@ static ox_status summarise(ox_run_state *run) {
     ox_text_add(summary, "\n");
     if (job->world->ranks > 1)
         OX_TRY(ox_ranks_describe(&job->graph, summary));
+    if (run->files.has_folders)
+        ox_text_add(summary, "Folders   MOSP's changes are one-way%s\n",
+                    job->naming.is_one_based
+                        ? ", and their vertices are shifted by one: the graph counts from 1"
+                        : "");
     OX_TRY(ox_results_describe(&run->engine, summary));
     describe_times(run, summary);
     if (causes[run->end] != NULL)
@@ -129,6 +134,12 @@ static ox_status explain_end(const ox_run_state *run, const char *out) {
                    run->end == OX_NEXT_SIGNALLED ? "on a signal" : "by --stop-after");
     if (checkpoint->path != NULL)
         ox_set_message("%s; --resume goes on from %s", ox_message(), checkpoint->path);
+    const ox_ledger_entry *pipe = ox_ledger_open_pipe(&checkpoint->ledger);
+    if (checkpoint->path != NULL && pipe != NULL)
+        ox_set_message("%s. %s was applied up to its line %s; send it again, from its start or "
+                       "from the next line",
+                       ox_message(), ox_shown_path(pipe->path),
+                       ox_show_count(pipe->mark.lines).text);
     return OX_STOPPED;
 }
 

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <yaml.h>
 
+#include "base/memory.h"
 #include "cli/options.h"
 #include "io/files.h"
 
@@ -20,7 +21,8 @@ static ox_status refuse_at(const study *self, const yaml_node_t *node, const cha
 }
 
 // Appends one value. A path is relative to the study file.
-static ox_status add_scalar(study *self, const ox_option *option, const yaml_node_t *node) {
+static ox_status add_scalar(study *self, const ox_option *option, const yaml_node_t *node,
+                            bool is_item) {
     if (node->type != YAML_SCALAR_NODE)
         return refuse_at(self, node, "a single value belongs here");
     const char *text = (const char *)node->data.scalar.value;
@@ -31,7 +33,11 @@ static ox_status add_scalar(study *self, const ox_option *option, const yaml_nod
     if ((option->traits & OX_IS_PATH) != 0 && slash != NULL && text[0] != '/' && text[0] != '\0' &&
         strcmp(text, "-") != 0)
         ox_text_add_bytes(&self->value, path, (size_t)(slash + 1 - path));
-    ox_text_add(&self->value, "%s", text);
+    if ((option->traits & OX_HAS_NAMES) != 0 && is_item &&
+        strspn(text, "0123456789, ") < strlen(text))
+        ox_text_add_csv(&self->value, text);
+    else
+        ox_text_add(&self->value, "%s", text);
     return self->value.status;
 }
 
@@ -45,7 +51,7 @@ static ox_status commit_value(study *self, const ox_option *option, const yaml_n
 // A YAML list repeats the option, or makes one list between commas.
 static ox_status take_value(study *self, const ox_option *option, const yaml_node_t *node) {
     if (node->type != YAML_SEQUENCE_NODE || (option->traits & (OX_REPEATS | OX_IS_LIST)) == 0) {
-        OX_TRY(add_scalar(self, option, node));
+        OX_TRY(add_scalar(self, option, node, false));
         return commit_value(self, option, node);
     }
     for (const yaml_node_item_t *item = node->data.sequence.items.start;
@@ -53,7 +59,7 @@ static ox_status take_value(study *self, const ox_option *option, const yaml_nod
         const yaml_node_t *element = yaml_document_get_node(&self->document, *item);
         if (self->value.length > 0)
             ox_text_add(&self->value, ",");
-        OX_TRY(add_scalar(self, option, element));
+        OX_TRY(add_scalar(self, option, element, true));
         if ((option->traits & OX_REPEATS) != 0)
             OX_TRY(commit_value(self, option, element));
     }
@@ -107,8 +113,7 @@ ox_status ox_options_read_study(ox_options *options, const char *path) {
     if (file == NULL)
         return OX_REFUSE("%s: %s", path, strerror(errno));
     yaml_parser_t parser;
-    ox_status status =
-        yaml_parser_initialize(&parser) ? OX_OK : OX_FAIL("%s: out of host memory", path);
+    ox_status status = yaml_parser_initialize(&parser) ? OX_OK : ox_out_of_memory(1, sizeof parser);
     if (status == OX_OK) {
         yaml_parser_set_input_file(&parser, file);
         study self = {.options = options};

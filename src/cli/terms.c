@@ -3,13 +3,21 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "cli/job.h"
-
 enum { SHOWN_LETTERS = 80 }; // of one term in a message
 
 static void add_numbers(ox_text *terms, const char *name, const uint64_t *numbers, size_t count) {
     for (size_t i = 0; i < count; i++)
         ox_text_add(terms, "%s%c%" PRIu64, i == 0 ? name : "", i == 0 ? '=' : ',', numbers[i]);
+    if (count > 0)
+        ox_text_add_string(terms, "");
+}
+
+static void add_names(ox_text *terms, const char *name, const ox_naming *naming,
+                      const ox_name *names, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        ox_text_add(terms, "%s%c", i == 0 ? name : "", i == 0 ? '=' : ',');
+        ox_text_add_name(terms, &naming->mentioned, names[i], ',');
+    }
     if (count > 0)
         ox_text_add_string(terms, "");
 }
@@ -26,35 +34,40 @@ static void add_words(ox_text *terms, const char *name, const char *words) {
     ox_text_add_string(terms, "");
 }
 
-static void add_analytics(ox_text *terms, const ox_request *request) {
-    const uint64_t *sources = (const uint64_t *)request->sources;
+static void add_analytics(ox_text *terms, const ox_request *request, const ox_naming *naming) {
+    const ox_name *sources = request->sources;
     bool has_preferences = false;
     for (size_t k = 0; k < request->preference_count; k++)
         has_preferences |= request->preferences[k] != 1;
     const bool is_implied = request->wants_mosp && request->source_count == 1;
-    add_numbers(terms, "sssp", sources, is_implied ? 0 : request->source_count);
-    add_numbers(terms, "mosp", sources + request->mosp_source, request->wants_mosp);
+    add_names(terms, "sssp", naming, sources, is_implied ? 0 : request->source_count);
+    add_names(terms, "mosp", naming, sources + request->mosp_source, request->wants_mosp);
     add_numbers(terms, "preferences", request->preferences,
                 has_preferences ? request->preference_count : 0);
-    add_numbers(terms, "watch", (const uint64_t *)request->watched, request->watched_count);
+    add_names(terms, "watch", naming, request->watched, request->watched_count);
     if (request->watches_all)
         add_words(terms, "watch", "all");
     add_unless_zero(terms, "cycles", request->longest_cycle);
 }
 
-ox_status ox_terms_list(const ox_options *options, const ox_request *request, uint64_t batch_size,
+ox_status ox_terms_list(const ox_job *job, const ox_request *request, uint64_t batch_size,
                         ox_text *terms) {
+    const ox_options *options = job->options;
     ox_input input;
     OX_TRY(ox_read_input_options(options, &input));
     if (input.undirected || input.directed)
         ox_text_add_string(terms, input.undirected ? "undirected" : "directed");
-    if (input.format != OX_FORMAT_AUTO)
-        add_words(terms, "format", ox_options_text(options, "format"));
+    static const char *const choices[] = {"format", "header", "names", "merge"};
+    for (size_t i = 0; i < OX_COUNT_OF(choices); i++)
+        if (ox_options_choice(options, choices[i]) != 0)
+            add_words(terms, choices[i], ox_options_text(options, choices[i]));
+    if (input.weights != NULL)
+        ox_text_add_string(terms, "weights");
     if (input.columns != NULL)
         add_words(terms, "columns", input.columns);
     add_unless_zero(terms, "skip-lines", input.skip_lines);
     add_unless_zero(terms, "batch-size", batch_size);
-    add_analytics(terms, request);
+    add_analytics(terms, request, &job->naming);
     return terms->status;
 }
 

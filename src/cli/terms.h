@@ -2,12 +2,12 @@
 #ifndef OX_CLI_TERMS_H
 #define OX_CLI_TERMS_H
 
-#include "cli/options.h"
+#include "cli/job.h"
 #include "engine/analytic.h"
 
 // Appends the terms as strings "name=value", or "name" for a flag. Options that mean the same give
 // the same string, and a default gives none.
-ox_status ox_terms_list(const ox_options *options, const ox_request *request, uint64_t batch_size,
+ox_status ox_terms_list(const ox_job *job, const ox_request *request, uint64_t batch_size,
                         ox_text *terms);
 
 // Refuses terms that are not those `stored` in the checkpoint `path`, and says which differ.

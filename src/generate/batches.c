@@ -1,6 +1,5 @@
 #include "generate/batches.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "base/memory.h"
@@ -9,7 +8,7 @@
 #include "generate/search.h"
 #include "graph/batch.h"
 #include "graph/survey.h"
-#include "io/updates.h"
+#include "io/updates/line.h"
 
 enum {
     BALL_VERTICES = 100000,
@@ -28,6 +27,7 @@ typedef struct {
     uint64_t seed; // of this batch
     bool *region;
     ox_changes old_edges, pool, new_edges, batch, inverse;
+    ox_label_set labels;
     ox_text text;
 } generator;
 
@@ -178,12 +178,17 @@ static ox_status draw_batch(generator *self) {
 }
 
 static ox_status write_batch(generator *self, ox_changes *changes, const char *label, FILE *out) {
+    ox_records records = ox_changes_records(changes);
+    records.count *= self->world->rank == 0;
+    OX_TRY(ox_naming_fetch(self->world, self->graph->naming, records, 2, &self->labels));
+    if (self->world->rank != 0)
+        return OX_OK;
     ox_changes_shuffle(changes, ox_hash(self->seed, FOR_ORDER));
     const bool weighted = self->graph->weighted || self->recipe->kind == OX_TRAFFIC;
     for (size_t i = 0; i < changes->count; i++)
-        ox_updates_format(&self->text, ox_changes_at(changes, i),
-                          weighted ? self->graph->objectives : 0);
-    ox_text_add(&self->text, "commit%s\n", label);
+        ox_format_change(&self->text, ox_changes_at(changes, i),
+                         weighted ? self->graph->objectives : 0, &self->labels);
+    ox_format_commit(&self->text, label);
     OX_TRY(self->text.status);
     fwrite(self->text.data, 1, self->text.length, out);
     self->text.length = 0;
@@ -204,8 +209,14 @@ static ox_status apply_batch(generator *self) {
 static ox_status choose_source(generator *self) {
     const ox_name wanted = self->recipe->source;
     self->source = wanted != OX_NO_NAME ? wanted : self->survey.hub;
-    if (self->recipe->kind == OX_SAFE)
-        ox_text_add(&self->text, "# safe for source %" PRId64 "\n", self->source);
+    uint64_t name = (uint64_t)self->source;
+    OX_TRY(ox_naming_fetch(self->world, self->graph->naming, (ox_records){&name, 1, 1}, 1,
+                           &self->labels));
+    if (self->recipe->kind == OX_SAFE) {
+        ox_text_add(&self->text, "# safe for source ");
+        ox_text_add_name(&self->text, &self->labels, self->source, ' ');
+        ox_text_add(&self->text, "\n");
+    }
     if (wanted == OX_NO_NAME)
         return OX_OK;
     return ox_graph_require_source(self->graph, wanted,
@@ -223,10 +234,9 @@ static ox_status generate(generator *self, FILE *out) {
             OX_NEW(self->region, self->graph->slice.directory.count);
         }
         OX_TRY(draw_batch(self));
-        if (self->world->rank == 0)
-            OX_TRY(write_batch(self, &self->batch, "", out));
-        if (self->world->rank == 0 && recipe->undo)
-            OX_TRY(write_batch(self, &self->inverse, " undo", out));
+        OX_TRY(write_batch(self, &self->batch, "", out));
+        if (recipe->undo)
+            OX_TRY(write_batch(self, &self->inverse, "undo", out));
         if (!recipe->undo && number + 1 < recipe->batches)
             OX_TRY(apply_batch(self));
     }
@@ -243,6 +253,7 @@ ox_status ox_generate_batches(ox_graph *graph, const ox_batch_recipe *recipe, FI
                            &self.inverse};
     for (size_t i = 0; i < OX_COUNT_OF(lists); i++)
         ox_changes_free(lists[i]);
+    ox_labels_free(&self.labels);
     ox_text_free(&self.text);
     free(self.region);
     return status;

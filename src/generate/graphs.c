@@ -37,11 +37,15 @@ static range my_share(const maker *self, uint64_t total) {
     return (range){ox_share_start(total, rank, ranks), ox_share_start(total, rank + 1, ranks)};
 }
 
+static void draw_weights(uint64_t edge, uint32_t objectives, double *weights) {
+    for (uint32_t k = 0; k < objectives; k++)
+        weights[k] = (double)(1 + ox_hash(edge, k) % HEAVIEST);
+}
+
 static ox_status add_edge(const maker *self, uint64_t source, uint64_t target) {
     double weights[OX_MAX_OBJECTIVES] = {0};
-    const uint64_t edge = ox_hash2(self->weights, source, target);
-    for (uint32_t k = 0; OX_CHANGE_HEAD + k < self->changes->words; k++)
-        weights[k] = (double)(1 + ox_hash(edge, k) % HEAVIEST);
+    draw_weights(ox_hash2(self->weights, source, target), self->changes->words - OX_CHANGE_HEAD,
+                 weights);
     return ox_changes_add(self->changes, OX_INSERT, (ox_name)source, (ox_name)target, weights);
 }
 
@@ -179,4 +183,21 @@ ox_status ox_generate_graph(const ox_world *world, const ox_graph_recipe *recipe
                         &list->changes};
     OX_TRY(ox_changes_declare(&list->changes, 0, recipe->vertices, world->rank, world->ranks));
     return makers[recipe->kind](&self);
+}
+
+ox_status ox_give_random_weights(ox_edge_list *list, uint32_t objectives, uint64_t seed) {
+    ox_changes *changes = &list->changes;
+    const bool is_symmetric = list->undirected || list->was_undirected;
+    OX_TRY(ox_changes_widen(changes, OX_CHANGE_HEAD + objectives, 0));
+    for (size_t i = 0; i < changes->count; i++) {
+        uint64_t *record = ox_changes_at(changes, i);
+        const uint64_t turn = is_symmetric && ox_change_end(record, 0) > ox_change_end(record, 1);
+        double weights[OX_MAX_OBJECTIVES];
+        draw_weights(ox_hash2(ox_hash(seed, FOR_WEIGHTS), (uint64_t)ox_change_end(record, turn),
+                              (uint64_t)ox_change_end(record, 1 - turn)),
+                     objectives, weights);
+        memcpy(record + OX_CHANGE_HEAD, weights, objectives * sizeof *weights);
+    }
+    list->blended = false;
+    return OX_OK;
 }

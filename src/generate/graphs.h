@@ -17,4 +17,7 @@ typedef struct {
 ox_status ox_generate_graph(const ox_world *world, const ox_graph_recipe *recipe,
                             ox_edge_list *list);
 
+// Replaces the weights by whole numbers from 1 to 100 that depend on the seed and the edge's ends.
+ox_status ox_give_random_weights(ox_edge_list *list, uint32_t objectives, uint64_t seed);
+
 #endif

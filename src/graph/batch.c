@@ -70,6 +70,11 @@ static ox_status with_all_vertices(ox_graph *graph, ox_batch_work *work, line_wo
     }
 }
 
+static void make_room_to_fold(ox_device *device, ox_batch_work *work) {
+    work->operations = OX_SCRATCH(device, uint8_t, work->lines.count);
+    work->places = OX_SCRATCH(device, uint64_t, work->lines.count + 1);
+}
+
 static void fold(ox_device *device, ox_batch_work *work) {
     ox_device_sort(device, &work->pairs, work->lines.count, 2 * work->index_bits);
     OX_LAUNCH(device, batch_fold, work, .count = work->lines.count, .tally = work->tally);
@@ -106,14 +111,31 @@ ox_status ox_batch_prepare(ox_graph *graph, ox_lines lines, ox_batch *batch) {
     ox_batch_work work = {.keep_least = lines.keep_least};
     OX_TRY(deliver(graph, lines, &work));
     *batch = (ox_batch){.lines = work.lines};
-    const uint64_t count = work.lines.count;
-    if (count == 0)
+    if (work.lines.count == 0)
         return OX_OK;
-
-    work.operations = OX_SCRATCH(device, uint8_t, count);
-    work.places = OX_SCRATCH(device, uint64_t, count + 1);
+    make_room_to_fold(device, &work);
     OX_TRY(with_all_vertices(graph, &work, fold, batch));
     collect_edits(graph, &work, batch);
+    return OX_OK;
+}
+
+ox_status ox_batch_probe(ox_graph *graph, ox_lines lines, bool *misses) {
+    ox_device *device = graph->device;
+    const ox_frame frame = ox_scratch_frame(device);
+    ox_batch_work work = {0};
+    uint64_t tally[OX_TALLIES] = {0};
+    OX_TRY(deliver(graph, lines, &work));
+    if (work.lines.count > 0) {
+        make_room_to_fold(device, &work);
+        work.pairs = ox_scratch_pairs(device, work.lines.count);
+        look_up(graph, &work);
+        fold(device, &work);
+        OX_TRY(ox_device_read(device, tally, work.tally, sizeof tally));
+    }
+    ox_scratch_release(device, frame);
+    uint64_t missed = tally[OX_BATCH_UNKNOWN] + tally[OX_BATCH_IGNORED];
+    OX_TRY(ox_world_combine(graph->network->world, &missed, 1, 0));
+    *misses = missed > 0;
     return OX_OK;
 }
 

@@ -27,6 +27,10 @@ typedef struct {
 ox_status ox_batch_prepare(ox_graph *graph, ox_lines lines, ox_batch *batch);
 ox_status ox_batch_apply(ox_graph *graph, const ox_batch *batch);
 
+// Changes nothing, and sets `misses` if a line names a vertex that it would have to create, or
+// would be ignored. Collective.
+ox_status ox_batch_probe(ox_graph *graph, ox_lines lines, bool *misses);
+
 // The first pass of loading: like ox_batch_prepare, but only counts the lines into their rows'
 // capacities and tallies their weights' widths. Collective.
 ox_status ox_batch_count_rows(ox_graph *graph, ox_lines lines, ox_batch *batch);

@@ -46,17 +46,29 @@ void ox_graph_free(ox_graph *graph) {
     *graph = (ox_graph){0};
 }
 
+// Collective.
+static ox_status refuse_label(const ox_graph *graph, ox_excerpt source) {
+    ox_excerpt range[2];
+    OX_TRY(ox_naming_range(graph->network->world, graph->naming, range));
+    return OX_REFUSE(
+        "source '%s' is not in the graph, whose %s vertices have labels from '%s' to '%s'",
+        source.text, ox_show_count(graph->loaded.vertices).text, range[0].text, range[1].text);
+}
+
 ox_status ox_graph_require_source(const ox_graph *graph, ox_name source, bool owned_here) {
     const ox_load_report *loaded = &graph->loaded;
     uint64_t owners = owned_here;
     OX_TRY(ox_world_combine(graph->network->world, &owners, 1, 0));
     if (owners > 0)
         return OX_OK;
+    const ox_excerpt shown = ox_naming_show(graph->naming, source);
     if (loaded->vertices == 0)
-        return OX_REFUSE("source %" PRId64 " is not in the graph, which has no vertices", source);
-    return OX_REFUSE("source %" PRId64 " is not in the graph, whose %s vertices have names from "
-                     "%" PRId64 " to %" PRId64,
-                     source, ox_show_count(loaded->vertices).text, loaded->lowest, loaded->highest);
+        return OX_REFUSE("source %s is not in the graph, which has no vertices", shown.text);
+    if (graph->naming->is_text)
+        return refuse_label(graph, shown);
+    return OX_REFUSE(
+        "source %s is not in the graph, whose %s vertices have names from %" PRId64 " to %" PRId64,
+        shown.text, ox_show_count(loaded->vertices).text, loaded->lowest, loaded->highest);
 }
 
 ox_status ox_graph_route(ox_graph *graph, ox_records records, uint32_t ends,
@@ -138,12 +150,14 @@ static ox_status report(ox_graph *graph, const ox_edge_list *list, const finding
     const uint64_t loops = ox_graph_lines(graph, values[LOOPS]), lines = values[LINES] - loops;
     const uint64_t needed =
         list->lists_both_ways ? values[EDGES] : ox_graph_lines(graph, values[EDGES]);
+    const uint64_t merged =
+        (lines - OX_MIN(needed, lines)) / (list->was_undirected && !list->lists_both_ways ? 2 : 1);
     graph->loaded = (ox_load_report){.vertices = values[VERTICES],
                                      .edges = values[EDGES],
                                      .cut = values[CUT],
-                                     .merged = lines - OX_MIN(needed, lines),
+                                     .merged = merged + list->merged,
                                      .loops = loops,
-                                     .blended = values[BLENDED] > 0,
+                                     .blended = values[BLENDED] > 0 || list->blended,
                                      .lowest = (ox_name)~values[NOT_LOWEST],
                                      .highest = (ox_name)values[HIGHEST]};
     return OX_OK;
@@ -152,7 +166,9 @@ static ox_status report(ox_graph *graph, const ox_edge_list *list, const finding
 ox_status ox_graph_load(ox_graph *graph, ox_network *network, const ox_edge_list *list,
                         ox_partition_choice partition) {
     const uint32_t weights = list->changes.words - OX_CHANGE_HEAD;
+    static const ox_naming numbers;
     *graph = (ox_graph){.network = network,
+                        .naming = &numbers,
                         .device = &network->device,
                         .slice.rank = (uint32_t)network->world->rank,
                         .slice.partition.ranks = (uint32_t)network->world->ranks,

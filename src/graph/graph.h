@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     ox_network *network;
     ox_device *device;
+    const ox_naming *naming; // numbers, unless the caller points it elsewhere after loading
     ox_slice slice;
     ox_division division; // which holds the memory of the slice's partition
     ox_arena_extent extent[OX_SIDES];

@@ -1,9 +1,5 @@
 #include "graph/save.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/memory.h"
 #include "graph/sweep.h"
 
@@ -98,60 +94,4 @@ ox_status ox_graph_write_h5(ox_graph *graph, const ox_division *stored, ox_h5 *f
     free(writer.words);
     OX_TRY(status);
     return sweep_edges(graph, write_edges, file);
-}
-
-typedef struct {
-    ox_world *world;
-    ox_draft draft;
-    int descriptor;
-    char separator;
-    ox_text text;
-    uint64_t written; // by all ranks
-} text_file;
-
-static ox_status cannot_write(const text_file *file) {
-    return OX_FAIL("cannot write %s: %s", file->draft.path, strerror(errno));
-}
-
-static ox_status write_lines(void *context, const ox_swept *part) {
-    text_file *file = context;
-    file->text.length = 0;
-    for (size_t i = 0; i < part->count; i++)
-        ox_format_edge(&file->text, part->records + i * part->words, part->words - OX_CHANGE_HEAD,
-                       file->separator);
-    OX_TRY(file->text.status);
-    uint64_t offset;
-    OX_TRY(ox_world_line_up(file->world, file->text.length, &offset, &file->written));
-    for (size_t done = 0; done < file->text.length;) {
-        const ssize_t wrote = pwrite(file->descriptor, file->text.data + done,
-                                     file->text.length - done, (off_t)(offset + done));
-        if (wrote < 0)
-            return cannot_write(file);
-        done += (size_t)wrote;
-    }
-    return OX_OK;
-}
-
-static ox_status write_text(ox_graph *graph, text_file *file) {
-    const bool leads = file->world->rank == 0;
-    if (leads &&
-        (file->descriptor = open(file->draft.partial, O_WRONLY | O_CREAT | O_TRUNC, 0666)) < 0)
-        return cannot_write(file);
-    OX_TRY(ox_world_meet(file->world));
-    if (!leads && (file->descriptor = open(file->draft.partial, O_WRONLY)) < 0)
-        return cannot_write(file);
-    OX_TRY(sweep_edges(graph, write_lines, file));
-    return fsync(file->descriptor) == 0 ? OX_OK : cannot_write(file);
-}
-
-ox_status ox_graph_write_text(ox_graph *graph, const char *path, char separator) {
-    text_file file = {.world = graph->network->world, .descriptor = -1, .separator = separator};
-    OX_TRY(ox_draft_name(&file.draft, path));
-    ox_status status = ox_world_agree(file.world, write_text(graph, &file));
-    if (file.descriptor >= 0)
-        close(file.descriptor);
-    ox_text_free(&file.text);
-    if (file.world->rank == 0)
-        status = ox_draft_finish(&file.draft, status);
-    return ox_world_agree(file.world, status);
 }

@@ -142,7 +142,8 @@ static ox_status digest(void *state, uint64_t *hash) {
 static ox_status describe(void *state, ox_text *summary) {
     const mosp *self = state;
     const uint32_t objectives = self->costs.forest.objectives;
-    ox_text_add(summary, "MOSP      from %" PRId64 ", preferences ", self->costs.forest.source);
+    ox_text_add(summary, "MOSP      from %s, preferences ",
+                ox_naming_show(self->costs.graph->naming, self->costs.forest.source).text);
     for (uint32_t k = 0; k < objectives; k++)
         ox_text_add(summary, "%s%" PRIu64, k > 0 ? "," : "", self->preferences[k]);
     for (uint32_t k = 0; k < objectives; k++) {

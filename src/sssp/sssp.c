@@ -1,7 +1,6 @@
 // Shortest paths as an analytic: a forest for each source, and their results.
 #include "sssp/sssp.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -120,8 +119,8 @@ static ox_status describe(void *state, ox_text *summary) {
         for (uint32_t k = 0; k < self->graph->objectives; k++) {
             ox_tree_survey survey;
             OX_TRY(ox_forest_measure(&self->foresters[i], k, &survey));
-            ox_text_add(summary, "%-10sfrom %" PRId64, i + k == 0 ? "Paths" : "",
-                        self->request->sources[i]);
+            ox_text_add(summary, "%-10sfrom %s", i + k == 0 ? "Paths" : "",
+                        ox_naming_show(self->graph->naming, self->request->sources[i]).text);
             if (self->graph->objectives > 1)
                 ox_text_add(summary, ", objective %u", k);
             ox_text_add(summary, ": %s of %s vertices reached, the farthest at %s\n",

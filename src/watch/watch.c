@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/tuning.h"
-#include "io/tables.h"
+#include "io/export/tables.h"
 #include "sssp/sssp.h"
 
 enum { ROWS_AT_A_TIME = 1 << 18 }; // scratch against waits

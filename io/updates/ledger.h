@@ -2,12 +2,12 @@
 //
 // An entry stands for a file or a pipe. A resumed run knows a file by its place, or if that has
 // changed by its text, and a pipe by its first batch.
-#ifndef OX_IO_LEDGER_H
-#define OX_IO_LEDGER_H
+#ifndef OX_IO_UPDATES_LEDGER_H
+#define OX_IO_UPDATES_LEDGER_H
 
 #include "io/h5.h"
 #include "io/h5_read.h"
-#include "io/stream.h"
+#include "io/updates/files.h"
 
 // Every member is one 64-bit word.
 typedef struct {
@@ -29,17 +29,29 @@ typedef struct {
     ox_bookmark mark;
 } ox_ledger_entry;
 
+// What the user says of an input that begins with the text of one that was applied elsewhere.
+#define OX_KINSHIP_CHOICES "auto|new|continued"
+typedef enum { OX_KINSHIP_AUTO, OX_ALL_NEW, OX_ALL_CONTINUED } ox_kinship;
+
+// Of some lines, from the start of an input or from its bookmark.
+typedef struct {
+    uint64_t lines, digest;
+    bool has_ended;
+} ox_head_digest;
+
 // One of the run's files.
 typedef struct {
     const char *path;
     char *place;
     size_t entry;
+    bool is_known_by_text;
 } ox_ledger_file;
 
 // Start it zeroed.
 typedef struct {
-    // Once it is matched, only the thread that reads the updates may change `is_taken`, and only
-    // another `entries`.
+    ox_kinship kinship;
+    // Once it is matched, only the thread that reads the updates may change `is_taken` and
+    // `is_known_by_text`, and only another `entries`.
     ox_ledger_entry *earlier; // from a checkpoint
     bool *is_taken;           // of those: by one of the files
     size_t earlier_count;
@@ -56,21 +68,24 @@ void ox_ledger_free(ox_ledger *ledger);
 
 // Gives each file its entry, and refuses one whose consumed text has changed. Appends warnings to
 // `remarks`, each ended by a zero byte.
-ox_status ox_ledger_match(ox_ledger *ledger, const char *const *paths, size_t count,
-                          ox_text *remarks);
+ox_status ox_ledger_match(ox_ledger *ledger, const ox_update_files *list, ox_text *remarks);
 
 // Opens a stream with a digest. Close it after a failure too.
 ox_status ox_ledger_open(ox_stream *stream, const char *path);
 // Moves such a stream on to an entry's bookmark, and refuses it if its text is another.
 ox_status ox_ledger_pass(const ox_ledger_entry *entry, ox_stream *stream);
-// Takes the earlier entry that began with these lines, if there is one, and sets `entry` to it.
-bool ox_ledger_take_by_head(ox_ledger *ledger, uint64_t lines, uint64_t digest, size_t *entry);
+// Compares the latest lines of an input with the heads of the earlier entries. If it `repeats` one,
+// `at` becomes that entry's, and the caller passes on to its bookmark.
+ox_status ox_ledger_follow(ox_ledger *ledger, ox_head_digest head, ox_advance *at, bool *repeats);
 // Warns that a file's first lines count as applied.
 void ox_ledger_remark(const ox_ledger_entry *entry, const char *path, ox_text *remarks);
 
 // Enters what reading one batch has consumed, or reading on to the end if `is_batch` is false.
 // Returns whether that changed anything.
 bool ox_ledger_advance(ox_ledger *ledger, const ox_advance *advances, size_t count, bool is_batch);
+
+// The entry of a pipe that this run has not read to its end, or NULL.
+const ox_ledger_entry *ox_ledger_open_pipe(const ox_ledger *ledger);
 
 // Appends a line with the digest of each file that was read to its end.
 void ox_ledger_describe(const ox_ledger *ledger, ox_text *lines);

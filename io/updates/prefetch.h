@@ -1,10 +1,10 @@
 // Parsing the next batch on another thread while this one is being applied.
-#ifndef OX_IO_PREFETCH_H
-#define OX_IO_PREFETCH_H
+#ifndef OX_IO_UPDATES_PREFETCH_H
+#define OX_IO_UPDATES_PREFETCH_H
 
 #include <pthread.h>
 
-#include "io/updates.h"
+#include "io/updates/reader.h"
 
 typedef struct {
     ox_updates updates;

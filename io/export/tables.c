@@ -1,40 +1,46 @@
-#include "io/tables.h"
+#include "io/export/tables.h"
 
 #include <inttypes.h>
 
 #include "base/memory.h"
 #include "io/changes.h"
-#include "io/exporter.h"
+#include "io/export/exporter.h"
 
-ox_status ox_exporter_flush(ox_exporter *self) {
-    OX_TRY(self->text.status);
-    fwrite(ox_text_string(&self->text), 1, self->text.length, self->out);
-    self->text.length = 0;
-    return OX_OK;
-}
-
-ox_status ox_exporter_finish(ox_exporter *self, ox_status status) {
-    if (status == OX_OK)
-        status = ox_exporter_flush(self);
-    ox_text_free(&self->text);
-    ox_text_free(&self->columns);
-    ox_text_free(&self->strings);
-    free(self->words);
-    return status;
-}
-
-ox_status ox_exporter_require(const ox_exporter *self, const char *group, const char *advice) {
-    return ox_h5_has(self->reader, group) ? OX_OK
-                                          : OX_REFUSE("%s has no %s", self->reader->path, advice);
-}
-
-static ox_status export_cycles(ox_exporter *self) {
+// Leaves the counts in self->words.
+static ox_status read_cycles(ox_exporter *self, ox_h5_shape *found) {
     ox_h5_shape shape;
     OX_TRY(
         ox_exporter_require(self, "cycles", "cycle counts; 'oxbow run --cycles K' computes them"));
     OX_TRY(ox_h5_inspect(self->reader, "cycles/count", 2, &shape, NULL));
     OX_RESERVE(self->words, self->word_capacity, ox_h5_size(shape) + 1);
-    OX_TRY(ox_h5_read_all(self->reader, "cycles/count", OX_H5_COUNT, shape, self->words));
+    *found = shape;
+    return ox_h5_read_all(self->reader, "cycles/count", OX_H5_COUNT, shape, self->words);
+}
+
+static ox_status export_last_cycles(ox_exporter *self) {
+    ox_h5_shape shape;
+    OX_TRY(read_cycles(self, &shape));
+    uint64_t total = 0;
+    ox_text_add(&self->text, "# cycle_size, num_of_cycles\n");
+    for (uint64_t i = 0; i < shape.size[1] && shape.size[0] > 0; i++) {
+        const uint64_t count = self->words[ox_h5_size(shape) - shape.size[1] + i];
+        if (__builtin_add_overflow(total, count, &total))
+            return OX_REFUSE("the total of the cycles is past 2^64 - 1; CSV has each count");
+        if (count > 0)
+            ox_text_add(&self->text, "%" PRIu64 ", %" PRIu64 "\n", i + 2, count);
+    }
+    ox_text_add(&self->text, "Total, %" PRIu64 "\n", total);
+    return OX_OK;
+}
+
+ox_status ox_export_mosp_cycles(const ox_h5_reader *reader, FILE *out) {
+    ox_exporter self = {.reader = reader, .out = out};
+    return ox_exporter_finish(&self, export_last_cycles(&self));
+}
+
+static ox_status export_cycles(ox_exporter *self) {
+    ox_h5_shape shape;
+    OX_TRY(read_cycles(self, &shape));
     ox_text_add(&self->text, "batch,length,count\n");
     for (uint64_t i = 0; i < ox_h5_size(shape); i++) {
         ox_text_add(&self->text, "%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", i / shape.size[1],
@@ -56,22 +62,25 @@ static ox_status export_edges(ox_exporter *self) {
         OX_TRY(ox_h5_inspect(reader, "graph/weight", 2, &weights, NULL));
     const uint32_t objectives = (uint32_t)OX_MIN(weights.size[0], OX_MAX_OBJECTIVES);
     const size_t words = OX_CHANGE_HEAD + objectives;
-    OX_RESERVE(self->words, self->word_capacity, words * OX_ROWS_AT_A_TIME);
-    for (size_t i = 0; i < words * OX_ROWS_AT_A_TIME; i++)
+    OX_TRY(ox_exporter_read_names(self));
+    const uint64_t rows = ox_exporter_rows(self, edges.size[0]);
+    const ox_edge_style style = {objectives, ',', &self->naming.labels};
+    OX_RESERVE(self->words, self->word_capacity, words * rows);
+    for (size_t i = 0; i < words * rows; i++)
         self->words[i] = ox_bits_of(1);
-    ox_text_add(&self->text, "source,target");
-    for (uint32_t k = 0; k < objectives; k++)
-        ox_text_add(&self->text, ",weight_%u", k);
-    ox_text_add(&self->text, "\n");
-    for (uint64_t first = 0; first < edges.size[0]; first += OX_ROWS_AT_A_TIME) {
-        ox_h5_run run = {0, first, OX_MIN(OX_ROWS_AT_A_TIME, edges.size[0] - first), words};
+    ox_format_header(&self->text, style);
+    for (uint64_t first = 0; first < edges.size[0]; first += rows) {
+        ox_h5_run run = {0, first, OX_MIN(rows, edges.size[0] - first), words};
         OX_TRY(ox_h5_read(reader, "graph/source", OX_H5_NAME, run, self->words, 0));
         OX_TRY(ox_h5_read(reader, "graph/target", OX_H5_NAME, run, self->words, 1));
         for (; weighted && run.row < objectives; run.row++)
             OX_TRY(ox_h5_read(reader, "graph/weight", OX_H5_REAL, run, self->words,
                               OX_CHANGE_HEAD + run.row));
+        if (self->naming.is_text)
+            OX_TRY(ox_exporter_sort(self, (ox_records){self->words, run.count, (uint32_t)words}, 2,
+                                    3));
         for (uint64_t i = 0; i < run.count; i++)
-            ox_format_edge(&self->text, self->words + i * words, objectives, ',');
+            ox_format_edge(&self->text, self->words + i * words, style);
         OX_TRY(ox_exporter_flush(self));
     }
     return OX_OK;

@@ -1,4 +1,4 @@
-#include "io/prefetch.h"
+#include "io/updates/prefetch.h"
 
 #include <stdio.h>
 
@@ -23,10 +23,12 @@ static void begin_filling(ox_prefetch *prefetch) {
 
 ox_status ox_prefetch_start(ox_prefetch *prefetch, ox_updates updates, const ox_device *device) {
     *prefetch = (ox_prefetch){.updates = updates};
+    ox_h5_prepare(); // the library calls MPI when it starts, which only this thread may
     for (int i = 0; i < 2; i++) {
-        ox_changes *changes = &prefetch->batches[i].changes;
-        *changes = (ox_changes){.words = OX_CHANGE_HEAD + updates.objectives, .device = device};
-        OX_TRY(ox_changes_reserve(changes, updates.path_count > 0 ? FIRST_CAPACITY : 0));
+        ox_changes *changes = &prefetch->batches[i].lines.changes;
+        *changes =
+            (ox_changes){.words = OX_CHANGE_HEAD + updates.rules.objectives, .device = device};
+        OX_TRY(ox_changes_reserve(changes, updates.file_count > 0 ? FIRST_CAPACITY : 0));
     }
     begin_filling(prefetch);
     return OX_OK;

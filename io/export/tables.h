@@ -1,10 +1,10 @@
 // The tables of an HDF5 file, as CSV.
-#ifndef OX_IO_TABLES_H
-#define OX_IO_TABLES_H
+#ifndef OX_IO_EXPORT_TABLES_H
+#define OX_IO_EXPORT_TABLES_H
 
 #include <stdio.h>
 
-#include "io/h5_read.h"
+#include "io/naming.h"
 #include "kernels/steps/watch.h"
 
 // Which tree is meant. Without a choice it is the first, and the watch table has them all.
@@ -12,7 +12,8 @@ typedef struct {
     ox_name source; // or OX_NO_NAME
     bool has_objective;
     uint64_t objective;
-    bool is_mosp; // the combined tree
+    bool is_mosp;           // the combined tree
+    const ox_naming *typed; // shows the names that the user gave
 } ox_tree_choice;
 
 #define OX_TABLE_NAMES "distances|mosp|watch|cycles|edges|batches|effort|ranks"
@@ -32,5 +33,9 @@ ox_status ox_export_table(const ox_h5_reader *reader, int table, ox_tree_choice 
 // the vertex is not reached, which `reached` then says.
 ox_status ox_export_path(const ox_h5_reader *reader, ox_tree_choice tree, ox_name to, FILE *out,
                          bool *reached);
+
+// MOSP's own files: a source's trees in `folder`, and the last batch's cycle counts.
+ox_status ox_export_mosp_trees(const ox_h5_reader *reader, ox_tree_choice tree, const char *folder);
+ox_status ox_export_mosp_cycles(const ox_h5_reader *reader, FILE *out);
 
 #endif

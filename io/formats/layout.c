@@ -1,0 +1,144 @@
+// Telling a text graph's format: by its content, and then by its name.
+#include <stdio.h>
+
+#include "io/formats/formats.h"
+
+static const struct {
+    const char *title;
+    bool (*has_content)(const ox_sample *sample); // optional
+    const char *endings[2];                       // optional
+    ox_head_reader *read;
+    bool is_one_based, has_columns;
+} formats[OX_FORMATS] = {
+    [OX_FORMAT_EDGES] = {"edge list", NULL, {NULL}, ox_read_edges_head, false, true},
+    [OX_FORMAT_DIMACS] = {"DIMACS", ox_is_dimacs, {NULL}, ox_read_dimacs_head, true, true},
+    [OX_FORMAT_MTX] = {"Matrix Market", ox_is_mtx, {".mtx"}, ox_read_mtx_head, true, true},
+    [OX_FORMAT_METIS] = {"METIS", NULL, {".graph", ".metis"}, ox_read_metis_head, true, false},
+    [OX_FORMAT_KONECT] = {"KONECT", ox_is_konect, {NULL}, ox_read_konect_head, true, true},
+    [OX_FORMAT_GRAPHALYTICS] =
+        {"Graphalytics", NULL, {".e"}, ox_read_graphalytics_head, false, true},
+    [OX_FORMAT_TNTP] = {"TNTP", ox_is_tntp, {".tntp"}, ox_read_tntp_head, true, true},
+    [OX_FORMAT_TUDATASET] = {"TUDataset", NULL, {"_A.txt"}, ox_read_tudataset_head, true, true},
+    [OX_FORMAT_MOSP] = {"MOSP text CSR", NULL, {"RowPtr.txt"}, ox_read_mosp_head, false, false},
+};
+
+void ox_layout_plain(ox_layout *layout, const char *path, uint32_t names, uint32_t weights) {
+    *layout = (ox_layout){.format = OX_FORMAT_EDGES,
+                          .longest_line = OX_LONGEST_LINE,
+                          .read_line = ox_read_edge_line,
+                          .dialect.separator = ' ',
+                          .least_fields = names + weights,
+                          .most_fields = names + weights,
+                          .names = names,
+                          .ends = {0, 1},
+                          .weights = weights,
+                          .time_field = OX_NO_FIELD,
+                          .type_field = OX_NO_FIELD,
+                          .vertices = OX_UNCOUNTED,
+                          .edges = OX_UNCOUNTED};
+    for (uint32_t k = 0; k < weights; k++)
+        layout->weight_fields[k] = names + k;
+    snprintf(layout->path, sizeof layout->path, "%s", path);
+}
+
+static ox_format format_by_name(const char *path) {
+    for (ox_format format = OX_FORMAT_EDGES; format < OX_FORMATS; format++)
+        for (size_t i = 0; i < 2 && formats[format].endings[i] != NULL; i++)
+            if (ox_source_has_ending(path, formats[format].endings[i]))
+                return format;
+    return OX_FORMAT_EDGES;
+}
+
+static ox_format format_of(const ox_head *head) {
+    if (head->input->format != OX_FORMAT_AUTO)
+        return head->input->format;
+    for (ox_format format = OX_FORMAT_EDGES; format < OX_FORMATS; format++)
+        if (formats[format].has_content != NULL && formats[format].has_content(&head->sample) &&
+            head->input->names != OX_NAMES_TEXT)
+            return format;
+    return format_by_name(head->layout->path);
+}
+
+// MOSP's three files are known by what their names begin with.
+static ox_status find_file(const ox_input *input, char path[PATH_MAX]) {
+    char file[PATH_MAX];
+    if (!ox_is_regular_file(input->path)) {
+        OX_TRY(ox_source_find_beside(input->path, "", "RowPtr.txt", path));
+        if (path[0] != '\0')
+            return OX_OK;
+    }
+    OX_TRY(ox_check_input(input->path));
+    ox_file_of(input->path, file);
+    if (!ox_is_regular_file(file))
+        return OX_REFUSE("%s: a graph must be a regular file, since ranks read it in parts",
+                         input->path);
+    return ox_source_find(input->path, path);
+}
+
+static ox_status check_options(const ox_input *input, ox_layout *layout) {
+    const char *title = formats[layout->format].title;
+    if (input->columns != NULL && !formats[layout->format].has_columns)
+        return OX_REFUSE("%s: %s has no columns for --columns to choose", layout->path, title);
+    if (input->names == OX_NAMES_TEXT && !layout->dialect.is_text)
+        return OX_REFUSE("%s: %s numbers its vertices, so --names text does not apply",
+                         layout->path, title);
+    if (!input->for_replay)
+        return OX_OK;
+    if (layout->time_field == OX_NO_FIELD)
+        return OX_REFUSE(
+            "%s has no column of times; name it with --columns, as in source,target,time",
+            layout->path);
+    layout->keeps_time = true;
+    layout->least_fields = OX_MAX(layout->least_fields, layout->time_field + 1);
+    return OX_OK;
+}
+
+static ox_status find(ox_head *head) {
+    const ox_input *input = head->input;
+    ox_layout *layout = head->layout;
+    char path[PATH_MAX];
+    OX_TRY(find_file(input, path));
+    ox_layout_plain(layout, path, 2, 0);
+    layout->for_paths = input->for_paths;
+    const ox_format named = input->format != OX_FORMAT_AUTO ? input->format : format_by_name(path);
+    if (named == OX_FORMAT_METIS || named == OX_FORMAT_MOSP)
+        layout->longest_line = OX_LONGEST_ROW;
+    OX_TRY(ox_sample_take(&head->sample, layout->path, input->skip_lines, layout->longest_line));
+    layout->format = format_of(head);
+    OX_TRY(formats[layout->format].read(head));
+    layout->is_one_based = formats[layout->format].is_one_based;
+    return check_options(input, layout);
+}
+
+ox_status ox_layout_find(const ox_input *input, int ranks, ox_layout *layout) {
+    ox_head head = {.input = input, .ranks = ranks, .layout = layout};
+    const ox_status status = find(&head);
+    ox_sample_free(&head.sample);
+    return status;
+}
+
+static const char *role_of(const ox_layout *layout, uint32_t field) {
+    for (uint32_t k = 0; k < layout->weights; k++)
+        if (field == layout->weight_fields[k])
+            return "weight";
+    return field == layout->ends[0]      ? "source"
+           : field == layout->ends[1]    ? "target"
+           : field == layout->time_field ? "time"
+                                         : "skip";
+}
+
+void ox_layout_describe(const ox_layout *layout, ox_text *text) {
+    ox_text_add(text, "%s", formats[layout->format].title);
+    const uint32_t fields =
+        layout->most_fields <= OX_MOST_FIELDS ? layout->most_fields : layout->least_fields;
+    for (uint32_t field = 0;
+         field < fields && formats[layout->format].has_columns && layout->tag == 0; field++)
+        ox_text_add(text, "%s%s", field == 0 ? " with columns " : ",", role_of(layout, field));
+    if (layout->header[0] != '\0')
+        ox_text_add(text, ", under the header '%s'",
+                    ox_excerpt_of(ox_span_of(layout->header)).text);
+    if (layout->symmetry != OX_ONE_WAY)
+        ox_text_add(text, layout->symmetry == OX_SKEW ? ", skew-symmetric" : ", symmetric");
+    if (layout->dialect.is_text)
+        ox_text_add(text, ", names as text");
+}

@@ -1,0 +1,80 @@
+// What the head of a text graph says about its lines, and reading a line by that.
+#ifndef OX_IO_FORMATS_LAYOUT_H
+#define OX_IO_FORMATS_LAYOUT_H
+
+#include "io/changes.h"
+#include "io/input.h"
+
+enum { OX_DOUBT_BYTES = 400, OX_HEADER_BYTES = 512 };
+#define OX_NO_FIELD UINT32_MAX
+#define OX_UNCOUNTED UINT64_MAX
+
+// What some lines have given.
+typedef struct {
+    ox_changes changes;
+    ox_label_set labels;
+    const ox_label_set *known; // optional: labels that need not be added
+    uint64_t rows;             // lines that each stand for a vertex; records count from the first
+} ox_parsed;
+
+typedef enum {
+    OX_ONE_WAY,
+    OX_SYMMETRIC, // a line stands for both directions
+    OX_SKEW,      // and the reverse has the opposite weight
+    OX_BOTH_WAYS, // undirected, and both directions are listed
+} ox_symmetry;
+
+typedef struct ox_layout ox_layout;
+// Adds what a line holds. A failure gives the cause alone.
+typedef ox_status ox_line_reader(const ox_layout *layout, ox_span line, ox_parsed *parsed);
+
+struct ox_layout {
+    ox_format format;
+    char path[PATH_MAX];
+    uint64_t first_line; // the offset where the edges begin
+    size_t longest_line;
+
+    ox_line_reader *read_line;
+    ox_dialect dialect;
+    char comment; // a letter that begins a comment, besides '#' and '%'; or 0
+    char tag;     // the first field of every edge; or 0
+    char closer;  // may end any line; or 0
+    uint32_t least_fields, most_fields;
+    uint32_t names, ends[2]; // how many names a line has, and their fields
+    uint32_t weights, weight_fields[OX_MAX_OBJECTIVES];
+    uint32_t time_field, type_field; // or OX_NO_FIELD; a type is Directed or Undirected
+    uint32_t vertex_fields;          // before the neighbours in a vertex's row
+    bool is_list;                    // of names, of which a line may have any number
+    bool for_paths, keeps_time;
+    char header[OX_HEADER_BYTES];
+    bool header_may_repeat; // as in files that were joined; it is like no edge
+
+    ox_symmetry symmetry;
+    bool is_one_based;
+    // From the line `counts_line`, if that is not 0. The vertices are then 1 to `vertices`.
+    uint64_t counts_line, vertices, edges; // either may be OX_UNCOUNTED
+    char beside[2][PATH_MAX];              // the format's other files; or empty
+
+    char doubt[OX_DOUBT_BYTES];  // about its weights, if there is any
+    char remark[OX_DOUBT_BYTES]; // any other warning
+};
+
+// Reads the head of the input. It is the same on every rank.
+ox_status ox_layout_find(const ox_input *input, int ranks, ox_layout *layout);
+void ox_layout_describe(const ox_layout *layout, ox_text *text);
+
+// For a file whose every line is some names and then some weights, between blanks.
+void ox_layout_plain(ox_layout *layout, const char *path, uint32_t names, uint32_t weights);
+// The words of a record: the ends or the one name, the weights, and the time if it is kept.
+uint32_t ox_layout_words(const ox_layout *layout);
+
+// The reader of most formats.
+ox_line_reader ox_read_edge_line;
+ox_status ox_layout_check_name(const ox_layout *layout, ox_name name);
+bool ox_is_comment(const ox_layout *layout, ox_span line);
+
+// Reads whole lines. After a refusal, `*bad_line` is where its line begins.
+ox_status ox_layout_read(const ox_layout *layout, ox_span lines, ox_parsed *parsed,
+                         const char **bad_line);
+
+#endif

@@ -1,0 +1,190 @@
+// Reading the lines of a text graph by its layout.
+#include <inttypes.h>
+
+#include "io/dates.h"
+#include "io/formats/layout.h"
+
+uint32_t ox_layout_words(const ox_layout *layout) {
+    return (layout->names == 1 ? 1 : OX_CHANGE_HEAD) + layout->weights + layout->keeps_time;
+}
+
+bool ox_is_comment(const ox_layout *layout, ox_span line) {
+    line = ox_trim(line);
+    return line.begin == line.end || *line.begin == '#' || *line.begin == '%' ||
+           (layout->comment != 0 && *line.begin == layout->comment);
+}
+
+// Labels such as hashtags would otherwise lose their edges in silence.
+static ox_status check_comment(const ox_layout *layout, ox_span line, const ox_fields *fields) {
+    if (!layout->dialect.is_text || fields->count < layout->least_fields ||
+        fields->count > layout->most_fields)
+        return OX_OK;
+    const ox_span first = fields->field[0];
+    if (ox_span_length(first) < 2 || strchr(" \t#%-=", first.begin[1]) != NULL)
+        return OX_OK;
+    return OX_REFUSE("'%s' could be a label or begin a comment. Put a label in quotes, and a space "
+                     "after the '%c' of a comment",
+                     ox_excerpt_of(first).text, *first.begin);
+}
+
+static ox_status check_shape(const ox_layout *layout, const ox_fields *fields) {
+    if (layout->tag != 0 &&
+        (ox_span_length(fields->field[0]) != 1 || *fields->field[0].begin != layout->tag))
+        return OX_REFUSE("'%s' begins no arc; after the first arc, a DIMACS line is 'a' or 'c'",
+                         ox_excerpt_of(fields->field[0]).text);
+    const bool is_short = fields->count < layout->least_fields;
+    if (!is_short && fields->count <= layout->most_fields)
+        return OX_OK;
+    return OX_REFUSE("the line has %u field%s, where %s has %u", fields->count,
+                     fields->count == 1 ? "" : "s",
+                     layout->names == 2 ? "an edge" : "a line of this file",
+                     is_short ? layout->least_fields : layout->most_fields);
+}
+
+static bool is_declared(const ox_layout *layout, uint64_t name) {
+    return layout->vertices == OX_UNCOUNTED || name - 1 < layout->vertices;
+}
+
+ox_status ox_layout_check_name(const ox_layout *layout, ox_name name) {
+    return is_declared(layout, (uint64_t)name)
+               ? OX_OK
+               : OX_REFUSE("vertex %" PRId64 " is outside 1 to %" PRIu64 ", which line %" PRIu64
+                           " declares",
+                           name, layout->vertices, layout->counts_line);
+}
+
+// Between blanks, a date and its time of day are two fields.
+static ox_status read_time(const ox_layout *layout, const ox_fields *fields, double *seconds) {
+    ox_span field = fields->field[layout->time_field];
+    for (uint32_t next = layout->time_field + 1;
+         fields->separator == ' ' && next < OX_MIN(fields->count, OX_MOST_FIELDS) &&
+         ox_parse_date((ox_span){field.begin, fields->field[next].end}, seconds);
+         next++)
+        field.end = fields->field[next].end;
+    return ox_parse_time(field, fields->separator, seconds);
+}
+
+static ox_status read_record(const ox_layout *layout, const ox_fields *fields, ox_parsed *parsed,
+                             uint64_t *record) {
+    for (uint32_t i = 0; i < layout->names; i++) {
+        ox_name name;
+        OX_TRY(layout->dialect.is_text
+                   ? ox_labels_read(&parsed->labels, parsed->known, fields, layout->ends[i], &name)
+                   : ox_parse_name(fields->field[layout->ends[i]], &name));
+        OX_TRY(ox_layout_check_name(layout, name));
+        record[i] = (uint64_t)name;
+    }
+    double value;
+    for (uint32_t k = 0; k < layout->weights; k++) {
+        OX_TRY(ox_parse_weight(fields->field[layout->weight_fields[k]], fields->separator,
+                               layout->for_paths, &value));
+        if (layout->symmetry == OX_SKEW && layout->for_paths && value != 0)
+            return OX_REFUSE("in a skew-symmetric matrix the reverse of this edge has a negative "
+                             "weight; shortest paths need weights from 0 to 1e280");
+        record[OX_CHANGE_HEAD + k] = ox_bits_of(value);
+    }
+    if (layout->keeps_time) {
+        OX_TRY(read_time(layout, fields, &value));
+        record[OX_CHANGE_HEAD + layout->weights] = ox_bits_of(value);
+    }
+    return OX_OK;
+}
+
+// In a directed graph, an edge whose type is Undirected goes both ways.
+static ox_status follow_type(const ox_layout *layout, const ox_fields *fields, uint64_t *record,
+                             ox_changes *changes) {
+    const ox_span type = fields->field[layout->type_field];
+    if (layout->symmetry != OX_ONE_WAY)
+        return ox_spans_match(type, ox_span_of("directed"))
+                   ? OX_REFUSE("this edge is Directed, but the first thousand are Undirected; move "
+                               "it to the top")
+                   : OX_OK;
+    if (!ox_spans_match(type, ox_span_of("undirected")) || record[0] == record[1])
+        return OX_OK;
+    ox_change_set(record, OX_INSERT, (ox_name)record[1], (ox_name)record[0]);
+    return ox_changes_append(changes, record, 1);
+}
+
+static ox_status read_list(ox_span line, ox_changes *names) {
+    for (ox_span word = ox_next_word(&line); word.begin < word.end; word = ox_next_word(&line)) {
+        ox_name name;
+        if (ox_parse_name(word, &name) != OX_OK)
+            return OX_REFUSE("'%s' is not a whole number from 0", ox_excerpt_of(word).text);
+        OX_TRY(ox_changes_append(names, &(uint64_t){(uint64_t)name}, 1));
+    }
+    return OX_OK;
+}
+
+ox_status ox_read_edge_line(const ox_layout *layout, ox_span line, ox_parsed *parsed) {
+    if (layout->is_list)
+        return ox_is_comment(layout, line) ? OX_OK : read_list(line, &parsed->changes);
+    if (layout->closer != 0) {
+        line = ox_trim(line);
+        line.end -= line.begin < line.end && line.end[-1] == layout->closer;
+    }
+    ox_fields fields;
+    ox_split(line, layout->dialect, &fields);
+    if (fields.count == 0 || (layout->header_may_repeat && ox_span_is(line, layout->header)))
+        return OX_OK;
+    if (ox_is_comment(layout, line))
+        return check_comment(layout, line, &fields);
+    OX_TRY(check_shape(layout, &fields));
+    uint64_t record[OX_CHANGE_HEAD + OX_MAX_OBJECTIVES + 1] = {0};
+    OX_TRY(read_record(layout, &fields, parsed, record));
+    OX_TRY(ox_changes_append(&parsed->changes, record, 1));
+    return layout->type_field < fields.count
+               ? follow_type(layout, &fields, record, &parsed->changes)
+               : OX_OK;
+}
+
+// Whether ox_scan_plain gives what the layout's reader would.
+static bool is_plain(const ox_layout *layout) {
+    const uint32_t first = layout->tag != 0, used = layout->names + layout->weights;
+    bool plain = layout->read_line == ox_read_edge_line && !layout->dialect.is_text &&
+                 !layout->keeps_time && layout->symmetry != OX_SKEW &&
+                 layout->least_fields <= first + used && first + used <= layout->most_fields;
+    for (uint32_t i = 0; i < used; i++)
+        plain &= (i < layout->names ? layout->ends[i] : layout->weight_fields[i - layout->names]) ==
+                 first + i;
+    return plain;
+}
+
+// Takes lines for as long as they are plain and there is room, and returns the next. All must have
+// their endings.
+static const char *read_plain_lines(const ox_layout *layout, ox_span lines, ox_changes *changes) {
+    const uint32_t names = layout->names, weights = layout->weights, words = changes->words;
+    const char separator = layout->dialect.separator, tag = layout->tag;
+    size_t count = changes->count;
+    for (const char *at = lines.begin; at < lines.end && count < changes->capacity; count++) {
+        uint64_t *record = changes->records + count * words;
+        if (tag != 0 && (at[0] != tag || at[1] != ' '))
+            break;
+        at = ox_scan_plain(at + (tag != 0), separator, names, weights,
+                           record + (names == 0 ? OX_CHANGE_HEAD : 0));
+        if (at == NULL ||
+            (names == 2 && !(is_declared(layout, record[0]) && is_declared(layout, record[1]))))
+            break;
+        at += at < lines.end && at[-1] == '\r' && *at == '\n';
+        lines.begin = at;
+    }
+    changes->count = count;
+    return lines.begin;
+}
+
+ox_status ox_layout_read(const ox_layout *layout, ox_span lines, ox_parsed *parsed,
+                         const char **bad_line) {
+    const char *plain_end = is_plain(layout) ? lines.end : lines.begin;
+    while (plain_end > lines.begin && !ox_ends_line(plain_end[-1]))
+        plain_end--;
+    for (const char *at = lines.begin; at < lines.end;) {
+        if (at < plain_end)
+            at = read_plain_lines(layout, (ox_span){at, plain_end}, &parsed->changes);
+        if (at == lines.end)
+            break;
+        for (*bad_line = at; at < lines.end && !ox_ends_line(*at);)
+            at++;
+        OX_TRY(layout->read_line(layout, (ox_span){*bad_line, at}, parsed));
+        at += lines.end - at >= 2 && at[0] == '\r' && at[1] == '\n' ? 2 : at < lines.end;
+    }
+    return OX_OK;
+}

@@ -1,0 +1,63 @@
+// TNTP's networks: "<KEY> value" lines, "~" comments, and "TAIL HEAD CAPACITY LENGTH TIME .. ;".
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "io/formats/formats.h"
+
+enum { LENGTH_FIELD = 3, FREE_FLOW_FIELD = 4 };
+
+bool ox_is_tntp(const ox_sample *sample) {
+    for (size_t line = 0; line < sample->count; line++) {
+        const ox_span text = ox_trim(sample->lines[line].text);
+        if (strchr("<~#%", *text.begin) == NULL || ox_span_begins(text, "<NUMBER OF"))
+            return *text.begin == '<';
+    }
+    return false;
+}
+
+static bool has_key(ox_span line, const char *key, ox_span *value) {
+    const bool has = ox_span_begins(line, key);
+    line.begin += has ? strlen(key) : 0;
+    *value = ox_next_word(&line);
+    return has;
+}
+
+static ox_status take_metadata(ox_head *head, size_t line, ox_span text) {
+    ox_span value;
+    ox_name first;
+    if (has_key(text, "<NUMBER OF NODES>", &value))
+        return ox_head_take_counts(head, line, &value, NULL);
+    if (has_key(text, "<NUMBER OF LINKS>", &value))
+        return ox_head_take_counts(head, line, NULL, &value);
+    if (has_key(text, "<FIRST THRU NODE>", &value) && ox_parse_name(value, &first) == OX_OK &&
+        first > 1)
+        snprintf(head->layout->remark, sizeof head->layout->remark,
+                 "paths may pass through the zones, which are the nodes below %" PRId64
+                 ", although <FIRST THRU NODE> forbids that",
+                 first);
+    return OX_OK;
+}
+
+ox_status ox_read_tntp_head(ox_head *head) {
+    ox_layout *layout = head->layout;
+    layout->comment = '~';
+    layout->closer = ';';
+    size_t line = ox_head_find_data(head, 0);
+    for (; line < head->sample.count; line = ox_head_find_data(head, line + 1)) {
+        const ox_span text = ox_trim(head->sample.lines[line].text);
+        if (*text.begin != '<')
+            break;
+        OX_TRY(take_metadata(head, line, text));
+    }
+    if (layout->edges == OX_UNCOUNTED) {
+        ox_set_message("there is no <NUMBER OF LINKS>; a TNTP network is the file whose name ends "
+                       "in _net.tntp");
+        return ox_sample_blame(&head->sample, 0);
+    }
+    OX_TRY(ox_head_take_fields(head, line, FREE_FLOW_FIELD + 1, 0));
+    layout->most_fields = UINT32_MAX;
+    if (head->input->columns != NULL)
+        return OX_OK;
+    OX_TRY(ox_layout_add_weight(layout, LENGTH_FIELD));
+    return ox_layout_add_weight(layout, FREE_FLOW_FIELD);
+}

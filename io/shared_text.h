@@ -1,0 +1,24 @@
+// One text file that all ranks write, in rounds. Every function is collective.
+#ifndef OX_IO_SHARED_TEXT_H
+#define OX_IO_SHARED_TEXT_H
+
+#include "io/files.h"
+#include "mpi/world.h"
+
+typedef struct {
+    ox_world *world; // NULL until it is opened
+    ox_draft draft;
+    int descriptor;
+    ox_text text;     // this rank's part of the next round
+    uint64_t written; // by all ranks
+} ox_shared_text;
+
+// Whatever this returns, call ox_shared_text_finish.
+ox_status ox_shared_text_open(ox_shared_text *file, ox_world *world, const char *path);
+// Writes each rank's text in turn, and empties it.
+ox_status ox_shared_text_flush(ox_shared_text *file);
+// Puts the file in place if every rank passes OX_OK, and removes it otherwise. It is safe on a
+// zeroed file.
+ox_status ox_shared_text_finish(ox_shared_text *file, ox_status status);
+
+#endif

@@ -1,0 +1,48 @@
+// One line of updates. Failures give the cause alone.
+#ifndef OX_IO_UPDATES_LINE_H
+#define OX_IO_UPDATES_LINE_H
+
+#include "io/changes.h"
+
+// What the graph asks of its updates.
+typedef struct {
+    uint32_t objectives;
+    bool weighted; // false if '+' may leave the weights out
+    bool for_paths, is_text;
+    bool marks_omissions; // weights that '+' leaves out are OX_KEEP_WEIGHT, not 1
+} ox_update_rules;
+
+// Some changes, with their labels if the names are text.
+typedef struct {
+    ox_changes changes;
+    ox_label_set inserted; // the ends of insertions, which may be new vertices
+    ox_label_set others;
+} ox_change_lines;
+
+void ox_change_lines_free(ox_change_lines *lines);
+
+// Whether the line is a commit, and if so what follows the word.
+bool ox_is_commit(ox_span line, ox_span *rest);
+// Appends that rest, which may be quoted as in CSV.
+ox_status ox_read_batch_label(ox_span rest, ox_text *label);
+
+// A comment has no fields.
+void ox_split_update(ox_span line, bool is_text, ox_fields *fields);
+// Whether the first field is '+', '=' or '-'.
+bool ox_find_operation(const ox_fields *fields, ox_operation *operation);
+// The refusal of a line that is neither a change nor a commit.
+ox_status ox_refuse_update(const ox_fields *fields);
+// Whether the fields name columns, among them a source and a target. Other orders than that of
+// updates are refused.
+ox_status ox_is_update_header(const ox_fields *fields, bool *is_header);
+
+// Adds the change whose source is field number `first`.
+ox_status ox_read_change(const ox_update_rules *rules, ox_operation operation,
+                         const ox_fields *fields, uint32_t first, ox_change_lines *lines);
+
+// Both append a line that reads back the same. A change gets the first `weights` of its weights.
+void ox_format_change(ox_text *text, const uint64_t *record, uint32_t weights,
+                      const ox_label_set *labels);
+void ox_format_commit(ox_text *text, const char *label);
+
+#endif

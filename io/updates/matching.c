@@ -1,0 +1,247 @@
+// Telling which of a run's inputs are those that the ledger knows. docs/checkpoints.md has the
+// rules.
+#include <sys/stat.h>
+
+#include "base/memory.h"
+#include "io/updates/ledger.h"
+
+enum { TELLING_BYTES = 1024 }; // one batch that is shorter may well come again by chance
+
+ox_status ox_ledger_open(ox_stream *stream, const char *path) {
+    OX_TRY(ox_open_updates(stream, path));
+    stream->digest = ox_digest_new();
+    return stream->digest != NULL ? OX_OK : OX_FAILED;
+}
+
+ox_status ox_ledger_pass(const ox_ledger_entry *entry, ox_stream *stream) {
+    const ox_bookmark *mark = &entry->mark;
+    OX_TRY(ox_stream_pass(stream, mark->bytes));
+    stream->line = mark->lines;
+    if (stream->offset == mark->bytes && ox_stream_digest(stream) == mark->digest)
+        return OX_OK;
+    return OX_REFUSE("%s %s the %s lines that the checkpoint has applied from it",
+                     ox_shown_path(stream->path),
+                     stream->offset < mark->bytes ? "is shorter than" : "differs from",
+                     ox_show_count(mark->lines).text);
+}
+
+void ox_ledger_remark(const ox_ledger_entry *entry, const char *path, ox_text *remarks) {
+    ox_text_add(remarks,
+                "%s begins with the %s lines that the checkpoint has applied from %s; they are not "
+                "applied again%c",
+                ox_shown_path(path), ox_show_count(entry->mark.lines).text,
+                ox_shown_path(entry->path), '\0');
+}
+
+static void take(ox_ledger *ledger, ox_ledger_file *file, size_t entry) {
+    file->entry = entry;
+    ledger->is_taken[entry] = true;
+}
+
+static ox_status compare(const ox_ledger_entry *entry, const char *path) {
+    ox_stream stream;
+    ox_status status = ox_ledger_open(&stream, path);
+    if (status == OX_OK)
+        status = ox_ledger_pass(entry, &stream);
+    ox_stream_close(&stream);
+    return status;
+}
+
+static bool exists(const char *place) {
+    char file[PATH_MAX];
+    ox_file_of(place, file);
+    return ox_is_regular_file(file);
+}
+
+// Its place has other text now, or none.
+static bool is_gone(const ox_ledger_entry *entry) {
+    return !exists(entry->place) || compare(entry, entry->place) != OX_OK;
+}
+
+static bool has_more(const ox_ledger_entry *entry) {
+    struct stat about;
+    return !entry->mark.is_whole && stat(entry->place, &about) == 0 &&
+           (uint64_t)about.st_size != entry->mark.bytes;
+}
+
+// The same place, or the same path from a folder that has moved.
+static bool is_in_place_of(const ox_ledger_file *file, const ox_ledger_entry *entry) {
+    return file->place[0] != '\0' && entry->place[0] != '\0' &&
+           (strcmp(entry->place, file->place) == 0 ||
+            (strcmp(entry->path, file->path) == 0 && !exists(entry->place)));
+}
+
+// A place has had several files if a log was rotated. Only the latest can still be there.
+static size_t latest_in_place(const ox_ledger *ledger, const ox_ledger_file *file) {
+    size_t latest = ledger->earlier_count;
+    for (size_t i = ledger->earlier_count; i-- > 0 && latest == ledger->earlier_count;)
+        if (!ledger->is_taken[i] && is_in_place_of(file, &ledger->earlier[i]))
+            latest = i;
+    return latest;
+}
+
+static ox_status match_by_place(ox_ledger *ledger, ox_ledger_file *file) {
+    for (size_t i = ledger->earlier_count; i-- > 0 && file->entry >= ledger->earlier_count;) {
+        if (ledger->is_taken[i] || !is_in_place_of(file, &ledger->earlier[i]))
+            continue;
+        const ox_status status = compare(&ledger->earlier[i], file->path);
+        if (status == OX_OK)
+            take(ledger, file, i);
+        else if (status != OX_BAD_INPUT)
+            return status;
+    }
+    return OX_OK;
+}
+
+// The least length beyond `offset` among the entries that a file may be.
+static uint64_t next_length(const ox_ledger *ledger, uint64_t offset) {
+    uint64_t least = UINT64_MAX;
+    for (size_t i = 0; i < ledger->earlier_count; i++)
+        if (!ledger->is_taken[i] && ledger->earlier[i].mark.bytes > offset)
+            least = OX_MIN(least, ledger->earlier[i].mark.bytes);
+    return least;
+}
+
+// Sets `found` to the longest entry whose text the stream begins with.
+static ox_status search(const ox_ledger *ledger, ox_stream *stream, size_t *found) {
+    for (uint64_t length = 0; (length = next_length(ledger, length)) != UINT64_MAX;) {
+        OX_TRY(ox_stream_pass(stream, length));
+        for (size_t i = 0; i < ledger->earlier_count; i++) {
+            const ox_bookmark *mark = &ledger->earlier[i].mark;
+            if (!ledger->is_taken[i] && mark->head_lines > 0 && mark->bytes == stream->offset &&
+                mark->digest == ox_stream_digest(stream))
+                *found = i;
+        }
+    }
+    return OX_OK;
+}
+
+// Decides whether an input that begins as an entry did is that entry's continuation.
+static ox_status judge(const ox_ledger *ledger, const ox_ledger_file *file,
+                       const ox_ledger_entry *entry, bool *continues) {
+    const ox_bookmark *mark = &entry->mark;
+    const bool is_pipe = file->place[0] == '\0';
+    *continues = true;
+    if (ledger->kinship == OX_ALL_CONTINUED || !mark->is_whole ||
+        (!is_pipe && strcmp(entry->path, file->path) == 0))
+        return OX_OK;
+    if (is_pipe || is_gone(entry)) {
+        if (mark->lines > mark->head_lines || mark->bytes >= TELLING_BYTES)
+            return OX_OK;
+    } else if (strcmp(ox_base_name(entry->path), ox_base_name(file->path)) != 0) {
+        *continues = false;
+        return OX_OK;
+    }
+    return OX_REFUSE(
+        "%s begins with the %s line%s that the checkpoint has applied from %s. Pass --updates-are "
+        "continued to go on after them, or --updates-are new to apply it all",
+        ox_shown_path(file->path), ox_show_count(mark->lines).text, mark->lines == 1 ? "" : "s",
+        ox_shown_path(entry->path));
+}
+
+static ox_status match_by_text(ox_ledger *ledger, ox_ledger_file *file, ox_text *remarks) {
+    size_t found = ledger->earlier_count;
+    ox_stream stream;
+    ox_status status = ox_ledger_open(&stream, file->path);
+    if (status == OX_OK)
+        status = search(ledger, &stream, &found);
+    ox_stream_close(&stream);
+    if (status != OX_OK || found == ledger->earlier_count)
+        return status;
+    const ox_ledger_entry *entry = &ledger->earlier[found];
+    OX_TRY(judge(ledger, file, entry, &file->is_known_by_text));
+    if (file->is_known_by_text) {
+        take(ledger, file, found);
+        ox_ledger_remark(entry, file->path, remarks);
+    } else {
+        ox_text_add(remarks,
+                    "%s begins like %s, which is still there, so all of it is applied. For a copy, "
+                    "pass --updates-are continued%c",
+                    file->path, entry->path, '\0');
+    }
+    return OX_OK;
+}
+
+// A file that is new must not stand where one was that no other file has turned out to be.
+static ox_status check_new(const ox_ledger *ledger, const ox_ledger_file *file) {
+    const size_t latest = latest_in_place(ledger, file);
+    if (latest == ledger->earlier_count)
+        return OX_OK;
+    const ox_status status = compare(&ledger->earlier[latest], file->path);
+    return status != OX_BAD_INPUT
+               ? status
+               : OX_REFUSE("%s. Restore them, and put new changes after them. If it is another "
+                           "file now, give the old one before it, or pass --updates-are new",
+                           ox_message());
+}
+
+static void find_place(const char *path, char place[PATH_MAX]) {
+    char file[PATH_MAX];
+    const char *member = ox_file_of(path, file);
+    if (!ox_is_regular_file(file) || realpath(file, place) == NULL)
+        place[0] = '\0';
+    else if (member != NULL)
+        snprintf(place + strlen(place), PATH_MAX - strlen(place), "/%s", member);
+}
+
+static ox_status list_files(ox_ledger *ledger, const ox_update_files *list) {
+    OX_NEW(ledger->is_taken, ledger->earlier_count);
+    OX_NEW(ledger->files, list->count);
+    ledger->file_count = list->count;
+    for (size_t i = 0; i < list->count; i++) {
+        char place[PATH_MAX];
+        find_place(list->files[i].path, place);
+        ox_ledger_file *file = &ledger->files[i];
+        *file = (ox_ledger_file){.path = list->files[i].path, .entry = ledger->earlier_count + i};
+        OX_NEW(file->place, strlen(place) + 1);
+        memcpy(file->place, place, strlen(place) + 1);
+    }
+    OX_NEW(ledger->entries, ledger->earlier_count + list->count);
+    for (size_t i = 0; i < ledger->earlier_count; i++)
+        ledger->entries[i] = ledger->earlier[i];
+    return OX_OK;
+}
+
+ox_status ox_ledger_match(ox_ledger *ledger, const ox_update_files *list, ox_text *remarks) {
+    OX_TRY(list_files(ledger, list));
+    const size_t earlier = ledger->earlier_count;
+    ox_ledger_file *const end = ledger->files + list->count;
+    for (ox_ledger_file *file = ledger->files; file < end; file++)
+        OX_TRY(match_by_place(ledger, file));
+    for (ox_ledger_file *file = ledger->files;
+         file < end && earlier > 0 && ledger->kinship != OX_ALL_NEW; file++)
+        if (file->place[0] != '\0' && file->entry >= earlier)
+            OX_TRY(match_by_text(ledger, file, remarks));
+    for (ox_ledger_file *file = ledger->files; file < end && ledger->kinship != OX_ALL_NEW; file++)
+        if (file->entry >= earlier)
+            OX_TRY(check_new(ledger, file));
+    for (size_t i = 0; i < earlier; i++) {
+        const ox_ledger_entry *entry = &ledger->earlier[i];
+        if (!ledger->is_taken[i] && has_more(entry))
+            ox_text_add(remarks, "%s is left out, so nothing after its line %s is applied%c",
+                        entry->path, ox_show_count(entry->mark.lines).text, '\0');
+    }
+    return remarks->status;
+}
+
+ox_status ox_ledger_follow(ox_ledger *ledger, ox_head_digest head, ox_advance *at, bool *repeats) {
+    ox_ledger_file *file = &ledger->files[at->path];
+    *repeats = false;
+    if (ledger->kinship == OX_ALL_NEW || (file->place[0] != '\0' && !file->is_known_by_text))
+        return OX_OK;
+    for (size_t i = ledger->earlier_count; i-- > 0;) {
+        const ox_ledger_entry *entry = &ledger->earlier[i];
+        if (entry->mark.head_lines != head.lines || entry->mark.head_digest != head.digest ||
+            ledger->is_taken[i])
+            continue;
+        if (file->is_known_by_text)
+            return OX_REFUSE("%s goes on as %s began, which the checkpoint has applied too. Give "
+                             "each input by itself, or only what is new",
+                             ox_shown_path(file->path), ox_shown_path(entry->path));
+        OX_TRY(judge(ledger, file, entry, repeats));
+        file->is_known_by_text = ledger->is_taken[i] = true;
+        at->entry = i;
+        break;
+    }
+    return OX_OK;
+}

@@ -1,0 +1,167 @@
+// What a run reads: checking its files, and loading its graph.
+#include "base/memory.h"
+#include "cli/graph_output.h"
+#include "cli/progress.h"
+#include "cli/request.h"
+#include "cli/run.h"
+
+static ox_status list_inputs(ox_run_state *run, const ox_options *options) {
+    const char *const others[] = {ox_options_text(options, "graph"),
+                                  ox_options_text(options, "weights"), options->study};
+    for (const ox_setting *setting = options->settings;
+         setting < options->settings + options->count; setting++)
+        if (strcmp(setting->option->name, "updates") == 0)
+            OX_TRY(ox_update_files_add(&run->files, setting->value));
+    const size_t count = run->updates.file_count = run->files.count;
+    run->updates.files = run->files.files;
+    run->input_count = count + OX_COUNT_OF(others);
+    run->inputs = (const char **)ox_allocate(run->input_count, sizeof(const char *));
+    if (run->inputs == NULL)
+        return OX_FAILED;
+    for (size_t i = 0; i < run->input_count; i++)
+        run->inputs[i] = i < count ? run->files.files[i].path : others[i - count];
+    for (size_t i = 0; i < count && run->job.world->rank == 0; i++)
+        OX_TRY(ox_check_input(run->inputs[i]));
+    return OX_OK;
+}
+
+// Refuses two outputs in one place, which includes the draft of either.
+static ox_status check_apart(const ox_options *options) {
+    static const char *const names[] = {"out", "checkpoint", "state-file"};
+    for (size_t i = 0; i < OX_COUNT_OF(names); i++) {
+        const char *path = ox_options_text(options, names[i]);
+        ox_draft draft;
+        if (path != NULL)
+            OX_TRY(ox_draft_name(&draft, path));
+        for (size_t j = 0; j < OX_COUNT_OF(names) && path != NULL; j++) {
+            const char *other = j != i ? ox_options_text(options, names[j]) : NULL;
+            if (other != NULL &&
+                (ox_is_same_place(draft.path, other) || ox_is_same_place(draft.partial, other)))
+                return OX_REFUSE("--%s and --%s would overwrite each other; choose another name",
+                                 names[i], names[j]);
+        }
+    }
+    return OX_OK;
+}
+
+// Without a graph, the sources and the first changes tell what kind it is. Collective.
+static ox_status imagine_graph(ox_run_state *run, const ox_input *input) {
+    ox_job *job = &run->job;
+    if (run->files.count == 0)
+        return OX_REFUSE("there is nothing to run: give --graph, --updates or a study file; --help "
+                         "shows examples");
+    if (input->weights != NULL)
+        return OX_REFUSE("--weights needs --graph");
+    uint64_t found[2] = {0}; // whether the names are text, and the weights
+    bool has_changes = false;
+    for (size_t i = 0; i < run->files.count && job->world->rank == 0 && found[1] == 0; i++) {
+        const ox_update_glance glance = ox_glance_at_updates(&run->files.files[i]);
+        found[0] |= glance.is_text && !has_changes;
+        found[1] = glance.weights;
+        has_changes |= glance.has_changes;
+    }
+    OX_TRY(ox_world_combine(job->world, found, 0, 2));
+    job->naming.is_text = input->names == OX_NAMES_AUTO
+                              ? found[0] != 0 || ox_request_has_labels(job->options)
+                              : input->names == OX_NAMES_TEXT;
+    job->list =
+        (ox_edge_list){.changes.words = OX_CHANGE_HEAD + (found[1] > 1 ? (uint32_t)found[1] : 0),
+                       .undirected = input->undirected && !input->directed,
+                       .was_undirected = input->undirected && input->directed};
+    return OX_OK;
+}
+
+// Collective.
+static ox_status open_graph(ox_run_state *run) {
+    const ox_options *options = run->job.options;
+    ox_input input;
+    OX_TRY(ox_read_input_options(options, &input));
+    input.path = ox_options_text(options, "graph");
+    input.for_paths =
+        ox_options_text(options, "sssp") != NULL || ox_options_text(options, "mosp") != NULL;
+    input.directed |= run->files.has_folders;
+    if (run->checkpoint.is_resumed)
+        return ox_checkpoint_look(&run->checkpoint, &run->job, &input);
+    return input.path != NULL ? ox_job_open(&run->job, &input) : imagine_graph(run, &input);
+}
+
+ox_status ox_run_open_inputs(ox_run_state *run) {
+    ox_job *job = &run->job;
+    const ox_options *options = job->options;
+    const char *out = ox_options_text(options, "out"),
+               *checkpoint = ox_options_text(options, "checkpoint");
+    OX_TRY(list_inputs(run, options));
+    if (out != NULL && ox_names_text(out))
+        return OX_REFUSE(
+            "results are HDF5, which %s does not suggest; 'oxbow export' turns them into CSV", out);
+    OX_TRY(check_apart(options));
+    OX_TRY(ox_checkpoint_open(&run->checkpoint, job, run->inputs, run->input_count));
+    OX_TRY(ox_job_check_output(job, out, run->inputs, run->input_count));
+    const char *state = checkpoint != NULL ? ox_options_text(options, "state-file") : NULL;
+    OX_TRY(ox_job_check_output(job, state, run->inputs, run->input_count));
+    const ox_status status = open_graph(run);
+    const char *const outputs[] = {out, checkpoint, state};
+    for (size_t i = 0; i < OX_COUNT_OF(outputs) && job->world->rank == 0 && status == OX_OK; i++)
+        OX_TRY(ox_job_spare_graph(job, outputs[i]));
+    if (out == NULL && checkpoint == NULL && ox_options_text(options, "watch") != NULL)
+        ox_warn("the rows of --watch are kept only with --out");
+    const ox_status told = ox_run_tell_state(run, "running");
+    return told != OX_OK ? told : status;
+}
+
+static ox_status declare_sources(ox_run_state *run) {
+    ox_job *job = &run->job;
+    const ox_request *request = &run->request;
+    if (request->preference_count > 0)
+        job->list.changes.words = OX_CHANGE_HEAD + (uint32_t)request->preference_count;
+    job->list.naming.is_text = job->naming.is_text;
+    for (size_t i = 0; i < request->source_count && job->world->rank == 0; i++) {
+        const char *label = ox_labels_find(&job->naming.mentioned, request->sources[i]);
+        OX_TRY(ox_changes_declare(&job->list.changes, request->sources[i], 1, 0, 1));
+        if (label != NULL)
+            OX_TRY(ox_labels_add(&job->list.naming.labels, ox_span_of(label), request->sources[i]));
+    }
+    return ox_naming_settle(job->world, &job->list.naming);
+}
+
+ox_status ox_run_load(ox_run_state *run) {
+    ox_job *job = &run->job;
+    OX_TRY(job->path != NULL ? ox_job_read(job) : declare_sources(run));
+    OX_TRY(ox_job_load(job, (ox_partition_choice)ox_options_choice(job->options, "partition")));
+    const ox_load_report *loaded = &job->graph.loaded;
+    ox_say("computing on %s vertices and %s edges", ox_show_count(loaded->vertices).text,
+           ox_show_count(loaded->edges).text);
+    return ox_checkpoint_note_origin(&run->checkpoint, job);
+}
+
+static ox_status check_folders(const ox_run_state *run) {
+    const ox_job *job = &run->job;
+    if (job->naming.is_text)
+        return OX_REFUSE("MOSP's files number their vertices, but this graph's are text");
+    if (job->graph.undirected)
+        return OX_REFUSE("MOSP's files are one-way, but the checkpoint's graph is undirected. "
+                         "Start a new study with --graph %s",
+                         run->checkpoint.path);
+    for (size_t i = 0; i < run->files.count && job->list.was_undirected &&
+                       !ox_options_flag(job->options, "directed");
+         i++)
+        if (run->files.files[i].role == OX_OWN_LINES)
+            return OX_REFUSE("MOSP's files are one-way, but the changes of %s would apply both "
+                             "ways; --directed makes all one-way",
+                             ox_shown_path(run->files.files[i].path));
+    return OX_OK;
+}
+
+ox_status ox_run_suit_updates(ox_run_state *run) {
+    const ox_job *job = &run->job;
+    ox_updates *updates = &run->updates;
+    updates->rules = (ox_update_rules){.objectives = job->graph.objectives,
+                                       .weighted = job->graph.weighted,
+                                       .for_paths = run->request.source_count > 0,
+                                       .is_text = job->naming.is_text};
+    updates->shifts = job->naming.is_one_based;
+    updates->keeps_places = ox_options_flag(job->options, "strict");
+    updates->ledger = &run->checkpoint.ledger;
+    updates->may_grow = run->checkpoint.path != NULL;
+    return run->files.has_folders ? check_folders(run) : OX_OK;
+}

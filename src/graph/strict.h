@@ -1,0 +1,23 @@
+// --strict: finding the first line of a batch that would be ignored, or would create a vertex.
+#ifndef OX_GRAPH_STRICT_H
+#define OX_GRAPH_STRICT_H
+
+#include "graph/graph.h"
+
+typedef enum {
+    OX_NO_LAPSE,
+    OX_SELF_LOOP,
+    OX_MISSING_EDGE,
+    OX_NEW_SOURCE,
+    OX_NEW_TARGET
+} ox_lapse_kind;
+
+typedef struct {
+    ox_lapse_kind kind;
+    uint64_t change; // its place in the batch
+} ox_lapse;
+
+// The first rank has the changes, and all get the lapse. The graph stays as it is. Collective.
+ox_status ox_find_lapse(ox_graph *graph, const ox_changes *changes, ox_lapse *lapse);
+
+#endif

@@ -112,12 +112,25 @@ static ox_status describe(const ox_graph_file *file, ox_edge_list *list) {
     return status;
 }
 
+// Without a count of vertices, a file may start at 0 against its format's custom. Collective.
+static ox_status check_base(ox_world *world, const ox_layout *layout, ox_edge_list *list) {
+    uint64_t has_zero = 0;
+    if (!layout->is_one_based || layout->vertices != OX_UNCOUNTED)
+        return OX_OK;
+    for (size_t i = 0; i < 2 * list->changes.count; i++)
+        has_zero |= ox_change_end(ox_changes_at(&list->changes, i / 2), i % 2) == 0;
+    OX_TRY(ox_world_combine(world, &has_zero, 0, 1));
+    list->naming.is_one_based = !has_zero && !list->naming.is_text;
+    return OX_OK;
+}
+
 static ox_status read_all(ox_world *world, const ox_graph_file *file, ox_edge_list *list) {
     const ox_input *input = &file->input;
     list->naming = (ox_naming){.is_text = file->is_text, .is_one_based = file->layout.is_one_based};
     OX_TRY(describe(file, list));
     OX_TRY(file->is_h5 ? ox_read_h5_graph(world, input, list)
                        : ox_read_text_graph(world, file, list));
+    OX_TRY(check_base(world, &file->layout, list));
     OX_TRY(ox_naming_settle(world, &list->naming));
     list->undirected |= input->undirected;
     if (input->for_replay)

@@ -25,17 +25,6 @@ static void split(const search *self, size_t row, ox_fields *fields) {
     fields->count = OX_MIN(fields->count, OX_MOST_FIELDS);
 }
 
-// Splits a row by its own separator, which then serves for the others.
-static void try_row(search *self, size_t row, ox_fields *fields) {
-    self->dialect =
-        (ox_dialect){ox_separator_of(text_of(self, row), self->head->input->columns != NULL), true};
-    if (self->dialect.separator == ' ' && row + 1 < self->rows->count &&
-        ox_separator_of(text_of(self, row + 1), false) == '\t' &&
-        ox_separator_of(text_of(self, row), true) == '\t')
-        self->dialect.separator = '\t'; // a header has spaces more often than its numbers do
-    split(self, row, fields);
-}
-
 static bool has_value(const ox_fields *fields, uint32_t field) {
     return field < fields->count && (ox_is_numeral(fields->field[field]) ||
                                      ox_parse_date(fields->field[field], &(double){0}));
@@ -46,6 +35,19 @@ static bool is_all_words(const ox_fields *fields) {
         if (has_value(fields, field))
             return false;
     return true;
+}
+
+// Splits a row by its own separator, which then serves for the others.
+static void try_row(search *self, size_t row, ox_fields *fields) {
+    const ox_span text = text_of(self, row);
+    self->dialect = (ox_dialect){ox_separator_of(text, self->head->input->columns != NULL), true};
+    split(self, row, fields);
+    if (self->dialect.separator != ' ' || has_value(fields, 0) || row + 1 >= self->rows->count ||
+        ox_separator_of(text_of(self, row + 1), false) != '\t' ||
+        ox_separator_of(text, true) != '\t')
+        return;
+    self->dialect.separator = '\t'; // a header has spaces more often than its numbers do
+    split(self, row, fields);
 }
 
 // As pandas writes a frame whose columns have no names: ",0,1,2".

@@ -75,6 +75,9 @@ static ox_status prepare(ox_run_state *run, ox_options *options) {
         OX_TRY(ox_watchdog_start(world, timeout));
     OX_TRY(ox_run_open_inputs(run));
     OX_TRY(ox_request_read(&run->request, options, &run->job.naming));
+    if (!run->checkpoint.is_resumed && run->job.path == NULL && run->files.count == 0)
+        return OX_REFUSE("there is nothing to run: give --graph, --updates or a study file; --help "
+                         "shows examples");
     OX_TRY(
         ox_checkpoint_check(&run->checkpoint, &run->job, &run->request, run->updates.batch_size));
     return world->rank == 0 ? match_updates(run) : OX_OK;

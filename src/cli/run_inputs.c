@@ -47,9 +47,6 @@ static ox_status check_apart(const ox_options *options) {
 // Without a graph, the sources and the first changes tell what kind it is. Collective.
 static ox_status imagine_graph(ox_run_state *run, const ox_input *input) {
     ox_job *job = &run->job;
-    if (run->files.count == 0)
-        return OX_REFUSE("there is nothing to run: give --graph, --updates or a study file; --help "
-                         "shows examples");
     if (input->weights != NULL)
         return OX_REFUSE("--weights needs --graph");
     uint64_t found[2] = {0}; // whether the names are text, and the weights

@@ -64,6 +64,13 @@ table() {
     oxbow export out.h5 "$@" | tail -n +2 | paste -sd ' '
 }
 
+# edges_of FILE [OPTION...]: the edges of a graph, between spaces. It is left in out.h5.
+edges_of() {
+    rm -f out.h5
+    on "${ranks:-1}" convert "$@" out.h5 --quiet
+    table edges
+}
+
 # results FILE: every table of a run with all analytics, without times and counters.
 results() {
     local name

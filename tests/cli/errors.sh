@@ -19,18 +19,28 @@ bad_graph '1,2,950\n2,3,"1,200"\n' "bad.txt:2: the comma in '1,200'"
 bad_graph '1\t2\t950\n2\t3\t1,200\n' "bad.txt:2: the comma in '1,200'"
 bad_graph '1 2 3\n2 3 -1\n' "bad.txt:2: weight -1 is negative"
 bad_graph '1 9223372036854775808\n' "bad.txt:1: vertex 9223372036854775808 is too large"
-bad_graph 'from,to\n1,2\n' "--skip-lines 1"
+bad_graph 'from,to\n1,2\n2,3\n3,1\n' "bad.txt:1: 'from' is not a vertex" --header no
+bad_graph '1 2\n2 3\nthree 4\n4 1\n' "bad.txt:3: 'three' is not a vertex"
+bad_graph '1 2 3\n2 3 inf\n' "bad.txt:2: 'inf' is not a weight"
+bad_graph 'a,b\nc,"d\n' "bad.txt:2: the quotes"
+bad_graph 'a b\nc \xe9\n' "bad.txt:2: a label is not plain UTF-8"
+bad_graph "a b\nc $(printf 'x%.0s' {1..1001})\n" "limit of 1000 bytes"
 bad_graph "1 2 $(seq -s ' ' 17)\n" "limit of 16"
 bad_graph '1 2 1082040961\n' "--columns source,target,time"
 bad_graph "$(seq 300 | sed 's/$/ 1 2 3/')" "--columns skip,source,target,weight"
 bad_graph 'p sp 2 2\na 1 2 3\n' "bad.txt:1: the problem line declares 2 arcs, but the file has 1"
 bad_graph 'p sp 2 1\nc\na 1 3 3\n' "bad.txt:3: vertex 3 is outside 1 to 2"
 bad_graph 'p sp 1000000000000000 0\n' "limit of 2^31"
-bad_graph '%%MatrixMarket matrix coordinate pattern symmetric\n2 2 1\n2 1\n' "Matrix Market"
+bad_graph '%%MatrixMarket matrix coordinate pattern general\n1000000000000000 1000000000000000 0\n' "limit of 2^31"
 bad_graph '\x7fELF\0\0\0\n' "binary file"
 bad_graph '2 3\n9 3\n' "source 1 is not in the graph, whose 3 vertices have names from 2 to 9"
 head -c 3000000 /dev/zero | tr '\0' 1 >long.txt
-refused "long.txt:1: the line is longer than the limit" oxbow info long.txt
+capped() (
+    [[ -n ${ASAN_OPTIONS:-} ]] || ulimit -d 300000
+    OMP_NUM_THREADS=2 "$@"
+)
+truncate -s 1G long.txt
+refused "long.txt:1: the line is longer than the limit of 1 MiB" capped oxbow info long.txt
 refused "missing.txt: No such file" run 1 --graph missing.txt
 refused ". is a folder" run 1 --graph .
 
@@ -78,7 +88,7 @@ refused "source 9" on 2 run --graph good.txt --sssp 9 --out out.h5
 cmp out.h5 before.h5
 refused "cannot write nowhere/out.h5" on 2 run --graph good.txt --out nowhere/out.h5
 refused "results are HDF5" oxbow run --graph good.txt --out notes.csv
-refused "good.h5:1: this is not UTF-8 text" run 1 --graph good.txt --updates good.h5
+refused "good.h5 has no updates" run 1 --graph good.txt --updates good.h5
 refused "missing.updates: No such file" run 2 --graph good.txt --updates missing.updates
 same "" "$(find . -name '*.partial')"
 
@@ -108,6 +118,7 @@ refused "--sssp needs a value" oxbow run --sssp --verify
 refused "--sssp: it is given twice" oxbow run --sssp 1 --sssp 2
 refused "not a size" oxbow run --memory-budget 4X
 refused "choose one of" oxbow info good.txt --directed --undirected
+refused "there is nothing to run" oxbow run --sssp 1
 refused "is not a command" oxbow walk
 refused "cannot tell what format" oxbow convert good.txt good.xyz
 printf 'graph: good.txt\nstrategie: auto\n' >study.yaml

@@ -3,11 +3,6 @@
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/common.sh"
 
-edges_of() {
-    oxbow convert "$@" out.h5 --quiet
-    table edges
-}
-
 # twin TEXT [OPTION...]
 twin() {
     printf '%b' "$1" >twin.txt
@@ -30,6 +25,28 @@ twin '1 2 0.5\n1 2 7\n2 2 1\n2 3 1000\n3 1 3\n'
 twin 'c a comment\np sp 3 3\na 1 2 0.5\nc\na 2 3 1000\na 3 1 3\n'
 twin 'a 1 2 0.5\na 2 3 1000\na 3 1 3\n'
 twin 'w,note,to,from\n0.5,"x, y",2,1,9\n1000,,3,2\n3,z,1,3\n' --skip-lines 1 --columns weight,skip,target,source
+twin 'Source,Target,Type,Weight\n1,2,Directed,0.5\n2,3,Directed,1000\n3,1,Directed,3\n'
+twin 'WEIGHT;dst;SRC\n0,5;2;1\n1000;3;2\n3;1;3\n'
+twin 'Payments in March\n\nfrom\tto\tamount\n1\t2\t0.5\n2\t3\t1000\n3\t1\t3\n'
+twin ',source,target,cost\n0,1,2,0.5\n1,2,3,1000\n2,3,1,3\n'
+twin 'sep=;\nfrom;to;km\n1;2;0,5\n;;\n2;3;1000\n3;1;3\n'
+twin 'id,from,to,lanes,Weight\n7,1,2,4,0.5\n8,2,3,4,1000\n9,3,1,2,3\n'
+twin 'edge_id,src,dst,road,km,timestamp\n7,1,2,A1,0.5,5\n8,2,3,B 2,1000,6\n9,3,1,C,3,7\n'
+twin 'from,to,km,time\n1,2,0.5,2024-01-01\n2,3,1000,2024-01-02T10:00:00Z\n3,1,3,2024-01-03\n'
+twin 'from,to,time\n1,2,0.5\n2,3,1000\n3,1,3\n'
+twin '1,2,red,0.5\n2,3,green,1000\n3,1,blue,3\n'
+twin 'amount,payee,fee,payer\n0.5,2,9,1\n1000,3,9,2\n3,1,9,3\n' --columns source=payer,target=payee,weight=amount
+twin '7 8 9\n1 2 0.5\n2 3 1000\n3 1 3\n' --header yes
+twin '1 2 0.25\n2 3 1000\n3 1 3\n1 2 0.25\n' --merge sum
+twin '1 2 0.5\n2 3 1000\n3 1 3\n1 2 0.25\n' --merge max
+ranks=3 twin '1 2 7\n1 2 0.25\n2 3 1000\n3 1 3\n1 2 0.5\n' --merge last
+for order in LE BE; do
+    printf '\xef\xbb\xbfFrom\tTo\tWeight\r\n1\t2\t0.5\r\n2\t3\t1000\r\n3\t1\t3\r\n' | iconv -f UTF-8 -t UTF-16$order >wide.txt
+    same "1,2,0.5 2,3,1000 3,1,3" "$(edges_of wide.txt)"
+done
+printf 'Source,Target,Type\n1,2,Undirected\n' >gephi.csv
+same "1,2,1 2,1,1" "$(edges_of gephi.csv)"
+contains '"undirected": true' "$(oxbow info gephi.csv --json)"
 printf '1 2 0.5\n2 3 1000\n' | gzip >twin.gz
 echo '3 1 3' | gzip >>twin.gz
 same "1,2,0.5 2,3,1000 3,1,3" "$(edges_of twin.gz)"
@@ -80,8 +97,16 @@ contains "2,inf," "$(table distances)"
 run 1 --graph both.h5 --updates cut.updates --sssp 1 --directed
 contains "2,7,1" "$(table distances)"
 
-printf '\xef\xbb\xbf# note\r\n+,1,3,2\r\n+\t3\t4\t0,5\r\n= 1 2 _ # kept\r\ncommit,"say ""hi"""\r\n' >odd.updates
-run 1 --graph sparse.gr --updates odd.updates --sssp 1
-same "1,0, 2,7,1 3,2,1 4,2.5,3" "$(table distances)"
-contains '1,"say ""hi""",2,0,0,0' "$(table batches)"
+# The smallest graphs, and more ranks than vertices.
+: >empty.txt
+printf '5 5\n' >one.txt
+printf 'commit\ncommit\n' >idle.updates
+run 3 --graph empty.txt --updates idle.updates --cycles 2
+same "0,2,0 1,2,0 2,2,0" "$(table cycles)"
+run 3 --graph one.txt --sssp 5
+same "5,0," "$(table distances)"
+run 1 --graph huge.txt --sssp 0
+peak=$(oxbow export out.h5 batches | tail -n 1 | cut -d, -f12)
+run 1 --graph negative.txt --cycles 2
+((peak < 2 * $(oxbow export out.h5 batches | tail -n 1 | cut -d, -f12) + 1000000)) || fail "huge names took $peak bytes"
 finish

@@ -51,11 +51,10 @@ done
 
 # Multi-objective paths on Bremen's distances and times: the sums of combined distances, of each
 # cost and of parents, as a plain implementation of DynaMOSP gives them.
-paste <(gzip -dc "$data/road/bremen_dist.gr.gz" | grep ^a) <(gzip -dc "$data/road/bremen_time.gr.gz" | grep ^a) |
-    awk '{ print $2, $3, $4, $8 }' >bremen.txt
 while read -r preferences sums; do
     for ranks in 1 3; do
-        run $ranks --graph bremen.txt --mosp 0 --preferences "$preferences" </dev/null 2>/dev/null
+        run $ranks --graph "$data/road/bremen_dist.gr.gz" --weights "$data/road/bremen_time.gr.gz" --mosp 0 \
+            --preferences "$preferences" </dev/null 2>/dev/null
         same "$sums" "$(oxbow export out.h5 mosp | awk -F, 'NR > 1 && $3 != "inf" { d += $3; a += $4; b += $5; p += $2 }
                                                            END { printf "%.0f %.0f %.0f %.0f", d, a, b, p }')"
     done
@@ -64,6 +63,38 @@ done <<END
 1,3 18749140 352857820 39648352026 604905564
 3,1 18548174 353592942 38503790462 604508158
 END
+
+# Files as they are published: their vertices and directed edges.
+while read -r file counts; do
+    same "$counts" "$(oxbow info "$data/$file" | tr -d , | awk 'NR == 2 { print $1, $3 }')"
+done <<END
+components/MUTAG.zip 3371 7442
+formats/GD01_b.mtx 18 35
+formats/Hamrle1.mtx 32 93
+formats/Ragusa16.mtx 24 71
+formats/USAir97.mtx 332 4252
+formats/chesapeake.mtx 39 340
+formats/foodweb-baydry.konect 128 2137
+formats/out.ego-facebook 2888 5962
+formats/karate.graph 34 156
+formats/lesmis.graph 77 508
+formats/polblogs.graph 1490 33430
+END
+
+# Graphalytics' published distances, to its own tolerance.
+for kind in dir undir; do
+    run 2 --graph "$data/formats/graphalytics/$kind-input.e" --${kind}ected --sssp 1
+    same "$(awk '{ print $1, tolower($2) ~ /inf/ ? "inf" : sprintf("%.4f", $2) }' "$data/formats/graphalytics/$kind-output")" \
+        "$(oxbow export out.h5 distances | awk -F, 'NR > 1 { print $1, $2 == "inf" ? $2 : sprintf("%.4f", $2) }')"
+done
+
+# The message network, day by day, ends as the whole file; and its study runs.
+oxbow generate updates --replay "$data/social/CollegeMsg.txt.gz" --every 86400 --out days.updates --quiet
+run 2 --updates days.updates --cycles 4
+same "6458 10932 383109" "$(oxbow export out.h5 cycles | tail -n 3 | cut -d, -f3 | paste -sd ' ')"
+oxbow generate updates --replay "$data/social/CollegeMsg.txt.gz" --every 86400 --window 604800 --out weeks.updates --quiet
+run 1 "$project/configs/messages.yaml" --updates weeks.updates --verify
+same "1,2004-04-15 195,2004-10-26" "$(oxbow export out.h5 batches | sed -n '3p;$p' | cut -d, -f1,2 | paste -sd ' ')"
 
 # Batches on a real graph, verified, and with one answer on 1 and 4 ranks.
 ny=$data/road/USA-road-d.NY.gr.gz

@@ -1,0 +1,87 @@
+#!/usr/bin/env bash
+# Writing graphs in each format, MOSP's results, and replaying events.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+
+lines() {
+    cat "$@" | paste -sd '|'
+}
+
+printf 'p sp 4 3\na 1 2 5\na 2 3 0.5\na 3 1 2\n' >ring.gr
+on 2 convert ring.gr ring.mtx --quiet
+same "%%MatrixMarket matrix coordinate real general|4 4 3|1 2 5|2 3 0.5|3 1 2" "$(lines ring.mtx)"
+oxbow convert ring.gr both.mtx --undirected --columns source,target --quiet
+same "%%MatrixMarket matrix coordinate pattern symmetric|4 4 3|2 1|3 1|3 2" "$(lines both.mtx)"
+contains "Shifted   by one" "$(on 3 convert ring.gr ring --to mosp 2>/dev/null)"
+same "0|1|2|3|3|1|2|0|5|0.5|2" "$(lines ringRowPtr.txt ringColInd.txt ringValues.txt)"
+
+oxbow generate graph rmat --vertices 30000 --objectives 2 --out rmat.h5 --quiet
+on 3 convert rmat.h5 rmatRowPtr.txt --quiet
+on 2 convert rmat back.h5 --quiet
+cmp <(oxbow export rmat.h5 edges) <(oxbow export back.h5 edges)
+refused "holds one weight an edge" oxbow convert rmat.h5 rmat.mtx --renumber map.csv
+
+# Names that a format cannot hold.
+printf '10 30 1\n30 20 2\n' >gaps.txt
+refused "these are 3 numbers from 10 to 30. 'oxbow convert --renumber" on 2 convert gaps.txt gaps.mtx
+same "" "$(find . -name 'gaps.mtx*' -o -name 'map.csv*')"
+on 3 convert gaps.txt gaps.mtx --renumber map.csv --quiet
+same "vertex,number|10,1|20,2|30,3" "$(lines map.csv)"
+same "1,3,1 3,2,2" "$(edges_of gaps.mtx)"
+refused "would overwrite the input" oxbow convert gaps.txt gaps.mtx --renumber gaps.txt
+printf 'ann bob 1\nbob cy 2\n' >people.txt
+refused "these are text" oxbow convert people.txt people --to mosp
+on 2 convert people.txt people --to mosp --renumber map.csv --quiet
+same "ann,bob,1 bob,cy,2" "$(edges_of people | tr ' ' '\n' |
+    awk -F, 'NR == FNR { name[$2] = $1; next } { print name[$1] "," name[$2] "," $3 }' map.csv - | sort | paste -sd ' ')"
+
+# Random weights depend on the seed alone, and are the same both ways in an undirected graph.
+weights=$(edges_of both.mtx --objectives 3 --seed 5)
+same "$weights" "$(ranks=3 edges_of both.mtx --objectives 3 --seed 5)"
+[[ $weights != "$(edges_of both.mtx --objectives 3 --seed 6)" ]] || fail "the seed changes nothing"
+same 3 "$(tr ' ' '\n' <<<"$weights" | cut -d, -f3- | sort -u | wc -l)"
+oxbow convert rmat.h5 weighted.h5 --objectives 4 --quiet
+contains '"weight_ranges": [[1, 100], [1, 100], [1, 100], [1, 100]]' "$(oxbow info weighted.h5 --json)"
+
+# These bytes are what dynG 0.2.0 writes for the same graph and folder.
+mkdir changes
+printf '0 1 3 4\n1 2 5 1\n0 2 9 2\n2 3 1 1\n6 4 1 1\n' >town.txt
+echo '2 3' >changes/delete.txt
+echo '1 3 2 7' >changes/insert.txt
+run 2 --graph town.txt --updates changes --mosp 0
+oxbow export out.h5 mosp --format mosp --out trees
+same "0 0|1 3|2 8|3 5|4 INF|5 INF|6 INF" "$(lines trees/obj0/distancesUpdated.txt)"
+same "0 -1|1 0|2 0|3 1|4 -1|5 -1|6 -1" "$(lines trees/obj1/SSSPTreeUpdated.txt)"
+same "0 0|1 1|2 2|3 2|4 INF|5 INF|6 INF" "$(lines trees/combinedGraph/distancesCsr.txt)"
+same "0 -1|1 0|2 0|3 1|4 -1|5 -1|6 -1" "$(lines trees/combinedGraph/SSSPTreeCsr.txt)"
+same "0 0 0|1 3 4|2 9 2|3 5 11|4 INF INF|5 INF INF|6 INF INF" "$(lines trees/combinedGraph/mospCosts.txt)"
+run 1 --graph ring.gr --sssp 2 --cycles 4
+contains "shifted by one" "$(oxbow export out.h5 distances --format mosp --out shifted 2>&1)"
+same "0 2|1 -1|2 1|3 -1" "$(lines shifted/obj0/SSSPTreeUpdated.txt)"
+same "# cycle_size, num_of_cycles|3, 1|Total, 1" "$(oxbow export out.h5 cycles --format mosp | lines)"
+refused "name their folder with --out" oxbow export out.h5 distances --format mosp
+
+# replay TEXT [OPTION...]
+replay() {
+    printf '%b' "$1" >events.txt
+    on "${ranks:-1}" generate updates --replay events.txt --out - --quiet "${@:2}" | lines
+}
+same "+ 1 2|commit 1970-01-01T00:01:40Z|+ 2 3|commit 1970-01-01T00:01:50Z|commit 1970-01-01T00:02:00Z|+ 1 2|commit 1970-01-01T00:02:10Z" \
+    "$(replay '1 2 130\n2 3 110\n1 2 109.5\n1 2 100\n' --every 10)"
+same "+ a b 1|commit 2024-02-28|+ b c 2|+ a b 3|commit 2024-02-29|commit 2024-03-01|+ c c 4|- b c|- a b|commit 2024-03-02" \
+    "$(ranks=2 replay 'date,from,to,weight\n2024-02-29T23:00:00Z,a,b,3\n2024-02-28,a,b,1\n2024-03-01T00:30+02:00,b,c,2\n2024-03-02 08:00:00,c,c,4\n' \
+        --every 86400 --window 172800)"
+refused "events.txt:2: 'noon' is not a time" replay '1 2 2024-01-01\n2 3 noon\n3 4 2024-01-02\n' --every 60
+refused "has no column of times" replay '1 2\n' --every 60
+refused "more batches than the limit" replay '1 2 0\n2 3 1700000000\n' --every 1
+refused "--kind does not go with --replay" replay '1 2 0\n' --every 1 --kind safe
+
+# After each batch, the graph is the events in the window that ends with its interval.
+awk 'BEGIN { srand(7); for (i = 0; i < 600; i++) print int(rand() * 12), int(rand() * 12), int(rand() * 1000) }' >random.txt
+for window in 30 100 250; do
+    oxbow generate updates --replay random.txt --every 100 --window $window --out random.updates --quiet
+    run 1 --updates random.updates
+    same "$(awk -v window=$window '$1 != $2 { for (end = 100; end <= 1000; end += 100) if ($3 < end && $3 >= end - window && !seen[end, $1, $2]++) edges[end]++ }
+        END { for (end = 100; end <= 1000; end += 100) print edges[end] + 0 }' random.txt)" "$(oxbow export out.h5 batches | tail -n +3 | cut -d, -f8)"
+done
+finish

@@ -1,0 +1,112 @@
+#!/usr/bin/env bash
+# Each format of graph, and each way to pack one.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+
+# reads NAME TEXT EDGES [OPTION...]
+reads() {
+    printf '%b' "$2" >"$1"
+    same "$3" "$(edges_of "$1" "${@:4}")"
+}
+
+# rejects NAME TEXT PART [OPTION...]
+rejects() {
+    printf '%b' "$2" >"$1"
+    refused "$3" run 1 --graph "$1" "${@:4}"
+}
+
+has() {
+    contains "$2" "$(oxbow info "$1" --json)"
+}
+
+reads a.gr 'p sp 3 2\na 1 2 5\na 2 3 6\n' "1,2,5 2,3,6"
+printf 'a 1 2 50\na 2 3 60\n' >time.gr
+same "1,2,5,50 2,3,6,60" "$(ranks=3 edges_of a.gr --weights time.gr)"
+rejects b.gr 'a 1 2 5\na 3 2 6\n' "edge number 2 of time.gr has other ends" --weights time.gr
+rejects b.gr 'a 1 2 5\n' "time.gr has 2 and b.gr has 1" --weights time.gr
+refused "would overwrite the input time.gr" oxbow convert a.gr time.gr --to edges --weights time.gr
+
+banner='%%MatrixMarket matrix coordinate'
+reads m.mtx "$banner pattern general\n% note\n4 4 2\n1 2\n3 1\n" "1,2,1 3,1,1"
+has m.mtx '"vertices": 4'
+reads m.txt "$banner integer symmetric\n3 3 3\n2 1 4\n3 2 5\n3 1 6\n" "1,2,4 1,3,6 2,1,4 2,3,5 3,1,6 3,2,5"
+run 1 --graph m.txt --cycles 3
+same "0,2,3 0,3,2" "$(table cycles)"
+reads m.mtx "%MatrixMarket matrix coordinate real skew-symmetric\n2 2 1\n2 1 1.5\n" "1,2,-1.5 2,1,1.5"
+refused "m.mtx:3: " run 1 --graph m.mtx --sssp 1
+reads m.mtx "$banner real hermitian\n2 2 2\n1 1 3\n2 1 .5\n" "1,2,0.5 2,1,0.5"
+rejects m.mtx "$banner real general\n2 2 2\n1 2 3\n" "m.mtx:2: the header declares 2 edges, but the file has 1"
+rejects m.mtx "$banner real general\n2 2 1\n1 3 3\n" "m.mtx:3: vertex 3 is outside 1 to 2"
+rejects m.mtx "%%MatrixMarket matrix array real general\n1 1\n3\n" "m.mtx:1: "
+
+reads g.graph '% note\n4 2\n2\n1 4\n\n2\n' "1,2,1 2,1,1 2,4,1 4,2,1"
+has g.graph '"isolated": 1'
+ranks=2 reads g.graph '3 2 1\n2 7\n1 7 3 8\n2 8\n' "1,2,7 2,1,7 2,3,8 3,2,8"
+reads g.graph '2 1 11 2\n5 6 2 7\n5 6 1 7\n' "1,2,7 2,1,7"
+reads g.txt '2 1 10\n9 2\n9 1\n' "1,2,1 2,1,1" --format metis
+rejects g.graph '3 2\n2\n1\n\n' "g.graph:1: the header declares 2 edges"
+rejects g.graph '9 1\n2\n1\n' "g.graph:1: the header declares 9 vertices"
+
+reads out.k '% sym unweighted\n% 1 2 2\n1 2\n' "1,2,1 2,1,1"
+reads out.k '% asym positive\n1 2 3 1200000000\n2 3 4 1200000001\n' "1,2,3 2,3,4"
+
+printf '1\n2\n70\n' >g.v
+reads g.e '1 2 0.5\n' "1,2,0.5"
+has g.e '"highest_name": 70'
+echo 'graph.g.directed = false' >g.properties
+same "1,2,0.5 2,1,0.5" "$(edges_of g.e)"
+
+reads net.tntp '<NUMBER OF ZONES> 2\n<NUMBER OF NODES> 4\n<FIRST THRU NODE> 3\n<NUMBER OF LINKS> 2\n<END OF METADATA>\n\n~\tinit\tterm\tcapacity\tlength\tfree\tb\t;\n\t1\t3\t900.5\t6\t0.5\t0.15\t;\n\t3\t2\t900\t4\t2\t0.15\t;\n' \
+    "1,3,6,0.5 3,2,4,2" 2>stderr.txt
+contains "paths may pass through the zones" "$(cat stderr.txt)"
+
+mkdir SET
+printf '1\n1\n2\n' >SET/SET_graph_indicator.txt
+printf '0\n1\n' >SET/SET_graph_labels.txt
+reads SET/SET_A.txt '1, 2\n2, 1\n' "1,2,1 2,1,1"
+has SET/SET_A.txt '"vertices": 3'
+
+printf '0\n2\n2\n3\n3\n' >csrRowPtr.txt
+printf '1\n2\n0\n' >csrColInd.txt
+printf '1 10\n2 20\n3 30\n' >csrValues.txt
+for ranks in 3 1; do same "0,1,1,10 0,2,2,20 2,0,3,30" "$(edges_of csr)"; done
+has csr '"vertices": 4'
+refused "would overwrite the input csrValues.txt" oxbow convert csr csrValues.txt
+printf '1\n2\n4\n' >csrColInd.txt
+refused "has the target 4" run 2 --graph csr
+printf '1\n2\n' >csrColInd.txt
+refused "is one of them truncated?" run 1 --graph csr
+
+pack() {
+    cmake -E tar c "$@"
+}
+pack SET.zip --format=zip SET
+[[ $(oxbow info SET.zip 2>&1) != *"no libarchive"* ]] || skip "this build has no libarchive"
+has SET.zip '"vertices": 3'
+mkdir m
+cp m.txt m/m.mtx
+echo "Read me" >m/README.txt
+triangle=$(edges_of m.txt)
+for flag in "" z j J; do
+    cmake -E tar "c$flag" m.tar m
+    same "$triangle" "$(edges_of m.tar)"
+done
+pack m.tar.zst --zstd m
+same "$triangle" "$(ranks=2 edges_of m.tar.zst)"
+seq 20000 | awk '{ print $1, $1 * 7919 % 20011 }' >long.txt
+long=$(edges_of long.txt)
+for tool in gzip bzip2 xz zstd; do
+    command -v $tool >/dev/null || { echo "skipped: there is no $tool" && continue; }
+    $tool -c long.txt >packed
+    same "$long" "$(ranks=2 edges_of packed)"
+    head -c -100 packed >cut
+    refused "truncated" run 1 --graph cut
+done
+pack two.zip --format=zip long.txt a.gr time.gr
+refused "holds several files. Choose one, as two.zip/NAME: a.gr, time.gr" oxbow info two.zip
+same "1,2,5,50 2,3,6,60" "$(edges_of two.zip/a.gr --weights two.zip/time.gr)"
+refused "two.zip/c.gr: the archive has no such file" oxbow info two.zip/c.gr
+refused "would overwrite the input two.zip" oxbow convert two.zip/a.gr two.zip --to hdf5
+head -c 3000 two.zip >cut.zip
+refused "cut.zip" oxbow info cut.zip/long.txt
+finish

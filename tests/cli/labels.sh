@@ -1,0 +1,87 @@
+#!/usr/bin/env bash
+# Vertices that are named by text, from the graph to every table.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+
+cat >people.csv <<'END'
+from,to,minutes
+Zoë,"Smith, J.",1
+"Smith, J.",=SUM(A1),2
+Zoë,007,5
+007,7,1
+"say ""hi""",Zoë,1
+=SUM(A1),"#tag",1
+END
+cat >people.updates <<'END'
++ =SUM(A1) "New York" 4
+- Zoë 007
+- nobody Zoë
+commit first
++,"Smith, J.",007,3
+=	Zoë	Smith, J.	2
+END
+for ranks in 1 3; do
+    run $ranks --graph people.csv --updates people.updates --sssp 'Zoë,"Smith, J."' --mosp Zoë --watch '"New York",7' --verify
+    same "\"#tag\",5,'=SUM(A1) 007,5,\"Smith, J.\" 7,6,007 '=SUM(A1),4,\"Smith, J.\" New York,8,'=SUM(A1) \"Smith, J.\",2,Zoë Zoë,0, \"say \"\"hi\"\"\",inf," \
+        "$(table distances)"
+    same "0,Zoë,0,7,6,007 1,Zoë,0,7,inf, 1,Zoë,0,New York,7,'=SUM(A1) 2,Zoë,0,7,6,007 2,Zoë,0,New York,8,'=SUM(A1)" \
+        "$(table watch --source Zoë)"
+done
+ranks=1
+same "\"Smith, J.\",0, '=SUM(A1),2,\"Smith, J.\"" "$(oxbow path out.h5 --source 'Smith, J.' --to '=SUM(A1)' | tail -n +2 | paste -sd ' ')"
+contains "from Smith, J.: " "$(oxbow info out.h5)"
+refused "has no vertex nobody" oxbow path out.h5 --to nobody
+refused 'its sources are Zoë, "Smith, J."' oxbow export out.h5 distances --source 007
+refused "cannot hold the labels" oxbow export out.h5 distances --format mosp --out trees
+whole=$(oxbow export out.h5 distances)
+
+# A study lists labels as YAML does, and a checkpoint keeps them for any rank count.
+printf 'graph: people.csv\nupdates: people.updates\nsssp: [Zoë, "Smith, J."]\ncheckpoint: state.h5\nresume: true\n' >study.yaml
+ends_with 75 run 2 study.yaml --stop-after 1
+refused 'made with --sssp=Zoë,"Smith, J."' run 1 study.yaml --sssp Zoë
+run 3 study.yaml
+same "$whole" "$(oxbow export out.h5 distances)"
+refused "source 'Zoe' is not in the graph, whose 7 vertices have labels from '#tag' to 'say \"hi\"'" run 2 --graph people.csv --sssp Zoe
+contains '"hub": "Zoë"' "$(on 2 info people.csv --json)"
+
+# What is written reads back as the same graph.
+oxbow export state.h5 edges >edges.csv
+edges=$(tail -n +2 edges.csv | paste -sd ' ')
+same "$edges" "$(edges_of edges.csv)"
+for name in copy.txt copy.tsv copy.csv copy.h5; do
+    on 2 convert edges.csv $name --quiet
+    same "$edges" "$(edges_of $name)"
+done
+on 2 generate updates --graph copy.h5 --kind safe --changes 4 --batches 3 --undo --out random.updates --quiet
+run 1 --graph copy.h5 --updates random.updates --strict --checkpoint undone.h5
+same "$(cat edges.csv)" "$(oxbow export undone.h5 edges)"
+
+# Of equal paths, the parent with the lowest key wins, whatever the order of the lines.
+printf 's a\ns b\ns c\na t\nb t\nc t\n' >tie.txt
+for ranks in 1 2; do
+    run $ranks --graph tie.txt --sssp s
+    contains "t,2,b" "$(table distances)"
+    tac tie.txt >turned.txt && mv turned.txt tie.txt
+done
+ranks=1
+
+# Numbers are text on request, and updates never change which they are.
+printf '1 2\n2 10\n' >digits.txt
+run 1 --graph digits.txt --names text --sssp 1 --updates <(echo '+ 10 x')
+same "1,0, 10,2,2 2,1,1 x,3,10" "$(table distances)"
+refused "'x' is not a vertex" run 1 --graph digits.txt --sssp 1 --updates <(echo '+ 10 x')
+refused "people.csv:2: 'Zoë' is not a vertex" oxbow info people.csv --names number
+run 2 --updates people.updates --sssp 'Zoë,=SUM(A1)'
+contains "New York,4,'=SUM(A1)" "$(table distances --source '=SUM(A1)')"
+
+# These two labels have one key.
+twins=(aoByevjiaskvg pjuupCxzjvtDb)
+printf '%s x\n%s y\n' "${twins[@]}" >twins.txt
+refused "the same 63-bit key" run 2 --graph twins.txt
+head -n 1 twins.txt >one.txt
+for operation in + -; do
+    printf '+ x y\ncommit\n+ y z\n%s %s x\n' $operation "${twins[1]}" >twin.updates
+    refused "the same 63-bit key; rename one of them. Batch 2 was not applied" run 2 --graph one.txt --updates twin.updates --sssp x
+    same "${twins[0]},inf, x,0, y,1,x" "$(table distances)"
+done
+finish

@@ -1,0 +1,89 @@
+#!/usr/bin/env bash
+# Updates as people write them, as HDF5 and as MOSP's folders, and --strict.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+
+printf 'p sp 4 2\na 1 2 7\na 2 3 1\n' >line.gr
+
+# twin COMMAND...: its output is a file of the same two batches.
+twin() {
+    "$@" >twin.updates
+    run 1 --graph line.gr --updates twin.updates --sssp 1
+    same "1,0, 2,7,1 3,2,1 4,2.5,3" "$(table distances)"
+    same '1,"say ""hi""",2,0,0,0 2,,0,1,0,0' "$(oxbow export out.h5 batches | tail -n +3 | cut -d, -f1-6 | paste -sd ' ')"
+}
+printf '+ 1 3 2\n+ 3 4 0.5\n= 1 2 _\ncommit say "hi"\n- 2 3\n' >clean.updates
+twin cat clean.updates
+twin printf '\xef\xbb\xbf# note\r\n+,1,3,2\r\n+\t3\t4\t0,5\r\n= 1 2 _ # kept\r\ncommit,"say ""hi"""\r\n-  2  3'
+twin printf 'Changes on Monday\n\nop;from;to;km\n+;1;3.0;+2\n;;;\n+;3;4;0,5\nCOMMIT;say "hi";;\n-;2;3;\n'
+twin printf '"+","1","3","2"\r"+","3","4",".5"\r"commit","say ""hi""","",""\r"-","2","3",""\r'
+twin iconv -f UTF-8 -t UTF-16 clean.updates
+twin gzip -c clean.updates
+gzip -c clean.updates | run 1 --graph line.gr --updates - --sssp 1
+contains "4,2.5,3" "$(table distances)"
+printf 'op,target,source\n+,1,2\n' >turned.updates
+refused "turned.updates:1: the columns of updates are" run 1 --graph line.gr --updates turned.updates
+printf 'add 1 2 3\n+ 1 2 3\n' >word.updates
+refused "word.updates:1: 'add' begins no update" run 1 --graph line.gr --updates word.updates
+
+on 2 convert clean.updates clean.h5 --quiet
+twin cat clean.h5
+contains "4 changes in 2 batches" "$(oxbow info clean.h5)"
+same "$(cat clean.updates && echo commit)" "$(oxbow convert clean.h5 -)"
+printf '+ a "b c"\ncommit\ncommit " x"\n= a "b c" 3\ncommit\n' >labels.updates
+oxbow convert labels.updates labels.h5 --quiet
+same "$(cat labels.updates)" "$(oxbow convert labels.h5 -)"
+make_road_study
+oxbow convert road.updates batches.h5 --quiet
+ends_with 75 run 2 road.yaml --updates batches.h5 --checkpoint state.h5 --checkpoint-every 1 --stop-after 7
+run 1 road.yaml --updates batches.h5 --checkpoint state.h5 --resume
+is_whole out.h5
+
+# Without a graph, the first changes tell the number of weights.
+printf '+ 1 2 3 4\n+ 2 3 1 1\n' >two.updates
+run 2 --updates two.updates --sssp 1
+same "1,0, 2,4,1 3,5,2" "$(table distances --objective 1)"
+
+# A MOSP folder is one batch: one-way, counted from 0, and with its deletions first.
+mkdir first none
+printf '0 1\n1 2\n' >first/delete.txt
+printf '0 1 4\n0 3 9' >first/insert.txt
+: >none/delete.txt
+: >none/insert.txt
+printf '%%%%MatrixMarket matrix coordinate integer symmetric\n4 4 2\n2 1 7\n3 2 1\n' >line.mtx
+mosp=(--graph line.mtx --updates first --updates none/ --sssp 1 --checkpoint mosp.h5 --resume)
+cp first/insert.txt insert.txt
+printf '\n2 3 x\n' >>first/insert.txt
+refused "first/insert.txt:3: 'x' is not a weight" run 1 "${mosp[@]}"
+mv insert.txt first
+run 2 "${mosp[@]}"
+run 1 "${mosp[@]}"
+same "1,2,4 1,4,9 2,1,7 3,2,1" "$(oxbow export mosp.h5 edges | tail -n +2 | paste -sd ' ')"
+same 2 "$(batch_of out.h5)"
+contains "shifted by one" "$(oxbow info out.h5)"
+printf 'a 0 1 7\na 1 2 1\n' >zero.gr
+run 1 --graph zero.gr --updates first --sssp 0
+same "0,0, 1,4,0 2,inf, 3,9,0" "$(table distances)"
+refused "--directed makes all one-way" run 1 --graph line.mtx --updates first --updates clean.updates
+refused "has neither MOSP's delete.txt" run 1 --graph line.gr --updates .
+
+# strictly RANKS LINES PART [OPTION...]: the second batch is refused, and the first is kept.
+strictly() {
+    printf '+ 1 3 2\ncommit\n= 1 3 1\n%b\n+ 4 9 1\n' "$2" >strict.updates
+    refused "strict.updates:$3" run "$1" --graph line.gr --updates strict.updates --sssp 1 --strict "${@:4}"
+    same "1,0, 2,$([[ $* == *--undirected* ]] && echo 3,3 || echo 7,1) 3,2,1 4,inf," "$(table distances)"
+}
+for ranks in 1 3; do
+    strictly $ranks '+ 2 2 1' "4: the edge from 2 to itself is a self-loop"
+    strictly $ranks '+ 4 1 1\n- 4 1\n- 2 1' "6: there is no edge from 2 to 1" --partition hash
+    strictly $ranks '- 1 2\n+ 1 2 3\n- 1 2\n= 1 2 5' "7: there is no edge from 1 to 2"
+    strictly $ranks '- 2 1\n- 1 2' "5: there is no edge from 1 to 2" --undirected
+    strictly $ranks '- 8 1' "4: there is no edge from 8 to 1"
+    strictly $ranks '+ 4 1 1\n+ 3 4 1' "6: 9 is a new vertex, which --strict refuses"
+done
+refused "strict.updates:6" run 2 --graph line.gr --updates strict.updates --sssp 1 --strict --checkpoint strict.h5
+run 1 --graph line.gr --updates strict.updates --sssp 1 --checkpoint strict.h5 --resume
+same "1,0, 2,7,1 3,1,1 4,2,3 9,3,4" "$(table distances)"
+run 3 road.yaml --updates road.updates --strict --partition hash
+is_whole out.h5
+finish

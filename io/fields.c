@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "io/scan.h"
 
 static inline bool is_blank(char letter) {
     return letter == ' ' || letter == '\t';
@@ -156,51 +157,6 @@ void ox_split(ox_span line, ox_dialect dialect, ox_fields *fields) {
     }
 }
 
-// Adds digits to a number, and returns what follows them.
-static inline const char *scan_digits(const char *at, uint64_t *number) {
-    for (; is_digit(*at); at++)
-        *number = *number * 10 + (uint64_t)(*at - '0');
-    return at;
-}
-
-static inline const char *scan_name(const char *begin, uint64_t *name) {
-    uint64_t number = 0;
-    const char *at = scan_digits(begin, &number);
-    *name = number;
-    return at == begin || at - begin > 18 || (*begin == '0' && at - begin > 1) ? NULL : at;
-}
-
-// Up to 15 digits and a power of ten are both exact, so their quotient is correctly rounded.
-static inline const char *scan_weight(const char *begin, uint64_t *bits) {
-    static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
-                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
-    uint64_t digits = 0;
-    const char *point = scan_digits(begin, &digits);
-    const char *at = *point == '.' ? scan_digits(point + 1, &digits) : point;
-    if (point == begin || at - begin > 15)
-        return NULL;
-    const double whole = (double)(int64_t)digits;
-    *bits = ox_bits_of(at == point ? whole : whole / powers[at - point - 1]);
-    return at;
-}
-
-const char *ox_scan_plain(const char *line, char separator, uint32_t names, uint32_t weights,
-                          uint64_t *words) {
-    const char *at = line;
-    for (uint32_t i = 0; i < names + weights; i++) {
-        if (i > 0 && *at != separator && (separator != ' ' || *at != '\t'))
-            return NULL;
-        for (at += i > 0; *at == ' ';)
-            at++;
-        at = i < names ? scan_name(at, &words[i]) : scan_weight(at, &words[i]);
-        if (at == NULL)
-            return NULL;
-    }
-    while (*at == ' ')
-        at++;
-    return ox_ends_line(*at) ? at + 1 : NULL;
-}
-
 ox_status ox_parse_name(ox_span field, ox_name *name) {
     const char *first = field.begin + (field.begin < field.end && *field.begin == '+'), *at = first;
     uint64_t value = 0;
@@ -234,7 +190,7 @@ static bool parse_short_decimal(ox_span field, double *number) {
     if (ox_span_length(field) >= sizeof copy)
         return false;
     memcpy(copy, field.begin, ox_span_length(field));
-    const bool is_whole = scan_weight(copy, &bits) == copy + ox_span_length(field);
+    const bool is_whole = ox_scan_weight(copy, &bits) == copy + ox_span_length(field);
     *number = ox_double_of(bits);
     return is_whole;
 }

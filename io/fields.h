@@ -31,12 +31,6 @@ void ox_split(ox_span line, ox_dialect dialect, ox_fields *fields);
 // Takes the first field off a line that blanks divide. It is empty after the last.
 ox_span ox_next_word(ox_span *line);
 
-// The fast way through the commonest lines: `names` plain numbers and then `weights` short
-// decimals, as ox_split and the functions below would read them. The line must have an ending.
-// Returns the next line, or NULL if this one is of another kind.
-const char *ox_scan_plain(const char *line, char separator, uint32_t names, uint32_t weights,
-                          uint64_t *words);
-
 ox_span ox_trim(ox_span text);
 ox_span ox_span_of(const char *string);
 bool ox_span_is(ox_span text, const char *word);

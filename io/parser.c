@@ -85,6 +85,20 @@ static ox_status place_pieces(parser *self, ox_span text, extent *block) {
     return ox_changes_reserve(changes, changes->count + block->records + 1);
 }
 
+// A single thread needs no piece to be copied from.
+static ox_status parse_alone(parser *self, ox_span text, extent *block) {
+    ox_parse *result = self->result;
+    ox_parsed parsed = {.changes = result->changes, .labels = result->labels};
+    const char *bad_line = text.begin;
+    const ox_status status = ox_layout_read(self->layout, text, &parsed, &bad_line);
+    *block = (extent){parsed.changes.count - result->changes.count, parsed.rows};
+    result->changes = parsed.changes;
+    result->labels = parsed.labels;
+    if (status == OX_BAD_INPUT)
+        self->bad_offset = self->stream.offset - (uint64_t)(text.end - bad_line);
+    return status;
+}
+
 static ox_status parse_block(parser *self, ox_span text, extent *block) {
     const size_t length = ox_span_length(text), count = self->piece_count;
     ox_changes *changes = &self->result->changes;
@@ -127,7 +141,8 @@ static ox_status parse_blocks(parser *self) {
         OX_TRY(ox_stream_skip_to(stream, start));
         OX_TRY(ox_stream_lines_before(stream, start + size, &text));
         OX_TRY(cover_blocks(self, block + 1));
-        OX_TRY(parse_block(self, text, &self->blocks[block]));
+        OX_TRY(
+            (self->piece_count > 1 ? parse_block : parse_alone)(self, text, &self->blocks[block]));
         if (stream->offset < start + size)
             return OX_OK;
     }

@@ -94,7 +94,7 @@ static ox_status add_weights(const ox_world *world, text_graph *self, const text
 }
 
 // Puts the vertices before the edges, so that loading meets them in order.
-static ox_status declare(const ox_world *world, text_graph *self) {
+static ox_status declare(const ox_world *world, text_graph *self, bool keeps_order) {
     ox_changes *changes = &self->edges.changes;
     const ox_changes *listed = &self->listed.changes;
     const uint64_t rank = (uint64_t)world->rank, ranks = (uint64_t)world->ranks;
@@ -104,8 +104,9 @@ static ox_status declare(const ox_world *world, text_graph *self) {
     if (count == 0)
         return OX_OK;
     OX_TRY(ox_changes_reserve(changes, edges + count));
-    memmove(ox_changes_at(changes, count), changes->records,
-            edges * changes->words * sizeof(uint64_t));
+    const size_t moved = keeps_order ? edges : OX_MIN(count, edges);
+    memmove(ox_changes_at(changes, count + edges - moved), changes->records,
+            moved * changes->words * sizeof(uint64_t));
     changes->count = 0;
     for (size_t i = 0; i < count; i++) {
         const ox_name name = (ox_name)(listed->count > 0 ? listed->records[i]
@@ -125,7 +126,7 @@ static ox_status read_all(ox_world *world, const ox_graph_file *file, text_graph
         OX_TRY(read_files(world, other, true));
         OX_TRY(add_weights(world, self, other));
     }
-    return input->for_replay ? OX_OK : declare(world, self);
+    return input->for_replay ? OX_OK : declare(world, self, input->merge != OX_MERGE_MIN);
 }
 
 ox_status ox_read_text_graph(ox_world *world, const ox_graph_file *file, ox_edge_list *list) {

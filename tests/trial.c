@@ -164,6 +164,7 @@ ox_status trial_run(trial_plan plan, trial_report *report) {
     ox_tuning.checking |= plan.checking;
     ox_tuning.short_rounds = plan.short_rounds;
     ox_tuning.small_teams = plan.small_teams;
+    ox_tuning.loads_as_gpu = plan.story.seed % 3 == 0;
     ox_tuning.small_memory = plan.small_memory;
     ox_tuning.cooperative = !plan.round_by_round;
     if (plan.in_small_pieces) {

@@ -93,6 +93,12 @@ static void choose_ends(edge_list *self) {
         if (!is_other || header->count - field <= 2 - found)
             ends[found++] = field;
     }
+    if (orders[0] != orders[1] && (orders[0] == SIZE_MAX || orders[1] == SIZE_MAX))
+        snprintf(
+            self->layout->remark, sizeof self->layout->remark,
+            "the header names no %s, so the edges go from '%s' to '%s'; --columns chooses others",
+            orders[0] == SIZE_MAX ? "source" : "target", ox_excerpt_of(header->field[ends[0]]).text,
+            ox_excerpt_of(header->field[ends[1]]).text);
 }
 
 static bool is_end(const ox_layout *layout, uint32_t field) {

@@ -3,6 +3,7 @@
 
 #include "io/dates.h"
 #include "io/formats/layout.h"
+#include "io/scan.h"
 
 uint32_t ox_layout_words(const ox_layout *layout) {
     return (layout->names == 1 ? 1 : OX_CHANGE_HEAD) + layout->weights + layout->keeps_time;
@@ -41,12 +42,12 @@ static ox_status check_shape(const ox_layout *layout, const ox_fields *fields) {
                      is_short ? layout->least_fields : layout->most_fields);
 }
 
-static bool is_declared(const ox_layout *layout, uint64_t name) {
-    return layout->vertices == OX_UNCOUNTED || name - 1 < layout->vertices;
+static bool is_declared(uint64_t vertices, uint64_t name) {
+    return vertices == OX_UNCOUNTED || name - 1 < vertices;
 }
 
 ox_status ox_layout_check_name(const ox_layout *layout, ox_name name) {
-    return is_declared(layout, (uint64_t)name)
+    return is_declared(layout->vertices, (uint64_t)name)
                ? OX_OK
                : OX_REFUSE("vertex %" PRId64 " is outside 1 to %" PRIu64 ", which line %" PRIu64
                            " declares",
@@ -137,7 +138,7 @@ ox_status ox_read_edge_line(const ox_layout *layout, ox_span line, ox_parsed *pa
                : OX_OK;
 }
 
-// Whether ox_scan_plain gives what the layout's reader would.
+// Whether ox_scan_line gives what the layout's reader would.
 static bool is_plain(const ox_layout *layout) {
     const uint32_t first = layout->tag != 0, used = layout->names + layout->weights;
     bool plain = layout->read_line == ox_read_edge_line && !layout->dialect.is_text &&
@@ -151,24 +152,40 @@ static bool is_plain(const ox_layout *layout) {
 
 // Takes lines for as long as they are plain and there is room, and returns the next. All must have
 // their endings.
-static const char *read_plain_lines(const ox_layout *layout, ox_span lines, ox_changes *changes) {
-    const uint32_t names = layout->names, weights = layout->weights, words = changes->words;
-    const char separator = layout->dialect.separator, tag = layout->tag;
-    size_t count = changes->count;
-    for (const char *at = lines.begin; at < lines.end && count < changes->capacity; count++) {
-        uint64_t *record = changes->records + count * words;
+OX_SCANNER scan_lines(const ox_layout *layout, uint32_t names, uint32_t weights, ox_span lines,
+                      ox_changes *changes) {
+    const uint32_t words = changes->words;
+    const uint64_t vertices = layout->vertices;
+    const char separator = layout->dialect.separator, tag = (char)(names == 2 ? layout->tag : 0);
+    uint64_t *const full = ox_changes_at(changes, changes->capacity),
+                    *record = ox_changes_at(changes, changes->count);
+    for (const char *at = lines.begin; at < lines.end && record < full; record += words) {
         if (tag != 0 && (at[0] != tag || at[1] != ' '))
             break;
-        at = ox_scan_plain(at + (tag != 0), separator, names, weights,
-                           record + (names == 0 ? OX_CHANGE_HEAD : 0));
+        at = ox_scan_line(at + (tag != 0), separator, names, weights,
+                          record + (names == 0 ? OX_CHANGE_HEAD : 0));
         if (at == NULL ||
-            (names == 2 && !(is_declared(layout, record[0]) && is_declared(layout, record[1]))))
+            (names == 2 && !(is_declared(vertices, record[0]) && is_declared(vertices, record[1]))))
             break;
-        at += at < lines.end && at[-1] == '\r' && *at == '\n';
+        if (__builtin_expect(at[-1] == '\r', 0))
+            at += at < lines.end && *at == '\n';
         lines.begin = at;
     }
-    changes->count = count;
+    changes->count = (size_t)(record - changes->records) / words;
     return lines.begin;
+}
+
+// The usual shapes get loops of their own.
+static const char *read_plain_lines(const ox_layout *layout, ox_span lines, ox_changes *changes) {
+    const uint32_t weights = layout->weights;
+    if (changes->capacity == 0)
+        return lines.begin;
+    if (layout->names == 0)
+        return scan_lines(layout, 0, weights, lines, changes);
+    if (layout->names == 1)
+        return scan_lines(layout, 1, 0, lines, changes);
+    return weights == 0 ? scan_lines(layout, 2, 0, lines, changes)
+                        : scan_lines(layout, 2, weights, lines, changes);
 }
 
 ox_status ox_layout_read(const ox_layout *layout, ox_span lines, ox_parsed *parsed,

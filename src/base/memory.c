@@ -1,7 +1,9 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/ids.h"
 #include "base/text.h"
@@ -18,6 +20,16 @@ void *ox_allocate(size_t count, size_t item_bytes) {
     return memory;
 }
 
+// A block this large is a mapping of its own. Advice for all of it keeps it one, which realloc can
+// move.
+static void prefer_huge_pages(void *memory, size_t bytes) {
+    enum { OWN_MAPPING = 32 << 20 };
+    if (bytes < OWN_MAPPING)
+        return;
+    const size_t head = (uintptr_t)memory % (size_t)getpagesize();
+    madvise((char *)memory - head, malloc_usable_size(memory) + head, MADV_HUGEPAGE);
+}
+
 ox_status ox_reserve(void *pointer, size_t *capacity, size_t needed, size_t item_bytes) {
     if (needed <= *capacity)
         return OX_OK;
@@ -27,6 +39,7 @@ ox_status ox_reserve(void *pointer, size_t *capacity, size_t needed, size_t item
     memory = count > SIZE_MAX / item_bytes ? NULL : realloc(memory, count * item_bytes);
     if (memory == NULL)
         return ox_out_of_memory(count, item_bytes);
+    prefer_huge_pages(memory, count * item_bytes);
     memcpy(pointer, (const void *)&memory, sizeof memory);
     *capacity = count;
     return OX_OK;

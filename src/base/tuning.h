@@ -11,6 +11,7 @@ typedef struct {
     size_t message_bytes;    // the largest single MPI message or HDF5 transfer
     bool cooperative;        // keep a flood in one kernel, where the device allows it
     bool short_rounds;       // a flood takes one hop in a round, and keeps its window narrow
+    bool loads_as_gpu;       // the CPU backend merges a graph's chunks as batches
     bool small_teams;        // a heavy step splits small items as if they were hubs
     bool small_memory;       // and its tables overflow fast memory as theirs do
     // Give each piece of scratch its own poisoned allocation, so that memory checkers see its

@@ -117,7 +117,7 @@ ox_status ox_job_read(ox_job *job) {
     OX_TRY(ox_graph_file_read(job->world, job->file, &job->list));
     if (job->world->rank == 0)
         OX_TRY(ox_job_describe_inputs(job, &job->inputs));
-    job->load_seconds += ox_now() - start;
+    job->read_seconds = job->load_seconds += ox_now() - start;
     return OX_OK;
 }
 
@@ -137,6 +137,8 @@ ox_status ox_job_load(ox_job *job, ox_partition_choice partition) {
     OX_TRY(ox_job_build(job, partition));
     ox_edge_list_free(&job->list);
     job->load_seconds += ox_now() - start;
+    if (job->path != NULL && job->graph.loaded.vertices == 0)
+        ox_warn("%s has no vertices", job->path);
     if (job->graph.division.stored_was_unfit)
         ox_warn("the partition in %s has too few parts for %d ranks, so another was made",
                 job->path, job->world->ranks);

@@ -19,10 +19,10 @@ typedef struct {
     ox_naming naming;
     ox_edge_list list; // freed once the graph is resident
     ox_graph graph;
-    ox_division to_store; // zeroed, or saved with the graph
-    const char *path;     // NULL for a graph that is from no file
-    double load_seconds;
-    ox_text inputs; // their digests, on the first rank
+    ox_division to_store;              // zeroed, or saved with the graph
+    const char *path;                  // NULL for a graph that is from no file
+    double load_seconds, read_seconds; // the second is the part until the list is whole
+    ox_text inputs;                    // their digests, on the first rank
     ox_text summary;
 } ox_job;
 

@@ -56,6 +56,7 @@ static ox_status sign(ox_run_state *run, ox_h5 *file) {
     ox_text_add(inputs, "%s", ox_text_string(&run->checkpoint.graph_input));
     ox_ledger_describe(&run->checkpoint.ledger, inputs);
     OX_TRY(ox_job_sign(&run->job, file));
+    OX_TRY(ox_h5_note_real(file, "/", "read_seconds", run->job.read_seconds));
     return ox_h5_note_real(file, "/", "load_seconds", run->job.load_seconds);
 }
 

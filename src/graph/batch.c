@@ -22,6 +22,13 @@ static ox_status deliver(ox_graph *graph, ox_lines lines, ox_batch_work *work) {
     return OX_OK;
 }
 
+ox_status ox_batch_deliver(ox_graph *graph, ox_lines lines, ox_records *delivered) {
+    ox_batch_work work = {0};
+    OX_TRY(deliver(graph, lines, &work));
+    *delivered = work.lines;
+    return OX_OK;
+}
+
 // Keys each of work->lines by its edge, and starts the tallies.
 static void look_up(ox_graph *graph, ox_batch_work *work) {
     work->slice = graph->slice;

@@ -27,6 +27,9 @@ typedef struct {
 ox_status ox_batch_prepare(ox_graph *graph, ox_lines lines, ox_batch *batch);
 ox_status ox_batch_apply(ox_graph *graph, const ox_batch *batch);
 
+// Only the routing, which mirrors the lines of an undirected graph. Collective.
+ox_status ox_batch_deliver(ox_graph *graph, ox_lines lines, ox_records *delivered);
+
 // Changes nothing, and sets `misses` if a line names a vertex that it would have to create, or
 // would be ignored. Collective.
 ox_status ox_batch_probe(ox_graph *graph, ox_lines lines, bool *misses);

@@ -1,23 +1,12 @@
-// The life of a graph: loading it, making room in it, and freeing it.
-//
-// Loading takes the edges a chunk at a time, twice. The first pass meets the vertices and counts
-// their rows, so that the arenas are laid out once. The second applies each chunk as a batch, which
-// then moves no row. Scratch stays the size of a chunk.
+// The life of a graph once it is loaded: making room in it, routing to it, and freeing it.
 #include "graph/graph.h"
 
 #include <inttypes.h>
 
-#include "base/tuning.h"
-#include "graph/arrange.h"
-#include "graph/batch.h"
 #include "graph/directory.h"
 #include "graph/rows.h"
 #include "kernels/steps.h"
 #include "mpi/route.h"
-
-// A line takes ten times more scratch than its edge will take memory, so even a small graph comes
-// in several chunks. Each may move the edges of those before, which a GPU does faster.
-enum { DEVICE_CHUNKS = 48, HOST_CHUNKS = 8, LEAST_CHUNK = 1 << 15 };
 
 void ox_graph_fit_vertices(ox_graph *graph) {
     ox_slice *slice = &graph->slice;
@@ -90,107 +79,4 @@ ox_status ox_graph_holdings(const ox_graph *graph, ox_holdings *holdings) {
     ox_scratch_release(graph->device, frame);
     *holdings = (ox_holdings){sums[OX_STOCK_IN_EDGES], sums[OX_STOCK_CUT_EDGES]};
     return OX_OK;
-}
-
-// What one pass has found on this rank.
-typedef struct {
-    uint64_t tally[OX_TALLIES];
-} findings;
-
-static ox_status take_chunk(ox_graph *graph, ox_lines lines, bool foreseeing, findings *found) {
-    const ox_frame frame = ox_scratch_frame(graph->device);
-    ox_batch batch;
-    if (foreseeing) {
-        OX_TRY(ox_batch_count_rows(graph, lines, &batch));
-    } else {
-        OX_TRY(ox_batch_prepare(graph, lines, &batch));
-        OX_TRY(ox_batch_apply(graph, &batch));
-    }
-    for (int i = 0; i < OX_TALLIES; i++)
-        found->tally[i] += batch.tally[i];
-    ox_scratch_release(graph->device, frame);
-    return OX_OK;
-}
-
-// Ranks that send their chunks to the same owner together must not overwhelm it.
-static ox_status take_all(ox_graph *graph, const ox_changes *changes, bool foreseeing,
-                          findings *found) {
-    const size_t ranks = graph->slice.partition.ranks;
-    const size_t parts = graph->device->backend->is_host ? HOST_CHUNKS : DEVICE_CHUNKS;
-    const size_t most =
-        ox_tuning.chunk_records / OX_MIN(2 * ranks - 1, 16) / (graph->undirected ? 2 : 1);
-    const size_t chunk = OX_MAX(OX_MIN(most, changes->count / parts + LEAST_CHUNK), 1);
-    uint64_t chunks = (changes->count + chunk - 1) / chunk;
-    OX_TRY(ox_world_combine(graph->network->world, &chunks, 0, 1));
-    for (uint64_t i = 0; i < chunks; i++) {
-        const size_t first = OX_MIN(i * chunk, changes->count);
-        const size_t count = OX_MIN(chunk, changes->count - first);
-        const ox_lines lines = {count > 0 ? ox_changes_at(changes, first) : NULL, count,
-                                changes->words, true};
-        OX_TRY(take_chunk(graph, lines, foreseeing, found));
-    }
-    return OX_OK;
-}
-
-static ox_status report(ox_graph *graph, const ox_edge_list *list, const findings *found) {
-    enum { VERTICES, EDGES, LINES, LOOPS, BLENDED, CUT, SUMS, NOT_LOWEST = SUMS, HIGHEST, VALUES };
-    ox_holdings holdings;
-    OX_TRY(ox_graph_holdings(graph, &holdings));
-    uint64_t values[VALUES] = {
-        graph->owned_vertices,          graph->owned_edges, 0, found->tally[OX_BATCH_IGNORED],
-        found->tally[OX_BATCH_BLENDED], holdings.cut_edges};
-    for (size_t i = 0; i < list->changes.count; i++) {
-        const uint64_t *record = ox_changes_at(&list->changes, i);
-        const ox_name source = ox_change_end(record, 0), target = ox_change_end(record, 1);
-        values[LINES] += ox_change_operation(record) == OX_INSERT;
-        values[NOT_LOWEST] = OX_MAX(values[NOT_LOWEST], ~(uint64_t)OX_MIN(source, target));
-        values[HIGHEST] = OX_MAX(values[HIGHEST], (uint64_t)OX_MAX(source, target));
-    }
-    OX_TRY(ox_world_combine(graph->network->world, values, SUMS, VALUES - SUMS));
-    const uint64_t loops = ox_graph_lines(graph, values[LOOPS]), lines = values[LINES] - loops;
-    const uint64_t needed =
-        list->lists_both_ways ? values[EDGES] : ox_graph_lines(graph, values[EDGES]);
-    const uint64_t merged =
-        (lines - OX_MIN(needed, lines)) / (list->was_undirected && !list->lists_both_ways ? 2 : 1);
-    graph->loaded = (ox_load_report){.vertices = values[VERTICES],
-                                     .edges = values[EDGES],
-                                     .cut = values[CUT],
-                                     .merged = merged + list->merged,
-                                     .loops = loops,
-                                     .blended = values[BLENDED] > 0 || list->blended,
-                                     .lowest = (ox_name)~values[NOT_LOWEST],
-                                     .highest = (ox_name)values[HIGHEST]};
-    return OX_OK;
-}
-
-ox_status ox_graph_load(ox_graph *graph, ox_network *network, const ox_edge_list *list,
-                        ox_partition_choice partition) {
-    const uint32_t weights = list->changes.words - OX_CHANGE_HEAD;
-    static const ox_naming numbers;
-    *graph = (ox_graph){.network = network,
-                        .naming = &numbers,
-                        .device = &network->device,
-                        .slice.rank = (uint32_t)network->world->rank,
-                        .slice.partition.ranks = (uint32_t)network->world->ranks,
-                        .objectives = OX_MAX(weights, 1),
-                        .weighted = weights > 0,
-                        .undirected = list->undirected};
-    ox_division *division = &graph->division;
-    OX_TRY(ox_divide_graph(network, list, partition, division));
-    graph->slice.partition.last_names = division->last_names;
-    graph->slice.partition.is_listed = network->world->ranks > 1 && division->registry.parts > 0;
-    ox_directory_clear(graph->device, &graph->slice.directory);
-    ox_graph_fit_vertices(graph);
-
-    findings foreseen = {{0}}, merged = {{0}};
-    OX_TRY(take_all(graph, &list->changes, true, &foreseen));
-    OX_TRY(ox_graph_arrange(graph));
-    if (!graph->slice.partition.is_listed)
-        ox_registry_free(&division->registry, graph->device);
-    for (uint32_t side = 0; side < OX_SIDES; side++)
-        OX_TRY(ox_rows_lay_out(graph, side, ox_batch_weight_bytes(foreseen.tally)));
-    OX_TRY(take_all(graph, &list->changes, false, &merged));
-    ox_scratch_reset(graph->device);
-    OX_TRY(ox_device_wait(graph->device));
-    return report(graph, list, &merged);
 }

@@ -9,6 +9,7 @@ SPEED = (
     3,
 )
 MEMORY = ("measure,workload,batch,oxbow_mib,peer,peer_mib,device,commit", 3)
+LOADING = ("workload,megabytes,read_ms,megabytes_a_second,load_ms,peak_mib,device,commit", 1)
 CROSSOVER = ("workload,changes,auto_ms,incremental_ms,recompute_ms,device,commit", 2)
 CYCLES_CROSSOVER = ("workload,batch,auto_ms,incremental_ms,recompute_ms,device,commit", 2)
 SCALING = (

@@ -44,6 +44,8 @@ for order in LE BE; do
     printf '\xef\xbb\xbfFrom\tTo\tWeight\r\n1\t2\t0.5\r\n2\t3\t1000\r\n3\t1\t3\r\n' | iconv -f UTF-8 -t UTF-16$order >wide.txt
     same "1,2,0.5 2,3,1000 3,1,3" "$(edges_of wide.txt)"
 done
+printf 'from,km,lanes\n1,2,3\n' >half.csv
+contains "the header names no target, so the edges go from 'from' to 'km'" "$(oxbow info half.csv 2>&1)"
 printf 'Source,Target,Type\n1,2,Undirected\n' >gephi.csv
 same "1,2,1 2,1,1" "$(edges_of gephi.csv)"
 contains '"undirected": true' "$(oxbow info gephi.csv --json)"

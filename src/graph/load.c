@@ -1,0 +1,213 @@
+// Loading takes the edges a chunk at a time, twice. The first pass meets the vertices and counts
+// their rows, so that the arenas are laid out once. On a GPU the second applies each chunk as a
+// batch, which then moves no row; on the CPU it appends to the rows, which are sorted afterwards.
+// Scratch stays the size of a chunk.
+//
+// A single CPU rank whose names are dense needs neither chunks nor a directory for this.
+#include "base/tuning.h"
+#include "graph/arrange.h"
+#include "graph/batch.h"
+#include "graph/directory.h"
+#include "graph/host_rows.h"
+#include "graph/rows.h"
+
+// A line takes ten times more scratch than its edge will take memory, so even a small graph comes
+// in several chunks. Each may move the edges of those before, which a GPU does faster.
+enum { DEVICE_CHUNKS = 48, HOST_CHUNKS = 8, LEAST_CHUNK = 1 << 15 };
+
+enum { MOST_NAMES_A_LINE = 4 }; // in a range that is dense: a table's memory against hashing
+
+// What one pass has found on this rank.
+typedef struct {
+    uint64_t tally[OX_TALLIES];
+} findings;
+
+// Of this rank's part of the list.
+typedef struct {
+    uint64_t insertions, not_lowest, highest;
+} extent;
+
+static extent measure(const ox_changes *changes) {
+    uint64_t insertions = 0, not_lowest = 0, highest = 0;
+#pragma omp parallel for reduction(+ : insertions) reduction(max : not_lowest, highest) if (changes->count > LEAST_CHUNK)
+    for (size_t i = 0; i < changes->count; i++) {
+        const uint64_t *record = ox_changes_at(changes, i);
+        const ox_name source = ox_change_end(record, 0), target = ox_change_end(record, 1);
+        insertions += ox_change_operation(record) == OX_INSERT;
+        not_lowest = OX_MAX(not_lowest, ~(uint64_t)OX_MIN(source, target));
+        highest = OX_MAX(highest, (uint64_t)OX_MAX(source, target));
+    }
+    return (extent){insertions, not_lowest, highest};
+}
+
+static bool fills_on_host(const ox_graph *graph) {
+    return graph->device->backend->is_host && !ox_tuning.loads_as_gpu;
+}
+
+static ox_status take_chunk(ox_graph *graph, ox_lines lines, bool foreseeing, findings *found) {
+    const ox_frame frame = ox_scratch_frame(graph->device);
+    ox_batch batch = {0};
+    if (foreseeing) {
+        OX_TRY(ox_batch_count_rows(graph, lines, &batch));
+    } else if (fills_on_host(graph)) {
+        OX_TRY(ox_batch_deliver(graph, lines, &batch.lines));
+        OX_TRY(ox_device_status(graph->device));
+        batch.tally[OX_BATCH_IGNORED] =
+            ox_host_rows_append(graph, &(ox_host_lines){.records = batch.lines});
+    } else {
+        OX_TRY(ox_batch_prepare(graph, lines, &batch));
+        OX_TRY(ox_batch_apply(graph, &batch));
+    }
+    for (int i = 0; i < OX_TALLIES; i++)
+        found->tally[i] += batch.tally[i];
+    ox_scratch_release(graph->device, frame);
+    return OX_OK;
+}
+
+// Ranks that send their chunks to the same owner together must not overwhelm it.
+static ox_status take_all(ox_graph *graph, const ox_changes *changes, bool foreseeing,
+                          findings *found) {
+    const size_t ranks = graph->slice.partition.ranks;
+    const size_t parts = graph->device->backend->is_host ? HOST_CHUNKS : DEVICE_CHUNKS;
+    const size_t most =
+        ox_tuning.chunk_records / OX_MIN(2 * ranks - 1, 16) / (graph->undirected ? 2 : 1);
+    const size_t chunk = OX_MAX(OX_MIN(most, changes->count / parts + LEAST_CHUNK), 1);
+    uint64_t chunks = (changes->count + chunk - 1) / chunk;
+    OX_TRY(ox_world_combine(graph->network->world, &chunks, 0, 1));
+    for (uint64_t i = 0; i < chunks; i++) {
+        const size_t first = OX_MIN(i * chunk, changes->count);
+        const size_t count = OX_MIN(chunk, changes->count - first);
+        const ox_lines lines = {count > 0 ? ox_changes_at(changes, first) : NULL, count,
+                                changes->words, true};
+        OX_TRY(take_chunk(graph, lines, foreseeing, found));
+    }
+    return OX_OK;
+}
+
+static ox_status load_in_chunks(ox_graph *graph, const ox_changes *changes, findings *found) {
+    findings foreseen = {{0}};
+    OX_TRY(take_all(graph, changes, true, &foreseen));
+    OX_TRY(ox_graph_arrange(graph));
+    if (!graph->slice.partition.is_listed)
+        ox_registry_free(&graph->division.registry, graph->device);
+    OX_TRY(ox_rows_lay_out(graph, OX_OUT, ox_batch_weight_bytes(foreseen.tally)));
+    if (!fills_on_host(graph))
+        OX_TRY(ox_rows_lay_out(graph, OX_IN, ox_batch_weight_bytes(foreseen.tally)));
+    return take_all(graph, changes, false, found);
+}
+
+// Makes the directory, and leaves each name's index in `table`, which is zeroed.
+static ox_status index_densely(ox_graph *graph, const ox_host_lines *lines, ox_index *table,
+                               uint64_t range) {
+    ox_directory *directory = &graph->slice.directory;
+#pragma omp parallel for if (lines->records.count > LEAST_CHUNK)
+    for (uint64_t i = 0; i < lines->records.count; i++) {
+        for (uint32_t end = 0; end < 2; end++) {
+            ox_index *entry =
+                &table[ox_change_end(ox_record(&lines->records, i), end) - lines->lowest];
+            if (__atomic_load_n(entry, __ATOMIC_RELAXED) == 0)
+                __atomic_store_n(entry, 1, __ATOMIC_RELAXED);
+        }
+    }
+    ox_index count = 0;
+    for (uint64_t i = 0; i < range; i++)
+        count += table[i];
+    directory->names = ox_device_grow(graph->device, directory->names,
+                                      ox_room_for(count) * sizeof(ox_name), OX_UNFILLED);
+    OX_TRY(ox_device_status(graph->device));
+    for (uint64_t i = 0; i < range; i++) {
+        if (table[i] != 0) {
+            table[i] = directory->count;
+            directory->names[directory->count++] = lines->lowest + (ox_name)i;
+        }
+    }
+    graph->owned_vertices = count;
+    ox_directory_enter_all(graph->device, directory);
+    ox_graph_fit_vertices(graph);
+    return ox_device_status(graph->device);
+}
+
+static ox_status load_densely(ox_graph *graph, const ox_changes *changes, extent names,
+                              findings *found) {
+    const uint64_t range = names.highest - ~names.not_lowest + 1;
+    ox_index *table = ox_scratch_zeroed(graph->device, range * sizeof(ox_index));
+    const ox_host_lines lines = {ox_changes_records(changes), table, (ox_name)~names.not_lowest,
+                                 graph->undirected};
+    OX_TRY(ox_device_status(graph->device));
+    OX_TRY(index_densely(graph, &lines, table, range));
+    OX_TRY(ox_rows_lay_out(graph, OX_OUT, ox_host_rows_count(graph, &lines)));
+    found->tally[OX_BATCH_IGNORED] = ox_host_rows_append(graph, &lines);
+    return OX_OK;
+}
+
+static bool is_dense(const ox_graph *graph, const ox_changes *changes, extent names) {
+    return fills_on_host(graph) && graph->slice.partition.ranks == 1 &&
+           graph->division.registry.parts == 0 &&
+           names.highest - ~names.not_lowest <
+               OX_MIN(MOST_NAMES_A_LINE * changes->count, OX_MAX_INDICES - 1);
+}
+
+static ox_status report(ox_graph *graph, const ox_edge_list *list, extent names,
+                        const findings *found) {
+    enum { VERTICES, EDGES, LINES, LOOPS, BLENDED, CUT, SUMS, NOT_LOWEST = SUMS, HIGHEST, VALUES };
+    ox_holdings holdings;
+    OX_TRY(ox_graph_holdings(graph, &holdings));
+    uint64_t values[VALUES] = {graph->owned_vertices,
+                               graph->owned_edges,
+                               names.insertions,
+                               found->tally[OX_BATCH_IGNORED],
+                               found->tally[OX_BATCH_BLENDED],
+                               holdings.cut_edges,
+                               names.not_lowest,
+                               names.highest};
+    OX_TRY(ox_world_combine(graph->network->world, values, SUMS, VALUES - SUMS));
+    const uint64_t loops = ox_graph_lines(graph, values[LOOPS]), lines = values[LINES] - loops;
+    const uint64_t needed =
+        list->lists_both_ways ? values[EDGES] : ox_graph_lines(graph, values[EDGES]);
+    const uint64_t merged =
+        (lines - OX_MIN(needed, lines)) / (list->was_undirected && !list->lists_both_ways ? 2 : 1);
+    graph->loaded = (ox_load_report){.vertices = values[VERTICES],
+                                     .edges = values[EDGES],
+                                     .cut = values[CUT],
+                                     .merged = merged + list->merged,
+                                     .loops = loops,
+                                     .blended = values[BLENDED] > 0 || list->blended,
+                                     .lowest = (ox_name)~values[NOT_LOWEST],
+                                     .highest = (ox_name)values[HIGHEST]};
+    return OX_OK;
+}
+
+ox_status ox_graph_load(ox_graph *graph, ox_network *network, const ox_edge_list *list,
+                        ox_partition_choice partition) {
+    const uint32_t weights = list->changes.words - OX_CHANGE_HEAD;
+    static const ox_naming numbers;
+    *graph = (ox_graph){.network = network,
+                        .naming = &numbers,
+                        .device = &network->device,
+                        .slice.rank = (uint32_t)network->world->rank,
+                        .slice.partition.ranks = (uint32_t)network->world->ranks,
+                        .objectives = OX_MAX(weights, 1),
+                        .weighted = weights > 0,
+                        .undirected = list->undirected};
+    ox_division *division = &graph->division;
+    OX_TRY(ox_divide_graph(network, list, partition, division));
+    graph->slice.partition.last_names = division->last_names;
+    graph->slice.partition.is_listed = network->world->ranks > 1 && division->registry.parts > 0;
+    ox_directory_clear(graph->device, &graph->slice.directory);
+    ox_graph_fit_vertices(graph);
+
+    const extent names = measure(&list->changes);
+    findings found = {{0}};
+    OX_TRY(is_dense(graph, &list->changes, names)
+               ? load_densely(graph, &list->changes, names, &found)
+               : load_in_chunks(graph, &list->changes, &found));
+    if (fills_on_host(graph)) {
+        bool blended;
+        ox_scratch_reset(graph->device);
+        OX_TRY(ox_host_rows_finish(graph, &blended));
+        found.tally[OX_BATCH_BLENDED] = blended;
+    }
+    ox_scratch_reset(graph->device);
+    OX_TRY(ox_device_wait(graph->device));
+    return report(graph, list, names, &found);
+}

@@ -13,6 +13,14 @@ target_link_libraries(test_recovery PRIVATE ox_cli)
 target_link_options(test_recovery PRIVATE
                     LINKER:--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign)
 
+if(OXBOW_FUZZ)
+  add_executable(fuzz_inputs fuzz_inputs.c)
+  target_link_options(fuzz_inputs PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(fuzz_inputs OBJECT fuzz_inputs.c) # so that the compiler and the linters see it
+endif()
+target_link_libraries(fuzz_inputs PRIVATE ox_io)
+
 # A test that exits with 77 was skipped. Its labels are its backend, and its kind.
 function(oxbow_test kind backend variant)
   set(name ${kind}.${backend}${variant})
@@ -42,6 +50,6 @@ endforeach()
 foreach(ranks 1 2)
   oxbow_test(recovery cpu .${ranks} -n ${ranks} $<TARGET_FILE:test_recovery> cpu)
 endforeach()
-foreach(script inputs graph_formats conversions errors generate formats kills study slurm)
+foreach(script inputs graph_formats conversions snippets errors generate formats kills study slurm)
   oxbow_test(${script} cpu "" ${CMAKE_CURRENT_SOURCE_DIR}/cli/${script}.sh)
 endforeach()

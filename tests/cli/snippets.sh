@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# The Python in docs/hdf5.md runs as it stands.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+
+use_scripts
+python3 -c 'import pandas, scipy' 2>/dev/null || skip "python3 lacks pandas or scipy"
+
+# snippet NUMBER: runs that block, and then standard input.
+snippet() {
+    { awk -v wanted="$1" '/^```/ { inside = /python/ && ++count == wanted; next } inside' "$project/docs/hdf5.md" && cat; } | python3 -
+}
+
+snippet 1 </dev/null
+run 2 --graph graph.h5 --sssp 0 --cycles 3
+same "0,0, 1,2.5,0 2,3.5,1 3,inf," "$(table distances)"
+mv out.h5 results.h5
+same "[0.0, 2.5, 3.5, inf] [-1, 0, 1, -1] 1" "$(snippet 2 <<<'print(list(paths.distance), list(paths.parent), cycles.loc[0, 3])')"
+printf 'Zoë NA 2\nNA 007 1\n' >people.txt
+oxbow run --graph people.txt --sssp Zoë --cycles 3 --out results.h5 --quiet
+same "3.0 NA" "$(snippet 2 <<<'print(paths.distance["007"], paths.parent["007"])')"
+
+# Updates that another program has written.
+python3 - <<'END'
+import h5py
+with h5py.File("updates.h5", "w") as file:
+    file.attrs["format_version"] = 1
+    file["updates/operation"] = [0, 1, 2]
+    file["updates/source"], file["updates/target"] = [0, 0, 1], [3, 1, 2]
+    file["updates/weight"] = [[4, float("nan"), 0]]
+    file["updates/end"] = [2, 3]
+END
+run 1 --graph graph.h5 --updates updates.h5 --sssp 0
+same "2 0,0, 1,2.5,0 2,inf, 3,4,0" "$(batch_of out.h5) $(table distances)"
+python3 -c 'import h5py; h5py.File("updates.h5", "r+")["updates/operation"][1] = 7'
+refused "updates/operation[1] is not 0, 1 or 2" run 1 --graph graph.h5 --updates updates.h5
+finish

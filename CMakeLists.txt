@@ -54,7 +54,7 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 
 # From the bottom layer up. Each is one library that links only those before it.
 foreach(layer src/base kernels mpi io src/graph src/sssp src/mosp src/watch src/cycles
-              src/generate src/engine src/cli)
+              src/betweenness src/generate src/engine src/cli)
   add_subdirectory(${layer})
 endforeach()
 

@@ -5,6 +5,9 @@
 
 #include "kernels/steps/arrange.h"
 #include "kernels/steps/batch.h"
+#include "kernels/steps/betweenness.h"
+#include "kernels/steps/betweenness_sliced.h"
+#include "kernels/steps/betweenness_whole.h"
 #include "kernels/steps/clusters.h"
 #include "kernels/steps/cycles_choose.h"
 #include "kernels/steps/cycles_close.h"
@@ -21,6 +24,7 @@
 #include "kernels/steps/patch_build.h"
 #include "kernels/steps/prune.h"
 #include "kernels/steps/registry.h"
+#include "kernels/steps/replica.h"
 #include "kernels/steps/route.h"
 #include "kernels/steps/rows.h"
 #include "kernels/steps/sssp.h"
@@ -142,7 +146,30 @@
     HEAVY(cycles_squares, ox_cycles_work) \
     HEAVY(cycles_pentagons, ox_cycles_work) \
     HEAVY(cycles_through, ox_cycles_work) \
-    HEAVY(cycles_walk, ox_cycles_work)
+    HEAVY(cycles_walk, ox_cycles_work) \
+    EACH(replica_measure, ox_replica_work) \
+    TEAM(replica_list, ox_replica_work) \
+    EACH(replica_row, ox_replica_work) \
+    EACH(replica_end, ox_replica_work) \
+    EACH(replica_add_home, ox_replica_work) \
+    EACH(betweenness_choose, ox_tasks_work) \
+    EACH(betweenness_name_change, ox_tasks_work) \
+    EACH(betweenness_digest, ox_tasks_work) \
+    EACH(betweenness_list, ox_tasks_work) \
+    EACH(betweenness_restore, ox_tasks_work) \
+    EACH(sliced_plant, ox_sliced_work) \
+    TEAM(sliced_spread, ox_sliced_work) \
+    TEAM(sliced_count, ox_sliced_work) \
+    EACH(sliced_announce, ox_sliced_work) \
+    EACH(sliced_hear, ox_sliced_work) \
+    TEAM(sliced_depend, ox_sliced_work) \
+    EACH(sliced_report, ox_sliced_work) \
+    EACH(sliced_accept, ox_sliced_work) \
+    EACH(sliced_close, ox_sliced_work) \
+    EACH(sliced_affect, ox_sliced_work) \
+    EACH(sliced_forget, ox_sliced_work) \
+    HEAVY(whole_brandes, ox_whole_work) \
+    HEAVY(whole_affect, ox_whole_work)
 // clang-format on
 
 #define OX_NO_STEP(name, type)

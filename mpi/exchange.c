@@ -103,3 +103,20 @@ ox_status ox_network_sum(ox_network *network, uint64_t *values, size_t count) {
     network->bytes += count * sizeof *values;
     return network->transport->sum(network, values, count);
 }
+
+// As a sum, in which each rank has zeros for the others' places.
+ox_status ox_network_gather(ox_network *network, ox_records *records) {
+    if (network->world->ranks == 1)
+        return OX_OK;
+    uint64_t first, total = 0;
+    OX_TRY(ox_world_line_up(network->world, records->count, &first, &total));
+    const size_t bytes = records->words * sizeof(uint64_t);
+    const ox_records all = {ox_scratch_zeroed(&network->device, total * bytes), total,
+                            records->words};
+    OX_TRY(ox_device_status(&network->device));
+    if (records->count > 0)
+        ox_device_copy(&network->device, ox_record(&all, first), records->data,
+                       records->count * bytes);
+    *records = all;
+    return total > 0 ? ox_network_sum(network, all.data, total * all.words) : OX_OK;
+}

@@ -59,4 +59,7 @@ ox_status ox_reply(ox_network *network, ox_records records, bool flag, ox_delive
 // Replaces values on the device by their sums over the ranks, modulo 2^64. Collective.
 ox_status ox_network_sum(ox_network *network, uint64_t *values, size_t count);
 
+// Replaces this rank's records by all ranks', in rank order and in scratch. Collective.
+ox_status ox_network_gather(ox_network *network, ox_records *records);
+
 #endif

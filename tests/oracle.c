@@ -195,3 +195,33 @@ void oracle_cycles(const model *graph, int longest, uint64_t *counts) {
         extend(&search, search.root, 1);
     free(search.on_path);
 }
+
+void oracle_dependencies(const model *graph, int source, double *scores) {
+    const size_t limit = (size_t)graph->limit;
+    int *order = calloc(limit, sizeof *order), *hops = calloc(limit, sizeof *hops), count = 0;
+    double *paths = calloc(limit, sizeof *paths), *shares = calloc(limit, sizeof *shares);
+    order[count++] = source;
+    paths[source] = 1;
+    for (int i = 0; i < count; i++) {
+        const model_vertex *from = &graph->vertices[order[i]];
+        for (const model_edge *edge = from->edges; edge < from->edges + from->degree; edge++) {
+            if (paths[edge->to] == 0)
+                hops[order[count++] = edge->to] = hops[order[i]] + 1;
+            if (hops[edge->to] == hops[order[i]] + 1)
+                paths[edge->to] += paths[order[i]];
+        }
+    }
+    while (--count > 0) {
+        const int v = order[count];
+        for (int i = 0; i < graph->vertices[v].degree; i++) {
+            const int w = graph->vertices[v].edges[i].to;
+            if (hops[w] == hops[v] + 1)
+                shares[v] += paths[v] / paths[w] * (1 + shares[w]);
+        }
+        scores[v] += shares[v];
+    }
+    free(order);
+    free(hops);
+    free(paths);
+    free(shares);
+}

@@ -50,4 +50,7 @@ void oracle_mosp(const model *graph, int source, const int *preferences, const i
 // Fills counts[2 .. longest].
 void oracle_cycles(const model *graph, int longest, uint64_t *counts);
 
+// Adds one source's dependency on each vertex to `scores`.
+void oracle_dependencies(const model *graph, int source, double *scores);
+
 #endif

@@ -42,5 +42,6 @@ plant "the costs' invalidation" kernels/steps/mosp.h 'parent[edit.end] == edit.r
 plant "the ownership of a cycle" kernels/steps/cycles.h 'source > names[quest->goal]' 'true'
 plant "the correction for mutual edges" kernels/steps/cycles.h '(all * (all - 1) -' '(lower * (lower - 1) -'
 plant "the correction of pentagons" kernels/steps/cycles_small_roots.h 'higher + mutuals[' 'mutuals['
+plant "the sources that an insertion affects" kernels/steps/betweenness_visit.h 'to_target > to_source' 'to_target > to_source + 1'
 plant "the horizon" kernels/steps/forest.h 'priority > flood->horizon' 'false'
 plant "the cycles that stay in a slice" src/cycles/census.c 'work.hop + 1 < census' 'work.hop + 2 < census'

@@ -329,6 +329,46 @@ static void brief_checkpoints(void **state) {
     assert_true(report.resumed == 4 && report.needed_depths);
 }
 
+// Several ranks search over the partition with the least budget, and a replica with the most.
+static trial_plan betweenness_plan(uint64_t seed) {
+    const trial_plan drawn = drawn_plan(5000 + seed, WEIGHTS_TIED);
+    trial_plan plan = {.story = drawn.story,
+                       .betweenness = seed % 4 < 2 ? UINT64_MAX : 1 + seed,
+                       .partition = partitions[seed % 3],
+                       .strategy = seed % 5 == 4 ? OX_STRATEGY_AUTO : OX_STRATEGY_INCREMENTAL,
+                       .memory_budget =
+                           seed % 2 == 0 ? 250 * (uint64_t)drawn.story.vertices * (1 + seed % 3) / 2
+                                         : 0,
+                       .checking = drawn.checking,
+                       .small_teams = drawn.small_teams,
+                       .resume_every = 3};
+    plan.story.batches = 5;
+    plan.story.changes = 1 + (int)(seed % 7);
+    return plan;
+}
+
+static void betweenness_without_weights(void **state) {
+    for (uint64_t seed = 0; seed < 12; seed++)
+        assert_true(run(betweenness_plan(seed)).updated > 0 || seed % 5 == 4);
+}
+
+static void brief_betweenness(void **state) {
+    for (uint64_t seed = 2; seed < 4; seed++) {
+        trial_plan plan = betweenness_plan(seed);
+        plan.checking = plan.small_teams = true;
+        plan.story.batches = 3;
+        assert_true(run(plan).updated > 0);
+    }
+}
+
+// The trial ends by comparing digests with a computation from scratch.
+static void betweenness_never_drifts(void **state) {
+    trial_plan plan = betweenness_plan(1);
+    plan.story.batches = world.ranks == 1 ? 1000 : 20;
+    plan.resume_every = 0;
+    assert_int_equal(run(plan).updated, plan.story.batches);
+}
+
 int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(brief_paths_and_cycles),
@@ -337,6 +377,9 @@ int main(int count, char **words) {
         cmocka_unit_test(brief_chains),
         cmocka_unit_test(brief_small_teams),
         cmocka_unit_test(brief_checkpoints),
+        cmocka_unit_test(brief_betweenness),
+        cmocka_unit_test(betweenness_without_weights),
+        cmocka_unit_test(betweenness_never_drifts),
         cmocka_unit_test(without_weights),
         cmocka_unit_test(tied_weights),
         cmocka_unit_test(zero_weights),

@@ -89,6 +89,8 @@ static ox_request request_of(trial *self) {
                           .watched = self->watched,
                           .watched_count = plan->watch == WATCH_SOME ? TRIAL_WATCHED : 0,
                           .longest_cycle = (uint32_t)plan->longest,
+                          .betweenness_sources = plan->betweenness,
+                          .seed = plan->story.seed,
                           .strategy = plan->strategy,
                           .memory_budget =
                               plan->memory_budget != 0 ? plan->memory_budget : 1 << 26};

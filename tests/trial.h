@@ -10,7 +10,8 @@ typedef struct {
     int sources; // 0 to 2
     bool mosp;   // from the last source
     enum { WATCH_NONE, WATCH_SOME, WATCH_ALL } watch;
-    int longest; // cycle; 0 for none
+    int longest;          // cycle; 0 for none
+    uint64_t betweenness; // sources; 0 for none
     ox_partition_choice partition;
     ox_strategy strategy;
     uint64_t memory_budget; // 0 for ample

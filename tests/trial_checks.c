@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "betweenness/betweenness.h"
 #include "cycles/cycles.h"
 #include "mosp/mosp.h"
 #include "sssp/sssp.h"
@@ -164,6 +165,41 @@ static void check_cycles(trial *self) {
     self->report->cycles_of_longest += expected[self->plan.longest];
 }
 
+static ox_status compare_scores(void *context, const ox_swept *part) {
+    const trial *self = context;
+    expect_in_order(self, part, 1);
+    for (const uint64_t *pair = part->records; pair < part->records + 2 * part->count; pair += 2) {
+        const double score = ox_double_of(pair[1]),
+                     expected = self->distances[number_of(self, pair[0])];
+        expect(self,
+               fabs(score - expected) <= 1e-11 * expected + 1e-13 &&
+                   (score == 0) == (expected == 0),
+               "vertex %" PRIu64 " has betweenness %.17g, not %.17g", pair[0], score, expected);
+    }
+    return OX_OK;
+}
+
+// The scores go where distances do.
+static ox_status check_betweenness(trial *self, uint64_t vertices) {
+    const model *graph = &self->tale.graph;
+    const uint64_t seed = self->plan.story.seed, sources = OX_MIN(self->plan.betweenness, vertices);
+    memset(self->distances, 0, (size_t)graph->limit * sizeof *self->distances);
+    for (int v = 0; v < graph->limit; v++) {
+        uint64_t lower = 0;
+        for (int u = 0; u < graph->limit && sources < vertices; u++)
+            lower +=
+                graph->vertices[u].exists && ox_hash(seed, (uint64_t)graph->vertices[u].name) <
+                                                 ox_hash(seed, (uint64_t)graph->vertices[v].name);
+        if (graph->vertices[v].exists && lower < sources)
+            oracle_dependencies(graph, v, self->distances);
+    }
+    for (int v = 0; v < graph->limit; v++)
+        self->distances[v] *=
+            (double)vertices / (double)sources / (self->plan.story.undirected ? 2 : 1);
+    return ox_betweenness_sweep(ox_engine_state(&self->engine, &ox_betweenness_analytic),
+                                compare_scores, self);
+}
+
 ox_status trial_check_results(trial *self) {
     const model *graph = &self->tale.graph;
     const ox_batch_row *row = &self->engine.rows[self->engine.row_count - 1];
@@ -185,7 +221,7 @@ ox_status trial_check_results(trial *self) {
         OX_TRY(check_paths(self, source));
     if (self->plan.longest > 0)
         check_cycles(self);
-    return OX_OK;
+    return self->plan.betweenness > 0 ? check_betweenness(self, vertices) : OX_OK;
 }
 
 void trial_check_row(const trial *self, const model *before) {

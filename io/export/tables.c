@@ -50,6 +50,31 @@ static ox_status export_cycles(ox_exporter *self) {
     return OX_OK;
 }
 
+static ox_status export_betweenness(ox_exporter *self) {
+    const ox_h5_reader *reader = self->reader;
+    ox_h5_shape shape;
+    OX_TRY(ox_exporter_require(self, "betweenness",
+                               "betweenness; 'oxbow run --betweenness all' computes it"));
+    OX_TRY(ox_h5_inspect(reader, "betweenness/vertex", 1, &shape, NULL));
+    OX_TRY(ox_exporter_read_names(self));
+    const uint64_t rows = ox_exporter_rows(self, shape.size[0]);
+    OX_RESERVE(self->words, self->word_capacity, 2 * rows);
+    ox_text_add(&self->text, "vertex,score\n");
+    for (uint64_t first = 0; first < shape.size[0]; first += rows) {
+        const ox_h5_run run = {0, first, OX_MIN(rows, shape.size[0] - first), 2};
+        OX_TRY(ox_h5_read(reader, "betweenness/vertex", OX_H5_NAME, run, self->words, 0));
+        OX_TRY(ox_h5_read(reader, "betweenness/score", OX_H5_REAL, run, self->words, 1));
+        if (self->naming.is_text)
+            OX_TRY(ox_exporter_sort(self, (ox_records){self->words, run.count, 2}, 1, 1));
+        for (const uint64_t *pair = self->words; pair < self->words + 2 * run.count; pair += 2) {
+            ox_text_add_name(&self->text, &self->naming.labels, (ox_name)pair[0], ',');
+            ox_text_add(&self->text, ",%s\n", ox_show_exact(ox_double_of(pair[1])).text);
+        }
+        OX_TRY(ox_exporter_flush(self));
+    }
+    return OX_OK;
+}
+
 static ox_status export_edges(ox_exporter *self) {
     const ox_h5_reader *reader = self->reader;
     OX_TRY(ox_exporter_require(self, "graph",
@@ -159,7 +184,7 @@ static ox_status export_mosp(ox_exporter *self) {
 
 ox_status ox_export_table(const ox_h5_reader *reader, int table, ox_tree_choice tree, FILE *out) {
     static ox_status (*const exporters[])(ox_exporter *) = {
-        ox_export_tree, export_mosp,    ox_export_watch, export_cycles,
+        ox_export_tree, export_mosp,    ox_export_watch, export_cycles, export_betweenness,
         export_edges,   export_batches, export_effort,   export_ranks};
     ox_exporter self = {.reader = reader, .tree = tree, .out = out};
     return ox_exporter_finish(&self, exporters[table](&self));

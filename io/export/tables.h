@@ -16,7 +16,7 @@ typedef struct {
     const ox_naming *typed; // shows the names that the user gave
 } ox_tree_choice;
 
-#define OX_TABLE_NAMES "distances|mosp|watch|cycles|edges|batches|effort|ranks"
+#define OX_TABLE_NAMES "distances|mosp|watch|cycles|betweenness|edges|batches|effort|ranks"
 
 // A dataset that is a column of a table.
 typedef struct {

@@ -27,6 +27,9 @@ static const ox_option run_options[] = {
     {"watch", "V[,V..]|all", "Record these vertices' distances and parents whenever they change",
      OX_IS_LIST | OX_HAS_NAMES},
     {"cycles", "K", "Keep the number of cycles of each length from 2 to K, at most 64", 0},
+    {"betweenness", "N|all", "Keep betweenness by hop count, from all vertices or a sample of N",
+     0},
+    {"seed", "S", "For that sample; 1 by default", 0},
     {"out", "FILE.h5", "Write the results here", OX_IS_PATH},
     {"checkpoint", "FILE.h5", "Save the whole state here: at the end, and on SIGUSR1 or SIGTERM",
      OX_IS_PATH},
@@ -42,7 +45,7 @@ static const ox_option run_options[] = {
     {"partition", OX_PARTITION_CHOICES, "How vertices go to ranks; auto chooses by the graph", 0},
     {"strategy", "auto|incremental|recompute", "auto takes the cheaper, batch by batch", 0},
     {"verify", NULL, "Check every batch against a computation from scratch", 0},
-    {"memory-budget", "SIZE", "Scratch on each rank for counting cycles; 2G by default", 0},
+    {"memory-budget", "SIZE", "Scratch on each rank for cycles and betweenness; 2G by default", 0},
     {"quiet", NULL, "No progress or summary; warnings stay", 0},
     {0}};
 

@@ -13,8 +13,10 @@ static const ox_command *const commands[] = {
     &ox_info_command,    &ox_doctor_command};
 
 static void print_overview(FILE *out) {
-    fprintf(out, "Oxbow keeps shortest paths and cycle counts exact while a graph changes.\n\n"
-                 "Usage: oxbow COMMAND [options]\n\n");
+    fprintf(
+        out,
+        "Oxbow keeps shortest paths, cycle counts and betweenness exact while a graph changes.\n\n"
+        "Usage: oxbow COMMAND [options]\n\n");
     for (size_t i = 0; i < OX_COUNT_OF(commands); i++)
         fprintf(out, "  %-18s%s\n", commands[i]->name, commands[i]->purpose);
     fprintf(

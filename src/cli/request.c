@@ -127,6 +127,20 @@ static ox_status read_watched(ox_request *request, const ox_options *options, ox
     return OX_OK;
 }
 
+static ox_status read_betweenness(ox_request *request, const ox_options *options) {
+    const char *text = ox_options_text(options, "betweenness");
+    request->seed = 1;
+    OX_TRY(ox_options_number(options, "seed", 0, INT64_MAX, &request->seed));
+    if (text != NULL && ox_spans_match(ox_span_of(text), ox_span_of("all"))) {
+        request->betweenness_sources = UINT64_MAX;
+    } else if (ox_options_number(options, "betweenness", 1, INT64_MAX,
+                                 &request->betweenness_sources) != OX_OK) {
+        ox_set_message("'%s' is neither 'all' nor a number of sources from 1", text);
+        return blame(options, "betweenness");
+    }
+    return OX_OK;
+}
+
 ox_status ox_request_read(ox_request *request, const ox_options *options, ox_naming *naming) {
     uint64_t longest = 0;
     *request = (ox_request){.strategy = (ox_strategy)ox_options_choice(options, "strategy"),
@@ -136,6 +150,7 @@ ox_status ox_request_read(ox_request *request, const ox_options *options, ox_nam
     OX_TRY(ox_options_size(options, "memory-budget", &request->memory_budget));
     OX_TRY(read_sources(request, options, naming));
     OX_TRY(read_preferences(request, options));
+    OX_TRY(read_betweenness(request, options));
     return read_watched(request, options, naming);
 }
 

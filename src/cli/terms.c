@@ -48,6 +48,12 @@ static void add_analytics(ox_text *terms, const ox_request *request, const ox_na
     if (request->watches_all)
         add_words(terms, "watch", "all");
     add_unless_zero(terms, "cycles", request->longest_cycle);
+    const bool samples = request->betweenness_sources != UINT64_MAX;
+    if (!samples)
+        add_words(terms, "betweenness", "all");
+    add_unless_zero(terms, "betweenness", samples ? request->betweenness_sources : 0);
+    add_numbers(terms, "seed", &request->seed,
+                samples && request->betweenness_sources > 0 && request->seed != 1);
 }
 
 ox_status ox_terms_list(const ox_job *job, const ox_request *request, uint64_t batch_size,

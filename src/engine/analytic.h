@@ -21,7 +21,9 @@ typedef struct {
     bool watches_all;
     const ox_name *watched; // without repeats
     size_t watched_count;
-    uint32_t longest_cycle; // 0 for no cycles
+    uint32_t longest_cycle;       // 0 for no cycles
+    uint64_t betweenness_sources; // 0 for no betweenness, and UINT64_MAX for all
+    uint64_t seed;                // that samples them
     ox_strategy strategy;
     uint64_t memory_budget; // bytes of scratch on each rank, for work that can be split to fit
 } ox_request;

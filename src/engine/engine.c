@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "betweenness/betweenness.h"
 #include "cycles/cycles.h"
 #include "engine/history.h"
 #include "mosp/mosp.h"
@@ -9,10 +10,8 @@
 #include "watch/watch.h"
 
 const ox_analytic *const ox_analytics[] = {
-    &ox_sssp_analytic,
-    &ox_mosp_analytic,
-    &ox_watch_analytic,
-    &ox_cycles_analytic,
+    &ox_sssp_analytic,   &ox_mosp_analytic,        &ox_watch_analytic,
+    &ox_cycles_analytic, &ox_betweenness_analytic,
 };
 const size_t ox_analytic_count = OX_COUNT_OF(ox_analytics);
 

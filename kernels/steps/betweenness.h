@@ -1,0 +1,73 @@
+// Steps around the searches of betweenness: choosing their tasks, and reading and restoring the
+// totals.
+#ifndef OX_KERNELS_STEPS_BETWEENNESS_H
+#define OX_KERNELS_STEPS_BETWEENNESS_H
+
+#include "kernels/steps/betweenness_numbers.h"
+
+// Which vertices to list. The sources are those whose seeded hash is at most `last_hash`.
+typedef struct {
+    uint64_t seed, last_hash;
+    const uint64_t
+        *affected; // optional: list only these, and those whose hash is above `last_kept`
+    uint64_t last_kept;
+    bool with_idle; // those without out-edges too, which add nothing
+    bool as_hashes;
+} ox_source_choice;
+
+typedef struct {
+    ox_slice slice;
+    ox_source_choice choice;
+    const ox_edit *edits;
+    ox_records records;
+    uint32_t *listed;
+    const uint64_t *starts; // of a sweep
+    uint64_t *totals;
+} ox_tasks_work;
+
+// Item: a vertex.
+OX_ITEM void ox_betweenness_choose(const ox_tasks_work *work, uint64_t vertex, ox_lane *lane) {
+    const ox_source_choice *choice = &work->choice;
+    const uint64_t name = (uint64_t)work->slice.directory.names[vertex],
+                   hash = ox_hash(choice->seed, name);
+    if (ox_is_owned(&work->slice, (ox_index)vertex) && hash <= choice->last_hash &&
+        (choice->with_idle || work->slice.side[OX_OUT].rows[vertex].length > 0) &&
+        (choice->affected == NULL || choice->affected[vertex] != 0 || hash > choice->last_kept))
+        work->records.data[ox_claim32(work->listed, 1)] = choice->as_hashes ? hash : name;
+}
+
+// Item: an edit of an out-row. Lists it by names, once over all ranks, unless it changes only
+// weights.
+OX_ITEM void ox_betweenness_name_change(const ox_tasks_work *work, uint64_t i, ox_lane *lane) {
+    const ox_edit edit = work->edits[i];
+    const ox_name *names = work->slice.directory.names;
+    if (edit.operation != OX_REWEIGHT && ox_is_owned(&work->slice, edit.row))
+        ox_change_set(ox_record(&work->records, ox_claim32(work->listed, 1)),
+                      (ox_operation)edit.operation, names[edit.row], names[edit.end]);
+}
+
+// Item: a vertex. Tally 0 is a digest.
+OX_ITEM void ox_betweenness_digest(const ox_tasks_work *work, uint64_t vertex, ox_lane *lane) {
+    uint64_t hash = (uint64_t)work->slice.directory.names[vertex];
+    for (int word = 0; word < OX_TOTAL_WORDS; word++)
+        hash = ox_hash(hash, work->totals[vertex * OX_TOTAL_WORDS + (uint64_t)word]);
+    lane->tally[0] += ox_is_owned(&work->slice, (ox_index)vertex) ? hash : 0;
+}
+
+// Item: a vertex, which may have a record in a sweep.
+OX_ITEM void ox_betweenness_list(const ox_tasks_work *work, uint64_t vertex, ox_lane *lane) {
+    for (uint64_t word = 0;
+         word < OX_TOTAL_WORDS && work->starts[vertex + 1] != work->starts[vertex]; word++)
+        ox_record(&work->records, work->starts[vertex])[1 + word] =
+            work->totals[vertex * OX_TOTAL_WORDS + word];
+}
+
+// Item: such a record.
+OX_ITEM void ox_betweenness_restore(const ox_tasks_work *work, uint64_t i, ox_lane *lane) {
+    const uint64_t *record = ox_record(&work->records, i);
+    const uint64_t vertex = ox_directory_find(&work->slice.directory, ox_change_end(record, 0));
+    for (uint64_t word = 0; word < OX_TOTAL_WORDS && vertex != OX_NO_INDEX; word++)
+        work->totals[vertex * OX_TOTAL_WORDS + word] = record[1 + word];
+}
+
+#endif

@@ -1,0 +1,186 @@
+#include "betweenness/scores.h"
+
+#include "base/memory.h"
+#include "graph/stored.h"
+#include "kernels/steps.h"
+
+enum {
+    TOP = 5,         // vertices in the summary
+    NOISY_BITS = 12, // of a score, which are rounded away so that a whole one comes out whole
+};
+
+static const char VERTICES[] = "betweenness/vertex", SCORES[] = "betweenness/score",
+                  TOTALS[] = "resume/betweenness";
+
+static ox_tasks_work work_of(const ox_scores *scores) {
+    return (ox_tasks_work){.slice = scores->graph->slice, .totals = scores->totals};
+}
+
+static uint64_t sources_of(const ox_scores *scores) {
+    return OX_MIN(scores->wanted, scores->vertices);
+}
+
+ox_status ox_scores_digest(void *state, uint64_t *digest) {
+    const ox_scores *scores = state;
+    ox_device *device = scores->graph->device;
+    const ox_frame frame = ox_scratch_frame(device);
+    const ox_tasks_work work = work_of(scores);
+    uint64_t *tally = ox_scratch_tally(device);
+    OX_LAUNCH(device, betweenness_digest, &work, .count = work.slice.directory.count,
+              .tally = tally);
+    OX_TRY(ox_device_read(device, digest, tally, sizeof *digest));
+    ox_scratch_release(device, frame);
+    return ox_world_combine(scores->graph->network->world, digest, 1, 0);
+}
+
+static void list_totals(void *scores, const uint64_t *starts, ox_records records) {
+    ox_tasks_work work = work_of(scores);
+    work.starts = starts;
+    work.records = records;
+    OX_LAUNCH(((ox_scores *)scores)->graph->device, betweenness_list, &work,
+              .count = work.slice.directory.count);
+}
+
+static ox_status sweep_totals(ox_scores *scores, ox_sweep_sink *sink, void *context) {
+    return ox_graph_sweep(scores->graph, &(ox_sweep){.words = 1 + OX_TOTAL_WORDS,
+                                                     .fill = list_totals,
+                                                     .fill_context = scores,
+                                                     .sink = sink,
+                                                     .sink_context = context});
+}
+
+typedef struct {
+    double scale;
+    ox_changes pairs;
+    ox_sweep_sink *sink;
+    void *context;
+} scaler;
+
+static ox_status scale_totals(void *context, const ox_swept *part) {
+    scaler *self = context;
+    OX_TRY(ox_changes_reserve(&self->pairs, part->count));
+    for (size_t i = 0; i < part->count; i++) {
+        const uint64_t *record = part->records + i * part->words,
+                       half = (uint64_t)1 << (NOISY_BITS - 1);
+        const double total =
+            (double)record[1] + ((double)record[2] * 0x1p-24 + (double)record[3] * 0x1p-56);
+        ox_changes_at(&self->pairs, i)[0] = record[0];
+        ox_changes_at(&self->pairs, i)[1] = ox_bits_of(
+            ox_double_of((ox_bits_of(total) + half) >> NOISY_BITS << NOISY_BITS) * self->scale);
+    }
+    return self->sink(self->context,
+                      &(ox_swept){self->pairs.records, part->count, 2, part->first, part->total});
+}
+
+ox_status ox_betweenness_sweep(void *state, ox_sweep_sink *sink, void *context) {
+    ox_scores *scores = state;
+    const double scale = (double)scores->vertices / (double)OX_MAX(sources_of(scores), 1);
+    scaler self = {scores->graph->undirected ? scale / 2 : scale, {.words = 2}, sink, context};
+    const ox_status status = sweep_totals(scores, scale_totals, &self);
+    ox_changes_free(&self.pairs);
+    return status;
+}
+
+// Names and scores, the highest first and then the lowest name. Unused places have a score of 0.
+typedef struct {
+    uint64_t pairs[TOP + 1][2];
+} leaders;
+
+static ox_status consider(void *context, const ox_swept *part) {
+    uint64_t(*pairs)[2] = ((leaders *)context)->pairs;
+    for (const uint64_t *pair = part->records; pair < part->records + 2 * part->count; pair += 2) {
+        size_t place = TOP;
+        for (; place > 0 && (pair[1] > pairs[place - 1][1] ||
+                             (pair[1] == pairs[place - 1][1] && pair[0] < pairs[place - 1][0]));
+             place--)
+            memcpy(pairs[place], pairs[place - 1], sizeof *pairs);
+        memcpy(pairs[place], pair, sizeof *pairs);
+    }
+    return OX_OK;
+}
+
+static ox_status describe(ox_scores *scores, ox_label_set *labels, ox_text *summary) {
+    ox_world *world = scores->graph->network->world;
+    leaders mine = {0}, top = {0};
+    ox_gathered all;
+    OX_TRY(ox_betweenness_sweep(scores, consider, &mine));
+    OX_TRY(ox_world_gather(world, mine.pairs, TOP * sizeof *mine.pairs, &all));
+    consider(&top, &(ox_swept){.records = all.data, .count = TOP * (size_t)world->ranks});
+    free(all.data);
+    OX_TRY(ox_naming_fetch(world, scores->graph->naming, (ox_records){top.pairs[0], TOP, 2}, 1,
+                           labels));
+    ox_text_add(summary, "Between   from %s%s sources",
+                sources_of(scores) == scores->vertices ? "all " : "",
+                ox_show_count(sources_of(scores)).text);
+    if (sources_of(scores) < scores->vertices)
+        ox_text_add(summary, ", scaled to %s", ox_show_count(scores->vertices).text);
+    ox_text_add(summary, top.pairs[0][1] > 0 ? "; the highest betweenness:\n"
+                                             : "; no vertex has any betweenness\n");
+    for (size_t i = 0; i < TOP && top.pairs[i][1] > 0; i++) {
+        ox_text_add(summary, "          vertex ");
+        ox_text_add_name(summary, labels, (ox_name)top.pairs[i][0], ' ');
+        ox_text_add(summary, ": %.10g\n", ox_double_of(top.pairs[i][1]));
+    }
+    return OX_OK;
+}
+
+ox_status ox_scores_describe(void *state, ox_text *summary) {
+    ox_label_set labels = {0};
+    const ox_status status = describe(state, &labels, summary);
+    ox_labels_free(&labels);
+    return status;
+}
+
+static ox_status write_scores(void *file, const ox_swept *part) {
+    const ox_h5_run run = {0, part->first, part->count, part->words};
+    OX_TRY(ox_h5_write(file, VERTICES, run, part->records, 0));
+    return ox_h5_write(file, SCORES, run, part->records, 1);
+}
+
+ox_status ox_scores_write(void *state, ox_h5 *file) {
+    const ox_scores *scores = state;
+    OX_TRY(ox_h5_put(file, VERTICES, OX_H5_NAME, (ox_h5_shape){1, {scores->vertices}}, NULL));
+    OX_TRY(ox_h5_put(file, SCORES, OX_H5_REAL, (ox_h5_shape){1, {scores->vertices}}, NULL));
+    OX_TRY(ox_h5_note_count(file, "betweenness", "sources", sources_of(scores)));
+    OX_TRY(ox_h5_note_count(file, "betweenness", "seed", scores->seed));
+    return ox_betweenness_sweep(state, write_scores, file);
+}
+
+static ox_status write_totals(void *file, const ox_swept *part) {
+    for (ox_h5_run run = {0, part->first, part->count, part->words}; run.row < OX_TOTAL_WORDS;
+         run.row++)
+        OX_TRY(ox_h5_write(file, TOTALS, run, part->records, 1 + run.row));
+    return OX_OK;
+}
+
+ox_status ox_scores_keep(void *state, ox_h5 *file) {
+    ox_scores *scores = state;
+    OX_TRY(ox_h5_put(file, TOTALS, OX_H5_COUNT,
+                     (ox_h5_shape){2, {OX_TOTAL_WORDS, scores->vertices}}, NULL));
+    return sweep_totals(scores, write_totals, file);
+}
+
+typedef struct {
+    const ox_scores *scores;
+    const ox_h5_reader *reader;
+} loader;
+
+static ox_status read_totals(void *context, ox_h5_run run, uint64_t *records) {
+    for (; run.row < OX_TOTAL_WORDS; run.row++)
+        OX_TRY(ox_h5_read(((loader *)context)->reader, TOTALS, OX_H5_COUNT, run, records,
+                          1 + run.row));
+    return OX_OK;
+}
+
+static void take_totals(void *context, ox_records records) {
+    const ox_scores *scores = ((loader *)context)->scores;
+    ox_tasks_work work = work_of(scores);
+    work.records = records;
+    OX_LAUNCH(scores->graph->device, betweenness_restore, &work, .count = records.count);
+}
+
+ox_status ox_scores_restore(ox_scores *scores, const ox_h5_reader *reader) {
+    return ox_graph_take_stored(
+        scores->graph, &(ox_stored_values){reader, VERTICES, 1 + OX_TOTAL_WORDS, read_totals,
+                                           take_totals, &(loader){scores, reader}});
+}

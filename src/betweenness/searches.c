@@ -1,0 +1,91 @@
+#include "betweenness/searches.h"
+
+enum {
+    GROUPS_A_TEAM = 32, // of tasks: balance against clearing a workspace for each
+    WORKSPACE_BYTES = OX_WHOLE_ARRAYS * sizeof(uint32_t), // for each vertex
+};
+
+ox_status ox_searches_open(ox_searches *searches) {
+    ox_graph *graph = searches->replica.graph = searches->graph;
+    uint64_t sizes[2] = {graph->owned_vertices, graph->owned_edges};
+    OX_TRY(ox_world_combine(graph->network->world, sizes, 2, 0));
+    const uint64_t for_one_search =
+        sizes[0] * (WORKSPACE_BYTES + OX_TOTAL_WORDS * sizeof(uint64_t));
+    const uint64_t spare =
+        searches->memory_budget - OX_MIN(for_one_search, searches->memory_budget);
+    searches->is_whole =
+        graph->slice.partition.ranks == 1 || ox_replica_bytes(sizes[0], sizes[1]) <= spare;
+    searches->tally = ox_scratch_tally(graph->device);
+    return searches->is_whole ? ox_replica_make(&searches->replica) : OX_OK;
+}
+
+// Takes this rank's share of the tasks.
+static ox_items share_out(const ox_searches *searches, ox_records tasks, ox_whole_work *work) {
+    const ox_graph *graph = searches->graph;
+    const uint64_t rank = graph->slice.rank, ranks = graph->slice.partition.ranks;
+    const uint64_t first = ox_share_start(tasks.count, rank, ranks),
+                   count = ox_share_start(tasks.count, rank + 1, ranks) - first;
+    const uint64_t taken =
+        OX_MIN(ox_scratch_frame(graph->device).bytes, searches->memory_budget - 1);
+    work->slice = searches->replica.slice;
+    work->tasks = (ox_records){count > 0 ? ox_record(&tasks, first) : NULL, count, tasks.words};
+    work->groups = OX_MIN(count, (uint64_t)GROUPS_A_TEAM * graph->device->teams);
+    const uint64_t for_groups =
+        work->groups * ((uint64_t)WORKSPACE_BYTES * work->slice.directory.count + sizeof(uint64_t));
+    return (ox_items){.count = work->groups,
+                      .tally = searches->tally,
+                      .workspace_bytes = OX_MIN(searches->memory_budget - taken, for_groups)};
+}
+
+// Collective.
+static ox_status take_stock(const ox_searches *searches) {
+    ox_graph *graph = searches->graph;
+    uint64_t tally[OX_TALLIES];
+    OX_TRY(ox_device_read(graph->device, tally, searches->tally, sizeof tally));
+    ox_device_fill(graph->device, searches->tally, 0, sizeof tally);
+    graph->work += tally[OX_SEARCH_WORK];
+    OX_TRY(ox_world_combine(graph->network->world, &tally[OX_SEARCH_OVERFLOWS], 1, 0));
+    return tally[OX_SEARCH_OVERFLOWS] == 0
+               ? OX_OK
+               : OX_FAIL("two vertices have more than 2^%d shortest paths between them, which is "
+                         "the limit for betweenness",
+                         OX_VAST_MOST_EXPONENT);
+}
+
+ox_status ox_searches_affect(ox_searches *searches, ox_records changes, uint64_t *affected) {
+    ox_device *device = searches->graph->device;
+    const ox_frame frame = ox_scratch_frame(device);
+    OX_TRY(ox_network_gather(searches->graph->network, &changes));
+    if (searches->is_whole) {
+        ox_whole_work work = {.affected = ox_replica_borrow(&searches->replica, affected, 1)};
+        const ox_items items = share_out(searches, changes, &work);
+        ox_launch_whole_affect(device, &work, items);
+        OX_TRY(ox_replica_return(&searches->replica, work.affected, affected, 1));
+    } else {
+        OX_TRY(ox_sliced_affect_all(searches, changes, affected));
+    }
+    ox_scratch_release(device, frame);
+    return take_stock(searches);
+}
+
+ox_status ox_searches_add(ox_searches *searches, ox_records sources, ox_totals totals) {
+    ox_device *device = searches->graph->device;
+    const ox_frame frame = ox_scratch_frame(device);
+    if (searches->is_whole) {
+        OX_TRY(ox_network_gather(searches->graph->network, &sources));
+        ox_whole_work work = {
+            .totals = {ox_replica_borrow(&searches->replica, totals.words, OX_TOTAL_WORDS),
+                       totals.sign}};
+        ox_meter_aim(device->meter, "searching for betweenness", 0, 1);
+        const ox_items items = share_out(searches, sources, &work);
+        ox_launch_whole_brandes(device, &work, items);
+        OX_TRY(
+            ox_replica_return(&searches->replica, work.totals.words, totals.words, OX_TOTAL_WORDS));
+    } else {
+        OX_TRY(ox_sliced_add_all(searches, sources, totals));
+    }
+    ox_scratch_release(device, frame);
+    OX_TRY(take_stock(searches));
+    ox_meter_stop(device->meter);
+    return OX_OK;
+}

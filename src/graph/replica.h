@@ -1,0 +1,28 @@
+// The whole graph on every rank, without its weights, for work that the ranks share out otherwise
+// than by vertex. On a single rank it is the slice itself.
+#ifndef OX_GRAPH_REPLICA_H
+#define OX_GRAPH_REPLICA_H
+
+#include "graph/graph.h"
+
+// Start it zeroed but for `graph`.
+typedef struct {
+    ox_graph *graph;
+    ox_slice slice; // its rows are in scratch
+    ox_directory directory;
+} ox_replica;
+
+// The most memory that making one takes, or UINT64_MAX if none can be made.
+uint64_t ox_replica_bytes(uint64_t vertices, uint64_t edges);
+// Collective.
+ox_status ox_replica_make(ox_replica *replica);
+void ox_replica_free(ox_replica *replica);
+
+// Work on the replica adds to `words` for each of its vertices, in the array that the first
+// returns. The second then adds all ranks' arrays to `home`, which is over the slice. It is
+// collective.
+uint64_t *ox_replica_borrow(const ox_replica *replica, uint64_t *home, uint32_t words);
+ox_status ox_replica_return(const ox_replica *replica, uint64_t *borrowed, uint64_t *home,
+                            uint32_t words);
+
+#endif

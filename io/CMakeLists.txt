@@ -1,5 +1,5 @@
 set(sources gzip.c members.c source.c utf16.c)
-set(formats csr.c dimacs.c edges.c head.c header.c konect.c layout.c lines.c matrix_market.c metis.c
+set(formats census.c csr.c dimacs.c edges.c head.c header.c konect.c layout.c lines.c matrix_market.c metis.c
             roles.c sample.c tntp.c vertex_files.c)
 set(updates files.c h5.c ledger.c line.c matching.c prefetch.c reader.c)
 set(export exporter.c mosp.c paths.c tables.c)

@@ -1,5 +1,7 @@
 #include "io/changes.h"
 
+#include <ctype.h>
+
 #include "base/memory.h"
 
 static bool is_pinned(const ox_changes *changes) {
@@ -102,11 +104,21 @@ ox_status ox_changes_order(const ox_changes *changes, uint64_t **order) {
     return OX_OK;
 }
 
+// A label that would read back as a number is quoted.
+static void add_end(ox_text *text, ox_name name, ox_edge_style style) {
+    const char *label = style.labels != NULL ? ox_labels_find(style.labels, name) : NULL;
+    if (label != NULL && (label[0] != '0' || !isdigit((unsigned char)label[1])) &&
+        ox_is_numeral(ox_span_of(label)))
+        ox_text_add(text, "\"%s\"", label);
+    else
+        ox_text_add_name(text, style.labels, name, style.separator);
+}
+
 void ox_format_edge(ox_text *text, const uint64_t *record, ox_edge_style style) {
     const uint32_t words = OX_CHANGE_HEAD + style.weights;
     for (uint32_t word = 0; word < words; word++) {
         if (word < OX_CHANGE_HEAD) {
-            ox_text_add_name(text, style.labels, ox_change_end(record, word), style.separator);
+            add_end(text, ox_change_end(record, word), style);
         } else {
             const ox_shown weight = record[word] == OX_KEEP_WEIGHT
                                         ? (ox_shown){"_"}

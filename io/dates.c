@@ -28,10 +28,19 @@ static bool take_day(ox_span *text, double *seconds) {
     return year > 0 && date.tm_mon == month - 1; // a day that its month lacks would move it
 }
 
+static bool take_hour(ox_span *text, int *hour) {
+    return take_number(text, ox_span_length(*text) > 1 && text->begin[1] == ':' ? 1 : 2, 24,
+                       hour) &&
+           take_letter(text, ":");
+}
+
+bool ox_is_clock(ox_span field) {
+    return take_hour(&field, &(int){0});
+}
+
 static bool take_clock(ox_span *text, double *seconds) {
     int hour, minute, second = 0;
-    if (!take_number(text, 2, 24, &hour) || !take_letter(text, ":") ||
-        !take_number(text, 2, 59, &minute) ||
+    if (!take_hour(text, &hour) || !take_number(text, 2, 59, &minute) ||
         (take_letter(text, ":") && !take_number(text, 2, 60, &second)))
         return false;
     *seconds += 3600 * hour + 60 * minute + second;

@@ -8,6 +8,8 @@
 bool ox_parse_date(ox_span field, double *seconds);
 // The same, or Unix seconds. A failure gives the cause alone.
 ox_status ox_parse_time(ox_span field, char separator, double *seconds);
+// Whether the field begins as a time of day does.
+bool ox_is_clock(ox_span field);
 // Whether a number would be a moment from 1989 to 2103, in seconds or milliseconds.
 bool ox_is_unix_time(double value);
 

@@ -134,6 +134,17 @@ static void split_at_blanks(ox_span line, bool is_text, ox_fields *fields) {
     }
 }
 
+// For a '#' at `at`, after the part `before` of a field.
+static bool begins_comment(ox_span before, ox_span line, ox_dialect dialect) {
+    const char *at = before.end;
+    if (at + 1 == line.end || is_blank(at[1]))
+        return ox_span_length(ox_trim(before)) == 0 || !is_letter_of_word(*before.begin);
+    if (before.begin == at)
+        return ox_trim(line).begin == at ||
+               memchr(at, dialect.separator, (size_t)(line.end - at)) == NULL;
+    return !is_letter_of_word(*before.begin) && (is_blank(at[-1]) || !dialect.has_header);
+}
+
 void ox_split(ox_span line, ox_dialect dialect, ox_fields *fields) {
     const char separator = fields->separator = dialect.separator;
     fields->count = 0;
@@ -144,17 +155,49 @@ void ox_split(ox_span line, ox_dialect dialect, ox_fields *fields) {
         split_at_blanks(line, dialect.is_text, fields);
         return;
     }
-    const char stop = (char)(dialect.is_text ? separator : '#'), *at = line.begin;
+    const char *at = line.begin;
     for (uint32_t number = 0;; number++, at++) {
         while (at < line.end && *at == ' ')
             at++;
         const char *begin = at;
-        for (at = pass_quotes(at, line.end); at < line.end && *at != separator && *at != stop;)
+        for (at = pass_quotes(at, line.end);
+             at < line.end && *at != separator &&
+             (*at != '#' || dialect.is_text ||
+              !begins_comment((ox_span){begin, at}, line, dialect));)
             at++;
         add_field(fields, number, ox_trim((ox_span){begin, at}));
         if (at == line.end || *at != separator)
             return;
     }
+}
+
+static bool parse_any_decimal(ox_span field, double *number) {
+    char copy[400], *end;
+    const size_t length = ox_span_length(field);
+    if (length >= sizeof copy)
+        return false;
+    for (size_t i = 0; i < length; i++) {
+        copy[i] = (char)(field.begin[i] == ',' ? '.' : field.begin[i]);
+        if (!is_digit(copy[i]) && (copy[i] == '\0' || strchr("+-.eE", copy[i]) == NULL))
+            return false;
+    }
+    copy[length] = '\0';
+    *number = strtod(copy, &end);
+    return end == copy + length;
+}
+
+// As numpy and R write names. A spreadsheet's 1.23457E+11 has lost digits, and is none.
+static bool parse_scientific_name(ox_span field, ox_name *name) {
+    size_t digits = 0;
+    double value;
+    const char *at = field.begin;
+    for (; at < field.end && (is_digit(*at) || *at == '.'); at++)
+        digits += is_digit(*at);
+    if (at == field.end || (*at | 0x20) != 'e' || !parse_any_decimal(field, &value) ||
+        !(value < 0x1p53) || value != floor(value))
+        return false;
+    *name = (ox_name)value;
+    return digits == 1 || digits >= strlen(ox_show_whole((uint64_t)*name).text);
 }
 
 ox_status ox_parse_name(ox_span field, ox_name *name) {
@@ -168,6 +211,8 @@ ox_status ox_parse_name(ox_span field, ox_name *name) {
             at++;
     if (field.begin == field.end)
         return OX_REFUSE("a vertex is missing");
+    if (digits > 0 && at < field.end && parse_scientific_name(field, name))
+        return OX_OK;
     if (digits == 0 || at < field.end)
         return OX_REFUSE("'%s' is not a vertex: names are whole numbers from 0, unless they are "
                          "text, as with --names text",
@@ -193,21 +238,6 @@ static bool parse_short_decimal(ox_span field, double *number) {
     const bool is_whole = ox_scan_weight(copy, &bits) == copy + ox_span_length(field);
     *number = ox_double_of(bits);
     return is_whole;
-}
-
-static bool parse_any_decimal(ox_span field, double *number) {
-    char copy[400], *end;
-    const size_t length = ox_span_length(field);
-    if (length >= sizeof copy)
-        return false;
-    for (size_t i = 0; i < length; i++) {
-        copy[i] = (char)(field.begin[i] == ',' ? '.' : field.begin[i]);
-        if (!is_digit(copy[i]) && (copy[i] == '\0' || strchr("+-.eE", copy[i]) == NULL))
-            return false;
-    }
-    copy[length] = '\0';
-    *number = strtod(copy, &end);
-    return end == copy + length;
 }
 
 ox_status ox_check_weight(double weight, bool for_paths) {
@@ -253,4 +283,13 @@ bool ox_is_numeral(ox_span field) {
         if (ox_spans_match(field, ox_span_of(specials[i])))
             return true;
     return field.begin < field.end && parse_any_decimal(field, &(double){0});
+}
+
+bool ox_is_missing(ox_span field) {
+    static const char *const markers[] = {"na",  "n/a", "#n/a", "null", "none",
+                                          "nil", "-",   "?",    "\\N"};
+    for (size_t i = 0; i < OX_COUNT_OF(markers); i++)
+        if (ox_spans_match(field, ox_span_of(markers[i])))
+            return true;
+    return false;
 }

@@ -9,8 +9,9 @@ enum { OX_MOST_FIELDS = 64 };
 
 // How a file writes its lines.
 typedef struct {
-    char separator; // ' ' for any blanks
-    bool is_text;   // the names are labels, which may hold a '#'
+    char separator;  // ' ' for any blanks
+    bool is_text;    // the names are labels, which may hold a '#'
+    bool has_header; // so a '#' that touches a number is no comment
 } ox_dialect;
 
 typedef struct {
@@ -25,8 +26,8 @@ typedef struct {
 char ox_separator_of(ox_span line, bool has_text);
 
 // Fields lose their outer blanks and quotes, and empty ones at the end are dropped. Among numbers,
-// a
-// '#' ends the line; among labels, only one that stands alone between blanks does.
+// a '#' ends the line unless it is in a column of text; among labels, only one that stands alone
+// between blanks does.
 void ox_split(ox_span line, ox_dialect dialect, ox_fields *fields);
 // Takes the first field off a line that blanks divide. It is empty after the last.
 ox_span ox_next_word(ox_span *line);
@@ -44,7 +45,7 @@ typedef struct {
 } ox_excerpt;
 ox_excerpt ox_excerpt_of(ox_span text);
 
-// A whole number below 2^63, as in 7, +7 or 7.0.
+// A whole number below 2^63, as in 7, +7, 7.0 or 7e3.
 ox_status ox_parse_name(ox_span field, ox_name *name);
 // Any finite number; for paths, between 0 and OX_MAX_PATH_WEIGHT. Never -0. A comma is a
 // decimal point only beside semicolons or tabs.
@@ -52,5 +53,8 @@ ox_status ox_parse_weight(ox_span field, char separator, bool for_paths, double 
 ox_status ox_check_weight(double weight, bool for_paths);
 // Whether the field is written as a number of any kind, which may be no name and no weight.
 bool ox_is_numeral(ox_span field);
+
+// Whether it is one of the usual ways to say that there is no value.
+bool ox_is_missing(ox_span field);
 
 #endif

@@ -127,6 +127,11 @@ ox_status ox_labels_read(ox_label_set *labels, const ox_label_set *known, const 
                                             : ox_span_begins(label, "\""))
         return OX_REFUSE("the quotes in '%s' do not match; inside quotes, write \" as \"\"",
                          ox_excerpt_of(label).text);
+    if (fields->separator == ' ' && (fields->quoted >> number & 1) == 0 &&
+        label.begin < label.end && (label.end[-1] == ',' || label.end[-1] == ';'))
+        return OX_REFUSE("'%s' ends in a separator, though blanks divide this line. Use one kind, "
+                         "or put the label in quotes",
+                         ox_excerpt_of(label).text);
     label.begin += label.begin < label.end && *label.begin == '\'' && is_formula(label);
     *key = ox_key_of(label);
     bool is_known = false;
@@ -139,7 +144,8 @@ void ox_text_add_label(ox_text *text, const char *label, char separator) {
     const size_t length = strlen(label);
     const char specials[] = {'"', '\t', ',', separator, '\0'};
     const bool quotes = length == 0 || strpbrk(label, specials) != NULL ||
-                        strchr("#% ", label[0]) != NULL || label[length - 1] == ' ';
+                        strchr("#% ", label[0]) != NULL || label[length - 1] == ' ' ||
+                        label[length - 1] == ';';
     ox_text_add_bytes(text, "\"", quotes);
     ox_text_add_bytes(text, "'", is_formula(ox_span_of(label)));
     for (const char *quote; (quote = strchr(label, '"')) != NULL; label = quote + 1) {

@@ -141,4 +141,18 @@ def cycles(scaling: Scaling) -> Figure | None:
     return figure
 
 
-ALL = (speed_up, stages, batches, update_against_recompute, cycles)
+def betweenness(scaling: Scaling) -> Figure | None:
+    scores = scaling.runs[scaling.ranks[0]][0].betweenness
+    if not scores:
+        return None
+    figure, (panel,) = panels()
+    panel.barh(range(len(scores)), list(scores.values()))
+    panel.set_yticks(range(len(scores)), [name[:24] for name in scores], parse_math=False)
+    panel.invert_yaxis()
+    panel.grid(False, axis="y")
+    panel.set_xlabel("betweenness after the last batch")
+    panel.set_ylabel("vertex")
+    return figure
+
+
+ALL = (speed_up, stages, batches, update_against_recompute, cycles, betweenness)

@@ -14,6 +14,20 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 ANSWERS = ("inserted", "deleted", "reweighted", "ignored", "vertices", "edges")
+HIGHEST = 15
+
+
+def highest_scores(file: h5py.File) -> dict[str, float]:
+    """Of betweenness, by the vertices' names."""
+    if "betweenness" not in file:
+        return {}
+    scores = file["betweenness/score"][:]
+    top = np.argsort(-scores, kind="stable")[:HIGHEST]
+    names = file["betweenness/vertex"][:][top]
+    if "names" in file:
+        places = np.searchsorted(file["names/key"][:], names)
+        names = [file["names/label"][place].decode() for place in places]
+    return {str(name): float(score) for name, score in zip(names, scores[top], strict=True)}
 
 
 class BadResultsError(Exception):
@@ -31,6 +45,7 @@ class Run:
     batches: dict[str, Array]
     digests: dict[str, str]  # by analytic
     cycles: Array | None  # by batch, then length from 2
+    betweenness: dict[str, float]  # the highest, in order
 
     @staticmethod
     def read(path: Path) -> "Run":
@@ -50,6 +65,7 @@ class Run:
                     {name: file["batches"][name][:] for name in columns},
                     {k: str(v.attrs["digest"]) for k, v in file.items() if "digest" in v.attrs},
                     file["cycles/count"][:] if "cycles" in file else None,
+                    highest_scores(file),
                 )
         except (OSError, KeyError) as error:
             raise BadResultsError(f"{path} is not a results file of Oxbow's: {error}") from error

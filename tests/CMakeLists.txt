@@ -39,8 +39,8 @@ foreach(backend cpu cuda)
     oxbow_test(faults ${backend} .${ranks} -n ${ranks} $<TARGET_FILE:test_faults> ${backend})
   endforeach()
   oxbow_test(ranks ${backend} .3 -n 3 --nccl $<TARGET_FILE:test_ranks> ${backend})
-  foreach(script run cycles labels update_files known_faults partitions checkpoints interruptions
-                 real_graphs)
+  foreach(script run cycles betweenness labels update_files known_faults partitions checkpoints
+                 interruptions real_graphs)
     oxbow_test(${script} ${backend} "" ${CMAKE_CURRENT_SOURCE_DIR}/cli/${script}.sh)
   endforeach()
 endforeach()

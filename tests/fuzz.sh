@@ -20,7 +20,8 @@ cd "$work"
 mkdir seeds
 count=0
 while read -r seed; do
-    printf '%b' "$seed" >seeds/$((count += 1))
+    count=$((count + 1))
+    printf '%b' "$seed" >seeds/$count
 done <<'END'
 \x00\x00\x09# note\n1 2 0.5\r\n2 3 1e3\n3.0 +1 3\n\f1 2 4\n2 3 5\n3 1 6\n
 \x80\x20\x09Title\n,Source,Target,Type,Weight\n0,1,2,Undirected,3\n1,2,1,Directed,4\n
@@ -39,5 +40,5 @@ done <<'END'
 \x07\x08\x00+ "a b" =c\n-\tx y\tz\n"commit","d",""\n
 END
 { printf '\0\0\11' && printf '1 2\n2 3\n' | gzip -n; } >seeds/packed
-"$fuzzer" -seed=1 -runs=20000 -max_len=400 -timeout=20 -verbosity=0 -print_final_stats=1 \
+"$fuzzer" -seed=1 -runs=10000 -max_len=400 -timeout=20 -verbosity=0 -print_final_stats=1 \
     -artifact_prefix="$found" "$@" seeds

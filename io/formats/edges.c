@@ -3,55 +3,24 @@
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "io/dates.h"
+#include "io/formats/census.h"
 #include "io/formats/formats.h"
 
 enum { COUNTED_ROWS = 200 }; // a first column that counts this many rows may be row numbers
-
-// How many of a column's fields are of each kind.
-typedef struct {
-    size_t filled, numerals, padded; // the last have leading zeros
-    size_t figures;                  // begin as a number or a price does
-    size_t dates, unix_times, undirected;
-    size_t counting; // are one more than the field above
-} census;
 
 typedef struct {
     ox_head *head;
     ox_layout *layout;
     ox_rows_of_sample rows;
-    census columns[OX_MOST_FIELDS];
+    ox_column_census columns[OX_MOST_FIELDS];
 } edge_list;
 
 static void split(const edge_list *self, size_t row, ox_fields *fields) {
     ox_split(self->head->sample.lines[self->rows.lines[row]].text, self->layout->dialect, fields);
 }
 
-static void count_field(census *column, ox_span field, double *above) {
-    double value;
-    if (field.begin == field.end)
-        return;
-    const bool is_numeral = ox_is_numeral(field), is_date = ox_parse_date(field, &value);
-    const char second = (char)(ox_span_length(field) > 1 ? field.begin[1] : ' ');
-    const bool is_digit[] = {*field.begin >= '0' && *field.begin <= '9',
-                             second >= '0' && second <= '9'};
-    column->filled++;
-    column->numerals += is_numeral;
-    column->padded += is_numeral && *field.begin == '0' && is_digit[1];
-    column->dates += is_date;
-    column->figures +=
-        is_numeral ||
-        (!is_date && (is_digit[0] || (is_digit[1] && strchr("$+-.", *field.begin) != NULL)));
-    column->undirected += ox_spans_match(field, ox_span_of("undirected"));
-    if (!is_numeral || ox_parse_weight(field, ';', false, &value) != OX_OK)
-        return;
-    column->unix_times += ox_is_unix_time(value);
-    column->counting += column->numerals > 1 && value == *above + 1;
-    *above = value;
-}
-
 static void take_census(edge_list *self) {
-    double above[OX_MOST_FIELDS] = {0};
+
     memset(self->columns, 0, sizeof self->columns);
     for (size_t row = 0; row < self->rows.count; row++) {
         ox_fields fields;
@@ -59,46 +28,58 @@ static void take_census(edge_list *self) {
         if (ox_span_is(self->head->sample.lines[self->rows.lines[row]].text, self->layout->header))
             continue;
         for (uint32_t field = 0; field < OX_MIN(fields.count, OX_MOST_FIELDS); field++)
-            count_field(&self->columns[field], fields.field[field], &above[field]);
+            ox_census_count(&self->columns[field], fields.field[field], fields.quoted >> field & 1);
     }
 }
 
-static bool is_most(size_t count, const census *column) {
-    return count > 0 && 2 * count >= column->filled;
+static ox_meaning named_meaning(const edge_list *self, uint32_t field) {
+    const ox_fields *header = &self->rows.header;
+    if (ox_is_most(self->columns[field].dates, &self->columns[field]))
+        return OX_TIME;
+    return field < header->count ? ox_meaning_of(header->field[field], &(size_t){0}) : OX_UNKNOWN;
 }
 
-static bool is_all(size_t count, const census *column) {
-    return count > 0 && count == column->filled;
+// Takes the first two columns that may be ends. Row numbers serve only if there are too few others.
+static void guess_ends(edge_list *self) {
+    uint32_t *ends = self->layout->ends, found = 0;
+    for (int with_index = 0; with_index < 2 && found < 2; with_index++) {
+        found = 0;
+        for (uint32_t field = 0; field < self->rows.header.count && found < 2; field++) {
+            const ox_meaning meaning = named_meaning(self, field);
+            if (meaning < OX_WEIGHT || meaning > OX_INDEX || (with_index && meaning == OX_INDEX))
+                ends[found++] = field;
+        }
+    }
+    for (uint32_t end = 0; end < 2 && found < 2; end++)
+        ends[end] = end;
 }
 
-// Takes the surest column for each end, or else the first that are no row numbers.
+// Takes the surest column for each end, and says so if it has to guess between readings.
 static void choose_ends(edge_list *self) {
     const ox_fields *header = &self->rows.header;
     uint32_t *ends = self->layout->ends;
     size_t orders[2] = {SIZE_MAX, SIZE_MAX};
     for (uint32_t field = 0; field < header->count; field++) {
         size_t order;
-        const ox_meaning end = ox_meaning_of(header->field[field], &order);
-        if (end <= OX_TARGET && order < orders[end]) {
+        const ox_meaning end = ox_end_named_by(header->field[field], &order);
+        if (end <= OX_TARGET && order < orders[end] && named_meaning(self, field) != OX_TIME) {
             orders[end] = order;
             ends[end] = field;
         }
     }
     if (orders[0] != SIZE_MAX && orders[1] != SIZE_MAX)
         return;
-    uint32_t found = 0;
-    for (uint32_t field = 0; field < header->count && found < 2; field++) {
-        const ox_meaning meaning = ox_meaning_of(header->field[field], &(size_t){0});
-        const bool is_other = meaning >= OX_WEIGHT && meaning <= OX_INDEX;
-        if (!is_other || header->count - field <= 2 - found)
-            ends[found++] = field;
-    }
-    if (orders[0] != orders[1] && (orders[0] == SIZE_MAX || orders[1] == SIZE_MAX))
-        snprintf(
-            self->layout->remark, sizeof self->layout->remark,
-            "the header names no %s, so the edges go from '%s' to '%s'; --columns chooses others",
-            orders[0] == SIZE_MAX ? "source" : "target", ox_excerpt_of(header->field[ends[0]]).text,
-            ox_excerpt_of(header->field[ends[1]]).text);
+    guess_ends(self);
+    const ox_meaning first = named_meaning(self, 0);
+    const bool may_number_rows =
+        header->count > 2 && ox_span_length(header->field[0]) > 0 &&
+        (first == OX_INDEX || (first == OX_ID && named_meaning(self, 1) != OX_ID));
+    if (may_number_rows || orders[0] != orders[1])
+        snprintf(self->layout->remark, sizeof self->layout->remark,
+                 "the header does not name both a source and a target, so the edges go from '%s' "
+                 "to '%s'; --columns chooses others",
+                 ox_excerpt_of(header->field[ends[0]]).text,
+                 ox_excerpt_of(header->field[ends[1]]).text);
 }
 
 static bool is_end(const ox_layout *layout, uint32_t field) {
@@ -106,33 +87,35 @@ static bool is_end(const ox_layout *layout, uint32_t field) {
 }
 
 static ox_meaning meaning_of_column(const edge_list *self, uint32_t field) {
-    const ox_fields *header = &self->rows.header;
-    const census *column = &self->columns[field];
-    const ox_meaning meaning =
-        field < header->count ? ox_meaning_of(header->field[field], &(size_t){0}) : OX_UNKNOWN;
-    if (is_most(column->dates, column) ||
-        (meaning == OX_PERHAPS_TIME &&
-         (is_all(column->unix_times, column) || self->head->input->for_replay)))
-        return OX_TIME;
-    return meaning <= OX_TARGET ? OX_ID : meaning == OX_PERHAPS_TIME ? OX_UNKNOWN : meaning;
+    const ox_meaning meaning = named_meaning(self, field);
+    if (meaning == OX_PERHAPS_TIME)
+        return ox_is_all(self->columns[field].unix_times, &self->columns[field]) ? OX_TIME
+                                                                                 : OX_UNKNOWN;
+    return meaning <= OX_TARGET ? OX_ID : meaning;
 }
 
 // Without a header, one row is too few to tell a column of text from a mistake.
 static bool holds_weights(const edge_list *self, uint32_t field) {
-    const census *column = &self->columns[field];
+    const ox_column_census *column = &self->columns[field];
     if (self->rows.header.count > 0)
-        return is_most(column->figures, column) || self->rows.count == 0;
+        return (column->numerals > 0 && ox_is_most(column->figures + column->missing, column)) ||
+               self->rows.count == 0;
     const bool is_clock = self->layout->dialect.separator == ' ' &&
-                          field - 1 == self->layout->time_field && column->numerals == 0;
+                          field > self->layout->time_field &&
+                          field - self->layout->time_field <= 2 && column->numerals == 0;
     return !is_clock && (column->figures > 0 || column->filled == 1);
 }
 
-// A file to replay has times: the last column that looks so, or else the last of all.
+// A file to replay has times: the column called so, the last that looks so, or else the last of
+// all.
 static void choose_time(edge_list *self, uint32_t fields) {
     ox_layout *layout = self->layout;
+    for (uint32_t field = 0; field < fields && layout->time_field == OX_NO_FIELD; field++)
+        if (!is_end(layout, field) && named_meaning(self, field) == OX_PERHAPS_TIME)
+            layout->time_field = field;
     for (uint32_t field = fields; field-- > 0 && layout->time_field == OX_NO_FIELD;)
         if (!is_end(layout, field) &&
-            is_all(self->columns[field].unix_times, &self->columns[field]))
+            ox_is_all(self->columns[field].unix_times, &self->columns[field]))
             layout->time_field = field;
     if (layout->time_field == OX_NO_FIELD && fields > 2 && self->rows.header.count == 0)
         layout->time_field = fields - 1;
@@ -168,21 +151,29 @@ static void find_type(edge_list *self) {
             is_end(self->layout, field))
             continue;
         self->layout->type_field = field;
-        if (is_all(self->columns[field].undirected, &self->columns[field]))
+        if (ox_is_all(self->columns[field].undirected, &self->columns[field]))
             self->layout->symmetry = OX_SYMMETRIC;
     }
+}
+
+// Under its own header, Oxbow puts quotes around labels that look like numbers.
+static bool is_own_header(const ox_fields *header) {
+    return header->count >= 2 && header->quoted == 0 && ox_span_is(header->field[0], "source") &&
+           ox_span_is(header->field[1], "target") &&
+           (header->count == 2 || ox_span_is(header->field[2], "weight_0"));
 }
 
 // A few words among numbers are mistakes.
 static bool has_labels(const edge_list *self) {
     const ox_names_choice choice = self->head->input->names;
-    const census *sources = &self->columns[self->layout->ends[0]],
-                 *targets = &self->columns[self->layout->ends[1]];
+    const ox_column_census *sources = &self->columns[self->layout->ends[0]],
+                           *targets = &self->columns[self->layout->ends[1]];
     const size_t names = sources->filled + targets->filled,
                  words = names - sources->numerals - targets->numerals;
     if (choice != OX_NAMES_AUTO)
         return choice == OX_NAMES_TEXT;
-    return (words >= 2 && 3 * words > names) || sources->padded + targets->padded > 0;
+    return (words >= 2 && 3 * words > names) || sources->padded + targets->padded > 0 ||
+           (is_own_header(&self->rows.header) && sources->quoted + targets->quoted > 0);
 }
 
 static void add_roles(const ox_layout *layout, uint32_t as_time, ox_text *roles) {
@@ -200,7 +191,7 @@ static ox_status doubt_times(edge_list *self) {
     ox_layout *layout = self->layout;
     for (uint32_t k = 0; k < layout->weights; k++) {
         const uint32_t field = layout->weight_fields[k];
-        if (!is_all(self->columns[field].unix_times, &self->columns[field]) ||
+        if (!ox_is_all(self->columns[field].unix_times, &self->columns[field]) ||
             meaning_of_column(self, field) == OX_WEIGHT)
             continue;
         ox_text as_time = {0}, as_weight = {0};
@@ -218,7 +209,7 @@ static ox_status doubt_times(edge_list *self) {
 }
 
 static ox_status doubt_row_numbers(const edge_list *self, uint32_t fields) {
-    const census *columns = self->columns;
+    const ox_column_census *columns = self->columns;
     const bool counts = self->rows.header.count == 0 && self->rows.count >= 2 &&
                         columns[0].counting + 1 == self->rows.count;
     const bool has_two_labels =
@@ -232,9 +223,33 @@ static ox_status doubt_row_numbers(const edge_list *self, uint32_t fields) {
                      has_two_labels ? "skip" : "weight", fields > 3 ? ",weight" : "");
 }
 
+// Such as "5 km", which the user may have meant for a weight.
+static void doubt_figures(edge_list *self) {
+    ox_layout *layout = self->layout;
+    for (uint32_t field = 0; field < self->rows.header.count && layout->weights == 0; field++) {
+        const ox_column_census *column = &self->columns[field];
+        if (!is_end(layout, field) && meaning_of_column(self, field) == OX_UNKNOWN &&
+            ox_is_most(column->figures, column) && field != layout->time_field &&
+            (field == 0 || field - 1 != layout->time_field))
+            snprintf(layout->remark, sizeof layout->remark,
+                     "the column '%s' holds text and not plain numbers, so it is no weight",
+                     ox_excerpt_of(self->rows.header.field[field]).text);
+    }
+}
+
+static ox_status doubt_compact_dates(const edge_list *self) {
+    const uint32_t field = self->layout->time_field;
+    if (!self->head->input->for_replay || field == OX_NO_FIELD ||
+        !ox_is_all(self->columns[field].compact_dates, &self->columns[field]))
+        return OX_OK;
+    return OX_REFUSE("%s: column %u looks like dates, but as Unix seconds would be in 1970; write "
+                     "dates as in 2024-03-01",
+                     self->layout->path, field + 1);
+}
+
 // Nothing but its words can show a header above labels alone.
 static void doubt_first_row(edge_list *self) {
-    enum { ENOUGH_ROWS = 4 };
+    enum { ENOUGH_ROWS = 3 };
     ox_layout *layout = self->layout;
     if (!layout->dialect.is_text || layout->weights > 0 || self->rows.header.count > 0 ||
         self->rows.count < ENOUGH_ROWS || self->head->input->header != OX_HEADER_AUTO ||
@@ -270,6 +285,7 @@ static ox_status guess_columns(edge_list *self) {
     const bool ends_in_words = layout->dialect.separator == ' ' && layout->least_fields < fields;
     layout->most_fields =
         ends_in_words && layout->time_field + 1 >= layout->least_fields ? UINT32_MAX : fields;
+    doubt_figures(self);
     OX_TRY(doubt_row_numbers(self, fields));
     return doubt_times(self);
 }
@@ -277,8 +293,10 @@ static ox_status guess_columns(edge_list *self) {
 static ox_status understand(edge_list *self) {
     ox_head *head = self->head;
     ox_layout *layout = self->layout;
-    for (size_t line = ox_head_find_data(head, 0); line < head->sample.count;
-         line = ox_head_find_data(head, line + 1)) {
+    const size_t first = ox_head_find_data(head, 0);
+    if (first > 0 && head->input->header != OX_HEADER_NO && ox_is_numbered_header(head, first - 1))
+        self->rows.lines[self->rows.count++] = first - 1;
+    for (size_t line = first; line < head->sample.count; line = ox_head_find_data(head, line + 1)) {
         const ox_span text = head->sample.lines[line].text;
         if (text.begin[strspn(text.begin, ",; \t\"")] != '\0') // not a spreadsheet's empty row
             self->rows.lines[self->rows.count++] = line;
@@ -296,6 +314,7 @@ static ox_status understand(edge_list *self) {
     }
     if (head->input->columns == NULL)
         OX_TRY(guess_columns(self));
+    OX_TRY(doubt_compact_dates(self));
     find_type(self);
     doubt_first_row(self);
     // What looked like comments may be labels that need quotes.

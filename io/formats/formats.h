@@ -20,6 +20,8 @@ ox_head_reader ox_read_edges_head, ox_read_dimacs_head, ox_read_mtx_head, ox_rea
 // Whether the content is evidently of a format.
 bool ox_is_dimacs(const ox_sample *sample);
 bool ox_is_mtx(const ox_sample *sample);
+// Whether a file without a banner begins with the sizes of a square matrix.
+bool ox_has_mtx_sizes(const ox_head *head);
 bool ox_is_konect(const ox_sample *sample);
 bool ox_is_tntp(const ox_sample *sample);
 
@@ -42,6 +44,8 @@ typedef struct {
     ox_fields header; // without fields if there is none
 } ox_rows_of_sample;
 
+// Whether what looks like a comment is a header whose first column is called '#'.
+bool ox_is_numbered_header(const ox_head *head, size_t line);
 // Takes the titles and the header off the front, and sets the separator.
 ox_status ox_find_header(ox_head *head, ox_rows_of_sample *rows);
 
@@ -58,6 +62,9 @@ typedef enum {
 } ox_meaning;
 // What a header means by a word. Of two for an end, the one with the lower `*order` is surer.
 ox_meaning ox_meaning_of(ox_span word, size_t *order);
+
+// The same for an end alone, which may also begin a longer name, as in from_address; or OX_UNKNOWN.
+ox_meaning ox_end_named_by(ox_span word, size_t *order);
 
 // Sets the fields by --columns, which may name those of the header.
 ox_status ox_take_roles(ox_layout *layout, const char *columns, const ox_fields *header);

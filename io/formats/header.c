@@ -8,7 +8,7 @@
 #include "io/dates.h"
 #include "io/formats/formats.h"
 
-enum { MOST_TITLES = 10 };
+enum { MOST_TITLES = 10, SUREST_WORDS = 3 };
 
 typedef struct {
     ox_head *head;
@@ -37,16 +37,23 @@ static bool is_all_words(const ox_fields *fields) {
     return true;
 }
 
-// Splits a row by its own separator, which then serves for the others.
+// Splits a row by its own separator, which then serves for the others. Between tabs, words may hold
+// spaces.
 static void try_row(search *self, size_t row, ox_fields *fields) {
     const ox_span text = text_of(self, row);
-    self->dialect = (ox_dialect){ox_separator_of(text, self->head->input->columns != NULL), true};
+    const ox_span unnumbered = {text.begin + (*text.begin == '#'), text.end};
+    self->dialect =
+        (ox_dialect){.separator = ox_separator_of(unnumbered, self->head->input->columns != NULL)};
     split(self, row, fields);
-    if (self->dialect.separator != ' ' || has_value(fields, 0) || row + 1 >= self->rows->count ||
-        ox_separator_of(text_of(self, row + 1), false) != '\t' ||
-        ox_separator_of(text, true) != '\t')
-        return;
-    self->dialect.separator = '\t'; // a header has spaces more often than its numbers do
+    bool has_words = false;
+    for (uint32_t field = 0; field < fields->count; field++)
+        has_words |= !has_value(fields, field);
+    const bool spaces_numbers =
+        has_value(fields, 0) && has_value(fields, 1) && *fields->field[0].end == ' ';
+    if (self->dialect.separator == ' ' && has_words && !spaces_numbers &&
+        ox_separator_of(text, true) == '\t')
+        self->dialect.separator = '\t';
+    self->dialect.is_text = true;
     split(self, row, fields);
 }
 
@@ -58,10 +65,14 @@ static bool numbers_columns(const ox_fields *fields) {
     return numbers;
 }
 
-static bool names_ends(const ox_fields *fields) {
+// By words among the first `surest` for each.
+static bool names_ends(const ox_fields *fields, size_t surest) {
     unsigned meanings = 0;
-    for (uint32_t field = 0; field < fields->count; field++)
-        meanings |= 1U << ox_meaning_of(fields->field[field], &(size_t){0});
+    for (uint32_t field = 0; field < fields->count; field++) {
+        size_t order = 0;
+        const ox_meaning meaning = ox_meaning_of(fields->field[field], &order);
+        meanings |= (unsigned)(order < surest) << meaning;
+    }
     return (meanings & 1U << OX_SOURCE) != 0 && (meanings & 1U << OX_TARGET) != 0;
 }
 
@@ -97,9 +108,9 @@ static void look_below(const search *self, size_t row, const ox_fields *words, b
     }
     split(self, row + 1, &fields);
     for (uint32_t field = 0; field < words->count && fields.count >= 2; field++)
-        *heads_values |= has_value(&fields, field) &&
-                         3 * values[field] >= 2 * (self->rows->count - row - 1) &&
-                         ox_span_length(words->field[field]) > 0;
+        *heads_values |=
+            has_value(&fields, field) && 3 * values[field] >= 2 * (self->rows->count - row - 1) &&
+            ox_span_length(words->field[field]) > 0 && !ox_is_missing(words->field[field]);
 }
 
 // Whether the rows before `row` are all unlike the edge in `edge_row`.
@@ -117,22 +128,37 @@ static bool follows_titles(const search *self, size_t row, size_t edge_row) {
     return true;
 }
 
+// R quotes its header, and leaves out the column of the rows' quoted names. This puts that back.
+static bool mend_r_header(const search *self, size_t row, ox_fields *fields) {
+    ox_fields next;
+    split(self, row + 1, &next);
+    if (fields->count < 2 || next.count != fields->count + 1 ||
+        fields->quoted != ((uint64_t)1 << fields->count) - 1 || (next.quoted & 1) == 0 ||
+        !has_value(&next, 0) || !is_all_words(fields))
+        return false;
+    memmove(fields->field + 1, fields->field, fields->count++ * sizeof *fields->field);
+    fields->field[0] = ox_span_of("");
+    return true;
+}
+
 static bool is_header(search *self, size_t row, ox_fields *fields) {
     const char *columns = self->head->input->columns;
     try_row(self, row, fields);
+    const bool is_from_r = mend_r_header(self, row, fields);
     if (ox_names_columns(columns))
         return ox_has_named_columns(columns, fields);
     if (fields->count < 2 || !follows_titles(self, row, row + 1))
         return false;
-    if (numbers_columns(fields))
+    if (is_from_r || numbers_columns(fields))
         return true;
     bool heads_values, recurs;
     look_below(self, row, fields, &heads_values, &recurs);
     ox_fields next;
     split(self, row + 1, &next);
-    const bool is_sure = fields->count > 2 && heads_values && names_ends(fields);
+    const bool is_sure =
+        names_ends(fields, fields->count > 2 && heads_values ? SIZE_MAX : SUREST_WORDS);
     return is_all_words(fields) && (!recurs || is_sure) &&
-           (names_ends(fields) || numbers_ends(fields) ||
+           (names_ends(fields, SIZE_MAX) || numbers_ends(fields) ||
             (heads_values && fields->count >= next.count));
 }
 
@@ -143,7 +169,7 @@ static size_t count_titles(search *self) {
         try_row(self, row, &fields);
         if (has_value(&fields, 0) && has_value(&fields, 1))
             return row;
-        if (!is_all_words(&fields) ||
+        if (has_value(&fields, 0) || has_value(&fields, 1) ||
             (fields.count >= 2 && self->head->input->header == OX_HEADER_NO))
             break;
         ox_fields next;
@@ -172,9 +198,23 @@ static size_t find(search *self, ox_fields *header) {
     return self->rows->count;
 }
 
+bool ox_is_numbered_header(const ox_head *head, size_t line) {
+    const ox_span text = head->sample.lines[line].text;
+    const size_t next = ox_head_find_data(head, line);
+    if (*text.begin != '#' || text.begin[1] == '\0' || strchr(",;\t", text.begin[1]) == NULL ||
+        next == head->sample.count || head->input->columns != NULL)
+        return false;
+    const ox_dialect dialect = {.separator = text.begin[1], .is_text = true};
+    ox_fields header, first;
+    ox_split(text, dialect, &header);
+    ox_split(head->sample.lines[next].text, dialect, &first);
+    return header.count == first.count && header.count < OX_MOST_FIELDS &&
+           names_ends(&header, SIZE_MAX);
+}
+
 ox_status ox_find_header(ox_head *head, ox_rows_of_sample *rows) {
     ox_layout *layout = head->layout;
-    search self = {head, rows, {' ', true}};
+    search self = {head, rows, {.separator = ' ', .is_text = true}};
     const size_t row = find(&self, &rows->header);
     const size_t passed = row < rows->count ? row + 1 : count_titles(&self);
     if (row < rows->count) {
@@ -182,6 +222,7 @@ ox_status ox_find_header(ox_head *head, ox_rows_of_sample *rows) {
         snprintf(layout->header, sizeof layout->header, "%s", line->text.begin);
         layout->header_may_repeat = is_all_words(&rows->header);
         layout->first_line = line->next_offset;
+        layout->dialect.has_header = true;
     } else {
         ox_head_begin_at(head, passed < rows->count ? rows->lines[passed] : head->sample.count);
         if (passed < rows->count)

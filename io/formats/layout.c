@@ -17,7 +17,7 @@ static const struct {
     [OX_FORMAT_KONECT] = {"KONECT", ox_is_konect, {NULL}, ox_read_konect_head, true, true},
     [OX_FORMAT_GRAPHALYTICS] =
         {"Graphalytics", NULL, {".e"}, ox_read_graphalytics_head, false, true},
-    [OX_FORMAT_TNTP] = {"TNTP", ox_is_tntp, {".tntp"}, ox_read_tntp_head, true, true},
+    [OX_FORMAT_TNTP] = {"TNTP", ox_is_tntp, {NULL}, ox_read_tntp_head, true, true},
     [OX_FORMAT_TUDATASET] = {"TUDataset", NULL, {"_A.txt"}, ox_read_tudataset_head, true, true},
     [OX_FORMAT_MOSP] = {"MOSP text CSR", NULL, {"RowPtr.txt"}, ox_read_mosp_head, false, false},
 };
@@ -56,7 +56,8 @@ static ox_format format_of(const ox_head *head) {
         if (formats[format].has_content != NULL && formats[format].has_content(&head->sample) &&
             head->input->names != OX_NAMES_TEXT)
             return format;
-    return format_by_name(head->layout->path);
+    const ox_format named = format_by_name(head->layout->path);
+    return named == OX_FORMAT_MTX && !ox_has_mtx_sizes(head) ? OX_FORMAT_EDGES : named;
 }
 
 // MOSP's three files are known by what their names begin with.

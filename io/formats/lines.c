@@ -1,5 +1,7 @@
 // Reading the lines of a text graph by its layout.
 #include <inttypes.h>
+#include <stdio.h>
+#include <strings.h>
 
 #include "io/dates.h"
 #include "io/formats/layout.h"
@@ -21,7 +23,8 @@ static ox_status check_comment(const ox_layout *layout, ox_span line, const ox_f
         fields->count > layout->most_fields)
         return OX_OK;
     const ox_span first = fields->field[0];
-    if (ox_span_length(first) < 2 || strchr(" \t#%-=", first.begin[1]) != NULL)
+    const char *after = ox_trim(line).begin + 1;
+    if (after == line.end || strchr(fields->separator == ' ' ? " \t#%-=" : " \t", *after) != NULL)
         return OX_OK;
     return OX_REFUSE("'%s' could be a label or begin a comment. Put a label in quotes, and a space "
                      "after the '%c' of a comment",
@@ -33,6 +36,12 @@ static ox_status check_shape(const ox_layout *layout, const ox_fields *fields) {
         (ox_span_length(fields->field[0]) != 1 || *fields->field[0].begin != layout->tag))
         return OX_REFUSE("'%s' begins no arc; after the first arc, a DIMACS line is 'a' or 'c'",
                          ox_excerpt_of(fields->field[0]).text);
+    const uint32_t last = OX_MIN(fields->count, OX_MOST_FIELDS) - 1;
+    const ox_span rest = fields->field[last];
+    if ((fields->quoted >> last & 1) == 0 && ox_span_begins(rest, "\"") &&
+        memchr(rest.begin + 1, '"', ox_span_length(rest) - 1) == NULL)
+        return OX_REFUSE("the quotes in '%s' do not close; a field cannot span lines",
+                         ox_excerpt_of(rest).text);
     const bool is_short = fields->count < layout->least_fields;
     if (!is_short && fields->count <= layout->most_fields)
         return OX_OK;
@@ -54,15 +63,23 @@ ox_status ox_layout_check_name(const ox_layout *layout, ox_name name) {
                            name, layout->vertices, layout->counts_line);
 }
 
-// Between blanks, a date and its time of day are two fields.
+// A date's time of day may be the next field, and between blanks its zone the one after that.
 static ox_status read_time(const ox_layout *layout, const ox_fields *fields, double *seconds) {
-    ox_span field = fields->field[layout->time_field];
-    for (uint32_t next = layout->time_field + 1;
-         fields->separator == ' ' && next < OX_MIN(fields->count, OX_MOST_FIELDS) &&
-         ox_parse_date((ox_span){field.begin, fields->field[next].end}, seconds);
-         next++)
-        field.end = fields->field[next].end;
-    return ox_parse_time(field, fields->separator, seconds);
+    const uint32_t first = layout->time_field, count = OX_MIN(fields->count, OX_MOST_FIELDS);
+    const ox_span date = fields->field[first];
+    if (first + 1 == count || ox_span_length(date) != strlen("2024-03-01") ||
+        !ox_parse_date(date, seconds) || !ox_is_clock(fields->field[first + 1]))
+        return ox_parse_time(date, fields->separator, seconds);
+    char joined[128];
+    const ox_excerpt clock = ox_excerpt_of(fields->field[first + 1]),
+                     zone = ox_excerpt_of(first + 2 < count ? fields->field[first + 2]
+                                                            : ox_span_of(""));
+    snprintf(joined, sizeof joined, "%.10s %s %s", date.begin, clock.text, zone.text);
+    const bool is_meridiem = strcasecmp(zone.text, "am") == 0 || strcasecmp(zone.text, "pm") == 0;
+    if (fields->separator == ' ' && (is_meridiem || ox_parse_date(ox_span_of(joined), seconds)))
+        return ox_parse_time(ox_span_of(joined), ' ', seconds);
+    snprintf(joined, sizeof joined, "%.10s %s", date.begin, clock.text);
+    return ox_parse_time(ox_span_of(joined), ' ', seconds);
 }
 
 static ox_status read_record(const ox_layout *layout, const ox_fields *fields, ox_parsed *parsed,

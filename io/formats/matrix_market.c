@@ -18,6 +18,14 @@ bool ox_is_mtx(const ox_sample *sample) {
     return find_banner(sample) < sample->count;
 }
 
+bool ox_has_mtx_sizes(const ox_head *head) {
+    ox_fields sizes, first;
+    const size_t line = ox_head_find_data(head, 0);
+    ox_sample_split(&head->sample, line, &sizes);
+    ox_sample_split(&head->sample, ox_head_find_data(head, line + 1), &first);
+    return sizes.count == 3 && (first.count == 2 || ox_spans_match(sizes.field[0], sizes.field[1]));
+}
+
 static bool says(const ox_fields *banner, uint32_t field, const char *word) {
     return ox_spans_match(banner->field[field], ox_span_of(word));
 }

@@ -5,14 +5,14 @@
 
 // Each list has its surest words first.
 static const char *const words_for[] = {
-    [OX_SOURCE] = "source src from origin sender init start u",
-    [OX_TARGET] = "target dst to dest destination tgt trg receiver recipient term end v",
+    [OX_SOURCE] = "source src from origin sender payer init start u",
+    [OX_TARGET] = "target dst to dest destination tgt trg receiver recipient payee term end v",
     [OX_WEIGHT] = "weight weights",
     [OX_TIME] = "timestamp ts date datetime unixtime epoch createdat created",
     [OX_PERHAPS_TIME] = "time",
     [OX_TYPE] = "type",
     [OX_INDEX] = "id index idx unnamed0 edgeid linkid arcid rowid row fid",
-    [OX_ID] = "label key osmid"};
+    [OX_ID] = "label key osmid userid nodeid vertexid wayid roadid itemid uid uuid"};
 
 static bool is_among(const char *word, const char *words, size_t *order) {
     ox_span rest = ox_span_of(words);
@@ -60,6 +60,21 @@ ox_meaning ox_meaning_of(ox_span word, size_t *order) {
     return ends_in_id(word) ? OX_ID : OX_UNKNOWN;
 }
 
+ox_meaning ox_end_named_by(ox_span word, size_t *order) {
+    enum { AFTER_WHOLE_WORDS = 100 };
+    ox_meaning meaning = ox_meaning_of(word, order);
+    if (meaning <= OX_TARGET)
+        return meaning;
+    const char *at = word.begin;
+    while (at < word.end && isalpha((unsigned char)*at) &&
+           (at == word.begin || !isupper((unsigned char)*at) || isupper((unsigned char)at[-1])))
+        at++;
+    const ox_meaning rest = ox_meaning_of((ox_span){at, word.end}, order);
+    meaning = ox_meaning_of((ox_span){word.begin, at}, order);
+    *order += AFTER_WHOLE_WORDS;
+    return meaning <= OX_TARGET && (rest < OX_WEIGHT || rest > OX_TYPE) ? meaning : OX_UNKNOWN;
+}
+
 bool ox_names_columns(const char *columns) {
     return columns != NULL && strchr(columns, '=') != NULL;
 }
@@ -77,7 +92,7 @@ static uint32_t find_column(ox_span *role, ox_span *name, const ox_fields *heade
 }
 
 static void split_roles(const char *columns, ox_fields *roles) {
-    ox_split(ox_span_of(columns), (ox_dialect){',', true}, roles);
+    ox_split(ox_span_of(columns), (ox_dialect){.separator = ',', .is_text = true}, roles);
 }
 
 bool ox_has_named_columns(const char *columns, const ox_fields *header) {

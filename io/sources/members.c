@@ -18,7 +18,10 @@ static likeness likeness_of(const char *path) {
     for (size_t i = 0; i < OX_COUNT_OF(endings); i++)
         if (ox_source_has_ending(name, endings[i]))
             return GRAPH;
-    return strncmp(name, "out.", strlen("out.")) == 0 ? GRAPH : UNKNOWN;
+    return strncmp(name, "out.", strlen("out.")) == 0 && !ox_has_suffix(name, ".log") &&
+                   !ox_has_suffix(name, ".err")
+               ? GRAPH
+               : UNKNOWN;
 }
 
 // SuiteSparse puts NAME_coord.mtx and the like beside NAME/NAME.mtx.

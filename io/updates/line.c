@@ -66,7 +66,7 @@ void ox_split_update(ox_span line, bool is_text, ox_fields *fields) {
     const char separator = (char)(!is_text                       ? ox_separator_of(line, false)
                                   : at < line.end && *at != '\0' ? *at
                                                                  : ' ');
-    ox_split(line, (ox_dialect){separator, is_text}, fields);
+    ox_split(line, (ox_dialect){.separator = separator, .is_text = is_text}, fields);
 }
 
 // A spreadsheet may put an apostrophe before what it would take for a formula.
@@ -97,8 +97,13 @@ ox_status ox_is_update_header(const ox_fields *fields, bool *is_header) {
         if (meaning <= OX_TARGET)
             ends[meaning] = field + 1;
     }
-    *is_header = ends[0] > 0 && ends[1] > 0;
-    return !*is_header || (ends[0] == 2 && ends[1] == 3)
+    const bool names_ends = ends[0] > 0 && ends[1] > 0;
+    const ox_span first = fields->field[0];
+    *is_header =
+        names_ends || (fields->count >= 3 && (ox_spans_match(first, ox_span_of("op")) ||
+                                              ox_spans_match(first, ox_span_of("operation")) ||
+                                              ox_spans_match(first, ox_span_of("action"))));
+    return !names_ends || (ends[0] == 2 && ends[1] == 3)
                ? OX_OK
                : OX_REFUSE("the columns of updates are the operation ('+', '=' or '-'), the "
                            "source, the target and the weights, in that order");

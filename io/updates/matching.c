@@ -175,6 +175,16 @@ static ox_status check_new(const ox_ledger *ledger, const ox_ledger_file *file) 
                            ox_message());
 }
 
+// If one file of a MOSP folder has been replaced, the other is new with it, even if it is the same.
+static void keep_folder_together(ox_ledger *ledger, ox_ledger_file pair[2]) {
+    for (size_t i = 0; i < 2; i++) {
+        ox_ledger_file *other = &pair[1 - i];
+        if (pair[i].entry >= ledger->earlier_count &&
+            latest_in_place(ledger, &pair[i]) < ledger->earlier_count)
+            other->entry = ledger->earlier_count + (size_t)(other - ledger->files);
+    }
+}
+
 static void find_place(const char *path, char place[PATH_MAX]) {
     char file[PATH_MAX];
     const char *member = ox_file_of(path, file);
@@ -215,6 +225,9 @@ ox_status ox_ledger_match(ox_ledger *ledger, const ox_update_files *list, ox_tex
     for (ox_ledger_file *file = ledger->files; file < end && ledger->kinship != OX_ALL_NEW; file++)
         if (file->entry >= earlier)
             OX_TRY(check_new(ledger, file));
+    for (size_t i = 0; i < list->count; i++)
+        if (list->files[i].role == OX_FIRST_DELETIONS)
+            keep_folder_together(ledger, &ledger->files[i]);
     for (size_t i = 0; i < earlier; i++) {
         const ox_ledger_entry *entry = &ledger->earlier[i];
         if (!ledger->is_taken[i] && has_more(entry))

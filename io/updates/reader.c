@@ -15,14 +15,15 @@ static ox_status blame_title(ox_updates *updates) {
     return OX_REFUSE("%s", updates->title_fault);
 }
 
-// Before the first change, a line may be a header, or a title above one.
+// It may be a header, which files that were joined repeat, or a title above the first.
 static ox_status read_other(ox_updates *updates, ox_span line, const ox_fields *fields) {
     bool is_header;
-    if (updates->is_past_header)
-        return ox_refuse_update(fields);
+
     if (ox_span_begins(line, "sep=") && ox_span_length(line) <= strlen("sep=;"))
         return OX_OK;
     OX_TRY(ox_is_update_header(fields, &is_header));
+    if (updates->is_past_header)
+        return is_header ? OX_OK : ox_refuse_update(fields);
     if (is_header) {
         updates->title_line = 0;
         updates->is_past_header = true;

@@ -135,6 +135,9 @@ static ox_status check_folders(const ox_run_state *run) {
     const ox_job *job = &run->job;
     if (job->naming.is_text)
         return OX_REFUSE("MOSP's files number their vertices, but this graph's are text");
+    if (!job->naming.is_one_based && job->path != NULL && job->graph.loaded.lowest == 1)
+        ox_warn("MOSP's files count from 0, and this graph starts at 1, but its format does not "
+                "say so: they are not shifted");
     if (job->graph.undirected)
         return OX_REFUSE("MOSP's files are one-way, but the checkpoint's graph is undirected. "
                          "Start a new study with --graph %s",

@@ -120,35 +120,35 @@ same "mon,1,0 ,1,0 tue,1,0 wed,0,0 thu,1,0 fri,0,1 sat,1,0" "$(labels)"
 same "1,0, 2,7,1 3,8,2 4,9,3 5,10,4 60,11,5 61,12,60" "$(table distances)"
 
 # Inputs that begin like one that was applied.
-night() {
+again() {
     run 1 --sssp 1 --checkpoint alike.h5 --resume "$@"
 }
 mkdir mon tue
 printf '+ 1 2\ncommit a\n+ 2 3\ncommit b\n' >mon/log
-night --updates mon/log
+again --updates mon/log
 { cat mon/log && printf -- '- 1 2\ncommit c\n'; } >tue/log
-refused "tue/log begins with the 4 lines that the checkpoint has applied from mon/log. Pass --updates-are" night --updates tue/log
-night --updates tue/log --updates-are continued
+refused "tue/log begins with the 4 lines that the checkpoint has applied from mon/log. Pass --updates-are" again --updates tue/log
+again --updates tue/log --updates-are continued
 same "a,1,0 b,1,0 c,0,1" "$(labels)"
 printf '+ 3 4\ncommit d\n' >>tue/log
 mv tue/log tue/log.1
 printf '+ 4 5\ncommit e\n' >tue/log
-refused "If it is another file now, give the old one before it" night --updates tue/log
-for _ in 1 2; do night --updates tue/log.1 --updates tue/log; done
+refused "If it is another file now, give the old one before it" again --updates tue/log
+for _ in 1 2; do again --updates tue/log.1 --updates tue/log; done
 same "a,1,0 b,1,0 c,0,1 d,1,0 e,1,0" "$(labels)"
 cat tue/log.1 tue/log >joined
-refused "standard input goes on as tue/log began" eval 'night --updates - <joined'
+refused "standard input goes on as tue/log began" eval 'again --updates - <joined'
 gzip -c tue/log >copy.gz
-ends_with 0 night --updates copy.gz
+ends_with 0 again --updates copy.gz
 contains "copy.gz begins like tue/log, which is still there" "$(cat stderr.txt)"
 printf '+ 5 6\ncommit f\n' >tue/log
-night --updates tue/log --updates-are new
-night --updates tue/log
-refused "Pass --updates-are continued" eval 'night --updates - < <(cat tue/log)'
-night --updates - --updates-are new < <(cat tue/log)
+again --updates tue/log --updates-are new
+again --updates tue/log
+refused "Pass --updates-are continued" eval 'again --updates - < <(cat tue/log)'
+again --updates - --updates-are new < <(cat tue/log)
 same "a,1,0 b,1,0 c,0,1 d,1,0 e,1,0 e,0,0 f,1,0 f,0,0" "$(labels)"
 echo 'done' >state.txt
-refused "made with no --cycles" night --cycles 3 --state-file state.txt
+refused "made with no --cycles" again --cycles 3 --state-file state.txt
 same running "$(cat state.txt)"
 ln -s mon/linked.h5 link.h5
 run 1 --updates mon/log --checkpoint link.h5

@@ -71,6 +71,12 @@ same "+ 1 2|commit 1970-01-01T00:01:40Z|+ 2 3|commit 1970-01-01T00:01:50Z|commit
 same "+ a b 1|commit 2024-02-28|+ b c 2|+ a b 3|commit 2024-02-29|commit 2024-03-01|+ c c 4|- b c|- a b|commit 2024-03-02" \
     "$(ranks=2 replay 'date,from,to,weight\n2024-02-29T23:00:00Z,a,b,3\n2024-02-28,a,b,1\n2024-03-01T00:30+02:00,b,c,2\n2024-03-02 08:00:00,c,c,4\n' \
         --every 86400 --window 172800)"
+same "+ 1 2 30|commit 2020-09-13" "$(replay 'source,target,time,timestamp\n1,2,30,1600000000\n' --every 86400)"
+for events in 'from,to,date,time\n1,2,2020-01-01,09:30:00\n' '1 2 2020-01-01 9:30\n' '1 2 2020-01-01 11:30:00 +02:00\n'; do
+    same "+ 1 2|commit 2020-01-01T09:00:00Z" "$(replay "$events" --every 3600)"
+done
+refused "is not a time" replay '1 2 2020-01-01 9:30 PM\n' --every 60
+refused "looks like dates" replay 'from,to,date\n1,2,20200101\n' --every 60
 refused "events.txt:2: 'noon' is not a time" replay '1 2 2024-01-01\n2 3 noon\n3 4 2024-01-02\n' --every 60
 refused "has no column of times" replay '1 2\n' --every 60
 refused "more batches than the limit" replay '1 2 0\n2 3 1700000000\n' --every 1

@@ -99,8 +99,8 @@ for tool in gzip bzip2 xz zstd; do
     command -v $tool >/dev/null || { echo "skipped: there is no $tool" && continue; }
     $tool -c long.txt >packed
     same "$long" "$(ranks=2 edges_of packed)"
-    head -c -100 packed >cut
-    refused "truncated" run 1 --graph cut
+    head -c -100 packed >short
+    refused "truncated" run 1 --graph short
 done
 pack two.zip --format=zip long.txt a.gr time.gr
 refused "holds several files. Choose one, as two.zip/NAME: a.gr, time.gr" oxbow info two.zip

@@ -40,12 +40,30 @@ twin '7 8 9\n1 2 0.5\n2 3 1000\n3 1 3\n' --header yes
 twin '1 2 0.25\n2 3 1000\n3 1 3\n1 2 0.25\n' --merge sum
 twin '1 2 0.5\n2 3 1000\n3 1 3\n1 2 0.25\n' --merge max
 ranks=3 twin '1 2 7\n1 2 0.25\n2 3 1000\n3 1 3\n1 2 0.5\n' --merge last
+twin 'from,to,road,km\n1,2,Route #5,0.5\n2,3,#ff0000,1000 # far\n3,1,5th Avenue,3\n'
+twin '1,2,#ff0000,0.5\n2,3,#00ff00,1000\n3,1,#0000ff,3\n'
+twin 'from,to,street,km,userid\n1,2,5th Avenue,0.5,7\n2,3,1st Street,1000,8\n3,1,2nd Street,3,9\n'
+twin '1\t2\tRoute 66\t0.5\n2\t3\tHigh Street\t1000\n3\t1\tx\t3\n'
+twin 'id,friend_id,weight\n1,2,0.5\n2,3,1000\n3,1,3\n'
+twin 'start_time,start_station_id,end_station_id,minutes\n2024-01-01,1,2,0.5\n2024-01-01,2,3,1000\n2024-01-02,3,1,3\n'
+twin 'tx_id,toAddress,fromAddress,value\n7,2,1,0.5\n8,3,2,1000\n9,1,3,3\n'
+twin '#,source,target,km\n7,1,2,0.5\n8,2,3,1000\n9,3,1,3\n'
+twin '"V1" "V2" "V3"\n"7" 1 2 0.5\n"8" 2 3 1000\n"9" 3 1 3\n'
+twin 'All the roads of 2020\n1.000e+00 2.000e+00 5e-01\n2e0 3 1000\n3 1 3\n'
 for order in LE BE; do
     printf '\xef\xbb\xbfFrom\tTo\tWeight\r\n1\t2\t0.5\r\n2\t3\t1000\r\n3\t1\t3\r\n' | iconv -f UTF-8 -t UTF-16$order >wide.txt
     same "1,2,0.5 2,3,1000 3,1,3" "$(edges_of wide.txt)"
 done
 printf 'from,km,lanes\n1,2,3\n' >half.csv
-contains "the header names no target, so the edges go from 'from' to 'km'" "$(oxbow info half.csv 2>&1)"
+contains "so the edges go from 'from' to 'km'" "$(oxbow info half.csv 2>&1)"
+printf 'from,to,price\n1,2,5 km\n' >units.csv
+contains "the column 'price' holds text" "$(oxbow info units.csv 2>&1)"
+printf 'Boston\tNew York\nNew York\tAustin\n' >cities.tsv
+same "Boston,New York,1 New York,Austin,1" "$(edges_of cities.tsv)"
+printf 'Source,Target\nWalmart,Target\nTarget,2#a\n' >shops.csv
+same "Target,2#a,1 Walmart,Target,1" "$(edges_of shops.csv)"
+printf '1 2 5\n2 3 4\n' >plain.mtx
+same "1,2,5 2,3,4" "$(edges_of plain.mtx)"
 printf 'Source,Target,Type\n1,2,Undirected\n' >gephi.csv
 same "1,2,1 2,1,1" "$(edges_of gephi.csv)"
 contains '"undirected": true' "$(oxbow info gephi.csv --json)"

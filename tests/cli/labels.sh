@@ -69,6 +69,12 @@ ranks=1
 printf '1 2\n2 10\n' >digits.txt
 run 1 --graph digits.txt --names text --sssp 1 --updates <(echo '+ 10 x')
 same "1,0, 10,2,2 2,1,1 x,3,10" "$(table distances)"
+printf '1 12\n12 12.0\n' >digits.csv
+edges=$(edges_of digits.csv --names text)
+oxbow export out.h5 edges >digits.csv
+same '"1","12",1 "12","12.0",1' "$edges"
+same "$edges" "$(edges_of digits.csv)"
+refused "'s,' ends in a separator" run 1 --graph tie.txt --updates <(echo '- s, a')
 refused "'x' is not a vertex" run 1 --graph digits.txt --sssp 1 --updates <(echo '+ 10 x')
 refused "people.csv:2: 'Zoë' is not a vertex" oxbow info people.csv --names number
 run 2 --updates people.updates --sssp 'Zoë,=SUM(A1)'

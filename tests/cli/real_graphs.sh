@@ -64,6 +64,17 @@ done <<END
 3,1 18548174 353592942 38503790462 604508158
 END
 
+# Betweenness by igraph: the top vertex, its score and the sum of the scores.
+while read -r ranks graph direction expected; do
+    run "$ranks" --graph "$data/$graph" "$direction" --betweenness all </dev/null
+    same "$expected" "$(oxbow export out.h5 betweenness |
+        awk -F, 'NR > 1 { sum += $2; if ($2 > top) { top = $2; at = $1 } } END { printf "%d %.4f %.3f", at, top, sum }')"
+done <<END
+3 road/rome99.gr --directed 2027 1628197.3798 273143696.000
+1 social/wiki-Vote.txt.gz --directed 2565 893346.3492 27965329.000
+2 social/facebook_combined.txt.gz --undirected 107 3916560.1444 21956696.000
+END
+
 # Files as they are published: their vertices and directed edges.
 while read -r file counts; do
     same "$counts" "$(oxbow info "$data/$file" | tr -d , | awk 'NR == 2 { print $1, $3 }')"

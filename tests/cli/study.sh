@@ -17,6 +17,7 @@ mkdir 'a study'
 cd 'a study'
 cat >strong.yaml <<END
 sssp: [210]
+betweenness: 9
 cycles: 4
 backend: cpu
 quiet: true
@@ -31,7 +32,7 @@ same 10 "$(oxbow-study strong.yaml --local --dry-run | wc -l)" # 2 inputs, and 4
 [[ ! -e strong ]] || fail "a dry run wrote files"
 contains "6 runs of strong scaling; all have the same results" "$(oxbow-study strong.yaml --local 2>/dev/null)"
 same "ranks,runs,vertices,batches 1,2,400,4 3,2,400,4" "$(cut -d, -f1-3,5 strong/figures/scaling.csv | paste -sd ' ')"
-for figure in speed_up stages batches update_against_recompute cycles; do
+for figure in speed_up stages batches update_against_recompute cycles betweenness; do
     [[ -s strong/figures/$figure.pdf && -s strong/figures/$figure.png ]] || fail "no figure $figure"
 done
 # Speed-up and efficiency follow from the medians.

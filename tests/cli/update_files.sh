@@ -17,6 +17,7 @@ twin cat clean.updates
 twin printf '\xef\xbb\xbf# note\r\n+,1,3,2\r\n+\t3\t4\t0,5\r\n= 1 2 _ # kept\r\ncommit,"say ""hi"""\r\n-  2  3'
 twin printf 'Changes on Monday\n\nop;from;to;km\n+;1;3.0;+2\n;;;\n+;3;4;0,5\nCOMMIT;say "hi";;\n-;2;3;\n'
 twin printf '"+","1","3","2"\r"+","3","4",".5"\r"commit","say ""hi""","",""\r"-","2","3",""\r'
+twin printf 'op,a,b,w\n+,1,3,2\n+,3,4,0.5\ncommit,say "hi"\nop,a,b,w\n-,2,3\n'
 twin iconv -f UTF-8 -t UTF-16 clean.updates
 twin gzip -c clean.updates
 gzip -c clean.updates | run 1 --graph line.gr --updates - --sssp 1
@@ -61,6 +62,15 @@ run 1 "${mosp[@]}"
 same "1,2,4 1,4,9 2,1,7 3,2,1" "$(oxbow export mosp.h5 edges | tail -n +2 | paste -sd ' ')"
 same 2 "$(batch_of out.h5)"
 contains "shifted by one" "$(oxbow info out.h5)"
+mkdir again
+echo '0 1' >again/delete.txt
+for insertion in '0 1 3' '2 0 4' '2 0 4'; do
+    echo "$insertion" >again/insert.txt
+    run 1 --graph line.gr --updates again --checkpoint again.h5 --resume --updates-are new
+done
+same "2 2,3,1 3,1,4" "$(batch_of out.h5) $(oxbow export again.h5 edges | tail -n +2 | paste -sd ' ')"
+echo '1 2 3' >one.txt
+contains "they are not shifted" "$(run 1 --graph one.txt --updates first 2>&1)"
 printf 'a 0 1 7\na 1 2 1\n' >zero.gr
 run 1 --graph zero.gr --updates first --sssp 0
 same "0,0, 1,4,0 2,inf, 3,9,0" "$(table distances)"

@@ -1,0 +1,107 @@
+#!/usr/bin/env python3
+"""Times betweenness against igraph, and one change against recomputing. The scores must agree."""
+
+import time
+from pathlib import Path
+
+import h5py
+import igraph
+import numpy as np
+from command import parse_command
+from figures import SPEED, Figures
+from runs import Run, Runner, Timing
+from workloads import REPEATS, Array
+
+SOURCES = {"facebook": "all", "wiki-vote": "all", "enron": "all", "ny": "256", "rmat-18": "256"}
+CASES = [*(f"static:{name}" for name in SOURCES), "update:wiki-vote", "update:enron", "chains:rmat"]
+NAME = f"igraph {igraph.__version__}"
+SEED = 1
+
+
+def mix(values: Array) -> Array:
+    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return values ^ (values >> np.uint64(31))
+
+
+def check_with_peer(graph: Path, results: Path, sources: str) -> float:
+    """Returns igraph's time. It gets the sources that docs/betweenness.md defines."""
+    with h5py.File(graph) as file:
+        names = file["graph/vertex"][:]
+        ends = [np.searchsorted(names, file[f"graph/{end}"][:]) for end in ("source", "target")]
+        is_directed = not file["graph"].attrs.get("undirected", 0)
+    edges = np.column_stack(ends)[(ends[0] < ends[1]) | is_directed]
+    peer = igraph.Graph(len(names), edges, directed=is_directed)
+    salt = mix(np.array([SEED + 0x9E3779B97F4A7C15], dtype=np.uint64))
+    order = np.argsort(mix(salt ^ names.astype(np.uint64)))
+    chosen = None if sources == "all" else order[: int(sources)].tolist()
+    start = time.perf_counter()
+    scores = np.array(peer.betweenness(sources=chosen))
+    elapsed = time.perf_counter() - start
+    scale = 1 if chosen is None else len(names) / len(chosen)
+    with h5py.File(results) as file:
+        np.testing.assert_allclose(file["betweenness/score"][:], scale * scores, 1e-9, 1e-6)
+    return 1000 * elapsed
+
+
+def milliseconds(results: Path) -> list[float]:
+    with h5py.File(results) as file:
+        return list(1000 * file["batches/seconds"][:])
+
+
+def record(runner: Runner, figures: Figures, measure: str, *row: object) -> None:
+    suffix = "-cpu" if runner.backend == "cpu" else ""
+    figures.record("speed", SPEED, f"betweenness-{measure}{suffix}", *row)
+
+
+def static(runner: Runner, figures: Figures, workload: str) -> None:
+    graph, results = runner.workloads.graph(workload), runner.workloads.work / "results.h5"
+    times = []
+    while len(times) < 3 and sum(times) < 30_000:
+        runner.run(graph, [], "--betweenness", SOURCES[workload])
+        times += milliseconds(results)
+    timing, peer = Timing.of(times), (NAME, check_with_peer(graph, results, SOURCES[workload]))
+    row = (f"{SOURCES[workload]} sources", timing.median, timing.slowest, *peer)
+    record(runner, figures, "static", workload, *row, *Run(results).origin())
+
+
+def update(runner: Runner, figures: Figures, workload: str) -> None:
+    """Each batch inserts one edge, and the next deletes it again."""
+    workloads, results = runner.workloads, runner.workloads.work / "results.h5"
+    changes = workloads.updates(workload, "churn-1")
+    runner.run(workloads.graph(workload), [changes], "--betweenness", "all", "--directed")
+    first, *later = milliseconds(results)
+    timing = Timing.of(later[: 2 * REPEATS])
+    row = ("one change", timing.median, timing.slowest, "recomputing", first)
+    record(runner, figures, "update", workload, *row, *Run(results).origin())
+
+
+def chains(runner: Runner, figures: Figures, kind: str) -> None:
+    """Untimed: after random chains of batches, the scores are igraph's on the final graph."""
+    oxbow, work = runner.workloads.oxbow, runner.workloads.work
+    graph, changes, state = work / "chain.h5", work / "chain.updates", work / "chain-state.h5"
+    for seed in range(12):
+        sources, direction = ("all", "50")[seed % 2], ("--directed", "--undirected")[seed // 2 % 2]
+        quietly = ("--seed", seed, "--quiet")
+        oxbow("generate", "graph", kind, "--vertices", 100 + 30 * seed, "--out", graph, *quietly)
+        recipe = ("--kind", "global", "--changes", 2 + seed, "--batches", 100, direction)
+        oxbow("generate", "updates", "--graph", graph, *recipe, "--out", changes, *quietly)
+        state.unlink(missing_ok=True)
+        how = ("--betweenness", sources, "--strategy", "incremental", "--checkpoint", state)
+        runner.run(graph, [changes], direction, *how)
+        check_with_peer(state, state, sources)
+    print("the chains agree with", NAME)
+
+
+def main() -> None:
+    runner, figures, cases, only_prepares = parse_command(__doc__, {"cuda": CASES, "cpu": CASES})
+    measures = {"static": static, "update": update, "chains": chains}
+    for measure, workload in cases:
+        if measure != "chains":
+            runner.workloads.graph(workload)
+        if not only_prepares:
+            measures[measure](runner, figures, workload)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# Betweenness as a user runs it, and on graphs where other tools have been reported to fail.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+
+# grid SIDE
+grid() {
+    awk -v n="$1" 'BEGIN { for (v = 0; v < n * n; v++) { if (v % n < n - 1) print v, v + 1; if (v < n * n - n) print v, v + n } }'
+}
+
+# networkit/networkit 339: an insertion that closes a directed triangle.
+printf 'a b\nb c\n' >line.txt
+run 1 --graph line.txt --betweenness all
+same "a,0 b,1 c,0" "$(table betweenness)"
+contains "vertex b: 1" "$(oxbow info out.h5)"
+echo '+ c a' >close.updates
+run 2 --graph line.txt --updates close.updates --betweenness all --strategy incremental --verify
+same "a,1 b,1 c,1" "$(table betweenness)"
+run 1 --graph line.txt --undirected --betweenness 99
+same "a,0 b,1 c,0" "$(table betweenness)"
+
+# sbromberger/LightGraphs.jl 1405: path counts past 2^64.
+grid 50 >grid.txt
+run 1 --graph grid.txt --undirected --betweenness all
+same 90107.7 "$(oxbow export out.h5 betweenness | awk -F, '$2 + 0 > top { top = $2 } END { printf "%.1f", top }')"
+
+# Path counts past a double's range. In a chain of diamonds, a joint lies between all before and all after.
+awk 'BEGIN { for (v = 0; v < 3300; v += 3) for (side = 1; side <= 2; side++) print v, v + side "\n" v + side, v + 3 }' >diamonds.txt
+run 1 --graph diamonds.txt --betweenness all
+contains " 1650,2722500 1651,1360424 " "$(table betweenness)"
+awk 'BEGIN { for (v = 0; v < 99000; v += 3) for (side = 1; side <= 2; side++) print v, v + side "\n" v + side, v + 3 }' >diamonds.txt
+ends_with 1 run 1 --graph diamonds.txt --betweenness 200
+contains "more than 2^32000 shortest paths" "$(cat stderr.txt)"
+
+# One answer, to the bit: on a replica and over the partition, updated or recomputed, and resumed.
+oxbow generate graph rmat --vertices 600 --out social.h5 --quiet
+oxbow generate updates --graph social.h5 --kind churn --changes 2 --batches 6 --out social.updates --quiet
+printf '+ 700 701 1\n+ 702 703 1\n+ 3 700 1\n' >>social.updates
+study=(--graph social.h5 --updates social.updates --betweenness 200 --seed 4)
+run 1 "${study[@]}" --strategy recompute
+expected=$(table betweenness)
+run 3 "${study[@]}" --strategy incremental
+same "$expected" "$(table betweenness)"
+on_replica=$(oxbow export out.h5 batches | sed -n 2p | cut -d, -f10)
+ends_with 75 run 2 "${study[@]}" --memory-budget 400K --checkpoint state.h5 --stop-after 3
+(($(oxbow export out.h5 batches | sed -n 2p | cut -d, -f10) > 10 * on_replica)) || fail "the search did not run over the partition"
+refused "made with --seed=4" run 1 "${study[@]}" --seed 5 --checkpoint state.h5 --resume
+run 1 "${study[@]}" --checkpoint state.h5 --resume --verify
+same "$expected" "$(table betweenness)"
+run 1 "${study[@]}" --seed 5
+[[ $expected != "$(table betweenness)" ]] || fail "the seed changes nothing"
+
+# A change in one of many components redoes only its sources; many changes are recomputed.
+oxbow generate graph egos --vertices 3000 --out egos.h5 --quiet
+{ printf -- '- 0 1\ncommit\n= 1 0 7\ncommit\n' && oxbow generate updates --graph egos.h5 --kind global --changes 2000 --out - --quiet; } >egos.updates
+run 1 --graph egos.h5 --updates egos.updates --betweenness all --verify
+same "recompute incremental incremental recompute" "$(oxbow export out.h5 batches | awk -F, 'NR > 1 { print $NF }' | paste -sd ' ')"
+mapfile -t visited < <(oxbow export out.h5 effort | tail -n +2 | cut -d, -f3)
+((0 < visited[1] && 20 * visited[1] < visited[0] && visited[2] == 0)) || fail "the batches visited ${visited[*]} edges"
+refused "neither 'all' nor a number" run 1 --graph line.txt --betweenness 0
+finish

@@ -10,7 +10,7 @@ import numpy as np
 from command import parse_command
 from figures import SPEED, Figures
 from runs import Run, Runner, Timing
-from workloads import REPEATS, Array
+from workloads import Array
 
 SOURCES = {"facebook": "all", "wiki-vote": "all", "enron": "all", "ny": "256", "rmat-18": "256"}
 CASES = [*(f"static:{name}" for name in SOURCES), "update:wiki-vote", "update:enron", "chains:rmat"]
@@ -21,7 +21,7 @@ SEED = 1
 def mix(values: Array) -> Array:
     values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return values ^ (values >> np.uint64(31))
+    return np.asarray(values ^ (values >> np.uint64(31)))
 
 
 def check_with_peer(graph: Path, results: Path, sources: str) -> float:
@@ -56,7 +56,7 @@ def record(runner: Runner, figures: Figures, measure: str, *row: object) -> None
 
 def static(runner: Runner, figures: Figures, workload: str) -> None:
     graph, results = runner.workloads.graph(workload), runner.workloads.work / "results.h5"
-    times = []
+    times: list[float] = []
     while len(times) < 3 and sum(times) < 30_000:
         runner.run(graph, [], "--betweenness", SOURCES[workload])
         times += milliseconds(results)
@@ -66,14 +66,15 @@ def static(runner: Runner, figures: Figures, workload: str) -> None:
 
 
 def update(runner: Runner, figures: Figures, workload: str) -> None:
-    """Each batch inserts one edge, and the next deletes it again."""
+    """Random deletions and insertions, and insertions that close a path; each is undone too."""
     workloads, results = runner.workloads, runner.workloads.work / "results.h5"
-    changes = workloads.updates(workload, "churn-1")
-    runner.run(workloads.graph(workload), [changes], "--betweenness", "all", "--directed")
-    first, *later = milliseconds(results)
-    timing = Timing.of(later[: 2 * REPEATS])
-    row = ("one change", timing.median, timing.slowest, "recomputing", first)
-    record(runner, figures, "update", workload, *row, *Run(results).origin())
+    for batch in ("global-2", "churn-1"):
+        how = ("--betweenness", "all", "--directed", "--batch-size", 1)
+        runner.run(workloads.graph(workload), [workloads.updates(workload, batch)], *how)
+        first, *later = milliseconds(results)
+        timing = Timing.of(later)
+        row = (f"one of {batch}", timing.median, timing.slowest, "recomputing", first)
+        record(runner, figures, "update", workload, *row, *Run(results).origin())
 
 
 def chains(runner: Runner, figures: Figures, kind: str) -> None:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times writing and reading a checkpoint, against dd with fsync of as many bytes to the same disk."""
+"""Times writing and reading a checkpoint against dd with fsync of as many bytes to its disk."""
 
 import os
 import re

@@ -47,7 +47,7 @@ def milliseconds(results: Path, attribute: str) -> float:
         return 1000 * float(file.attrs[attribute])
 
 
-def peer_readers(name: Path, resources: Any) -> list[Callable[[], Any]]:
+def peer_readers(name: Path, resources: dyng.Resources) -> list[Callable[[], Any]]:
     if name.suffix != ".txt":
         read = partial(dyng.io.read_csr_triplet, name, resources=resources)
         return [partial(read, properties=layout) for layout in LAYOUTS]
@@ -59,7 +59,7 @@ def peer_readers(name: Path, resources: Any) -> list[Callable[[], Any]]:
     ]
 
 
-def check_equal(runner: Runner, name: Path, graph: Any) -> None:
+def check_equal(runner: Runner, name: Path, graph: dyng.Graph) -> None:
     state = runner.workloads.work / "loaded.h5"
     state.unlink(missing_ok=True)
     load(runner, name, "--checkpoint", state)

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 # For tests that send signals: a run in the background, and the process ids of its ranks.
 
 # start RANKS ARGUMENT...: sets `job` to the launcher, or to the only rank. Returns once the run takes

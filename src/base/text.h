@@ -26,9 +26,11 @@ const char *ox_text_string(const ox_text *text);
 void ox_text_free(ox_text *text);
 
 // Goes through the strings of a list.
+// NOLINTBEGIN(bugprone-macro-parentheses): `string` is a name to declare
 #define OX_EACH_STRING(string, list)        \
     for (const char *string = (list)->data; \
          string != NULL && string < (list)->data + (list)->length; string += strlen(string) + 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // A short string, returned by value so that a call can stand among printf's arguments.
 typedef struct {

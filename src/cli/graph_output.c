@@ -36,8 +36,8 @@ ox_status ox_graph_output_choose(ox_graph_output *output, const ox_job *job, con
     const bool is_csr = output->format == OX_TO_MOSP;
     const size_t length =
         strlen(path) - (is_csr && ox_has_suffix(path, OX_CSR_OFFSETS) ? strlen(OX_CSR_OFFSETS) : 0);
-    output->count = is_csr ? OX_COUNT_OF(endings) : 1;
-    for (size_t i = 0; i < output->count; i++) {
+    const size_t count = output->count = is_csr ? OX_COUNT_OF(endings) : 1;
+    for (size_t i = 0; i < count; i++) {
         if (snprintf(output->paths[i], PATH_MAX, "%.*s%s", (int)length, path,
                      is_csr ? endings[i] : "") >= PATH_MAX)
             return OX_REFUSE("the output's path is too long");

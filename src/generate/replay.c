@@ -61,10 +61,12 @@ static ox_status sort_by_time(replay *self, const ox_changes *listed) {
 
 static ox_status link_events(replay *self) {
     const ox_changes *events = &self->events;
-    OX_TRY(ox_changes_order(events, &self->order));
+    uint64_t *order;
+    OX_TRY(ox_changes_order(events, &order));
+    self->order = order;
     OX_NEW(self->next, events->count);
     for (size_t place = 0; place < events->count; place++) {
-        const uint64_t *pair = self->order + place;
+        const uint64_t *pair = order + place;
         const bool recurs =
             place + 1 < events->count &&
             ox_same_ends(ox_changes_at(events, pair[0]), ox_changes_at(events, pair[1]));

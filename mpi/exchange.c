@@ -1,5 +1,6 @@
 // The exchanges of mpi/network.h. Counts, status and termination ride in the ranks' meeting, on the
 // host; the records then go from device to device, and nobody waits for them until they are used.
+#include "base/tuning.h"
 #include "mpi/network.h"
 #include "mpi/transport.h"
 
@@ -101,7 +102,10 @@ ox_status ox_network_sum(ox_network *network, uint64_t *values, size_t count) {
     network->rounds++;
     network->world->collectives++;
     network->bytes += count * sizeof *values;
-    return network->transport->sum(network, values, count);
+    const size_t most = OX_MAX(ox_tuning.message_bytes / sizeof *values, 1);
+    for (size_t done = 0; done < count; done += most)
+        OX_TRY(network->transport->sum(network, values + done, OX_MIN(most, count - done)));
+    return OX_OK;
 }
 
 // As a sum, in which each rank has zeros for the others' places.

@@ -52,8 +52,18 @@ static void names_stop_below_two_to_the_63(void **state) {
     assert_true(name == INT64_MAX);
     assert_ok(ox_parse_name(ox_span_of("+12.00"), &name));
     assert_int_equal(name, 12);
-    static const char *const bad[] = {
-        "9223372036854775808", "18446744073709551617", "-1", "007", "1.5", "1e3", "", "+"};
+    assert_ok(ox_parse_name(ox_span_of("1.200e+03"), &name));
+    assert_int_equal(name, 1200);
+    static const char *const bad[] = {"9223372036854775808",
+                                      "18446744073709551617",
+                                      "-1",
+                                      "007",
+                                      "1.5",
+                                      "1.2e3",
+                                      "1e-1",
+                                      "1e17",
+                                      "",
+                                      "+"};
     for (size_t i = 0; i < OX_COUNT_OF(bad); i++)
         assert_int_equal(ox_parse_name(ox_span_of(bad[i]), &name), OX_BAD_INPUT);
 }

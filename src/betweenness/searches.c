@@ -16,6 +16,8 @@ ox_status ox_searches_open(ox_searches *searches) {
     searches->is_whole =
         graph->slice.partition.ranks == 1 || ox_replica_bytes(sizes[0], sizes[1]) <= spare;
     searches->tally = ox_scratch_tally(graph->device);
+    if (!searches->is_whole)
+        ox_replica_free(&searches->replica);
     return searches->is_whole ? ox_replica_make(&searches->replica) : OX_OK;
 }
 
@@ -25,8 +27,11 @@ static ox_items share_out(const ox_searches *searches, ox_records tasks, ox_whol
     const uint64_t rank = graph->slice.rank, ranks = graph->slice.partition.ranks;
     const uint64_t first = ox_share_start(tasks.count, rank, ranks),
                    count = ox_share_start(tasks.count, rank + 1, ranks) - first;
+    const ox_directory *directory = &searches->replica.directory;
+    const uint64_t resident =
+        directory->count * sizeof(ox_name) + directory->mask * sizeof(ox_index);
     const uint64_t taken =
-        OX_MIN(ox_scratch_frame(graph->device).bytes, searches->memory_budget - 1);
+        OX_MIN(ox_scratch_frame(graph->device).bytes + resident, searches->memory_budget - 1);
     work->slice = searches->replica.slice;
     work->tasks = (ox_records){count > 0 ? ox_record(&tasks, first) : NULL, count, tasks.words};
     work->groups = OX_MIN(count, (uint64_t)GROUPS_A_TEAM * graph->device->teams);

@@ -31,7 +31,7 @@ static ox_status begin(wave *self, const ox_searches *searches, uint64_t wanted,
     uint64_t widest = graph->slice.directory.count + 1, *numbers;
     OX_TRY(ox_world_combine(graph->network->world, &widest, 0, 1));
     const uint64_t affordable =
-        OX_MIN(searches->memory_budget / SLOT_BYTES, UINT32_MAX / ranks) / widest;
+        OX_MIN(searches->memory_budget / SLOT_BYTES, INT32_MAX / ranks) / widest;
     self->width = OX_MAX(OX_MIN(OX_MIN(affordable, MOST_SEARCHES), wanted + 1) / 2, 1) * 2;
     const size_t slots = self->width * graph->slice.directory.count;
     self->tally = searches->tally;

@@ -82,6 +82,9 @@ ox_status ox_replica_return(const ox_replica *replica, uint64_t *borrowed, uint6
     ox_graph *graph = replica->graph;
     if (is_alone(replica) || replica->directory.count == 0)
         return OX_OK;
+    // The work can take hours, which must not pass for a transfer that hangs.
+    OX_TRY(ox_device_wait(graph->device));
+    ox_meter_set(&graph->device->meter->is_waiting, 1);
     OX_TRY(ox_network_sum(graph->network, borrowed, (size_t)replica->directory.count * words));
     const ox_replica_work work = {.slice = graph->slice,
                                   .directory = replica->directory,

@@ -36,18 +36,19 @@ static herr_t pass_note(hid_t object, const char *name, const H5A_info_t *about,
 }
 
 static herr_t visit(hid_t group, const char *name, const H5L_info_t *about, void *unused) {
-    return H5Aiterate_by_name(group, name, H5_INDEX_NAME, H5_ITER_INC, NULL, pass_note, NULL,
+    return H5Aiterate_by_name(group, name, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, pass_note, NULL,
                               H5P_DEFAULT);
 }
 
 // HDF5 has checksums of its own on a file's structure. All of it is visited first, so that damage
-// cannot pass for the absence of something optional.
+// cannot pass for the absence of something optional. In any order but its native one, HDF5 1.10
+// frees uninitialised memory when it meets damage.
 static ox_status check_structure(ox_h5_reader *reader) {
     const htri_t has_checksums = H5Lexists(reader->file, OX_H5_CHECKSUMS, H5P_DEFAULT);
     reader->has_checksums = has_checksums > 0;
     if (has_checksums == 0 ||
         (has_checksums > 0 && visit(reader->file, "/", NULL, NULL) >= 0 &&
-         H5Lvisit(reader->file, H5_INDEX_NAME, H5_ITER_INC, visit, NULL) >= 0))
+         H5Lvisit(reader->file, H5_INDEX_NAME, H5_ITER_NATIVE, visit, NULL) >= 0))
         return OX_OK;
     return OX_REFUSE("%s is damaged: %s", reader->path, ox_h5_cause());
 }
@@ -315,7 +316,8 @@ static herr_t add_name(hid_t object, const char *name, const H5A_info_t *about, 
 }
 
 ox_status ox_h5_list_notes(const ox_h5_reader *reader, const char *group, ox_text *names) {
-    if (H5Aiterate_by_name(reader->file, group, H5_INDEX_NAME, H5_ITER_INC, NULL, add_name, names,
+    if (visit(reader->file, group, NULL, NULL) < 0 ||
+        H5Aiterate_by_name(reader->file, group, H5_INDEX_NAME, H5_ITER_INC, NULL, add_name, names,
                            H5P_DEFAULT) < 0)
         return damaged(reader, "its attributes");
     return names->status;

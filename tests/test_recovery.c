@@ -1,6 +1,7 @@
 // Whole runs of `oxbow run`, in this process, while memory runs out or with a damaged checkpoint.
 // Each must end in the right tables or in a clear error. OXBOW_THOROUGH=1 leaves out no case.
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -33,8 +34,9 @@ WRAP(int, posix_memalign, ENOMEM, (void **to, size_t alignment, size_t bytes), (
 static const char graph[] = "1 2 0 1\n2 3 0 2\n3 1 4 1\n3 4 1.5 1\n4 1 1 1\n2 4 3 3\n5 4 1 1\n";
 static const char updates[] =
     "= 2 4 1 _\ncommit first\n- 2 3\n+ 4 6 0 2\n+ 6 3 1 1\ncommit second\n";
-static const char study[] = "graph: graph.txt\nupdates: [updates.txt]\nmosp: 1\nwatch: all\n"
-                            "cycles: 5\nbackend: cpu\nquiet: true\nstrategy: incremental\n";
+static const char study[] =
+    "graph: graph.txt\nupdates: [updates.txt]\nmosp: 1\nwatch: all\n"
+    "cycles: 5\nbetweenness: 4\nbackend: cpu\nquiet: true\nstrategy: incremental\n";
 
 static bool is_thorough(void) {
     return getenv("OXBOW_THOROUGH") != NULL;
@@ -91,7 +93,8 @@ static ox_status digest_table(const char *path, const char *table, uint64_t *dig
 
 static ox_status digest_checkpoint(uint64_t *digest) {
     static const char *const tables[] = {
-        "distances", "distances --objective 1", "mosp", "watch", "cycles", "batches", "edges"};
+        "distances", "distances --objective 1", "mosp", "watch", "cycles", "betweenness", "batches",
+        "edges"};
     *digest = 0;
     for (size_t i = 0; i < OX_COUNT_OF(tables); i++)
         OX_TRY(digest_table("state.h5", tables[i], digest));
@@ -208,6 +211,7 @@ static void truncated_checkpoints_are_refused(void **state) {
 static void flipped_bits_never_give_wrong_results(void **state) {
     const size_t stride = is_thorough() ? 1 : world.ranks == 1 ? 101 : 997;
     size_t refused = 0;
+    mallopt(M_PERTURB, 0xa5); // so that a use of uninitialised memory shows
     for (size_t byte = 0; byte < halfway.length; byte += stride) {
         unsigned char *victim = (unsigned char *)halfway.data + byte;
         const unsigned char bit = (unsigned char)(1U << ox_mix(byte) % 8);

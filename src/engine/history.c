@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 
+enum { STANDING_ANALYTICS = 4 };
+
 // A column of numbers.
 typedef struct {
     const char *table;
@@ -50,6 +52,13 @@ static column column_at(size_t i, char path[OX_H5_PATH_BYTES]) {
     return found;
 }
 
+// Scripts may count on the columns of the first analytics. A later one has its own only in runs
+// that want it.
+static bool is_written(const ox_engine *engine, size_t i) {
+    const size_t first = OX_COUNT_OF(own_columns) + OX_OWN_STAGES;
+    return i < first + STANDING_ANALYTICS || engine->states[i - first] != NULL;
+}
+
 static ox_h5_run all_rows(const ox_engine *engine) {
     return (ox_h5_run){0, 0, engine->row_count, sizeof(ox_batch_row) / sizeof(uint64_t)};
 }
@@ -64,6 +73,8 @@ static ox_status write_tables(const ox_engine *engine, ox_h5 *file, ox_text *tex
     for (size_t i = 0; i < column_count(); i++) {
         char path[OX_H5_PATH_BYTES];
         const column numbers = column_at(i, path);
+        if (!is_written(engine, i))
+            continue;
         OX_TRY(ox_h5_put_column(file, path, numbers.type, all_rows(engine), engine->rows,
                                 numbers.word));
         if (strcmp(numbers.table, "batches") == 0)
@@ -86,7 +97,7 @@ ox_status ox_history_write(const ox_engine *engine, ox_h5 *file) {
     return status;
 }
 
-// An analytic that is younger than the file has no column there.
+// An analytic may have no column in the file.
 static ox_status read_tables(ox_engine *engine, const ox_h5_reader *reader, ox_text *strategies) {
     ox_h5_shape rows;
     OX_TRY(ox_h5_inspect(reader, "batches/label", 1, &rows, NULL));

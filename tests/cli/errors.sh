@@ -41,7 +41,7 @@ bad_graph '\x7fELF\0\0\0\n' "binary file"
 bad_graph '2 3\n9 3\n' "source 1 is not in the graph, whose 3 vertices have names from 2 to 9"
 head -c 3000000 /dev/zero | tr '\0' 1 >long.txt
 capped() (
-    [[ -n ${ASAN_OPTIONS:-} ]] || ulimit -d 300000
+    [[ $(ldd "$OXBOW") == *libasan* ]] || ulimit -d 300000 # ASan reserves terabytes
     OMP_NUM_THREADS=2 "$@"
 )
 truncate -s 1G long.txt

@@ -29,6 +29,11 @@ WRAP(void *, realloc, NULL, (void *memory, size_t bytes), (memory, bytes))
 WRAP(void *, aligned_alloc, NULL, (size_t alignment, size_t bytes), (alignment, bytes))
 WRAP(int, posix_memalign, ENOMEM, (void **to, size_t alignment, size_t bytes), (to, alignment, bytes))
 // clang-format on
+
+// HDF5 leaks when it meets damage.
+const char *__lsan_default_suppressions(void) {
+    return "leak:libhdf5";
+}
 // NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
 
 static const char graph[] = "1 2 0 1\n2 3 0 2\n3 1 4 1\n3 4 1.5 1\n4 1 1 1\n2 4 3 3\n5 4 1 1\n";

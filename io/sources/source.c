@@ -39,7 +39,7 @@ void ox_source_close(ox_source *source) {
 static ox_status read_file(ox_source *self, char *to, size_t room, size_t *got) {
     int state;
     ssize_t count;
-    pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, &state);
+    pthread_setcancelstate(self->is_live ? PTHREAD_CANCEL_ENABLE : PTHREAD_CANCEL_DISABLE, &state);
     do
         count = read(self->descriptor, to, room);
     while (count < 0 && errno == EINTR);
@@ -54,7 +54,8 @@ static ox_status push_file(ox_source **source, const char *path) {
     ox_source *self = *source;
     self->read = read_file;
     int state; // opening a pipe waits for its writer
-    pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, &state);
+    pthread_setcancelstate(ox_is_pipe(path) ? PTHREAD_CANCEL_ENABLE : PTHREAD_CANCEL_DISABLE,
+                           &state);
     self->descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
     const int error = errno;
     pthread_setcancelstate(state, NULL);

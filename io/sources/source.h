@@ -22,7 +22,7 @@ struct ox_source {
     size_t peeked_begin, peeked_end;
 };
 
-// Close it after a failure too. The thread may be cancelled while these wait for input.
+// Close it after a failure too. The thread may be cancelled while these wait for a pipe.
 typedef ox_status ox_source_opener(ox_source **source, const char *path);
 ox_source_opener ox_source_open;
 ox_status ox_source_read(ox_source *source, char *to, size_t room, size_t *got);

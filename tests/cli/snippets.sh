@@ -15,6 +15,13 @@ snippet 1 </dev/null
 run 2 --graph graph.h5 --sssp 0 --cycles 3
 same "0,0, 1,2.5,0 2,3.5,1 3,inf," "$(table distances)"
 mv out.h5 results.h5
+cp graph.h5 floats.h5
+python3 -c "import h5py
+with h5py.File('floats.h5', 'r+') as file:
+    targets = file['graph/target'][:]
+    del file['graph/target']
+    file['graph/target'] = targets + 0.5"
+refused "graph/target must hold whole numbers" run 1 --graph floats.h5 --sssp 0
 same "[0.0, 2.5, 3.5, inf] [-1, 0, 1, -1] 1" "$(snippet 2 <<<'print(list(paths.distance), list(paths.parent), cycles.loc[0, 3])')"
 printf 'Zoë NA 2\nNA 007 1\n' >people.txt
 oxbow run --graph people.txt --sssp Zoë --cycles 3 --out results.h5 --quiet

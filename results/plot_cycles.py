@@ -2,7 +2,8 @@
 """Draw cycles_speed.png and cycles_crossover.png from the figures in this folder."""
 
 import matplotlib.pyplot as plt
-from plot_paths import FOLDER, STRATEGIES, read
+from plot_paths import STRATEGIES
+from recorded import FOLDER, gain, read
 
 MEASURES = ("cycles3-static", "cycles4-static", "cycles-long-static", "cycles4-update")
 
@@ -16,7 +17,7 @@ def plot_speed() -> None:
     figure, panels = plt.subplots(1, len(MEASURES), figsize=(13, 4.2))
     for measure, panel in zip(MEASURES, panels, strict=True):
         ratios = {
-            f"{row['workload']} {row['batch']}": float(row["peer_ms"]) / float(row["oxbow_ms"])
+            f"{row['workload']} {row['batch']}": gain(row)
             for row in rows
             if row["measure"] == measure
         }

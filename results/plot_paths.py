@@ -1,20 +1,13 @@
 #!/usr/bin/env python3
 """Draw speed.png and crossover.png from the figures in this folder."""
 
-import csv
-from pathlib import Path
-
 import matplotlib.pyplot as plt
+from recorded import FOLDER, gain, read
+from recorded import PATHS_WORKLOADS as WORKLOADS
 
-FOLDER = Path(__file__).parent
 MEASURES = ("sssp-update", "sssp-kernels", "mosp-update")
-WORKLOADS = ("ny", "road-2M", "road-24M", "rgg-1M", "rmat-22")
 MARKERS = {"traffic-1000": "o", "local-10000": "s", "safe-50000": "^", "global-50000": "v"}
 STRATEGIES = {"incremental": "s--", "recompute": "^--", "auto": "o-"}
-
-
-def read(name: str) -> list[dict[str, str]]:
-    return list(csv.DictReader((FOLDER / f"{name}.csv").read_text().splitlines()))
 
 
 def plot_speed() -> None:
@@ -24,8 +17,7 @@ def plot_speed() -> None:
         for place, (batch, marker) in enumerate(MARKERS.items()):
             mine = [row for row in rows if (row["measure"], row["batch"]) == (measure, batch)]
             xs = [WORKLOADS.index(row["workload"]) + 0.14 * (place - 1.5) for row in mine]
-            ratios = [float(row["peer_ms"]) / float(row["oxbow_ms"]) for row in mine]
-            panel.plot(xs, ratios, marker, label=batch)
+            panel.plot(xs, [gain(row) for row in mine], marker, label=batch)
         panel.set(title=measure, yscale="log", ylim=(1, 4000), xlim=(-0.5, len(WORKLOADS) - 0.5))
         panel.set_xticks(range(len(WORKLOADS)), WORKLOADS, fontsize=9)
         panel.yaxis.set_major_formatter("{x:g}×")

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Print the times that docs/scaling.md projects for several GPUs, from ranks that shared one."""
 
-from plot_paths import read
+from recorded import read
 
 ROUND_MS = 0.05  # a wait for the device, a header, a transfer and their launches
 BYTES_A_MS = 1e8

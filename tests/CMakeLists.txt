@@ -54,7 +54,7 @@ foreach(ranks 1 2)
   oxbow_test(recovery cpu .${ranks} -n ${ranks} $<TARGET_FILE:test_recovery> cpu)
 endforeach()
 foreach(script inputs graph_formats conversions snippets errors generate formats kills network study
-               slurm)
+               slurm figures)
   oxbow_test(${script} cpu "" ${CMAKE_CURRENT_SOURCE_DIR}/cli/${script}.sh)
 endforeach()
 oxbow_test(papers cpu "" ${CMAKE_CURRENT_SOURCE_DIR}/cli/papers.sh)

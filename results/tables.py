@@ -1,0 +1,203 @@
+"""The tables of docs/performance.md, from the recorded figures."""
+
+import math
+from collections.abc import Callable, Sequence
+from statistics import geometric_mean
+
+from recorded import PATHS_WORKLOADS, Row, gain, is_lower_bound, read, select, the
+
+Table = list[Sequence[str]]  # the first row is the header
+
+PATHS_MEASURES = {
+    "sssp-update": "A whole batch, applying it included",
+    "sssp-kernels": "The same without applying it",
+    "sssp-static": "The trees from scratch",
+    "mosp-update": "A whole batch, with the combined tree and its costs",
+    "sssp-update-cpu": "A whole batch, OpenMP against OpenMP, on [2 cores](#method)",
+}
+CYCLES_MEASURES = {
+    "cycles3-static": "Lengths 2 and 3 from scratch, ordering included",
+    "cycles4-static": "Lengths 2 to 4",
+    "cycles-long-static": "Lengths 2 to K, for K from 5 to 8",
+    "cycles4-update": "A whole batch, applying it included",
+    "cycles4-static-cpu": "OpenMP against OpenMP, on 2 cores",
+}
+EXTREMES = {
+    "spread": "road-2M with weights spread evenly over twelve orders of magnitude",
+    "star": "A star of a million leaves",
+    "path": "A path of a million vertices, numbered along it",
+}
+
+
+def number(value: float | str) -> str:
+    value = float(value)
+    return f"{value:,.{2 if value < 9.995 else 1 if value < 99.95 else 0}f}"
+
+
+def seconds(milliseconds: str) -> str:
+    return number(float(milliseconds) / 1000)
+
+
+def whole(value: str) -> str:
+    return f"{float(value):,.0f}"
+
+
+def times(ratio: float, rounding: Callable[[float], int] = round) -> str:
+    return f"{rounding(10 * ratio) / 10:.1f}" if ratio < 10 else f"{rounding(ratio):,}"
+
+
+def speed(measure: str, workload: str, **values: str) -> Row:
+    return the("speed", measure=measure, workload=workload, **values)
+
+
+def both(row: Row) -> str:
+    over = "over " if is_lower_bound(row) else ""
+    return f"{number(row['oxbow_ms'])} / {over}{number(row['peer_ms'])}"
+
+
+def cell(measure: str, workload: str, **values: str) -> str:
+    """Empty for what was not measured."""
+    return ", ".join(map(both, select("speed", measure=measure, workload=workload, **values)))
+
+
+def mean_and_least(measure: str) -> tuple[str, str]:
+    """What is said to be a lower bound is rounded down."""
+    rows = [row for row in select("speed", measure=measure) if row["peer"]]
+    mean, least = geometric_mean(map(gain, rows)), times(min(map(gain, rows)), math.floor)
+    if any(map(is_lower_bound, rows)):
+        return f"over {times(mean, math.floor)}", least
+    return times(mean), least
+
+
+def gains(measures: dict[str, str]) -> Table:
+    header = ("Measure", "What is timed", "dynG's time over Oxbow's: geometric mean", "Least")
+    return [header, *((f"`{name}`", measures[name], *mean_and_least(name)) for name in measures)]
+
+
+def paths_batches() -> Table:
+    batches = ("traffic-1000", "local-10000", "safe-50000", "global-50000")
+    table: Table = [("Measure", "Workload", *batches)]
+    for measure in ("sssp-update", "sssp-kernels", "mosp-update", "sssp-update-cpu"):
+        measured = [name for name in PATHS_WORKLOADS if cell(measure, name)]
+        for name in measured:
+            label = f"`{measure}`" if name == measured[0] else ""
+            table.append((label, name, *(cell(measure, name, batch=each) for each in batches)))
+    return table
+
+
+def paths_static() -> Table:
+    cells = (cell("sssp-static", name) for name in PATHS_WORKLOADS)
+    return [("", *PATHS_WORKLOADS), ("`sssp-static`", *cells)]
+
+
+def batches_alone() -> Table:
+    def on_roads(measure: str) -> str:
+        rows = (speed(measure, name) for name in ("road-2M", "road-24M"))
+        return "; ".join(number(row["oxbow_ms"]) for row in rows)
+
+    applying = "`apply`: uploading, sorting, classifying and merging a batch"
+    million = speed("apply", "rmat-22", batch="global-1000000")
+    return [
+        ("Measure", "Case", "ms"),
+        (applying, "global-50000 on road-2M; road-24M", on_roads("apply")),
+        ("", "global-1000000 on rmat-22", number(million["oxbow_ms"])),
+        ("`sssp-idle`: 10 changes that change no tree", "road-2M; road-24M", on_roads("sssp-idle")),
+    ]
+
+
+def paths_memory() -> Table:
+    table: Table = [("", *PATHS_WORKLOADS)]
+    for kind in ("sssp", "mosp"):
+        rows = (the("memory", measure=f"{kind}-peak", workload=name) for name in PATHS_WORKLOADS)
+        cells = (f"{whole(row['oxbow_mib'])} / {whole(row['peer_mib'])}" for row in rows)
+        table.append((f"`--{kind}`", *cells))
+    return table
+
+
+def paths_extreme() -> Table:
+    table: Table = [("Graph", "Oxbow, ms", "Dijkstra, ms", "Oxbow, MiB")]
+    for name, graph in EXTREMES.items():
+        row = speed("sssp-extreme", name)
+        mib = the("memory", measure="sssp-extreme", workload=name)["oxbow_mib"]
+        table.append((graph, number(row["oxbow_ms"]), number(row["peer_ms"]), whole(mib)))
+    return table
+
+
+def cycles_short() -> Table:
+    batches = ("churn-1000", "churn-50000", "global-50000")
+    table: Table = [("Workload", "K = 3", "K = 4", *batches, "K = 4 on the CPU")]
+    for name in ("dd", "collab", "egos", "facebook", "enron", "wiki-vote", "rmat-18"):
+        static = (cell(f"cycles{longest}-static", name) for longest in (3, 4))
+        updates = (cell("cycles4-update", name, batch=batch) for batch in batches)
+        table.append((name, *static, *updates, cell("cycles4-static-cpu", name)))
+    return table
+
+
+def cycles_long() -> Table:
+    rows = select("speed", measure="cycles-long-static")
+    header = [f"{row['workload']}, {row['batch'].replace('=', ' = ')}" for row in rows]
+    return [header, [both(row) for row in rows]]
+
+
+def betweenness_static() -> Table:
+    table: Table = [("Workload", "Sources", "GPU", "2 cores")]
+    for row in select("speed", measure="betweenness-static"):
+        name, sources = row["workload"], row["batch"].split()[0].capitalize()
+        label = f"{name}, on an H100" if "H100" in row["device"] else name
+        table.append((label, sources, both(row), cell("betweenness-static-cpu", name)))
+    return table
+
+
+def betweenness_updates() -> Table:
+    kinds = ("A random deletion or insertion", "An insertion that closes a path, or its undoing")
+    table: Table = [("", *kinds, "Recomputing")]
+    for measure, where in (("betweenness-update", ""), ("betweenness-update-cpu", ", on 2 cores")):
+        for random in select("speed", measure=measure, batch="one of global-2"):
+            rows = (random, speed(measure, random["workload"], batch="one of churn-1"))
+            cells = (f"{number(r['oxbow_ms'])} / {number(r['oxbow_slowest_ms'])}" for r in rows)
+            anew = dict.fromkeys(map(number, sorted(float(row["peer_ms"]) for row in rows)))
+            table.append((random["workload"] + where, *cells, " to ".join(anew)))
+    return table
+
+
+def loading() -> Table:
+    table: Table = [("File", "GPU", "Faster by", "2 cores", "Faster by")]
+    for name, form in (("collab", "an edge list"), ("road-2M", "MOSP's text CSR")):
+        rows = (speed("load", name, batch=backend) for backend in ("cuda", "cpu"))
+        cells = (text for row in rows for text in (both(row), times(gain(row))))
+        table.append((f"{name}, as {form}", *cells))
+    return table
+
+
+def reading() -> Table:
+    table: Table = [("File", "MB", "Reading, MB/s", "Loading, s", "Peak MiB")]
+    for row in sorted(read("loading"), key=lambda row: float(row["megabytes"])):
+        size, rate = whole(row["megabytes"]), whole(row["megabytes_a_second"])
+        table.append((row["workload"], size, rate, seconds(row["load_ms"]), whole(row["peak_mib"])))
+    return table
+
+
+def checkpoints() -> Table:
+    def on_both(batch: str) -> list[Row]:
+        return [speed(name, "road-24M", batch=batch) for name in ("checkpoint", "checkpoint-cpu")]
+
+    def cells(batch: str) -> list[str]:
+        pairs = ((seconds(row["oxbow_ms"]), number(1 / gain(row))) for row in on_both(batch))
+        return [text for pair in pairs for text in pair]
+
+    gpu, cpu = (seconds(row["peer_ms"]) for row in on_both("write"))
+    return [
+        ("", "With a GPU, s", "Over dd's", "2 cores, s", "Over dd's"),
+        ("`dd` with fsync of as many bytes, to the same disk", gpu, "", cpu, ""),
+        ("Writing", *cells("write")),
+        ("Resuming, with the file not in the page cache", *cells("read")),
+    ]
+
+
+def tables() -> dict[str, Table]:
+    """By the name that the page gives each."""
+    builders = [paths_batches, paths_static, batches_alone, paths_memory, paths_extreme]
+    builders += [cycles_short, cycles_long, betweenness_static, betweenness_updates]
+    builders += [loading, reading, checkpoints]
+    summaries = {"paths_gains": gains(PATHS_MEASURES), "cycles_gains": gains(CYCLES_MEASURES)}
+    return summaries | {build.__name__: build() for build in builders}

@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# The docs show the figures that results/ records, and results/update_docs.py keeps them so.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+
+command -v python3 >/dev/null || skip "there is no python3"
+mkdir docs results
+cp "$project"/README.md .
+cp "$project"/docs/performance.md docs
+cp "$project"/results/*.{py,csv} results
+ends_with 0 results/update_docs.py --check
+
+# measured KEY OXBOW_MS PEER_MS: gives that row other times.
+measured() {
+    sed -Ei "s/^($1),[^,]*,[^,]*,([^,]*),[^,]*/\1,$2,$2,\2,$3/" results/speed.csv
+}
+
+measured sssp-static,ny, 8000 4020
+ends_with 1 results/update_docs.py --check
+contains "the table paths_static is not as recorded" "$(cat stderr.txt)"
+cmp "$project"/docs/performance.md docs/performance.md || fail "--check wrote to the page"
+ends_with 0 results/update_docs.py
+contains "| 8,000 / 4,020 |" "$(cat docs/performance.md)"
+same 2 "$(diff "$project"/docs/performance.md docs/performance.md | grep -c '^>')"
+ends_with 0 results/update_docs.py --check
+
+# The geometric mean of 2, 4, 8, 16 and 32 is 8. A least ratio is rounded down.
+peer_ms=2
+for workload in ny road-2M road-24M rgg-1M rmat-22; do
+    measured "sssp-static,$workload," 1.001 $peer_ms
+    peer_ms=$((2 * peer_ms))
+done
+ends_with 0 results/update_docs.py
+contains "The trees from scratch | 8.0 | 1.9 |" "$(cat docs/performance.md)"
+
+measured cycles4-static,collab, 77 99000
+ends_with 1 results/update_docs.py
+contains 'README.md should say "counted in 77.0 ms, where dynG takes 99.0 s"' "$(cat stderr.txt)"
+
+sed -i '/table: loading/d' docs/performance.md
+ends_with 1 results/update_docs.py
+contains "do not both have the table loading" "$(cat stderr.txt)"
+
+sed -i '/^sssp-extreme,star,/d' results/speed.csv
+ends_with 1 results/update_docs.py
+contains "speed.csv has 0 rows with" "$(cat stderr.txt)"
+finish

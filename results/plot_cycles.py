@@ -4,12 +4,9 @@
 import matplotlib.pyplot as plt
 from plot_paths import STRATEGIES
 from recorded import FOLDER, gain, read
+from tables import times
 
 MEASURES = ("cycles3-static", "cycles4-static", "cycles-long-static", "cycles4-update")
-
-
-def shown(ratio: float) -> str:
-    return f"{ratio:.1f}×" if ratio < 10 else f"{ratio:,.0f}×"
 
 
 def plot_speed() -> None:
@@ -23,7 +20,7 @@ def plot_speed() -> None:
         }
         names = sorted(ratios, key=ratios.__getitem__)
         bars = panel.barh(names, [ratios[name] - 1 for name in names], left=1, height=0.6)
-        panel.bar_label(bars, [shown(ratios[name]) for name in names], padding=2, fontsize=8)
+        panel.bar_label(bars, [f"{times(ratios[name])}×" for name in names], padding=2, fontsize=8)
         panel.set(title=measure, xscale="log", xlim=(1, 2 * max(ratios.values()) ** 1.3))
         panel.set_xticks([])
         panel.minorticks_off()

@@ -1,6 +1,7 @@
 """Reading the figures that the benchmarks have recorded in this folder."""
 
 import csv
+from functools import cache
 from pathlib import Path
 
 Row = dict[str, str]
@@ -9,7 +10,9 @@ FOLDER = Path(__file__).parent
 PATHS_WORKLOADS = ("ny", "road-2M", "road-24M", "rgg-1M", "rmat-22")
 
 
+@cache
 def read(name: str) -> list[Row]:
+    """Callers share the rows, and must not change them."""
     return list(csv.DictReader((FOLDER / f"{name}.csv").read_text().splitlines()))
 
 

@@ -18,6 +18,9 @@ endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
@@ -40,7 +43,7 @@ find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
 find_library(YAML_LIBRARY yaml REQUIRED)
 include(kernels/cuda/find.cmake)
 
-# Steps and callbacks share signatures, so unused parameters are ordinary. Contraction is off so
+# Kernels and callbacks share signatures, so unused parameters are ordinary. Contraction is off so
 # that generated graphs are the same on every processor.
 set(c_flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wvla
             -Wno-unused-parameter -ffp-contract=off)
@@ -59,11 +62,32 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
 add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+if(OXBOW_HAS_CUDA)
+  add_compile_definitions(OX_WITH_CUDA)
+endif()
 
-# From the bottom layer up. Each is one library that links only those before it.
-foreach(layer src/base kernels mpi io src/graph src/sssp src/mosp src/watch src/cycles
-              src/betweenness src/generate src/engine src/cli)
-  add_subdirectory(${layer})
+# All that lies below the public headers. tests/layers.sh keeps its folders in order.
+add_library(ox_core STATIC)
+target_link_libraries(ox_core PUBLIC MPI::MPI_C OpenMP::OpenMP_C Threads::Threads m)
+
+# oxbow_add_sources(FOLDER... [EXCEPT FILE...]) gives it the folders' sources.
+function(oxbow_add_sources)
+  cmake_parse_arguments(PARSE_ARGV 0 given "" "" EXCEPT)
+  foreach(folder ${given_UNPARSED_ARGUMENTS})
+    file(GLOB found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.c ${folder}/*.cu)
+    list(REMOVE_ITEM found "" ${given_EXCEPT})
+    target_sources(ox_core PRIVATE ${found})
+  endforeach()
+endfunction()
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/engine/analytics.h)
+file(STRINGS src/engine/analytics.h OXBOW_ANALYTICS REGEX "^OX_ANALYTIC")
+list(TRANSFORM OXBOW_ANALYTICS REPLACE ".*\\((.*)\\)" "\\1")
+foreach(folder graph ${OXBOW_ANALYTICS} generate engine)
+  oxbow_add_sources(src/${folder})
+endforeach()
+foreach(folder src/base kernels mpi io src/partition src/cli)
+  add_subdirectory(${folder})
 endforeach()
 
 add_subdirectory(src/package)

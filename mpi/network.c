@@ -7,20 +7,21 @@
 #include "mpi/transport.h"
 
 static ox_status open_device(ox_network *network, ox_backend_choice choice) {
-    ox_world *world = network->world;
+    ox_comm *comm = network->comm;
     const int gpus = choice == OX_BACKEND_CPU ? 0 : ox_cuda_backend.count();
     if (choice == OX_BACKEND_CUDA && gpus == 0)
-        return OX_FAIL("--backend cuda needs a GPU: %s", ox_message());
+        return OX_FAIL("`backend` cuda needs a GPU: %s", ox_message());
     if (choice == OX_BACKEND_AUTO)
         snprintf(network->remark, sizeof network->remark, "no GPU: %.200s",
                  gpus == 0 ? ox_message() : "some ranks see none");
     uint64_t without = gpus == 0;
-    OX_TRY(ox_world_combine(world, &without, 1, 0));
+    OX_TRY(ox_comm_allreduce(comm, &without, 1, 0));
     if (without > 0 || gpus == 0)
-        return ox_device_open(&network->device, &ox_cpu_backend, 0);
+        return ox_device_open(&network->device, &ox_cpu_backend, 0, &comm->tuning);
     network->remark[0] = '\0';
-    if (ox_device_open(&network->device, &ox_cuda_backend, world->local_rank % gpus) != OX_OK)
-        return OX_FAIL("%s. --backend cpu runs without the GPU", ox_message());
+    if (ox_device_open(&network->device, &ox_cuda_backend, comm->local_rank % gpus,
+                       &comm->tuning) != OX_OK)
+        return OX_FAIL("%s. `backend` cpu runs without the GPU", ox_message());
     return OX_OK;
 }
 
@@ -33,14 +34,14 @@ static ox_status count_sharers(ox_network *network, uint64_t *sharers) {
         seat = ox_hash(seat, (uint64_t)*letter);
     for (; host != NULL && *host != '\0'; host++)
         seat = ox_hash(seat, (uint64_t)*host);
-    ox_world *world = network->world;
-    for (int rank = 0; rank < world->ranks; rank++)
-        world->sent[rank].words[0] = seat;
-    OX_TRY(ox_world_meet(world));
+    ox_comm *comm = network->comm;
+    for (int rank = 0; rank < comm->ranks; rank++)
+        comm->sent[rank].words[0] = seat;
+    OX_TRY(ox_comm_alltoall(comm));
     *sharers = 0;
-    for (int rank = 0; rank < world->ranks; rank++)
-        *sharers += rank != world->rank && world->received[rank].words[0] == seat;
-    return ox_world_combine(world, sharers, 1, 0);
+    for (int rank = 0; rank < comm->ranks; rank++)
+        *sharers += rank != comm->rank && comm->received[rank].words[0] == seat;
+    return ox_comm_allreduce(comm, sharers, 1, 0);
 }
 #endif
 
@@ -61,14 +62,14 @@ static ox_status open_transport(ox_network *network) {
     return transport->open(network);
 }
 
-ox_status ox_network_open(ox_network *network, ox_world *world, ox_backend_choice choice) {
-    *network = (ox_network){.world = world};
-    const size_t ranks = (size_t)world->ranks;
+ox_status ox_network_open(ox_network *network, ox_comm *comm, ox_backend_choice choice) {
+    *network = (ox_network){.comm = comm};
+    const size_t ranks = (size_t)comm->ranks;
     OX_NEW(network->send_counts, 2 * (ranks + OX_SPARE_COUNTS));
     network->receive_counts = network->send_counts + ranks + OX_SPARE_COUNTS;
-    OX_TRY(ox_world_agree(world, open_device(network, choice)));
+    OX_TRY(ox_comm_agree(comm, open_device(network, choice)));
     if (ranks > 1)
-        OX_TRY(ox_world_agree(world, open_transport(network)));
+        OX_TRY(ox_comm_agree(comm, open_transport(network)));
     network->idle_host_bytes = ox_peak_host_bytes();
     return OX_OK;
 }

@@ -2,9 +2,9 @@
 #ifndef OX_MPI_NETWORK_H
 #define OX_MPI_NETWORK_H
 
-#include "kernels/change.h"
-#include "kernels/device.h"
-#include "mpi/world.h"
+#include "kernels/graph/change.h"
+#include "kernels/runtime/device.h"
+#include "mpi/comm.h"
 
 typedef enum { OX_BACKEND_AUTO, OX_BACKEND_CUDA, OX_BACKEND_CPU } ox_backend_choice;
 
@@ -13,7 +13,7 @@ enum { OX_SPARE_COUNTS = 48 }; // so that one read from the device can bring mor
 struct ox_transport;
 
 typedef struct {
-    ox_world *world;
+    ox_comm *comm;
     ox_device device;
     const struct ox_transport *transport; // NULL on a single rank
     void *link;                           // the transport's own
@@ -26,7 +26,7 @@ typedef struct {
 
 // Chooses one backend for all ranks, and a GPU by local rank. The network must not move once open.
 // Closing is safe after a failed open. Both are collective.
-ox_status ox_network_open(ox_network *network, ox_world *world, ox_backend_choice choice);
+ox_status ox_network_open(ox_network *network, ox_comm *comm, ox_backend_choice choice);
 void ox_network_close(ox_network *network);
 
 // "NCCL", "MPI", or "none" on a single rank.
@@ -46,10 +46,10 @@ ox_status ox_exchange(ox_network *network, ox_records records, bool flag, ox_del
 // Numbers that ride in an exchange's header.
 typedef struct {
     uint64_t sums[4], maxima[2];
-} ox_riders;
+} ox_piggyback;
 
 // The same, and replaces the riders by their sums and maxima over all ranks.
-ox_status ox_exchange_with(ox_network *network, ox_records records, ox_riders *riders,
+ox_status ox_exchange_with(ox_network *network, ox_records records, ox_piggyback *piggyback,
                            ox_delivery *delivery);
 
 // As ox_exchange, with one record for each that the last exchange brought, to the rank that sent
@@ -57,9 +57,9 @@ ox_status ox_exchange_with(ox_network *network, ox_records records, ox_riders *r
 ox_status ox_reply(ox_network *network, ox_records records, bool flag, ox_delivery *delivery);
 
 // Replaces values on the device by their sums over the ranks, modulo 2^64. Collective.
-ox_status ox_network_sum(ox_network *network, uint64_t *values, size_t count);
+ox_status ox_network_allreduce(ox_network *network, uint64_t *values, size_t count);
 
 // Replaces this rank's records by all ranks', in rank order and in scratch. Collective.
-ox_status ox_network_gather(ox_network *network, ox_records *records);
+ox_status ox_network_allgatherv(ox_network *network, ox_records *records);
 
 #endif

@@ -1,7 +1,7 @@
 #include "mpi/route.h"
 
 #include "base/memory.h"
-#include "kernels/steps.h"
+#include "kernels/partition/kernels.h"
 
 typedef struct {
     ox_name name;
@@ -23,13 +23,14 @@ static void divide(weighed_name *names, size_t count, size_t parts, uint64_t *la
         last_names[part++] = INT64_MAX;
 }
 
-ox_status ox_divide_names(ox_world *world, ox_sample sample, size_t parts, uint64_t *last_names) {
+ox_status ox_divide_names(ox_comm *comm, ox_name_sample sample, size_t parts,
+                          uint64_t *last_names) {
     weighed_name *mine;
     OX_NEW(mine, sample.count);
     for (size_t i = 0; i < sample.count; i++)
         mine[i] = (weighed_name){sample.names[i], (double)sample.weight / (double)sample.count};
     ox_gathered all;
-    const ox_status status = ox_world_gather(world, mine, sample.count * sizeof *mine, &all);
+    const ox_status status = ox_comm_allgatherv(comm, mine, sample.count * sizeof *mine, &all);
     free(mine);
     OX_TRY(status);
     divide(all.data, all.bytes / sizeof(weighed_name), parts, last_names);

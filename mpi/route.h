@@ -2,7 +2,7 @@
 #ifndef OX_MPI_ROUTE_H
 #define OX_MPI_ROUTE_H
 
-#include "kernels/slice.h"
+#include "kernels/graph/local_graph.h"
 #include "mpi/network.h"
 
 // Names picked evenly from this rank's `weight` things, in host memory.
@@ -10,14 +10,14 @@ typedef struct {
     const ox_name *names;
     size_t count;
     uint64_t weight;
-} ox_sample;
+} ox_name_sample;
 
 // How many names each rank should pick for each part: balance against the cost of gathering them.
 enum { OX_SAMPLES_A_PART = 256 };
 
 // Divides all names into `parts` ranges of about equal weight, and writes the last name of each
 // to `last_names`, in host memory. The last range ends at the largest possible name. Collective.
-ox_status ox_divide_names(ox_world *world, ox_sample sample, size_t parts, uint64_t *last_names);
+ox_status ox_divide_names(ox_comm *comm, ox_name_sample sample, size_t parts, uint64_t *last_names);
 
 // Sends each record to the owners of its first `ends` names, 1 or 2, and to each only once. Records
 // arrive in the order of their senders, and in the order they had there. Collective.

@@ -1,10 +1,10 @@
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
-add_library(ox_testing STATIC harness.c oracle.c story.c trial.c trial_checks.c)
+add_library(ox_testing STATIC harness.c oracle.c test_case.c differential.c differential_checks.c)
 target_include_directories(ox_testing SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_compile_options(ox_testing PUBLIC -Wno-missing-field-initializers)
-target_link_libraries(ox_testing PUBLIC ox_engine ${CMOCKA_LIBRARY})
+target_link_libraries(ox_testing PUBLIC ox_core ${CMOCKA_LIBRARY})
 foreach(program units oracles faults ranks recovery)
   add_executable(test_${program} test_${program}.c)
   target_link_libraries(test_${program} PRIVATE ox_testing)
@@ -13,7 +13,7 @@ target_link_libraries(test_recovery PRIVATE ox_cli)
 target_link_options(test_recovery PRIVATE
                     LINKER:--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign)
 add_library(preload_failures MODULE preload_failures.c)
-set_target_properties(preload_failures PROPERTIES LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:oxbow>)
+set_target_properties(preload_failures PROPERTIES C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:oxbow>)
 target_link_libraries(preload_failures PRIVATE ${CMAKE_DL_LIBS})
 
 if(OXBOW_FUZZ)
@@ -22,7 +22,7 @@ if(OXBOW_FUZZ)
 else()
   add_library(fuzz_inputs OBJECT fuzz_inputs.c) # so that the compiler and the linters see it
 endif()
-target_link_libraries(fuzz_inputs PRIVATE ox_io)
+target_link_libraries(fuzz_inputs PRIVATE ox_core)
 
 # A test that exits with 77 was skipped. Its labels are its backend, and its kind.
 function(oxbow_test kind backend variant)

@@ -7,14 +7,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/tuning.h"
-#include "io/edge_list.h"
-#include "io/updates/glance.h"
+#include "io/formats/edge_list.h"
 #include "io/updates/reader.h"
+#include "io/updates/sniff.h"
 
 enum { CHOICES = 3, MOST_DECLARED = 100000 };
 
-static ox_world world;
+static ox_comm comm;
 
 static void require(bool holds, const char *what) {
     if (holds)
@@ -47,18 +46,18 @@ static void compare_readings(ox_graph_file *file, size_t block) {
     ox_edge_list fast, slow;
     copy = *file;
     char message[OX_MESSAGE_BYTES];
-    ox_tuning.text_block_bytes = block;
+    comm.tuning.text_block_bytes = block;
     omp_set_num_threads(2);
-    const ox_status status = ox_graph_file_read(&world, &copy, &fast);
+    const ox_status status = ox_graph_file_read(&comm, &copy, &fast);
     snprintf(message, sizeof message, "%s", ox_message());
     require(status != OX_FAILED, "reading failed");
-    world.failure = OX_OK;
-    ox_tuning.text_block_bytes = 1 << 20;
+    comm.failure = OX_OK;
+    comm.tuning.text_block_bytes = 1 << 20;
     omp_set_num_threads(1);
     if (file->layout.read_line == ox_read_edge_line)
         file->layout.read_line = read_slowly;
-    require(ox_graph_file_read(&world, file, &slow) == status, "only one reading was refused");
-    world.failure = OX_OK;
+    require(ox_graph_file_read(&comm, file, &slow) == status, "only one reading was refused");
+    comm.failure = OX_OK;
     require(status == OX_OK ? are_equal(&fast.changes, &slow.changes)
                             : strcmp(message, ox_message()) == 0,
             "the readings differ");
@@ -119,7 +118,7 @@ static ox_status rewrite_updates(ox_update_rules rules, ox_text *text) {
     ox_parsed_batch batch = {.lines.changes.words = OX_CHANGE_HEAD + rules.objectives};
     ox_change_lines *lines = &batch.lines;
     ox_status status;
-    ox_glance_at_updates(&file);
+    ox_sniff_updates(&file);
     while ((status = ox_updates_read(&updates, &batch)) == OX_OK && batch.exists) {
         require(ox_labels_add_all(&lines->inserted, &lines->others.text) == OX_OK,
                 "a label was lost");
@@ -151,8 +150,8 @@ static void read_updates(const uint8_t *choices, ox_span text) {
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (world.ranks == 0)
-        require(ox_world_open(&world) == OX_OK, "cannot start");
+    if (comm.ranks == 0)
+        require(ox_comm_open(&comm) == OX_OK, "cannot start");
     if (size >= CHOICES)
         (data[0] % 8 == 7 ? read_updates : read_graph)(
             data, (ox_span){(const char *)data + CHOICES, (const char *)data + size});

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-ox_world world;
+ox_comm comm;
 ox_network network;
 static char folder[PATH_MAX / 2];
 
@@ -17,10 +17,10 @@ const char *harness_path(int slot, const char *name) {
 
 static ox_status make_folder(void) {
     snprintf(folder, sizeof folder, "oxbow-test-XXXXXX");
-    if (world.rank == 0 && mkdtemp(folder) == NULL)
+    if (comm.rank == 0 && mkdtemp(folder) == NULL)
         return OX_FAIL("cannot make a folder here");
     ox_gathered name;
-    OX_TRY(ox_world_gather(&world, folder, world.rank == 0 ? strlen(folder) : 0, &name));
+    OX_TRY(ox_comm_allgatherv(&comm, folder, comm.rank == 0 ? strlen(folder) : 0, &name));
     snprintf(folder, sizeof folder, "%s", (const char *)name.data);
     free(name.data);
     return OX_OK;
@@ -33,19 +33,19 @@ static int remove_entry(const char *path, const struct stat *about, int kind, st
 static int run_all(const struct CMUnitTest *tests, size_t count) {
     // A rank that carried on alone after a failure would wait for the others for ever.
     setenv("CMOCKA_TEST_ABORT", "1", 1);
-    if (world.rank == 0)
-        printf("%d ranks on %s, transport %s\n", world.ranks, network.device.model,
+    if (comm.rank == 0)
+        printf("%d ranks on %s, transport %s\n", comm.ranks, network.device.model,
                ox_network_transport_name(&network));
     else if (freopen("/dev/null", "w", stdout) == NULL)
         return 1;
     const int failures = _cmocka_run_group_tests("tests", tests, count, NULL, NULL);
-    if (ox_world_meet(&world) == OX_OK && world.rank == 0)
+    if (ox_comm_alltoall(&comm) == OX_OK && comm.rank == 0)
         nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     return failures != 0;
 }
 
 int harness_main(char **words, const struct CMUnitTest *tests, size_t count) {
-    if (words[1] == NULL || ox_world_open(&world) != OX_OK) {
+    if (words[1] == NULL || ox_comm_open(&comm) != OX_OK) {
         fprintf(stderr, "usage: %s cpu|cuda [PATTERN]\n", words[0]);
         return 2;
     }
@@ -56,15 +56,15 @@ int harness_main(char **words, const struct CMUnitTest *tests, size_t count) {
     if (on_gpu && ox_cuda_backend.count() == 0) {
         printf("skipped: %s\n", ox_message());
         result = 77;
-    } else if (ox_world_agree(&world, ox_network_open(&network, &world,
-                                                      on_gpu ? OX_BACKEND_CUDA : OX_BACKEND_CPU)) !=
+    } else if (ox_comm_agree(&comm, ox_network_open(&network, &comm,
+                                                    on_gpu ? OX_BACKEND_CUDA : OX_BACKEND_CPU)) !=
                    OX_OK ||
-               ox_world_agree(&world, make_folder()) != OX_OK) {
+               ox_comm_agree(&comm, make_folder()) != OX_OK) {
         fprintf(stderr, "%s\n", ox_message());
     } else {
         result = run_all(tests, count);
     }
     ox_network_close(&network);
-    ox_world_close(&world);
+    ox_comm_close(&comm);
     return result;
 }

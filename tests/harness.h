@@ -12,7 +12,7 @@
 
 #include "graph/graph.h"
 
-extern ox_world world;
+extern ox_comm comm;
 extern ox_network network;
 
 #define assert_ok(call)                              \

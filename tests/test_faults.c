@@ -1,9 +1,10 @@
 // Planted faults: ranks must fail together, and --verify must notice a wrong result.
 #include <stdlib.h>
 
-#include "kernels/steps.h"
+#include "kernels/cycles/kernels.h"
+#include "kernels/sssp/kernels.h"
+#include "tests/differential.h"
 #include "tests/harness.h"
-#include "tests/trial.h"
 
 static const ox_backend *real;
 static ox_backend faulty;
@@ -21,52 +22,53 @@ static int plant(void **state) {
 }
 
 static int recover(void **state) {
-    network.device.status = world.failure = OX_OK;
+    network.device.status = comm.failure = OX_OK;
     network.device.backend = real;
     return 0;
 }
 
 // Every piece of scratch is an allocation here, so the failures fall all through the program.
 static void device_memory_runs_out_on_one_rank(void **state) {
-    const trial_plan plan = {.story = {1, SHAPE_RANDOM, WEIGHTS_ZERO, 12, 30, 2, 1, 20},
-                             .sources = 1,
-                             .mosp = true,
-                             .watch = WATCH_ALL,
-                             .longest = 5,
-                             .partition = OX_PARTITION_CLUSTERS,
-                             .strategy = OX_STRATEGY_INCREMENTAL,
-                             .checking = true,
-                             .resume_every = 1};
+    const differential_plan plan = {.test_case = {1, SHAPE_RANDOM, WEIGHTS_ZERO, 12, 30, 2, 1, 20},
+                                    .sources = 1,
+                                    .mosp = true,
+                                    .watch = WATCH_ALL,
+                                    .longest = 5,
+                                    .partition = OX_PARTITION_CLUSTERS,
+                                    .strategy = OX_STRATEGY_INCREMENTAL,
+                                    .checking = true,
+                                    .resume_every = 1};
     const long stride = real->is_host ? 3 : 97;
     faulty.allocate = allocate_or_fail;
     long failures = 0;
-    for (trial_report report = {0};; failures++) {
-        const int victim = (int)(failures % world.ranks);
-        allocations_left = world.rank == victim ? failures * stride : -1;
-        const ox_status status = trial_run(plan, &report);
+    for (differential_report report = {0};; failures++) {
+        const int victim = (int)(failures % comm.ranks);
+        allocations_left = comm.rank == victim ? failures * stride : -1;
+        const ox_status status = differential_run(plan, &report);
         if (status == OX_OK)
             break;
         char expected[64];
         snprintf(expected, sizeof expected,
-                 world.ranks > 1 ? "rank %d: out of memory" : "out of memory", victim);
+                 comm.ranks > 1 ? "rank %d: out of memory" : "out of memory", victim);
         assert_int_equal(status, OX_FAILED);
         assert_non_null(strstr(ox_message(), expected));
-        network.device.status = world.failure = OX_OK;
+        network.device.status = comm.failure = OX_OK;
     }
     assert_true(failures * stride > 200);
 }
 
-static ox_step forgotten;
+static const ox_kernel *forgotten;
 
-static ox_status launch_all_but_one(ox_device *device, int step, const void *arguments,
-                                    const ox_items *items) {
-    return step == (int)forgotten ? OX_OK : real->launch(device, step, arguments, items);
+static ox_status launch_all_but_one(ox_device *device, const ox_kernel *kernel,
+                                    const void *arguments, const ox_items *items) {
+    return kernel == forgotten ? OX_OK : real->launch(device, kernel, arguments, items);
 }
 
-// Updates the ring 0, 1, 2, 3 by deleting one of its edges, while a step of the update is left out.
-static void expect_verify_to_notice(ox_step step, const char *analytic) {
+// Updates the ring 0, 1, 2, 3 by deleting one of its edges, while a kernel of the update is left
+// out.
+static void expect_verify_to_notice(const ox_kernel *kernel, const char *analytic) {
     ox_edge_list list = {.changes.words = OX_CHANGE_HEAD};
-    for (ox_name vertex = 0; vertex < 4 && world.rank == 0; vertex++)
+    for (ox_name vertex = 0; vertex < 4 && comm.rank == 0; vertex++)
         assert_ok(ox_changes_add(&list.changes, OX_INSERT, vertex, (vertex + 1) % 4, NULL));
     const ox_name source = 0;
     const ox_request request = {.sources = &source,
@@ -82,10 +84,10 @@ static void expect_verify_to_notice(ox_step step, const char *analytic) {
 
     uint64_t deletion[OX_CHANGE_HEAD + 1] = {0};
     ox_change_set(deletion, OX_DELETE, 1, 2);
-    forgotten = step;
+    forgotten = kernel;
     faulty.launch = launch_all_but_one;
     assert_ok(ox_engine_apply(
-        &engine, (ox_lines){deletion, world.rank == 0, OX_COUNT_OF(deletion), false}, ""));
+        &engine, (ox_edge_updates){deletion, comm.rank == 0, OX_COUNT_OF(deletion), false}, ""));
     faulty.launch = real->launch;
     assert_int_equal(ox_engine_verify(&engine), OX_FAILED);
     assert_non_null(strstr(ox_message(), analytic));
@@ -95,8 +97,8 @@ static void expect_verify_to_notice(ox_step step, const char *analytic) {
 }
 
 static void verify_notices_wrong_results(void **state) {
-    expect_verify_to_notice(ox_step_sssp_sever, "sssp differs");
-    expect_verify_to_notice(ox_step_cycles_through, "cycles differs");
+    expect_verify_to_notice(&ox_kernel_sssp_sever, "sssp differs");
+    expect_verify_to_notice(&ox_kernel_cycles_through, "cycles differs");
 }
 
 int main(int count, char **words) {

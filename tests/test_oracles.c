@@ -2,8 +2,8 @@
 // every kernel in little time, for sanitizers and for ranks that share a GPU.
 #include <stdlib.h>
 
+#include "tests/differential.h"
 #include "tests/harness.h"
-#include "tests/trial.h"
 
 // OXBOW_SEED moves every test to other stories.
 static uint64_t first_seed(void) {
@@ -14,45 +14,45 @@ static uint64_t first_seed(void) {
 static const ox_partition_choice partitions[] = {OX_PARTITION_BLOCK, OX_PARTITION_HASH,
                                                  OX_PARTITION_CLUSTERS};
 
-static trial_report run(trial_plan plan) {
-    trial_report report = {0};
-    plan.story.seed += first_seed();
-    if (trial_run(plan, &report) != OX_OK)
-        fail_msg("seed %d: %s", (int)plan.story.seed, ox_message());
+static differential_report run(differential_plan plan) {
+    differential_report report = {0};
+    plan.test_case.seed += first_seed();
+    if (differential_run(plan, &report) != OX_OK)
+        fail_msg("seed %d: %s", (int)plan.test_case.seed, ox_message());
     return report;
 }
 
-// A small story in which everything but the weights is drawn.
-static trial_plan drawn_plan(uint64_t seed, story_weights weights) {
+// A small test case in which everything but the weights is drawn.
+static differential_plan drawn_plan(uint64_t seed, test_case_weights weights) {
     uint64_t random = ox_mix(seed + first_seed());
-    trial_plan plan = {.story = {.seed = seed, .weights = weights, .batches = 8}};
-    plan.story.shape = (story_shape)story_draw(&random, SHAPE_RING + 1);
-    plan.story.vertices = 8 + story_draw(&random, 60);
-    plan.story.edges = plan.story.vertices * (2 + story_draw(&random, 5)) / 2;
-    plan.story.objectives = 1 + story_draw(&random, 3);
-    plan.story.changes = story_draw(&random, 2) == 0 ? 4 : 30;
-    plan.story.undirected = story_draw(&random, 4) == 0;
-    plan.story.huge_names = story_draw(&random, 3) == 0;
-    plan.sources = 1 + story_draw(&random, 2);
-    plan.longest = 2 + story_draw(&random, 6);
-    plan.partition = partitions[story_draw(&random, OX_COUNT_OF(partitions))];
-    plan.strategy = story_draw(&random, 4) == 0 ? OX_STRATEGY_AUTO : OX_STRATEGY_INCREMENTAL;
-    plan.memory_budget = story_draw(&random, 4) == 0 ? 128000 : 0;
-    plan.in_small_pieces = story_draw(&random, 3) == 0;
-    plan.checking = story_draw(&random, 4) == 0;
-    plan.short_rounds = story_draw(&random, 2) == 0;
-    plan.mosp = story_draw(&random, 4) != 0;
-    plan.watch = story_draw(&random, 2) == 0 ? WATCH_SOME : WATCH_ALL;
-    plan.small_teams = story_draw(&random, 2) == 0;
-    plan.small_memory = story_draw(&random, 2) == 0;
+    differential_plan plan = {.test_case = {.seed = seed, .weights = weights, .batches = 8}};
+    plan.test_case.shape = (test_case_shape)test_case_draw(&random, SHAPE_RING + 1);
+    plan.test_case.vertices = 8 + test_case_draw(&random, 60);
+    plan.test_case.edges = plan.test_case.vertices * (2 + test_case_draw(&random, 5)) / 2;
+    plan.test_case.objectives = 1 + test_case_draw(&random, 3);
+    plan.test_case.changes = test_case_draw(&random, 2) == 0 ? 4 : 30;
+    plan.test_case.undirected = test_case_draw(&random, 4) == 0;
+    plan.test_case.huge_names = test_case_draw(&random, 3) == 0;
+    plan.sources = 1 + test_case_draw(&random, 2);
+    plan.longest = 2 + test_case_draw(&random, 6);
+    plan.partition = partitions[test_case_draw(&random, OX_COUNT_OF(partitions))];
+    plan.strategy = test_case_draw(&random, 4) == 0 ? OX_STRATEGY_AUTO : OX_STRATEGY_INCREMENTAL;
+    plan.memory_budget = test_case_draw(&random, 4) == 0 ? 128000 : 0;
+    plan.in_small_pieces = test_case_draw(&random, 3) == 0;
+    plan.checking = test_case_draw(&random, 4) == 0;
+    plan.short_rounds = test_case_draw(&random, 2) == 0;
+    plan.mosp = test_case_draw(&random, 4) != 0;
+    plan.watch = test_case_draw(&random, 2) == 0 ? WATCH_SOME : WATCH_ALL;
+    plan.small_teams = test_case_draw(&random, 2) == 0;
+    plan.small_memory = test_case_draw(&random, 2) == 0;
     plan.resume_every = seed % 3 == 0 ? 4 : 0;
     return plan;
 }
 
-static trial_report run_drawn(story_weights weights) {
-    trial_report all = {0};
+static differential_report run_drawn(test_case_weights weights) {
+    differential_report all = {0};
     for (uint64_t i = 0; i < 12; i++) {
-        const trial_report report = run(drawn_plan(100 * (uint64_t)weights + i, weights));
+        const differential_report report = run(drawn_plan(100 * (uint64_t)weights + i, weights));
         all.updated += report.updated;
         all.resumed += report.resumed;
         all.needed_depths |= report.needed_depths;
@@ -93,32 +93,33 @@ static void weights_that_widen(void **state) {
 static void more_ranks_than_vertices(void **state) {
     for (int vertices = 1; vertices <= 3; vertices++)
         for (size_t i = 0; i < OX_COUNT_OF(partitions); i++)
-            run((trial_plan){.story = {800 + (uint64_t)vertices, SHAPE_RANDOM, WEIGHTS_ZERO,
-                                       vertices, 2 * (vertices - 1), 2, 5, 6},
-                             .sources = 1,
-                             .mosp = true,
-                             .watch = WATCH_ALL,
-                             .longest = 5,
-                             .partition = partitions[i],
-                             .strategy = OX_STRATEGY_INCREMENTAL,
-                             .resume_every = 3});
+            run((differential_plan){.test_case = {800 + (uint64_t)vertices, SHAPE_RANDOM,
+                                                  WEIGHTS_ZERO, vertices, 2 * (vertices - 1), 2, 5,
+                                                  6},
+                                    .sources = 1,
+                                    .mosp = true,
+                                    .watch = WATCH_ALL,
+                                    .longest = 5,
+                                    .partition = partitions[i],
+                                    .strategy = OX_STRATEGY_INCREMENTAL,
+                                    .resume_every = 3});
 }
 
 static void sixteen_objectives(void **state) {
-    run((trial_plan){.story = {810, SHAPE_GRID, WEIGHTS_TIED, 50, 200, 16, 4, 20},
-                     .sources = 1,
-                     .mosp = true,
-                     .watch = WATCH_ALL,
-                     .strategy = OX_STRATEGY_INCREMENTAL});
+    run((differential_plan){.test_case = {810, SHAPE_GRID, WEIGHTS_TIED, 50, 200, 16, 4, 20},
+                            .sources = 1,
+                            .mosp = true,
+                            .watch = WATCH_ALL,
+                            .strategy = OX_STRATEGY_INCREMENTAL});
 }
 
 static void each_strategy_is_followed(void **state) {
-    trial_plan plan = {.story = {820, SHAPE_RANDOM, WEIGHTS_TIED, 4000, 12000, 1, 8, 12000},
-                       .sources = 1};
+    differential_plan plan = {
+        .test_case = {820, SHAPE_RANDOM, WEIGHTS_TIED, 4000, 12000, 1, 8, 12000}, .sources = 1};
     plan.strategy = OX_STRATEGY_INCREMENTAL;
     assert_int_equal(run(plan).recomputed, 0);
     plan.strategy = OX_STRATEGY_AUTO;
-    const trial_report report = run(plan);
+    const differential_report report = run(plan);
     assert_true(report.recomputed > 0 && report.updated > 0);
     plan.strategy = OX_STRATEGY_RECOMPUTE;
     plan.longest = 4;
@@ -126,59 +127,62 @@ static void each_strategy_is_followed(void **state) {
 }
 
 static void rows_outgrow_their_arena(void **state) {
-    const trial_plan plan = {.story = {830, SHAPE_RANDOM, WEIGHTS_TIED, 120, 20, 2, 12, 300},
-                             .sources = 1,
-                             .longest = 4,
-                             .strategy = OX_STRATEGY_INCREMENTAL};
+    const differential_plan plan = {
+        .test_case = {830, SHAPE_RANDOM, WEIGHTS_TIED, 120, 20, 2, 12, 300},
+        .sources = 1,
+        .longest = 4,
+        .strategy = OX_STRATEGY_INCREMENTAL};
     assert_true(run(plan).repacked > 0);
 }
 
 static void cycles_of_length_64(void **state) {
     for (uint64_t seed = 840; seed < 843; seed++) {
-        const trial_plan plan = {.story = {seed, SHAPE_RING, WEIGHTS_NONE, 64, 74, 1, 4, 3},
-                                 .longest = 64,
-                                 .partition = OX_PARTITION_HASH,
-                                 .strategy = OX_STRATEGY_INCREMENTAL};
+        const differential_plan plan = {
+            .test_case = {seed, SHAPE_RING, WEIGHTS_NONE, 64, 74, 1, 4, 3},
+            .longest = 64,
+            .partition = OX_PARTITION_HASH,
+            .strategy = OX_STRATEGY_INCREMENTAL};
         assert_true(run(plan).cycles_of_longest > 0);
     }
 }
 
 static void dense_graphs(void **state) {
-    run((trial_plan){.story = {850, SHAPE_RANDOM, WEIGHTS_TIED, 70, 3000, 1, 2, 200},
-                     .sources = 1,
-                     .longest = 4,
-                     .strategy = OX_STRATEGY_INCREMENTAL,
-                     .checking = true});
-    run((trial_plan){.story = {851, SHAPE_RANDOM, WEIGHTS_NONE, 10, 150, 1, 3, 6},
-                     .longest = 12,
-                     .strategy = OX_STRATEGY_INCREMENTAL});
+    run((differential_plan){.test_case = {850, SHAPE_RANDOM, WEIGHTS_TIED, 70, 3000, 1, 2, 200},
+                            .sources = 1,
+                            .longest = 4,
+                            .strategy = OX_STRATEGY_INCREMENTAL,
+                            .checking = true});
+    run((differential_plan){.test_case = {851, SHAPE_RANDOM, WEIGHTS_NONE, 10, 150, 1, 3, 6},
+                            .longest = 12,
+                            .strategy = OX_STRATEGY_INCREMENTAL});
 }
 
 // Small teams make hubs of ordinary vertices: they pass through every tier, table and split.
 static void cycles_in_every_team(void **state) {
-    static const story_plan stories[] = {{920, SHAPE_RANDOM, WEIGHTS_NONE, 40, 330, 1, 2, 40},
-                                         {921, SHAPE_RANDOM, WEIGHTS_NONE, 700, 4000, 1, 2, 200},
-                                         {922, SHAPE_HUBS, WEIGHTS_NONE, 600, 1300, 1, 2, 100},
-                                         {923, SHAPE_GRID, WEIGHTS_NONE, 400, 1400, 1, 2, 100},
-                                         {924, SHAPE_ISLANDS, WEIGHTS_NONE, 70, 400, 1, 2, 10}};
+    static const test_case_plan stories[] = {
+        {920, SHAPE_RANDOM, WEIGHTS_NONE, 40, 330, 1, 2, 40},
+        {921, SHAPE_RANDOM, WEIGHTS_NONE, 700, 4000, 1, 2, 200},
+        {922, SHAPE_HUBS, WEIGHTS_NONE, 600, 1300, 1, 2, 100},
+        {923, SHAPE_GRID, WEIGHTS_NONE, 400, 1400, 1, 2, 100},
+        {924, SHAPE_ISLANDS, WEIGHTS_NONE, 70, 400, 1, 2, 10}};
     for (size_t i = 0; i < OX_COUNT_OF(stories); i++)
         for (int longest = 2; longest <= 6; longest++) {
-            trial_plan plan = {.story = stories[i],
-                               .longest = longest,
-                               .strategy = OX_STRATEGY_INCREMENTAL,
-                               .small_teams = true,
-                               .small_memory = true,
-                               .checking = longest == 5};
-            plan.story.undirected = i >= 3 && longest % 2 == 0;
-            const bool may_have_none = plan.story.shape == SHAPE_GRID && longest % 2 == 1;
+            differential_plan plan = {.test_case = stories[i],
+                                      .longest = longest,
+                                      .strategy = OX_STRATEGY_INCREMENTAL,
+                                      .small_teams = true,
+                                      .small_memory = true,
+                                      .checking = longest == 5};
+            plan.test_case.undirected = i >= 3 && longest % 2 == 0;
+            const bool may_have_none = plan.test_case.shape == SHAPE_GRID && longest % 2 == 1;
             assert_true(run(plan).cycles_of_longest > 0 || may_have_none);
         }
 }
 
 // A few long edges spread a root's table wide, while most of it lies in one block's window.
 static void windows_that_are_uneven(void **state) {
-    const trial_plan plan = {
-        .story = {926, SHAPE_ISLANDS, WEIGHTS_NONE, 3000, 24000, 1, 0, 0, true},
+    const differential_plan plan = {
+        .test_case = {926, SHAPE_ISLANDS, WEIGHTS_NONE, 3000, 24000, 1, 0, 0, true},
         .longest = 4,
         .small_teams = true,
         .small_memory = true};
@@ -188,10 +192,11 @@ static void windows_that_are_uneven(void **state) {
 // Balls of about 128 vertices, which several warps of each block meet in no fixed order.
 static void walks_shared_among_blocks(void **state) {
     for (int longest = 6; longest <= 9; longest += 3) {
-        const trial_plan plan = {.story = {925, SHAPE_RANDOM, WEIGHTS_NONE, 150, 560, 1, 2, 20},
-                                 .longest = longest,
-                                 .strategy = OX_STRATEGY_INCREMENTAL,
-                                 .small_teams = true};
+        const differential_plan plan = {
+            .test_case = {925, SHAPE_RANDOM, WEIGHTS_NONE, 150, 560, 1, 2, 20},
+            .longest = longest,
+            .strategy = OX_STRATEGY_INCREMENTAL,
+            .small_teams = true};
         assert_true(run(plan).cycles_of_longest > 0);
     }
 }
@@ -200,13 +205,13 @@ static void walks_shared_among_blocks(void **state) {
 static void cycles_in_islands(void **state) {
     for (int longest = 2; longest <= 4; longest++)
         for (int small = 0; small < 2; small++) {
-            const trial_plan plan = {.story = {930 + (uint64_t)longest, SHAPE_ISLANDS, WEIGHTS_NONE,
-                                               small ? 130 : 800, small ? 600 : 3400, 1, 3, 3,
-                                               longest == 3},
-                                     .longest = longest,
-                                     .strategy = OX_STRATEGY_RECOMPUTE,
-                                     .small_teams = true,
-                                     .small_memory = small};
+            const differential_plan plan = {
+                .test_case = {930 + (uint64_t)longest, SHAPE_ISLANDS, WEIGHTS_NONE,
+                              small ? 130 : 800, small ? 600 : 3400, 1, 3, 3, longest == 3},
+                .longest = longest,
+                .strategy = OX_STRATEGY_RECOMPUTE,
+                .small_teams = true,
+                .small_memory = small};
             assert_true(run(plan).cycles_of_longest > 0);
         }
 }
@@ -214,42 +219,44 @@ static void cycles_in_islands(void **state) {
 // A hub's two-hop paths are several times what this budget holds.
 static void hubs_beyond_the_budget(void **state) {
     for (int longest = 3; longest <= 4; longest++) {
-        const trial_plan plan = {.story = {940, SHAPE_RANDOM, WEIGHTS_NONE, 48, 1800, 1, 2, 8},
-                                 .longest = longest,
-                                 .partition = OX_PARTITION_HASH,
-                                 .strategy = OX_STRATEGY_INCREMENTAL,
-                                 .memory_budget = 48000,
-                                 .checking = true};
+        const differential_plan plan = {
+            .test_case = {940, SHAPE_RANDOM, WEIGHTS_NONE, 48, 1800, 1, 2, 8},
+            .longest = longest,
+            .partition = OX_PARTITION_HASH,
+            .strategy = OX_STRATEGY_INCREMENTAL,
+            .memory_budget = 48000,
+            .checking = true};
         assert_true(run(plan).cycles_of_longest > 0);
     }
 }
 
 // Wide frontiers fill the floods' private queues, and long thin ones take many rounds.
 static void large_floods(void **state) {
-    run((trial_plan){.story = {860, SHAPE_GRID, WEIGHTS_FRACTIONS, 10000, 50000, 3, 2, 200},
-                     .sources = 1,
-                     .mosp = true,
-                     .watch = WATCH_ALL,
-                     .longest = 6,
-                     .partition = OX_PARTITION_CLUSTERS,
-                     .strategy = OX_STRATEGY_INCREMENTAL});
-    run((trial_plan){.story = {861, SHAPE_RANDOM, WEIGHTS_ZERO, 5000, 30000, 2, 2, 2000},
-                     .sources = 1,
-                     .mosp = true,
-                     .watch = WATCH_ALL,
-                     .partition = OX_PARTITION_HASH});
+    run((differential_plan){
+        .test_case = {860, SHAPE_GRID, WEIGHTS_FRACTIONS, 10000, 50000, 3, 2, 200},
+        .sources = 1,
+        .mosp = true,
+        .watch = WATCH_ALL,
+        .longest = 6,
+        .partition = OX_PARTITION_CLUSTERS,
+        .strategy = OX_STRATEGY_INCREMENTAL});
+    run((differential_plan){.test_case = {861, SHAPE_RANDOM, WEIGHTS_ZERO, 5000, 30000, 2, 2, 2000},
+                            .sources = 1,
+                            .mosp = true,
+                            .watch = WATCH_ALL,
+                            .partition = OX_PARTITION_HASH});
 }
 
 // Small changes to large trees, so that the combined tree and its costs are updated, not rebuilt.
 static void long_chains_of_small_batches(void **state) {
     for (uint64_t seed = 870; seed < 874; seed++) {
-        const trial_plan plan = {.story = {seed, seed % 2 == 0 ? SHAPE_GRID : SHAPE_RANDOM,
-                                           seed < 872 ? WEIGHTS_TIED : WEIGHTS_FRACTIONS, 900, 4000,
-                                           3, 25, 12},
-                                 .sources = 1,
-                                 .mosp = true,
-                                 .watch = WATCH_ALL,
-                                 .short_rounds = seed % 4 < 2};
+        const differential_plan plan = {
+            .test_case = {seed, seed % 2 == 0 ? SHAPE_GRID : SHAPE_RANDOM,
+                          seed < 872 ? WEIGHTS_TIED : WEIGHTS_FRACTIONS, 900, 4000, 3, 25, 12},
+            .sources = 1,
+            .mosp = true,
+            .watch = WATCH_ALL,
+            .short_rounds = seed % 4 < 2};
         assert_true(run(plan).updated > 20);
     }
 }
@@ -257,94 +264,98 @@ static void long_chains_of_small_batches(void **state) {
 // A GPU runs ahead along these, in one direction or both.
 static void brief_chains(void **state) {
     for (uint64_t seed = 910; seed < 914; seed++)
-        run((trial_plan){.story = {seed, SHAPE_RING, seed < 912 ? WEIGHTS_ZERO : WEIGHTS_FRACTIONS,
-                                   300, 303, 2, 3, 2, seed % 2 == 0},
-                         .sources = 1,
-                         .strategy = OX_STRATEGY_INCREMENTAL});
+        run((differential_plan){.test_case = {seed, SHAPE_RING,
+                                              seed < 912 ? WEIGHTS_ZERO : WEIGHTS_FRACTIONS, 300,
+                                              303, 2, 3, 2, seed % 2 == 0},
+                                .sources = 1,
+                                .strategy = OX_STRATEGY_INCREMENTAL});
 }
 
 static void floods_without_cooperative_launch(void **state) {
-    for (story_shape shape = SHAPE_GRID; shape <= SHAPE_HUBS; shape++)
-        run((trial_plan){.story = {880 + shape, shape, WEIGHTS_ZERO, 3000, 12000, 2, 3, 100},
-                         .sources = 1,
-                         .mosp = true,
-                         .strategy = OX_STRATEGY_INCREMENTAL,
-                         .round_by_round = true});
+    for (test_case_shape shape = SHAPE_GRID; shape <= SHAPE_HUBS; shape++)
+        run((differential_plan){
+            .test_case = {880 + shape, shape, WEIGHTS_ZERO, 3000, 12000, 2, 3, 100},
+            .sources = 1,
+            .mosp = true,
+            .strategy = OX_STRATEGY_INCREMENTAL,
+            .round_by_round = true});
 }
 
 static void brief_paths_and_cycles(void **state) {
-    const trial_plan plan = {.story = {900, SHAPE_RANDOM, WEIGHTS_ZERO, 24, 70, 2, 2, 25},
-                             .sources = 1,
-                             .mosp = true,
-                             .watch = WATCH_ALL,
-                             .longest = 6,
-                             .partition = OX_PARTITION_HASH,
-                             .strategy = OX_STRATEGY_INCREMENTAL,
-                             .checking = true};
+    const differential_plan plan = {
+        .test_case = {900, SHAPE_RANDOM, WEIGHTS_ZERO, 24, 70, 2, 2, 25},
+        .sources = 1,
+        .mosp = true,
+        .watch = WATCH_ALL,
+        .longest = 6,
+        .partition = OX_PARTITION_HASH,
+        .strategy = OX_STRATEGY_INCREMENTAL,
+        .checking = true};
     assert_true(run(plan).needed_depths);
 }
 
 static void brief_without_cooperative_launch(void **state) {
-    run((trial_plan){.story = {901, SHAPE_GRID, WEIGHTS_FRACTIONS, 36, 120, 2, 2, 20, true, true},
-                     .sources = 1,
-                     .mosp = true,
-                     .watch = WATCH_ALL,
-                     .longest = 4,
-                     .partition = OX_PARTITION_CLUSTERS,
-                     .short_rounds = true,
-                     .round_by_round = true});
+    run((differential_plan){
+        .test_case = {901, SHAPE_GRID, WEIGHTS_FRACTIONS, 36, 120, 2, 2, 20, true, true},
+        .sources = 1,
+        .mosp = true,
+        .watch = WATCH_ALL,
+        .longest = 4,
+        .partition = OX_PARTITION_CLUSTERS,
+        .short_rounds = true,
+        .round_by_round = true});
 }
 
 // Rows that need a whole block, and more vertices than a block's fast memory has counters for.
 static void brief_hubs(void **state) {
-    run((trial_plan){.story = {902, SHAPE_HUBS, WEIGHTS_TIED, 10000, 24000, 2, 1, 60},
-                     .sources = 1,
-                     .mosp = true,
-                     .longest = 5,
-                     .strategy = OX_STRATEGY_INCREMENTAL});
+    run((differential_plan){.test_case = {902, SHAPE_HUBS, WEIGHTS_TIED, 10000, 24000, 2, 1, 60},
+                            .sources = 1,
+                            .mosp = true,
+                            .longest = 5,
+                            .strategy = OX_STRATEGY_INCREMENTAL});
 }
 
 static void brief_small_teams(void **state) {
     for (int longest = 3; longest <= 6; longest++)
-        run((trial_plan){.story = {903, longest == 4 ? SHAPE_ISLANDS : SHAPE_HUBS, WEIGHTS_NONE,
-                                   280, 900, 1, 1, 20},
-                         .longest = longest,
-                         .strategy = OX_STRATEGY_INCREMENTAL,
-                         .checking = true,
-                         .small_teams = true,
-                         .small_memory = longest < 6});
+        run((differential_plan){.test_case = {903, longest == 4 ? SHAPE_ISLANDS : SHAPE_HUBS,
+                                              WEIGHTS_NONE, 280, 900, 1, 1, 20},
+                                .longest = longest,
+                                .strategy = OX_STRATEGY_INCREMENTAL,
+                                .checking = true,
+                                .small_teams = true,
+                                .small_memory = longest < 6});
 }
 
 static void brief_checkpoints(void **state) {
-    const trial_report report =
-        run((trial_plan){.story = {904, SHAPE_GRID, WEIGHTS_ZERO, 60, 200, 2, 4, 20},
-                         .sources = 2,
-                         .mosp = true,
-                         .watch = WATCH_ALL,
-                         .longest = 5,
-                         .strategy = OX_STRATEGY_INCREMENTAL,
-                         .in_small_pieces = true,
-                         .checking = true,
-                         .resume_every = 1});
+    const differential_report report =
+        run((differential_plan){.test_case = {904, SHAPE_GRID, WEIGHTS_ZERO, 60, 200, 2, 4, 20},
+                                .sources = 2,
+                                .mosp = true,
+                                .watch = WATCH_ALL,
+                                .longest = 5,
+                                .strategy = OX_STRATEGY_INCREMENTAL,
+                                .in_small_pieces = true,
+                                .checking = true,
+                                .resume_every = 1});
     assert_true(report.resumed == 4 && report.needed_depths);
 }
 
 // Several ranks search over the partition with the least budget, and a replica with the most.
-static trial_plan betweenness_plan(uint64_t seed) {
-    const trial_plan drawn = drawn_plan(5000 + seed, WEIGHTS_TIED);
-    trial_plan plan = {.story = drawn.story,
-                       .betweenness = seed % 4 < 2 ? UINT64_MAX : 1 + seed,
-                       .partition = partitions[seed % 3],
-                       .strategy = seed % 5 == 4 ? OX_STRATEGY_AUTO : OX_STRATEGY_INCREMENTAL,
-                       .memory_budget =
-                           seed % 2 == 0 ? 250 * (uint64_t)drawn.story.vertices * (1 + seed % 3) / 2
-                                         : 0,
-                       .checking = drawn.checking,
-                       .small_teams = drawn.small_teams,
-                       .small_memory = drawn.small_memory,
-                       .resume_every = 3};
-    plan.story.batches = 5;
-    plan.story.changes = 1 + (int)(seed % 7);
+static differential_plan betweenness_plan(uint64_t seed) {
+    const differential_plan drawn = drawn_plan(5000 + seed, WEIGHTS_TIED);
+    differential_plan plan = {
+        .test_case = drawn.test_case,
+        .betweenness = seed % 4 < 2 ? UINT64_MAX : 1 + seed,
+        .partition = partitions[seed % 3],
+        .strategy = seed % 5 == 4 ? OX_STRATEGY_AUTO : OX_STRATEGY_INCREMENTAL,
+        .memory_budget =
+            seed % 2 == 0 ? 250 * (uint64_t)drawn.test_case.vertices * (1 + seed % 3) / 2 : 0,
+        .checking = drawn.checking,
+        .small_teams = drawn.small_teams,
+        .small_memory = drawn.small_memory,
+        .resume_every = 3};
+    plan.test_case.batches = 5;
+    plan.test_case.changes = 1 + (int)(seed % 7);
     return plan;
 }
 
@@ -355,9 +366,9 @@ static void betweenness_without_weights(void **state) {
 
 static void brief_betweenness(void **state) {
     for (uint64_t seed = 2; seed < 4; seed++) {
-        trial_plan plan = betweenness_plan(seed);
+        differential_plan plan = betweenness_plan(seed);
         plan.checking = plan.small_teams = true;
-        plan.story.batches = 3;
+        plan.test_case.batches = 3;
         assert_true(run(plan).updated > 0);
     }
 }
@@ -365,24 +376,24 @@ static void brief_betweenness(void **state) {
 // Levels with more long rows than a block takes, and a graph whose bitmaps overflow fast memory.
 static void brief_betweenness_at_the_limits(void **state) {
     for (int is_dense = 0; is_dense < 2; is_dense++)
-        run((trial_plan){.story = {77, is_dense ? SHAPE_RANDOM : SHAPE_HUBS, WEIGHTS_NONE,
-                                   is_dense ? 200 : 4500, 20000, 1, 2, 2},
-                         .betweenness = 3,
-                         .strategy = OX_STRATEGY_INCREMENTAL,
-                         .small_teams = true,
-                         .small_memory = true});
+        run((differential_plan){.test_case = {77, is_dense ? SHAPE_RANDOM : SHAPE_HUBS,
+                                              WEIGHTS_NONE, is_dense ? 200 : 4500, 20000, 1, 2, 2},
+                                .betweenness = 3,
+                                .strategy = OX_STRATEGY_INCREMENTAL,
+                                .small_teams = true,
+                                .small_memory = true});
 }
 
 // Vertex 0 has a low name unless names are huge, so sources are zones or not. So are new vertices.
 static void zones_with_any_weights(void **state) {
     for (uint64_t seed = 0; seed < 2 * (uint64_t)WEIGHT_STYLES; seed++) {
-        trial_plan plan = drawn_plan(6000 + seed, (story_weights)(seed % WEIGHT_STYLES));
+        differential_plan plan = drawn_plan(6000 + seed, (test_case_weights)(seed % WEIGHT_STYLES));
         plan.zone_share = 3 + (int)(seed % 4);
         plan.longest = 3;
         run(plan);
     }
     for (uint64_t seed = 0; seed < 12; seed++) {
-        trial_plan plan = betweenness_plan(seed);
+        differential_plan plan = betweenness_plan(seed);
         plan.zone_share = 3 + (int)(seed % 5);
         run(plan);
     }
@@ -390,25 +401,26 @@ static void zones_with_any_weights(void **state) {
 
 // Chains that a GPU runs ahead along, rows that a block takes, and levels that vertices look for.
 static void brief_zones(void **state) {
-    static const story_plan stories[] = {{950, SHAPE_RING, WEIGHTS_ZERO, 300, 303, 2, 2, 2, true},
-                                         {951, SHAPE_HUBS, WEIGHTS_TIED, 900, 4000, 1, 2, 4},
-                                         {952, SHAPE_RANDOM, WEIGHTS_NONE, 100, 3000, 1, 2, 2}};
+    static const test_case_plan stories[] = {
+        {950, SHAPE_RING, WEIGHTS_ZERO, 300, 303, 2, 2, 2, true},
+        {951, SHAPE_HUBS, WEIGHTS_TIED, 900, 4000, 1, 2, 4},
+        {952, SHAPE_RANDOM, WEIGHTS_NONE, 100, 3000, 1, 2, 2}};
     for (size_t i = 0; i < OX_COUNT_OF(stories); i++)
-        run((trial_plan){.story = stories[i],
-                         .sources = 2,
-                         .mosp = true,
-                         .betweenness = 4,
-                         .strategy = OX_STRATEGY_INCREMENTAL,
-                         .small_teams = true,
-                         .zone_share = i == 0 ? 30 : 2});
+        run((differential_plan){.test_case = stories[i],
+                                .sources = 2,
+                                .mosp = true,
+                                .betweenness = 4,
+                                .strategy = OX_STRATEGY_INCREMENTAL,
+                                .small_teams = true,
+                                .zone_share = i == 0 ? 30 : 2});
 }
 
-// The trial ends by comparing digests with a computation from scratch.
+// The differential test ends by comparing digests with a computation from scratch.
 static void betweenness_never_drifts(void **state) {
-    trial_plan plan = betweenness_plan(1);
-    plan.story.batches = world.ranks == 1 ? 1000 : 20;
+    differential_plan plan = betweenness_plan(1);
+    plan.test_case.batches = comm.ranks == 1 ? 1000 : 20;
     plan.resume_every = 0;
-    assert_int_equal(run(plan).updated, plan.story.batches);
+    assert_int_equal(run(plan).updated, plan.test_case.batches);
 }
 
 int main(int count, char **words) {

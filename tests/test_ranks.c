@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/tuning.h"
 #include "engine/engine.h"
 #include "tests/harness.h"
 
@@ -12,15 +11,15 @@ static void send_counted_words(uint64_t count) {
     ox_device *device = &network.device;
     uint64_t *words = ox_allocate(count, sizeof *words);
     assert_non_null(words);
-    const uint64_t sent = world.rank == 0 ? count : 0;
+    const uint64_t sent = comm.rank == 0 ? count : 0;
     for (uint64_t i = 0; i < sent; i++)
         words[i] = i;
-    for (int rank = 0; rank < world.ranks; rank++)
-        network.send_counts[rank] = rank == world.ranks - 1 ? sent : 0;
+    for (int rank = 0; rank < comm.ranks; rank++)
+        network.send_counts[rank] = rank == comm.ranks - 1 ? sent : 0;
     const ox_records records = {ox_scratch_copy(device, words, sent * sizeof *words), sent, 1};
     ox_delivery delivery;
     assert_ok(ox_exchange(&network, records, false, &delivery));
-    assert_int_equal(delivery.records.count, world.rank == world.ranks - 1 ? count : 0);
+    assert_int_equal(delivery.records.count, comm.rank == comm.ranks - 1 ? count : 0);
     assert_ok(ox_device_read(device, words, delivery.records.data,
                              delivery.records.count * sizeof *words));
     uint64_t wrong = 0;
@@ -32,12 +31,12 @@ static void send_counted_words(uint64_t count) {
 }
 
 static void messages_are_split(void **state) {
-    const size_t usual = ox_tuning.message_bytes;
-    ox_tuning.message_bytes = 1000 + 3; // so that it splits words too
+    const size_t usual = comm.tuning.message_bytes;
+    comm.tuning.message_bytes = 1000 + 3; // so that it splits words too
     for (uint64_t count = 125; count <= 127; count++)
         send_counted_words(count);
     send_counted_words(100000);
-    ox_tuning.message_bytes = usual;
+    comm.tuning.message_bytes = usual;
 }
 
 static void a_message_of_more_than_4_gib(void **state) {
@@ -63,7 +62,7 @@ static ox_name name_at(int row, int column) {
 static void add_line(ox_changes *lines, ox_operation operation, ox_name source, ox_name target,
                      double weight) {
     const double weights[OX_MAX_OBJECTIVES] = {weight, weight, weight};
-    if (world.rank == 0)
+    if (comm.rank == 0)
         assert_ok(ox_changes_add(lines, operation, source, target, weights));
 }
 
@@ -86,8 +85,9 @@ static void start_on_grid(ox_partition_choice partition, ox_graph *graph, ox_eng
 }
 
 static const ox_batch_row *apply(ox_engine *engine, ox_changes *lines) {
-    assert_ok(ox_engine_apply(engine, (ox_lines){lines->records, lines->count, WORDS, false}, ""));
-    assert_ok(ox_engine_meet(engine, &(uint64_t){0}));
+    assert_ok(
+        ox_engine_apply(engine, (ox_edge_updates){lines->records, lines->count, WORDS, false}, ""));
+    assert_ok(ox_engine_allreduce(engine, &(uint64_t){0}));
     lines->count = 0;
     return &engine->rows[engine->row_count - 1];
 }
@@ -109,13 +109,13 @@ static void a_batch_that_changes_no_tree_is_cheap(void **state) {
                 add_line(&lines, OX_INSERT, name_at(row, batch), name_at(SIDE - row, SIDE - 1),
                          999);
             }
-            const uint64_t before = world.collectives;
+            const uint64_t before = comm.collectives;
             const ox_batch_row *row = apply(&engine, &lines);
             assert_int_equal(row->inserted, SIDE - 1);
             assert_int_equal(row->work, 0);
-            assert_int_equal(row->collectives, world.collectives - before);
+            assert_int_equal(row->collectives, comm.collectives - before);
             // The first batch may have to agree that there is memory to receive it.
-            expect_between(row->collectives, world.ranks > 1, batch == 0 ? 10 : 6);
+            expect_between(row->collectives, comm.ranks > 1, batch == 0 ? 10 : 6);
         }
         assert_ok(ox_engine_verify(&engine));
         add_line(&lines, OX_INSERT, name_at(0, 0), name_at(SIDE / 2, SIDE - 1), 1);
@@ -138,8 +138,8 @@ static ox_status count_waits(ox_device *device, bool *idle) {
 
 // With a hashed grid nearly every hop takes a round, for all three objectives at once.
 static void a_round_waits_for_the_device_once(void **state) {
-    if (world.ranks == 1 || (!network.device.backend->is_host &&
-                             strcmp(ox_network_transport_name(&network), "NCCL") != 0)) {
+    if (comm.ranks == 1 || (!network.device.backend->is_host &&
+                            strcmp(ox_network_transport_name(&network), "NCCL") != 0)) {
         print_message("this needs several ranks, that do not send through the host\n");
         skip();
     }
@@ -162,7 +162,7 @@ static void a_round_waits_for_the_device_once(void **state) {
 // Checking has no pool of scratch, so each exchange would wait, and agree on its memory.
 static int use_the_pool(void **state) {
     ox_scratch_reset(&network.device);
-    ox_tuning.checking = false;
+    comm.tuning.checking = false;
     return 0;
 }
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
-#include "io/files.h"
+#include "io/streams/files.h"
 #include "tests/harness.h"
 
 // The linker sends Oxbow's own allocations here.
@@ -48,9 +48,9 @@ static bool is_thorough(void) {
 }
 
 static void write_file(const char *path, const char *bytes, size_t count) {
-    FILE *file = world.rank == 0 ? fopen(path, "wb") : NULL;
-    assert_true(world.rank != 0 || (fwrite(bytes, 1, count, file) == count && fclose(file) == 0));
-    assert_ok(ox_world_meet(&world));
+    FILE *file = comm.rank == 0 ? fopen(path, "wb") : NULL;
+    assert_true(comm.rank != 0 || (fwrite(bytes, 1, count, file) == count && fclose(file) == 0));
+    assert_ok(ox_comm_alltoall(&comm));
 }
 
 // Empty if there is no such file.
@@ -65,7 +65,8 @@ static ox_text read_file(const char *path) {
     return text;
 }
 
-// As main() would, with words between single spaces. The world is ready for another afterwards.
+// As main() would, with words between single spaces. The communicator is ready for another
+// afterwards.
 static ox_status invoke(const ox_command *command, const char *line) {
     char copy[256], *words[16] = {0}, *rest = NULL;
     snprintf(copy, sizeof copy, "%s", line);
@@ -73,11 +74,11 @@ static ox_status invoke(const ox_command *command, const char *line) {
         i++;
     ox_options options = {.tables = command->tables};
     ox_status status = ox_options_parse(&options, words, command->most_operands);
-    if (status == OX_OK && (world.rank == 0 || !command->on_first_rank))
-        status = command->run(&world, &options);
+    if (status == OX_OK && (comm.rank == 0 || !command->on_first_rank))
+        status = command->run(&comm, &options);
     ox_options_free(&options);
-    status = ox_world_agree(&world, status);
-    world.failure = OX_OK;
+    status = ox_comm_agree(&comm, status);
+    comm.failure = OX_OK;
     return status;
 }
 
@@ -93,7 +94,7 @@ static ox_status digest_table(const char *path, const char *table, uint64_t *dig
             *digest = ox_hash(*digest, (uint64_t)text.data[i]);
     }
     ox_text_free(&text);
-    return ox_world_meet(&world);
+    return ox_comm_alltoall(&comm);
 }
 
 static ox_status digest_checkpoint(uint64_t *digest) {
@@ -114,8 +115,8 @@ static ox_text halfway; // the checkpoint of batch 1
 static uint64_t halfway_digest, final_digest;
 
 static void put_checkpoint(const char *bytes, size_t count) {
-    assert_ok(ox_world_meet(&world));
-    if (world.rank == 0)
+    assert_ok(ox_comm_alltoall(&comm));
+    if (comm.rank == 0)
         unlink("state.h5");
     if (bytes != NULL)
         write_file("state.h5", bytes, count);
@@ -153,15 +154,15 @@ static int tear_down(void **state) {
 // Returns whether the run got as far as that allocation.
 static bool run_out_of_memory(const ox_text *before, long allocation) {
     put_checkpoint(before->data, before->length);
-    const int victim = (int)(allocation % world.ranks);
-    allocations_left = world.rank == victim ? allocation : -1;
+    const int victim = (int)(allocation % comm.ranks);
+    allocations_left = comm.rank == victim ? allocation : -1;
     const ox_status status = finish_study();
-    uint64_t was_reached = world.rank == victim && allocations_left < 0;
+    uint64_t was_reached = comm.rank == victim && allocations_left < 0;
     allocations_left = -1;
     if (status != OX_OK && (status != OX_FAILED || strstr(ox_message(), "memory") == NULL ||
                             strstr(ox_message(), "more was needed") == NULL))
         fail_msg("allocation %ld: status %d, %s", allocation, status, ox_message());
-    assert_ok(ox_world_combine(&world, &was_reached, 0, 1));
+    assert_ok(ox_comm_allreduce(&comm, &was_reached, 0, 1));
     assert_true(status == OX_OK || was_reached);
     assert_true(access("state.h5.partial", F_OK) != 0 && access("out.h5.partial", F_OK) != 0);
     ox_text after = read_file("state.h5");
@@ -176,7 +177,7 @@ static bool run_out_of_memory(const ox_text *before, long allocation) {
 }
 
 static void fail_each_allocation(const ox_text *before) {
-    const long stride = world.ranks == 1 || is_thorough() ? 1 : 13;
+    const long stride = comm.ranks == 1 || is_thorough() ? 1 : 13;
     long allocation = 0;
     while (run_out_of_memory(before, allocation))
         allocation += stride;
@@ -214,7 +215,7 @@ static void truncated_checkpoints_are_refused(void **state) {
 }
 
 static void flipped_bits_never_give_wrong_results(void **state) {
-    const size_t stride = is_thorough() ? 1 : world.ranks == 1 ? 101 : 997;
+    const size_t stride = is_thorough() ? 1 : comm.ranks == 1 ? 101 : 997;
     size_t refused = 0;
     mallopt(M_PERTURB, 0xa5); // so that a use of uninitialised memory shows
     for (size_t byte = 0; byte < halfway.length; byte += stride) {

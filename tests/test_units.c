@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "cycles/finds.h"
-#include "io/fields.h"
+#include "io/tables/fields.h"
 #include "tests/harness.h"
-#include "tests/story.h"
+#include "tests/test_case.h"
 
 static void numbers_are_written_in_their_shortest_exact_form(void **state) {
     static const struct {
@@ -30,9 +30,9 @@ static void weights_are_read_as_strtod_reads_them(void **state) {
     uint64_t random = 1;
     for (int i = 0; i < 20000; i++) {
         char text[64];
-        const int whole = story_draw(&random, 100000000), digits = story_draw(&random, 10);
+        const int whole = test_case_draw(&random, 100000000), digits = test_case_draw(&random, 10);
         snprintf(text, sizeof text, "%d.%0*d", whole >> i % 27, digits,
-                 story_draw(&random, 1000000));
+                 test_case_draw(&random, 1000000));
         double weight;
         assert_ok(ox_parse_weight(ox_span_of(text), ' ', true, &weight));
         assert_true(weight == strtod(text, NULL));

@@ -3,7 +3,7 @@
 #define OX_IO_EXPORT_EXPORTER_H
 
 #include "io/export/tables.h"
-#include "io/naming.h"
+#include "io/records/naming.h"
 
 enum { OX_ROWS_AT_A_TIME = 1 << 16 };
 enum {

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 
 #include "base/memory.h"
-#include "io/claims.h"
 #include "io/export/exporter.h"
+#include "io/outputs/claims.h"
 
 enum { MOST_LINES_A_VERTEX = 1000 }; // names that are sparser would make files of nothing but gaps
 
@@ -93,7 +93,7 @@ static ox_status load_tree(tree_files *self) {
         highest / MOST_LINES_A_VERTEX > self->tree.count + MOST_LINES_A_VERTEX)
         return OX_REFUSE(
             "MOSP's files have a line for every number up to the highest vertex, which is %" PRIu64
-            " here; 'oxbow convert --renumber' closes a graph's gaps",
+            " here; 'oxbow convert `renumber`' closes a graph's gaps",
             highest);
     return OX_OK;
 }
@@ -120,7 +120,7 @@ static ox_status write_trees(ox_exporter *self, const char *folder) {
     ox_h5_shape shape;
     OX_TRY(ox_naming_read_kind(reader, &self->naming));
     if (self->naming.is_text)
-        return OX_REFUSE("MOSP's files cannot hold the labels of %s; 'oxbow convert --renumber' "
+        return OX_REFUSE("MOSP's files cannot hold the labels of %s; 'oxbow convert `renumber`' "
                          "gives a graph numbers",
                          reader->path);
     OX_TRY(ox_exporter_find_tree(self, &(ox_h5_run){0}));

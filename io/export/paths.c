@@ -27,7 +27,8 @@ static ox_status find_source(ox_exporter *self, const char *path, uint64_t *sour
 static ox_status find_shortest(ox_exporter *self, ox_h5_run *tree) {
     const ox_h5_reader *reader = self->reader;
     ox_h5_shape shape;
-    OX_TRY(ox_exporter_require(self, "sssp", "shortest paths; 'oxbow run --sssp V' computes them"));
+    OX_TRY(ox_exporter_require(
+        self, "sssp", "shortest paths; 'oxbow run " OX_OPTION("sssp") " V' computes them"));
     OX_TRY(ox_h5_inspect(reader, "sssp/distance", 3, &shape, NULL));
     OX_TRY(ox_h5_expect(reader, "sssp/parent", shape));
     OX_TRY(ox_h5_expect(reader, "sssp/source", (ox_h5_shape){1, {shape.size[0]}}));
@@ -48,9 +49,9 @@ static ox_status find_combined(ox_exporter *self, ox_h5_run *tree) {
     ox_h5_shape costs;
     uint64_t source;
     if (self->tree.has_objective)
-        return OX_REFUSE("multi-objective paths have every objective; leave out --objective");
-    OX_TRY(ox_exporter_require(self, "mosp",
-                               "multi-objective paths; 'oxbow run --mosp V' computes them"));
+        return OX_REFUSE("multi-objective paths have every objective; leave out `objective`");
+    OX_TRY(ox_exporter_require(
+        self, "mosp", "multi-objective paths; 'oxbow run " OX_OPTION("mosp") " V' computes them"));
     OX_TRY(ox_h5_inspect(self->reader, "mosp/cost", 2, &costs, NULL));
     for (size_t i = 0; i < OX_COUNT_OF(columns); i++)
         OX_TRY(ox_h5_expect(self->reader, columns[i], (ox_h5_shape){1, {costs.size[1]}}));
@@ -178,8 +179,8 @@ ox_status ox_export_watch(ox_exporter *self) {
     const ox_tree_choice tree = self->tree;
     ox_h5_shape shape;
     ox_h5_run run;
-    OX_TRY(
-        ox_exporter_require(self, "watch", "watched vertices; 'oxbow run --watch V' records them"));
+    OX_TRY(ox_exporter_require(
+        self, "watch", "watched vertices; 'oxbow run " OX_OPTION("watch") " V' records them"));
     OX_TRY(ox_exporter_read_names(self));
     OX_TRY(find_shortest(self, &run));
     OX_TRY(ox_h5_inspect(self->reader, ox_watch_columns[0].path, 1, &shape, NULL));

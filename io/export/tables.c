@@ -3,14 +3,14 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "io/changes.h"
 #include "io/export/exporter.h"
+#include "io/records/changes.h"
 
 // Leaves the counts in self->words.
 static ox_status read_cycles(ox_exporter *self, ox_h5_shape *found) {
     ox_h5_shape shape;
-    OX_TRY(
-        ox_exporter_require(self, "cycles", "cycle counts; 'oxbow run --cycles K' computes them"));
+    OX_TRY(ox_exporter_require(
+        self, "cycles", "cycle counts; 'oxbow run " OX_OPTION("cycles") " K' computes them"));
     OX_TRY(ox_h5_inspect(self->reader, "cycles/count", 2, &shape, NULL));
     OX_RESERVE(self->words, self->word_capacity, ox_h5_size(shape) + 1);
     *found = shape;
@@ -53,8 +53,9 @@ static ox_status export_cycles(ox_exporter *self) {
 static ox_status export_betweenness(ox_exporter *self) {
     const ox_h5_reader *reader = self->reader;
     ox_h5_shape shape;
-    OX_TRY(ox_exporter_require(self, "betweenness",
-                               "betweenness; 'oxbow run --betweenness all' computes it"));
+    OX_TRY(ox_exporter_require(
+        self, "betweenness",
+        "betweenness; 'oxbow run " OX_OPTION("betweenness") " all' computes it"));
     OX_TRY(ox_h5_inspect(reader, "betweenness/vertex", 1, &shape, NULL));
     OX_TRY(ox_exporter_read_names(self));
     const uint64_t rows = ox_exporter_rows(self, shape.size[0]);

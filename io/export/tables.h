@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "io/naming.h"
-#include "kernels/steps/watch.h"
+#include "io/records/naming.h"
+#include "kernels/watch/watch.h"
 
 // Which tree is meant. Without a choice it is the first, and the watch table has them all.
 typedef struct {

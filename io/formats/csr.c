@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "io/formats/formats.h"
-#include "io/parser.h"
+#include "io/formats/parser.h"
 
 enum { TARGETS, WEIGHTS }; // in a layout's `beside`
 
@@ -21,7 +21,7 @@ ox_status ox_read_mosp_head(ox_head *head) {
                              layout->path, endings[i]);
     }
     ox_sample_free(&head->sample);
-    head->sample = (ox_sample){0};
+    head->sample = (ox_name_sample){0};
     OX_TRY(ox_sample_take(&head->sample, layout->beside[WEIGHTS], 0, OX_LONGEST_LINE));
     const size_t line = ox_head_find_data(head, 0);
     ox_fields fields;
@@ -34,7 +34,7 @@ ox_status ox_read_mosp_head(ox_head *head) {
 }
 
 typedef struct {
-    ox_world *world;
+    ox_comm *comm;
     const ox_layout *layout;
     ox_parse offsets, targets, weights;
     uint64_t *bytes; // for each rank
@@ -46,7 +46,7 @@ static ox_status parse_file(const csr *self, const char *path, uint32_t weights,
     layout.for_paths = self->layout->for_paths;
     layout.longest_line = weights == 0 ? OX_LONGEST_ROW : OX_LONGEST_LINE;
     layout.is_list = weights == 0;
-    return ox_parse_text(self->world, &layout, true, parse);
+    return ox_parse_text(self->comm, &layout, true, parse);
 }
 
 // Checks that they ascend from 0 to the number of edges.
@@ -59,7 +59,7 @@ static ox_status check_offsets(const csr *self) {
     const uint64_t rim[2] = {offsets->count > 0 ? offsets->records[0] : 0,
                              offsets->count > 0 ? offsets->records[offsets->count - 1] : 0};
     ox_gathered all;
-    OX_TRY(ox_world_gather(self->world, rim, offsets->count > 0 ? sizeof rim : 0, &all));
+    OX_TRY(ox_comm_allgatherv(self->comm, rim, offsets->count > 0 ? sizeof rim : 0, &all));
     const uint64_t *rims = all.data, count = all.bytes / sizeof *rims;
     for (size_t i = 1; i < count; i++)
         ascends &= rims[i - 1] <= rims[i];
@@ -80,7 +80,7 @@ static ox_status check_offsets(const csr *self) {
 // Sends each offset to the rank that has its edge, and sets the vertex of this rank's first.
 static ox_status deal_offsets(csr *self, uint64_t *first_vertex) {
     ox_changes *offsets = &self->offsets.changes;
-    const uint64_t ranks = (uint64_t)self->world->ranks;
+    const uint64_t ranks = (uint64_t)self->comm->ranks;
     OX_NEW(self->bytes, ranks);
     for (uint64_t rank = 0, dealt = 0; rank < ranks; rank++) {
         const uint64_t end =
@@ -91,8 +91,8 @@ static ox_status deal_offsets(csr *self, uint64_t *first_vertex) {
         self->bytes[rank] = (end - dealt) * sizeof(uint64_t);
         dealt = end;
     }
-    OX_TRY(ox_changes_deal(self->world, offsets, self->bytes));
-    return ox_world_line_up(self->world, offsets->count, first_vertex, &(uint64_t){0});
+    OX_TRY(ox_changes_alltoallv(self->comm, offsets, self->bytes));
+    return ox_comm_exscan(self->comm, offsets->count, first_vertex, &(uint64_t){0});
 }
 
 static ox_status join(csr *self, uint64_t vertices) {
@@ -101,8 +101,8 @@ static ox_status join(csr *self, uint64_t vertices) {
     OX_TRY(deal_offsets(self, &first_vertex));
     const ox_changes *offsets = &self->offsets.changes, *edges = &self->weights.changes;
     const uint64_t *targets = self->targets.changes.records;
-    const uint64_t first = ox_share_start(self->targets.total, (uint64_t)self->world->rank,
-                                          (uint64_t)self->world->ranks);
+    const uint64_t first = ox_share_start(self->targets.total, (uint64_t)self->comm->rank,
+                                          (uint64_t)self->comm->ranks);
 #pragma omp parallel for reduction(max : highest) if (edges->count > PART)
     for (size_t part = 0; part < edges->count; part += PART) {
         uint64_t passed = ox_lower_bound(offsets->records, offsets->count, first + part);
@@ -114,7 +114,7 @@ static ox_status join(csr *self, uint64_t vertices) {
             highest = OX_MAX(highest, targets[i] + 1);
         }
     }
-    OX_TRY(ox_world_combine(self->world, &highest, 0, 1));
+    OX_TRY(ox_comm_allreduce(self->comm, &highest, 0, 1));
     return highest <= vertices ? OX_OK
                                : OX_REFUSE("%s has the target %" PRIu64 ", but %s has %" PRIu64
                                            " vertices, counted from 0",
@@ -128,14 +128,14 @@ static ox_status read_all(csr *self, uint64_t *vertices) {
     OX_TRY(parse_file(self, layout->beside[TARGETS], 0, &self->targets));
     OX_TRY(
         parse_file(self, layout->beside[WEIGHTS], layout->columns.roles.weights, &self->weights));
-    OX_TRY(ox_world_agree(self->world, check_offsets(self)));
+    OX_TRY(ox_comm_agree(self->comm, check_offsets(self)));
     *vertices = self->offsets.total - 1;
     return join(self, *vertices);
 }
 
-ox_status ox_read_csr(ox_world *world, const ox_layout *layout, ox_changes *edges,
+ox_status ox_read_csr(ox_comm *comm, const ox_layout *layout, ox_changes *edges,
                       uint64_t *vertices) {
-    csr self = {.world = world, .layout = layout};
+    csr self = {.comm = comm, .layout = layout};
     const ox_status status = read_all(&self, vertices);
     *edges = self.weights.changes;
     ox_parse_free(&self.offsets);

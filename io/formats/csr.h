@@ -10,7 +10,7 @@
 #define OX_CSR_WEIGHTS "Values.txt"
 
 // Gives this rank its share of the edges, in order. The caller frees them. Collective.
-ox_status ox_read_csr(ox_world *world, const ox_layout *layout, ox_changes *edges,
+ox_status ox_read_csr(ox_comm *comm, const ox_layout *layout, ox_changes *edges,
                       uint64_t *vertices);
 
 #endif

@@ -4,7 +4,7 @@
 #include "io/formats/formats.h"
 
 // An edge list may have the labels a, c and p too.
-bool ox_is_dimacs(const ox_sample *sample) {
+bool ox_is_dimacs(const ox_name_sample *sample) {
     bool has_comments = false;
     for (size_t line = 0; line < sample->count; line++) {
         ox_fields fields;

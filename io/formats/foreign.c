@@ -32,7 +32,10 @@ static const struct {
      BY_NETWORKX("nx_pydot.read_dot")},
     {"LEDA", ".leda .gw", {"LEDA.GRAPH"}, BY_NETWORKX("read_leda")},
     {"graph6", ".g6 .s6", {">>graph6<<", ">>sparse6<<"}, BY_NETWORKX("read_graph6")},
-    {"LGL", ".lgl", {NULL}, "igraph.read(FILE).write_ncol('edges.txt'), which needs --undirected"},
+    {"LGL",
+     ".lgl",
+     {NULL},
+     "igraph.read(FILE).write_ncol('edges.txt'), which needs " OX_OPTION("undirected")},
     {"UCINET's DL",
      ".dl",
      {"dl n=", "dl n ="},
@@ -78,7 +81,7 @@ static ox_status refuse(const char *path, size_t format, const char *evidence) {
             "Export its edges as CSV, or the graph as GraphML, from the program that made it");
     return OX_REFUSE(
         "%s: by its %s this is %s, which Oxbow does not read. %s. If it is a plain edge "
-        "list, pass --format edges",
+        "list, pass `format` edges",
         path, evidence, foreign[format].title, ox_message());
 }
 

@@ -337,7 +337,7 @@ static ox_status understand(ox_head *head, ox_table *table) {
     ox_layout *layout = head->layout;
     reader self = {.layout = layout, .table = table, .end_edge = OX_TABLE_ROWS};
     if (input->skip_lines > 0 || input->weights != NULL)
-        return OX_REFUSE("%s: --skip-lines and --weights are for lines of text, not GraphML",
+        return OX_REFUSE("%s: `skip-lines` and `weights` are for lines of text, not GraphML",
                          layout->path);
     OX_TRY(pass_over_file(&self));
     if (self.graphs == 0)
@@ -364,8 +364,8 @@ ox_status ox_read_graphml_head(ox_head *head) {
     return status;
 }
 
-ox_status ox_read_graphml(const ox_world *world, const ox_layout *layout, ox_parsed *parsed) {
-    const uint64_t rank = (uint64_t)world->rank, ranks = (uint64_t)world->ranks;
+ox_status ox_read_graphml(const ox_comm *comm, const ox_layout *layout, ox_parsed *parsed) {
+    const uint64_t rank = (uint64_t)comm->rank, ranks = (uint64_t)comm->ranks;
     reader self = {.layout = layout,
                    .parsed = parsed,
                    .rank = rank,

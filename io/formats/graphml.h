@@ -5,6 +5,6 @@
 #include "io/formats/layout.h"
 
 // Adds this rank's share of the nodes, and an even share of the edges in the order of the file.
-ox_status ox_read_graphml(const ox_world *world, const ox_layout *layout, ox_parsed *parsed);
+ox_status ox_read_graphml(const ox_comm *comm, const ox_layout *layout, ox_parsed *parsed);
 
 #endif

@@ -8,7 +8,7 @@ size_t ox_head_find_data(const ox_head *head, size_t line) {
 }
 
 void ox_head_begin_at(ox_head *head, size_t line) {
-    const ox_sample *sample = &head->sample;
+    const ox_name_sample *sample = &head->sample;
     head->layout->first_line = line < sample->count ? sample->lines[line].offset : sample->end;
 }
 
@@ -45,7 +45,7 @@ ox_status ox_head_take_fields(ox_head *head, size_t line, uint32_t fields, uint3
     roles->ends[1] = first + 1;
     for (uint32_t field = first_weight; field < fields && field - first_weight < weights; field++) {
         if (ox_roles_add_weight(roles, field) != OX_OK && !is_given) {
-            ox_set_message("%s; choose some with --columns", ox_message());
+            ox_set_message("%s; choose some with `columns`", ox_message());
             return ox_sample_blame(&head->sample, line);
         }
     }

@@ -5,8 +5,8 @@
 // edge. Where there is none, a comment that names the columns is one.
 #include <stdio.h>
 
-#include "io/dates.h"
 #include "io/formats/formats.h"
+#include "io/tables/dates.h"
 
 enum { MOST_TITLES = 10 };
 
@@ -235,7 +235,7 @@ static bool splits_into(ox_span text, uint32_t count, ox_fields *header) {
 
 // Prose has words such as "from" and "to" too, but not side by side.
 static bool find_commented(search *self, ox_rows_of_sample *rows) {
-    const ox_sample *sample = &self->head->sample;
+    const ox_name_sample *sample = &self->head->sample;
     ox_fields first;
     const size_t row = count_titles(self);
     try_row(self, row, &first);

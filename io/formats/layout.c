@@ -5,8 +5,8 @@
 
 static const struct {
     const char *title;
-    bool (*has_content)(const ox_sample *sample); // optional
-    const char *endings[2];                       // optional
+    bool (*has_content)(const ox_name_sample *sample); // optional
+    const char *endings[2];                            // optional
     ox_head_reader *read;
     bool is_one_based, has_columns;
 } formats[OX_FORMATS] = {
@@ -80,15 +80,15 @@ static ox_status find_file(const ox_input *input, char path[PATH_MAX]) {
 static ox_status check_options(const ox_input *input, ox_layout *layout) {
     const char *title = formats[layout->format].title;
     if (input->columns != NULL && !formats[layout->format].has_columns)
-        return OX_REFUSE("%s: %s has no columns for --columns to choose", layout->path, title);
+        return OX_REFUSE("%s: %s has no columns for `columns` to choose", layout->path, title);
     if (input->names == OX_NAMES_TEXT && !layout->dialect.is_text)
-        return OX_REFUSE("%s: %s numbers its vertices, so --names text does not apply",
+        return OX_REFUSE("%s: %s numbers its vertices, so `names` text does not apply",
                          layout->path, title);
     if (!input->for_replay)
         return OX_OK;
     if (layout->columns.roles.time_field == OX_NO_FIELD)
         return OX_REFUSE(
-            "%s has no column of times; name it with --columns, as in source,target,time",
+            "%s has no column of times; name it with `columns`, as in source,target,time",
             layout->path);
     layout->keeps_time = true;
     layout->time_unit = input->time_unit;

@@ -2,7 +2,7 @@
 #ifndef OX_IO_FORMATS_LAYOUT_H
 #define OX_IO_FORMATS_LAYOUT_H
 
-#include "io/changes.h"
+#include "io/records/changes.h"
 #include "io/tables/columns.h"
 
 enum { OX_REMARK_BYTES = 400, OX_HEADER_BYTES = 512 };

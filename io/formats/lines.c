@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "io/dates.h"
 #include "io/formats/layout.h"
-#include "io/scan.h"
+#include "io/tables/dates.h"
+#include "io/tables/scan.h"
 
 uint32_t ox_layout_words(const ox_layout *layout) {
     return (layout->names == 1 ? 1 : OX_CHANGE_HEAD) + layout->columns.roles.weights +
@@ -85,14 +85,14 @@ static ox_status blame_weight(const ox_layout *layout, uint32_t field) {
     }
     blame_column(layout, field, OX_BAD_INPUT);
     return layout->names == 2 && layout->tag == 0
-               ? OX_REFUSE("%s. Mend it, or do without that weight: --columns %s", ox_message(),
+               ? OX_REFUSE("%s. Mend it, or do without that weight: `columns` %s", ox_message(),
                            ox_roles_spell(&rest, &layout->columns.names, true).text)
                : OX_BAD_INPUT;
 }
 
 static ox_status blame_direction(const ox_layout *layout, uint32_t field, uint32_t skipped) {
     blame_column(layout, field, OX_BAD_INPUT);
-    return OX_REFUSE("%s. Mend it, or take each row as one edge: --columns skip=%u", ox_message(),
+    return OX_REFUSE("%s. Mend it, or take each row as one edge: `columns` skip=%u", ox_message(),
                      skipped + 1);
 }
 

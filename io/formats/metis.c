@@ -46,7 +46,7 @@ ox_status ox_read_metis_head(ox_head *head) {
     ox_fields fields;
     ox_sample_split(&head->sample, line, &fields);
     if (!take_flags(layout, &fields)) {
-        ox_set_message("METIS begins with 'VERTICES EDGES [FLAGS [CONSTRAINTS]]'; --format edges "
+        ox_set_message("METIS begins with 'VERTICES EDGES [FLAGS [CONSTRAINTS]]'; `format` edges "
                        "reads a plain edge list");
         return ox_sample_blame(&head->sample, line);
     }

@@ -92,7 +92,7 @@ ox_status ox_read_networkx_line(const ox_layout *layout, ox_span line, ox_parsed
         return OX_OK;
     OX_TRY(split_line(line, &layout->columns.names, NULL, &fields, &unknown_weight));
     if (unknown_weight && layout->awaits_weight)
-        return OX_REFUSE("this edge has a weight, and the first thousand have none; --columns "
+        return OX_REFUSE("this edge has a weight, and the first thousand have none; `columns` "
                          "weight=weight gives those 1");
     return ox_add_row(layout, &fields, OX_FORWARD, parsed);
 }

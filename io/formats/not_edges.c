@@ -39,7 +39,7 @@ ox_status ox_check_preamble(const ox_edge_table *self) {
     ox_row_split(self, first - 1, &above);
     const bool may_be_header = above.count == usual / 2 && first > 1;
     ox_set_message("'%s' is unlike the edges that begin at line %" PRIu64
-                   ". If it is no edge, pass --skip-lines %" PRIu64 "; if it is one, --header no",
+                   ". If it is no edge, pass `skip-lines` %" PRIu64 "; if it is one, `header` no",
                    ox_excerpt_of(ox_row_line(self, 0)->text).text, ox_row_line(self, first)->number,
                    ox_row_line(self, first - may_be_header)->number - 1);
     return ox_sample_blame(&self->head->sample, self->rows.lines[0]);
@@ -53,7 +53,7 @@ ox_status ox_check_header_width(const ox_edge_table *self) {
         return OX_OK;
     return OX_REFUSE(
         "%s:%" PRIu64 ": the header has more words than the rows have fields, so it does not "
-        "show which is which. Give the roles in their order, as in --columns source,target,weight",
+        "show which is which. Give the roles in their order, as in `columns` source,target,weight",
         self->table.path, self->table.line);
 }
 
@@ -82,7 +82,7 @@ ox_status ox_check_matrix(const ox_edge_table *self) {
     ox_set_message(
         "this looks like an adjacency matrix, which Oxbow does not read; scipy.io.mmwrite "
         "writes a sparse matrix as Matrix Market. If each row is an edge, give the "
-        "columns their roles, as in --columns source,target,weight");
+        "columns their roles, as in `columns` source,target,weight");
     return ox_sample_blame(&self->head->sample, self->rows.lines[0]);
 }
 
@@ -151,8 +151,8 @@ ox_status ox_check_first_row(const ox_edge_table *self) {
         !(could_be_heading(source) && could_be_heading(target) &&
           (is_alone || lacks_digits || has_known_words)))
         return OX_OK;
-    ox_set_message("'%s' could be an edge or a header. If it is a header, pass --header yes; if "
-                   "not, --header no",
+    ox_set_message("'%s' could be an edge or a header. If it is a header, pass `header` yes; if "
+                   "not, `header` no",
                    ox_excerpt_of(ox_row_line(self, 0)->text).text);
     return ox_sample_blame(&self->head->sample, self->rows.lines[0]);
 }

@@ -29,7 +29,7 @@ static ox_status refuse_short_header(const ox_chooser *self) {
     const ox_table *table = self->table;
     ox_set_message("%s:%" PRIu64
                    ": the rows have one field more than the header. If that is the last, leave out "
-                   "the first skip. Check this guess, and pass it: --columns skip",
+                   "the first skip. Check this guess, and pass it: `columns` skip",
                    table->path, table->line);
     for (uint32_t field = 0; field < table->names.count; field++) {
         const char *role = ox_role_of(self->roles, field);
@@ -146,7 +146,7 @@ static void choose_direction(ox_chooser *self) {
                !self->input->undirected) {
         OX_OBJECT(self->objection,
                   "%s is of an edge against its row, but no column tells which rows have one. "
-                  "Pass --undirected if all have; the roles below say that none has",
+                  "Pass " OX_OPTION("undirected") " if all have; the roles below say that none has",
                   shown(self, other).text);
         for (uint32_t field = 0; field < table->names.count; field++)
             roles->is_skipped[field] |= table->columns[field].heading.way == OX_AGAINST;
@@ -194,7 +194,7 @@ static ox_status check_time(const ox_chooser *self) {
     const uint32_t field = self->roles->time_field;
     if (field == OX_NO_FIELD) {
         ox_set_message(
-            "%s has no column of times; give it by its name or number, as in --columns time=%u",
+            "%s has no column of times; give it by its name or number, as in `columns` time=%u",
             table->path, table->width);
         ox_table_list(table);
         return OX_BAD_INPUT;
@@ -204,7 +204,7 @@ static ox_status check_time(const ox_chooser *self) {
         return OX_OK;
     if (ox_is_all(values->compact_dates, values))
         return OX_REFUSE("%s:%" PRIu64 ": %s looks like dates without dashes. Write "
-                         "dates as in 2024-03-01, or for seconds pass --time-unit s",
+                         "dates as in 2024-03-01, or for seconds pass `time-unit` s",
                          table->path, table->line, shown(self, field).text);
     static const char *const units[][2] = {{"_ms", "ms"},  {"(ms)", "ms"},   {"millis", "ms"},
                                            {"_us", "us"},  {"micros", "us"}, {"_ns", "ns"},
@@ -212,13 +212,13 @@ static ox_status check_time(const ox_chooser *self) {
     for (size_t i = 0; i < OX_COUNT_OF(units); i++)
         if (ox_has_suffix(table->names.of[field].text, units[i][0]))
             return OX_REFUSE("%s:%" PRIu64
-                             ": by its name, %s is not in seconds. Pass --time-unit %s",
+                             ": by its name, %s is not in seconds. Pass `time-unit` %s",
                              table->path, table->line, shown(self, field).text, units[i][1]);
     const bool is_called_date = strcasestr(table->names.of[field].text, "date") != NULL;
     if (values->most < LARGEST_SERIAL && (values->least >= LEAST_SERIAL || is_called_date))
         return OX_REFUSE("%s:%" PRIu64
                          ": %s looks like a spreadsheet's days, and as Unix seconds would be "
-                         "in 1970. Pass --time-unit day if it is, and else --time-unit s",
+                         "in 1970. Pass `time-unit` day if it is, and else `time-unit` s",
                          table->path, table->line, shown(self, field).text);
     return OX_OK;
 }
@@ -255,7 +255,7 @@ static ox_roles_text spell_guess(const ox_chooser *self) {
 }
 
 static ox_status refuse(const ox_chooser *self, const char *objection) {
-    ox_set_message("%s:%" PRIu64 ": %s. Check this guess, and pass it: --columns %s",
+    ox_set_message("%s:%" PRIu64 ": %s. Check this guess, and pass it: `columns` %s",
                    self->table->path, self->table->line, objection, spell_guess(self).text);
     ox_table_list(self->table);
     return OX_BAD_INPUT;
@@ -316,12 +316,12 @@ ox_status ox_override_columns(const ox_input *input, const char *path, uint32_t 
     ox_roles *roles = &columns->roles;
     OX_TRY(ox_roles_parse(input->columns, path, &columns->names, first, &given));
     if (given.roles.direction_field != OX_NO_FIELD || given.roles.reverse_fields[0] != OX_NO_FIELD)
-        return OX_REFUSE("--columns: the format of %s tells the direction, and no column can",
+        return OX_REFUSE("`columns`: the format of %s tells the direction, and no column can",
                          path);
     *roles = given.roles;
     for (uint32_t end = 0; end < 2; end++) {
         if (roles->ends[end] == OX_NO_FIELD && given.is_listed[usual.ends[end]])
-            return OX_REFUSE("--columns leaves %s without a %s", path,
+            return OX_REFUSE("`columns` leaves %s without a %s", path,
                              end == 0 ? "source" : "target");
         roles->ends[end] = roles->ends[end] != OX_NO_FIELD ? roles->ends[end] : usual.ends[end];
     }

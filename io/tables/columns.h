@@ -5,7 +5,7 @@
 #ifndef OX_IO_TABLES_COLUMNS_H
 #define OX_IO_TABLES_COLUMNS_H
 
-#include "io/input.h"
+#include "io/formats/input.h"
 #include "io/tables/roles.h"
 
 typedef struct {

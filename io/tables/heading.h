@@ -2,7 +2,7 @@
 #ifndef OX_IO_TABLES_HEADING_H
 #define OX_IO_TABLES_HEADING_H
 
-#include "io/fields.h"
+#include "io/tables/fields.h"
 
 typedef enum {
     OX_HEADING_UNKNOWN,

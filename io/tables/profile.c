@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "io/dates.h"
+#include "io/tables/dates.h"
 
 static bool has_digit_at(ox_span field, size_t place) {
     return place < ox_span_length(field) && isdigit((unsigned char)field.begin[place]);

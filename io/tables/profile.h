@@ -2,7 +2,7 @@
 #ifndef OX_IO_TABLES_PROFILE_H
 #define OX_IO_TABLES_PROFILE_H
 
-#include "io/fields.h"
+#include "io/tables/fields.h"
 
 // Start it zeroed.
 typedef struct {

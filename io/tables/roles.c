@@ -82,13 +82,13 @@ static ox_status find_named(const char *path, const ox_column_names *names, ox_s
     *field = ox_find_column(names, name, 0);
     const uint32_t twin = *field != OX_NO_FIELD ? ox_find_column(names, name, *field + 1) : *field;
     if (twin != OX_NO_FIELD)
-        return OX_REFUSE("--columns: %s has two columns called '%s'; give one by its number, as in "
+        return OX_REFUSE("`columns`: %s has two columns called '%s'; give one by its number, as in "
                          "%s=%u or %s=%u",
                          path, shown.text, shown_role.text, *field + 1, shown_role.text, twin + 1);
     *field = *field != OX_NO_FIELD ? *field : field_by_number(name);
     return *field != OX_NO_FIELD
                ? OX_OK
-               : OX_REFUSE("--columns: %s has no header with a column '%s'", path, shown.text);
+               : OX_REFUSE("`columns`: %s has no header with a column '%s'", path, shown.text);
 }
 
 static ox_status take_role(ox_roles *roles, ox_span role, uint32_t field, uint32_t *reverses) {
@@ -103,7 +103,7 @@ static ox_status take_role(ox_roles *roles, ox_span role, uint32_t field, uint32
         if (!ox_span_is(role, singles[i].name))
             continue;
         if (*singles[i].field != OX_NO_FIELD && singles[i].field != &roles->time_field)
-            return OX_REFUSE("--columns gives more than one %s", singles[i].name);
+            return OX_REFUSE("`columns` gives more than one %s", singles[i].name);
         *singles[i].field = field;
         return OX_OK;
     }
@@ -113,7 +113,7 @@ static ox_status take_role(ox_roles *roles, ox_span role, uint32_t field, uint32
         return ox_roles_add_weight(roles, field);
     else if (!ox_span_is(role, "skip"))
         return OX_REFUSE(
-            "--columns: '%s' is not source, target, weight, reverse, direction, time or skip",
+            "`columns`: '%s' is not source, target, weight, reverse, direction, time or skip",
             ox_excerpt_of(role).text);
     return OX_OK;
 }
@@ -132,15 +132,15 @@ ox_status ox_roles_parse(const char *list, const char *path, const ox_column_nam
         if (name.begin < name.end)
             OX_TRY(find_named(path, names, role, name, &field));
         else if (given->in_order++ + first == OX_MOST_COLUMNS)
-            return OX_REFUSE("--columns lists more than the limit of %d", OX_MOST_COLUMNS);
+            return OX_REFUSE("`columns` lists more than the limit of %d", OX_MOST_COLUMNS);
         OX_TRY(take_role(roles, role, field, &reverses));
         given->is_listed[field] = true;
         roles->is_skipped[field] = name.begin < name.end && ox_span_is(role, "skip");
     }
     if (reverses > roles->weights)
-        return OX_REFUSE("--columns: each reverse goes with a weight, in the same order");
+        return OX_REFUSE("`columns`: each reverse goes with a weight, in the same order");
     if (roles->ends[0] == roles->ends[1] && roles->ends[0] != OX_NO_FIELD)
-        return OX_REFUSE("--columns: the source and the target are one column");
+        return OX_REFUSE("`columns`: the source and the target are one column");
     given->has_weights =
         roles->weights > 0 || (roles->ends[0] != OX_NO_FIELD && roles->ends[1] != OX_NO_FIELD);
     return OX_OK;

@@ -1,7 +1,7 @@
 #include "io/tables/table.h"
 
 #include "base/memory.h"
-#include "io/digest.h"
+#include "io/streams/digest.h"
 
 enum { CELL_BYTES = 48, LISTED_VALUES = 3, LISTED_LETTERS = 20, LISTED_LINE_BYTES = 200 };
 

@@ -2,7 +2,7 @@
 #ifndef OX_IO_UPDATES_FILES_H
 #define OX_IO_UPDATES_FILES_H
 
-#include "io/stream.h"
+#include "io/streams/stream.h"
 #include "io/updates/line.h"
 
 // A MOSP folder stands for its delete.txt and then its insert.txt, whose lines have no operation.

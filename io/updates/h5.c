@@ -187,7 +187,7 @@ bool ox_h5_updates_have_labels(const ox_source *source) {
 // `column` has a word for each change.
 static ox_status write_changes(const ox_changes *changes, ox_h5 *file, uint64_t *column) {
     uint64_t sizes[2] = {changes->words - OX_CHANGE_HEAD, changes->count};
-    OX_TRY(ox_world_combine(file->world, sizes, 0, 2));
+    OX_TRY(ox_comm_allreduce(file->comm, sizes, 0, 2));
     ox_h5_run run = {0, 0, changes->count, 1};
     for (size_t i = 0; i < changes->count; i++)
         column[i] = ox_change_operation(ox_changes_at(changes, i));

@@ -2,11 +2,11 @@
 #ifndef OX_IO_UPDATES_H5_H
 #define OX_IO_UPDATES_H5_H
 
-#include "io/naming.h"
-#include "io/sources/source.h"
+#include "io/records/naming.h"
+#include "io/streams/source.h"
 
-// Gives the file's batches as the text that they stand for, so that one reader and one ledger serve
-// both. Close the source after a failure too.
+// Gives the file's batches as the text that they stand for, so that one reader and one resume log
+// serve both. Close the source after a failure too.
 ox_source_opener ox_h5_updates_open;
 // Whether an open source is such a file, and was saved with text for names.
 bool ox_h5_updates_have_labels(const ox_source *source);

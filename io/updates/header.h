@@ -2,7 +2,7 @@
 #ifndef OX_IO_UPDATES_HEADER_H
 #define OX_IO_UPDATES_HEADER_H
 
-#include "io/fields.h"
+#include "io/tables/fields.h"
 
 typedef enum {
     OX_NO_HEADER,

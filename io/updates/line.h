@@ -2,7 +2,7 @@
 #ifndef OX_IO_UPDATES_LINE_H
 #define OX_IO_UPDATES_LINE_H
 
-#include "io/changes.h"
+#include "io/records/changes.h"
 
 // What the graph asks of its updates.
 typedef struct {

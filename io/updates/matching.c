@@ -1,19 +1,19 @@
-// Telling which of a run's inputs are those that the ledger knows. docs/checkpoints.md has the
+// Telling which of a run's inputs are those that the resume log knows. docs/checkpoints.md has the
 // rules.
 #include <sys/stat.h>
 
 #include "base/memory.h"
-#include "io/updates/ledger.h"
+#include "io/updates/resume_log.h"
 
 enum { TELLING_BYTES = 1024 }; // one batch that is shorter may well come again by chance
 
-ox_status ox_ledger_open(ox_stream *stream, const char *path) {
+ox_status ox_resume_log_open(ox_stream *stream, const char *path) {
     OX_TRY(ox_open_updates(stream, path));
     stream->digest = ox_digest_new();
     return stream->digest != NULL ? OX_OK : OX_FAILED;
 }
 
-ox_status ox_ledger_pass(const ox_bookmark *mark, ox_stream *stream) {
+ox_status ox_resume_log_pass(const ox_bookmark *mark, ox_stream *stream) {
     OX_TRY(ox_stream_pass(stream, mark->bytes));
     stream->line = mark->lines;
     if (stream->offset == mark->bytes && ox_stream_digest(stream) == mark->digest)
@@ -24,7 +24,7 @@ ox_status ox_ledger_pass(const ox_bookmark *mark, ox_stream *stream) {
                      ox_show_count(mark->lines).text);
 }
 
-void ox_ledger_remark(const ox_ledger_entry *entry, const char *path, ox_text *remarks) {
+void ox_resume_log_remark(const ox_resume_entry *entry, const char *path, ox_text *remarks) {
     ox_text_add(remarks,
                 "%s begins with the %s lines that the checkpoint has applied from %s; they are not "
                 "applied again%c",
@@ -32,17 +32,17 @@ void ox_ledger_remark(const ox_ledger_entry *entry, const char *path, ox_text *r
                 ox_shown_path(entry->path), '\0');
 }
 
-static void take(ox_ledger *ledger, ox_ledger_file *file, size_t entry) {
+static void take(ox_resume_log *resume_log, ox_resume_file *file, size_t entry) {
     file->entry = entry;
-    file->start = ledger->earlier[entry].mark;
-    ledger->is_taken[entry] = true;
+    file->start = resume_log->earlier[entry].mark;
+    resume_log->is_taken[entry] = true;
 }
 
-static ox_status compare(const ox_ledger_entry *entry, const char *path) {
+static ox_status compare(const ox_resume_entry *entry, const char *path) {
     ox_stream stream;
-    ox_status status = ox_ledger_open(&stream, path);
+    ox_status status = ox_resume_log_open(&stream, path);
     if (status == OX_OK)
-        status = ox_ledger_pass(&entry->mark, &stream);
+        status = ox_resume_log_pass(&entry->mark, &stream);
     ox_stream_close(&stream);
     return status;
 }
@@ -54,11 +54,11 @@ static bool exists(const char *place) {
 }
 
 // Its place has other text now, or none.
-static bool is_gone(const ox_ledger_entry *entry) {
+static bool is_gone(const ox_resume_entry *entry) {
     return !exists(entry->place) || compare(entry, entry->place) != OX_OK;
 }
 
-static bool is_unfinished(const ox_ledger_entry *entry) {
+static bool is_unfinished(const ox_resume_entry *entry) {
     const ox_bookmark *mark = &entry->mark;
     struct stat about;
     if (mark->bytes == 0 || stat(entry->place, &about) != 0)
@@ -68,28 +68,29 @@ static bool is_unfinished(const ox_ledger_entry *entry) {
 }
 
 // The same place, or the same path from a folder that has moved.
-static bool is_in_place_of(const ox_ledger_file *file, const ox_ledger_entry *entry) {
+static bool is_in_place_of(const ox_resume_file *file, const ox_resume_entry *entry) {
     return file->place[0] != '\0' && entry->place[0] != '\0' &&
            (strcmp(entry->place, file->place) == 0 ||
             (strcmp(entry->path, file->path) == 0 && !exists(entry->place)));
 }
 
 // A place has had several files if a log was rotated. Only the latest can still be there.
-static size_t latest_in_place(const ox_ledger *ledger, const ox_ledger_file *file) {
-    size_t latest = ledger->earlier_count;
-    for (size_t i = ledger->earlier_count; i-- > 0 && latest == ledger->earlier_count;)
-        if (!ledger->is_taken[i] && is_in_place_of(file, &ledger->earlier[i]))
+static size_t latest_in_place(const ox_resume_log *resume_log, const ox_resume_file *file) {
+    size_t latest = resume_log->earlier_count;
+    for (size_t i = resume_log->earlier_count; i-- > 0 && latest == resume_log->earlier_count;)
+        if (!resume_log->is_taken[i] && is_in_place_of(file, &resume_log->earlier[i]))
             latest = i;
     return latest;
 }
 
-static ox_status match_by_place(ox_ledger *ledger, ox_ledger_file *file) {
-    for (size_t i = ledger->earlier_count; i-- > 0 && file->entry >= ledger->earlier_count;) {
-        if (ledger->is_taken[i] || !is_in_place_of(file, &ledger->earlier[i]))
+static ox_status match_by_place(ox_resume_log *resume_log, ox_resume_file *file) {
+    for (size_t i = resume_log->earlier_count;
+         i-- > 0 && file->entry >= resume_log->earlier_count;) {
+        if (resume_log->is_taken[i] || !is_in_place_of(file, &resume_log->earlier[i]))
             continue;
-        const ox_status status = compare(&ledger->earlier[i], file->path);
+        const ox_status status = compare(&resume_log->earlier[i], file->path);
         if (status == OX_OK)
-            take(ledger, file, i);
+            take(resume_log, file, i);
         else if (status != OX_BAD_INPUT)
             return status;
     }
@@ -97,21 +98,21 @@ static ox_status match_by_place(ox_ledger *ledger, ox_ledger_file *file) {
 }
 
 // The least length beyond `offset` among the entries that a file may be.
-static uint64_t next_length(const ox_ledger *ledger, uint64_t offset) {
+static uint64_t next_length(const ox_resume_log *resume_log, uint64_t offset) {
     uint64_t least = UINT64_MAX;
-    for (size_t i = 0; i < ledger->earlier_count; i++)
-        if (!ledger->is_taken[i] && ledger->earlier[i].mark.bytes > offset)
-            least = OX_MIN(least, ledger->earlier[i].mark.bytes);
+    for (size_t i = 0; i < resume_log->earlier_count; i++)
+        if (!resume_log->is_taken[i] && resume_log->earlier[i].mark.bytes > offset)
+            least = OX_MIN(least, resume_log->earlier[i].mark.bytes);
     return least;
 }
 
 // Sets `found` to the longest entry whose text the stream begins with.
-static ox_status search(const ox_ledger *ledger, ox_stream *stream, size_t *found) {
-    for (uint64_t length = 0; (length = next_length(ledger, length)) != UINT64_MAX;) {
+static ox_status search(const ox_resume_log *resume_log, ox_stream *stream, size_t *found) {
+    for (uint64_t length = 0; (length = next_length(resume_log, length)) != UINT64_MAX;) {
         OX_TRY(ox_stream_pass(stream, length));
-        for (size_t i = 0; i < ledger->earlier_count; i++) {
-            const ox_bookmark *mark = &ledger->earlier[i].mark;
-            if (!ledger->is_taken[i] && mark->head_lines > 0 && mark->bytes == stream->offset &&
+        for (size_t i = 0; i < resume_log->earlier_count; i++) {
+            const ox_bookmark *mark = &resume_log->earlier[i].mark;
+            if (!resume_log->is_taken[i] && mark->head_lines > 0 && mark->bytes == stream->offset &&
                 mark->digest == ox_stream_digest(stream))
                 *found = i;
         }
@@ -120,74 +121,74 @@ static ox_status search(const ox_ledger *ledger, ox_stream *stream, size_t *foun
 }
 
 // Whether another of the run's files is where the entry's was, as when a log is rotated.
-static bool has_successor(const ox_ledger *ledger, const ox_ledger_entry *entry) {
+static bool has_successor(const ox_resume_log *resume_log, const ox_resume_entry *entry) {
     bool has = false;
-    for (size_t i = 0; i < ledger->file_count; i++)
-        has |= is_in_place_of(&ledger->files[i], entry);
+    for (size_t i = 0; i < resume_log->file_count; i++)
+        has |= is_in_place_of(&resume_log->files[i], entry);
     return has;
 }
 
 // Refuses an input that begins with an entry's text, unless it evidently continues that.
-static ox_status judge(const ox_ledger *ledger, const ox_ledger_file *file,
-                       const ox_ledger_entry *entry) {
+static ox_status judge(const ox_resume_log *resume_log, const ox_resume_file *file,
+                       const ox_resume_entry *entry) {
     const ox_bookmark *mark = &entry->mark;
     const bool is_pipe = file->place[0] == '\0';
-    if (ledger->kinship == OX_ALL_CONTINUED || !mark->is_whole ||
+    if (resume_log->kinship == OX_ALL_CONTINUED || !mark->is_whole ||
         (!is_pipe && strcmp(entry->path, file->path) == 0) ||
         ((is_pipe || is_gone(entry)) &&
          (mark->lines > mark->head_lines || mark->bytes >= TELLING_BYTES ||
-          (!is_pipe && has_successor(ledger, entry)))))
+          (!is_pipe && has_successor(resume_log, entry)))))
         return OX_OK;
     return OX_REFUSE(
-        "%s begins with the %s line%s that the checkpoint has applied from %s. Pass --updates-are "
-        "continued to go on after them, or --updates-are new to apply it all",
+        "%s begins with the %s line%s that the checkpoint has applied from %s. Pass `updates-are` "
+        "continued to go on after them, or `updates-are` new to apply it all",
         ox_shown_path(file->path), ox_show_count(mark->lines).text, mark->lines == 1 ? "" : "s",
         ox_shown_path(entry->path));
 }
 
-static ox_status match_by_text(ox_ledger *ledger, ox_ledger_file *file, ox_text *remarks) {
-    size_t found = ledger->earlier_count;
+static ox_status match_by_text(ox_resume_log *resume_log, ox_resume_file *file, ox_text *remarks) {
+    size_t found = resume_log->earlier_count;
     ox_stream stream;
-    ox_status status = ox_ledger_open(&stream, file->path);
+    ox_status status = ox_resume_log_open(&stream, file->path);
     if (status == OX_OK)
-        status = search(ledger, &stream, &found);
+        status = search(resume_log, &stream, &found);
     ox_stream_close(&stream);
-    if (status != OX_OK || found == ledger->earlier_count)
+    if (status != OX_OK || found == resume_log->earlier_count)
         return status;
-    const ox_ledger_entry *entry = &ledger->earlier[found];
-    OX_TRY(judge(ledger, file, entry));
+    const ox_resume_entry *entry = &resume_log->earlier[found];
+    OX_TRY(judge(resume_log, file, entry));
     file->is_known_by_text = true;
-    take(ledger, file, found);
-    ox_ledger_remark(entry, file->path, remarks);
+    take(resume_log, file, found);
+    ox_resume_log_remark(entry, file->path, remarks);
     return OX_OK;
 }
 
 // A file that is new must not stand where one was that no other file has turned out to be.
-static ox_status check_new(const ox_ledger *ledger, const ox_ledger_file *file) {
-    const size_t latest = latest_in_place(ledger, file);
-    if (latest == ledger->earlier_count)
+static ox_status check_new(const ox_resume_log *resume_log, const ox_resume_file *file) {
+    const size_t latest = latest_in_place(resume_log, file);
+    if (latest == resume_log->earlier_count)
         return OX_OK;
-    const ox_status status = compare(&ledger->earlier[latest], file->path);
+    const ox_status status = compare(&resume_log->earlier[latest], file->path);
     return status != OX_BAD_INPUT
                ? status
                : OX_REFUSE("%s. Restore them, and put new changes after them. If it is another "
-                           "file now, give the old one before it, or pass --updates-are new",
+                           "file now, give the old one before it, or pass `updates-are` new",
                            ox_message());
 }
 
 // If one file of a MOSP folder has been replaced, the other is new with it, even if it is the same.
-static void keep_folder_together(ox_ledger *ledger, ox_ledger_file pair[2]) {
+static void keep_folder_together(ox_resume_log *resume_log, ox_resume_file pair[2]) {
     for (size_t i = 0; i < 2; i++) {
-        ox_ledger_file *other = &pair[1 - i];
-        if (pair[i].entry >= ledger->earlier_count &&
-            latest_in_place(ledger, &pair[i]) < ledger->earlier_count) {
-            other->entry = ledger->earlier_count + (size_t)(other - ledger->files);
+        ox_resume_file *other = &pair[1 - i];
+        if (pair[i].entry >= resume_log->earlier_count &&
+            latest_in_place(resume_log, &pair[i]) < resume_log->earlier_count) {
+            other->entry = resume_log->earlier_count + (size_t)(other - resume_log->files);
             other->start = (ox_bookmark){0};
         }
     }
 }
 
-ox_status ox_ledger_has_more(const ox_ledger_file *file, bool *has_more) {
+ox_status ox_resume_log_has_more(const ox_resume_file *file, bool *has_more) {
     ox_stream stream;
     ox_status status = ox_open_updates(&stream, file->path);
     if (status == OX_OK)
@@ -197,13 +198,13 @@ ox_status ox_ledger_has_more(const ox_ledger_file *file, bool *has_more) {
     return status;
 }
 
-static ox_status check_folder_file(const ox_ledger *ledger, const ox_ledger_file *file) {
+static ox_status check_folder_file(const ox_resume_log *resume_log, const ox_resume_file *file) {
     bool has_grown = false;
-    if (file->start.is_whole && ledger->kinship == OX_KINSHIP_AUTO)
-        OX_TRY(ox_ledger_has_more(file, &has_grown));
+    if (file->start.is_whole && resume_log->kinship == OX_KINSHIP_AUTO)
+        OX_TRY(ox_resume_log_has_more(file, &has_grown));
     return has_grown
                ? OX_REFUSE("%s has grown since its folder was applied as one batch. Put the "
-                           "new changes in another folder, or pass --updates-are continued to "
+                           "new changes in another folder, or pass `updates-are` continued to "
                            "make them a batch of their own",
                            file->path)
                : OX_OK;
@@ -218,81 +219,85 @@ static void find_place(const char *path, char place[PATH_MAX]) {
         snprintf(place + strlen(place), PATH_MAX - strlen(place), "/%s", member);
 }
 
-static ox_status list_files(ox_ledger *ledger, const ox_update_files *list) {
-    OX_NEW(ledger->is_taken, ledger->earlier_count);
-    OX_NEW(ledger->files, list->count);
-    ledger->file_count = list->count;
+static ox_status list_files(ox_resume_log *resume_log, const ox_update_files *list) {
+    OX_NEW(resume_log->is_taken, resume_log->earlier_count);
+    OX_NEW(resume_log->files, list->count);
+    resume_log->file_count = list->count;
     for (size_t i = 0; i < list->count; i++) {
         char place[PATH_MAX];
         find_place(list->files[i].path, place);
-        ox_ledger_file *file = &ledger->files[i];
-        *file = (ox_ledger_file){.path = list->files[i].path, .entry = ledger->earlier_count + i};
+        ox_resume_file *file = &resume_log->files[i];
+        *file =
+            (ox_resume_file){.path = list->files[i].path, .entry = resume_log->earlier_count + i};
         OX_NEW(file->place, strlen(place) + 1);
         memcpy(file->place, place, strlen(place) + 1);
     }
-    OX_NEW(ledger->entries, ledger->earlier_count + list->count);
-    for (size_t i = 0; i < ledger->earlier_count; i++)
-        ledger->entries[i] = ledger->earlier[i];
+    OX_NEW(resume_log->entries, resume_log->earlier_count + list->count);
+    for (size_t i = 0; i < resume_log->earlier_count; i++)
+        resume_log->entries[i] = resume_log->earlier[i];
     return OX_OK;
 }
 
-ox_status ox_ledger_match(ox_ledger *ledger, const ox_update_files *list, ox_text *remarks) {
-    OX_TRY(list_files(ledger, list));
-    const size_t earlier = ledger->earlier_count;
-    ox_ledger_file *const end = ledger->files + list->count;
-    for (ox_ledger_file *file = ledger->files; file < end; file++)
-        OX_TRY(match_by_place(ledger, file));
-    for (ox_ledger_file *file = ledger->files;
-         file < end && earlier > 0 && ledger->kinship != OX_ALL_NEW; file++)
+ox_status ox_resume_log_match(ox_resume_log *resume_log, const ox_update_files *list,
+                              ox_text *remarks) {
+    OX_TRY(list_files(resume_log, list));
+    const size_t earlier = resume_log->earlier_count;
+    ox_resume_file *const end = resume_log->files + list->count;
+    for (ox_resume_file *file = resume_log->files; file < end; file++)
+        OX_TRY(match_by_place(resume_log, file));
+    for (ox_resume_file *file = resume_log->files;
+         file < end && earlier > 0 && resume_log->kinship != OX_ALL_NEW; file++)
         if (file->place[0] != '\0' && file->entry >= earlier)
-            OX_TRY(match_by_text(ledger, file, remarks));
-    for (ox_ledger_file *file = ledger->files; file < end && ledger->kinship != OX_ALL_NEW; file++)
+            OX_TRY(match_by_text(resume_log, file, remarks));
+    for (ox_resume_file *file = resume_log->files; file < end && resume_log->kinship != OX_ALL_NEW;
+         file++)
         if (file->entry >= earlier)
-            OX_TRY(check_new(ledger, file));
+            OX_TRY(check_new(resume_log, file));
     for (size_t i = 0; i < list->count; i++)
         if (list->files[i].role == OX_FIRST_DELETIONS)
-            keep_folder_together(ledger, &ledger->files[i]);
+            keep_folder_together(resume_log, &resume_log->files[i]);
     for (size_t i = 0; i < list->count; i++)
         if (list->files[i].role != OX_OWN_LINES)
-            OX_TRY(check_folder_file(ledger, &ledger->files[i]));
+            OX_TRY(check_folder_file(resume_log, &resume_log->files[i]));
     // A file is entered before it is read, so that a later run does not take it for a copy.
-    for (ox_ledger_file *file = ledger->files; file < end; file++)
+    for (ox_resume_file *file = resume_log->files; file < end; file++)
         if (file->entry >= earlier && file->place[0] != '\0')
-            ledger->entries[file->entry] =
-                (ox_ledger_entry){file->path, file->place, {.digest = ox_digest_of("", 0)}};
+            resume_log->entries[file->entry] =
+                (ox_resume_entry){file->path, file->place, {.digest = ox_digest_of("", 0)}};
     for (size_t i = 0; i < earlier; i++) {
-        const ox_ledger_entry *entry = &ledger->earlier[i];
-        if (!ledger->is_taken[i] && is_unfinished(entry))
+        const ox_resume_entry *entry = &resume_log->earlier[i];
+        if (!resume_log->is_taken[i] && is_unfinished(entry))
             ox_text_add(remarks, "%s is left out, so nothing after its line %s is applied%c",
                         entry->path, ox_show_count(entry->mark.lines).text, '\0');
     }
     return remarks->status;
 }
 
-ox_status ox_ledger_reopens(const ox_ledger *ledger, bool *reopens) {
-    const ox_ledger_file *file = ledger->files, *end = file + ledger->file_count;
-    while (file < end && file->entry < ledger->earlier_count && !file->start.is_open)
+ox_status ox_resume_log_reopens(const ox_resume_log *resume_log, bool *reopens) {
+    const ox_resume_file *file = resume_log->files, *end = file + resume_log->file_count;
+    while (file < end && file->entry < resume_log->earlier_count && !file->start.is_open)
         file++;
     *reopens = false;
-    return file < end && file->start.is_open ? ox_ledger_has_more(file, reopens) : OX_OK;
+    return file < end && file->start.is_open ? ox_resume_log_has_more(file, reopens) : OX_OK;
 }
 
-ox_status ox_ledger_follow(ox_ledger *ledger, ox_head_digest head, ox_advance *at, bool *repeats) {
-    ox_ledger_file *file = &ledger->files[at->path];
+ox_status ox_resume_log_follow(ox_resume_log *resume_log, ox_head_digest head, ox_advance *at,
+                               bool *repeats) {
+    ox_resume_file *file = &resume_log->files[at->path];
     *repeats = false;
-    if (ledger->kinship == OX_ALL_NEW || (file->place[0] != '\0' && !file->is_known_by_text))
+    if (resume_log->kinship == OX_ALL_NEW || (file->place[0] != '\0' && !file->is_known_by_text))
         return OX_OK;
-    for (size_t i = ledger->earlier_count; i-- > 0;) {
-        const ox_ledger_entry *entry = &ledger->earlier[i];
+    for (size_t i = resume_log->earlier_count; i-- > 0;) {
+        const ox_resume_entry *entry = &resume_log->earlier[i];
         if (entry->mark.head_lines != head.lines || entry->mark.head_digest != head.digest ||
-            ledger->is_taken[i])
+            resume_log->is_taken[i])
             continue;
         if (file->is_known_by_text)
             return OX_REFUSE("%s goes on as %s began, which the checkpoint has applied too. Give "
                              "each input by itself, or only what is new",
                              ox_shown_path(file->path), ox_shown_path(entry->path));
-        OX_TRY(judge(ledger, file, entry));
-        *repeats = file->is_known_by_text = ledger->is_taken[i] = true;
+        OX_TRY(judge(resume_log, file, entry));
+        *repeats = file->is_known_by_text = resume_log->is_taken[i] = true;
         at->entry = i;
         break;
     }

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "io/updates/glance.h"
 #include "io/updates/header.h"
+#include "io/updates/sniff.h"
 
 enum { MOST_TITLES = 10 };
 
@@ -59,7 +59,7 @@ static ox_span without_index(ox_updates *updates, ox_span line) {
         return line;
     const ox_span rest = ox_drop_index(line);
     if (updates->has_unread_header && rest.begin != line.begin) {
-        updates->has_index |= ox_glance_at_updates(&updates->files[updates->at.path]).has_index;
+        updates->has_index |= ox_sniff_updates(&updates->files[updates->at.path]).has_index;
         updates->has_unread_header = false;
     }
     return updates->has_index ? rest : line;
@@ -138,22 +138,23 @@ static ox_status catch_up(ox_updates *updates, const ox_bookmark *mark) {
     updates->is_past_header = true;
     updates->head = (ox_head_digest){0};
     const uint64_t offset = updates->stream.offset;
-    OX_TRY(ox_ledger_pass(mark, &updates->stream));
+    OX_TRY(ox_resume_log_pass(mark, &updates->stream));
     updates->is_in_line = updates->stream.offset > offset && updates->stream.is_in_line;
     return OX_OK;
 }
 
 static ox_status open_next(ox_updates *updates) {
-    const ox_ledger *ledger = updates->ledger;
+    const ox_resume_log *resume_log = updates->resume_log;
     const size_t file = updates->next_file++;
     updates->just_cut &= file > 0 && updates->files[file - 1].role == OX_FIRST_DELETIONS;
     updates->at =
-        (ox_advance){.path = file, .entry = ledger != NULL ? ledger->files[file].entry : 0};
+        (ox_advance){.path = file, .entry = resume_log != NULL ? resume_log->files[file].entry : 0};
     updates->head = (ox_head_digest){0};
     updates->is_past_header = updates->has_index = updates->is_in_line = false;
-    OX_TRY(ox_ledger_open(&updates->stream, updates->files[file].path));
+    OX_TRY(ox_resume_log_open(&updates->stream, updates->files[file].path));
     updates->stream.holds_back = updates->may_grow && role_of(updates) == OX_OWN_LINES;
-    const ox_bookmark *start = ledger != NULL ? &ledger->files[file].start : &updates->at.mark;
+    const ox_bookmark *start =
+        resume_log != NULL ? &resume_log->files[file].start : &updates->at.mark;
     updates->has_unread_header = start->bytes > 0 && role_of(updates) == OX_OWN_LINES;
     return catch_up(updates, start);
 }
@@ -173,17 +174,18 @@ static ox_status follow_head(ox_updates *updates, ox_span line, ox_parsed_batch 
     head->digest = ox_hash(head->digest, ox_digest_of(line.begin, ox_span_length(line)));
     head->lines++;
     bool repeats = false;
-    if (updates->ledger != NULL)
-        OX_TRY(ox_ledger_follow(updates->ledger, *head, &updates->at, &repeats));
+    if (updates->resume_log != NULL)
+        OX_TRY(ox_resume_log_follow(updates->resume_log, *head, &updates->at, &repeats));
     if (!repeats)
         return OX_OK;
     empty(batch);
-    const ox_status status = catch_up(updates, &updates->ledger->earlier[updates->at.entry].mark);
+    const ox_status status =
+        catch_up(updates, &updates->resume_log->earlier[updates->at.entry].mark);
     if (status == OX_BAD_INPUT)
-        return OX_REFUSE("%s. If it only begins alike, pass --updates-are new", ox_message());
+        return OX_REFUSE("%s. If it only begins alike, pass `updates-are` new", ox_message());
     OX_TRY(status);
-    ox_ledger_remark(&updates->ledger->earlier[updates->at.entry], updates->stream.path,
-                     &batch->remarks);
+    ox_resume_log_remark(&updates->resume_log->earlier[updates->at.entry], updates->stream.path,
+                         &batch->remarks);
     return OX_OK;
 }
 
@@ -217,8 +219,8 @@ static ox_status add_advance(ox_updates *updates, bool is_whole, ox_parsed_batch
 
 // A MOSP folder is a batch even if it is empty.
 static bool ends_empty_folder(const ox_updates *updates) {
-    const ox_ledger_file *file =
-        updates->ledger != NULL ? &updates->ledger->files[updates->at.path] : NULL;
+    const ox_resume_file *file =
+        updates->resume_log != NULL ? &updates->resume_log->files[updates->at.path] : NULL;
     return role_of(updates) != OX_OWN_LINES && !updates->just_cut &&
            (file == NULL || (file->start.bytes == 0 && !file->start.is_whole));
 }
@@ -234,8 +236,8 @@ static bool may_stay_open(const ox_updates *updates) {
     bool is_followed =
         !updates->may_grow || role_of(updates) != OX_OWN_LINES || ox_is_pipe(updates->stream.path);
     for (size_t i = updates->next_file; i < updates->file_count && !is_followed; i++) {
-        const ox_ledger_file *later = &updates->ledger->files[i];
-        if (later->place[0] == '\0' || ox_ledger_has_more(later, &is_followed) != OX_OK)
+        const ox_resume_file *later = &updates->resume_log->files[i];
+        if (later->place[0] == '\0' || ox_resume_log_has_more(later, &is_followed) != OX_OK)
             return false;
     }
     return !is_followed;

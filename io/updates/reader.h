@@ -2,7 +2,7 @@
 #ifndef OX_IO_UPDATES_READER_H
 #define OX_IO_UPDATES_READER_H
 
-#include "io/updates/ledger.h"
+#include "io/updates/resume_log.h"
 
 // Fill in the first group and leave the rest zeroed.
 typedef struct {
@@ -10,10 +10,10 @@ typedef struct {
     size_t file_count;
     uint64_t batch_size; // also end a batch after this many changes; 0 for no limit
     ox_update_rules rules;
-    bool shifts;       // MOSP's vertices by one
-    bool keeps_places; // of the changes
-    ox_ledger *ledger; // optional; matched with the files
-    bool may_grow;     // a later run may go on from the bookmarks
+    bool shifts;               // MOSP's vertices by one
+    bool keeps_places;         // of the changes
+    ox_resume_log *resume_log; // optional; matched with the files
+    bool may_grow;             // a later run may go on from the bookmarks
 
     size_t next_file;
     ox_stream stream;
@@ -46,7 +46,7 @@ typedef struct {
     double progress; // through all the files, from 0 to 1; negative if unknown
     ox_text label;
     ox_text earlier_label; // from a commit that came straight after the batch before was cut
-    ox_advance *advances;  // for the ledger: one for each file that was read from
+    ox_advance *advances;  // for the resume log: one for each file that was read from
     size_t advance_count, advance_capacity;
     size_t advances_before; // of those: the ones that no line of this batch is in
     ox_text remarks;        // warnings, each ended by a zero byte

@@ -78,6 +78,11 @@ static ox_status is_idle(ox_device *device, bool *idle) {
     return OX_OK;
 }
 
+static ox_status launch(ox_device *device, const ox_kernel *kernel, const void *arguments,
+                        const ox_items *items) {
+    return kernel->cpu(device, arguments, items);
+}
+
 const ox_backend ox_cpu_backend = {
     .name = "cpu",
     .is_host = true,
@@ -93,6 +98,6 @@ const ox_backend ox_cpu_backend = {
     .is_idle = is_idle,
     .sort = ox_cpu_sort,
     .scan = ox_cpu_scan,
-    .launch = ox_cpu_launch,
-    .flood = ox_cpu_flood,
+    .launch = launch,
+    .flood = ox_cpu_near_far,
 };

@@ -1,4 +1,5 @@
-// The CPU's atomics, and its teams of one lane. Include kernels/lane.h, which describes them.
+// The CPU's atomics, and its teams of one lane. Include kernels/runtime/lane.h, which describes
+// them.
 #ifndef OX_KERNELS_CPU_LANE_H
 #define OX_KERNELS_CPU_LANE_H
 
@@ -11,17 +12,16 @@
 enum { OX_LOOK_AHEAD = 8 };
 
 // Unless inlined, it would pass for a function without effects, and be dropped.
-__attribute__((always_inline)) OX_ITEM void ox_expect_names(const ox_directory *directory,
-                                                            const uint64_t *words, uint64_t stride,
-                                                            uint64_t left) {
+__attribute__((always_inline)) OX_ITEM void
+ox_expect_names(const ox_id_map *id_map, const uint64_t *words, uint64_t stride, uint64_t left) {
     if (left <= 2 * (uint64_t)OX_LOOK_AHEAD)
         return;
     const ox_name later = ox_change_end(words, stride * 2 * OX_LOOK_AHEAD),
                   sooner = ox_change_end(words, stride * OX_LOOK_AHEAD);
-    __builtin_prefetch(&directory->table[ox_directory_probe(directory, later, 0)]);
-    const ox_index index = directory->table[ox_directory_probe(directory, sooner, 0)];
+    __builtin_prefetch(&id_map->table[ox_id_map_probe(id_map, later, 0)]);
+    const ox_index index = id_map->table[ox_id_map_probe(id_map, sooner, 0)];
     if (index != OX_NO_INDEX)
-        __builtin_prefetch(&directory->names[index]);
+        __builtin_prefetch(&id_map->names[index]);
 }
 
 OX_ITEM uint32_t ox_count_bits(uint64_t word) {
@@ -107,7 +107,7 @@ OX_ITEM uint32_t ox_lane_turn(const ox_lane *lane) {
     return 0;
 }
 
-OX_ITEM uint32_t ox_squad_turn(const ox_lane *lane) {
+OX_ITEM uint32_t ox_tile_turn(const ox_lane *lane) {
     return 0;
 }
 
@@ -170,17 +170,17 @@ void ox_team_sort_row(const ox_lane *lane, ox_index *ends, uint32_t length, uint
         const ox_run shared_ = (run);                                  \
         __attribute__((unused)) const uint32_t its_tag = shared_.tag;  \
         for (uint32_t place_ = 0; place_ < shared_.length; place_++) { \
-            const ox_index end = shared_.ends[place_];                 \
+            const ox_index end = shared_.neighbours[place_];           \
             __VA_ARGS__;                                               \
         }                                                              \
     } while (0)
 
-#define OX_BY_SQUADS(result, run, lane, its_run, squad, ...) \
-    do {                                                     \
-        const ox_run its_run = (run);                        \
-        const ox_lane *squad = (lane);                       \
-        if (its_run.length > 0)                              \
-            (result) = __VA_ARGS__;                          \
+#define OX_BY_TILES(result, run, lane, its_run, tile, ...) \
+    do {                                                   \
+        const ox_run its_run = (run);                      \
+        const ox_lane *tile = (lane);                      \
+        if (its_run.length > 0)                            \
+            (result) = __VA_ARGS__;                        \
     } while (0)
 // NOLINTEND(bugprone-macro-parentheses)
 

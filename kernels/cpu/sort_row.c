@@ -1,7 +1,7 @@
 // The CPU's ox_team_sort_row: by insertion, or by digits through a buffer on the stack.
 #include <stdlib.h>
 
-#include "kernels/lane.h"
+#include "kernels/runtime/lane.h"
 
 enum {
     FEW_ENDS = 20,       // up to here, insertion is faster

@@ -3,6 +3,11 @@
 #include <cstdlib>
 
 #include "kernels/cuda/cuda.cuh"
+#include "modules.h"
+
+// The build lists the folders of kernels in OX_MODULES, and kernels/cuda/module.cu defines these.
+#define DECLARE_LOADER(name) ox_status ox_cuda_load_##name(ox_device *device);
+OX_MODULES(DECLARE_LOADER)
 
 namespace {
 
@@ -17,6 +22,18 @@ int count() {
     return error == cudaSuccess ? devices : 0;
 }
 
+ox_status load_kernels(ox_device *device, const cudaDeviceProp &properties) {
+    constexpr size_t most_bytes = 98304; // of shared memory: more leaves the first cache too little
+    constexpr size_t own_bytes = 2048;   // for the driver and the reductions
+    const size_t bytes = OX_MIN(most_bytes, properties.sharedMemPerMultiprocessor / 2 - own_bytes);
+    device->teams = 2 * static_cast<uint32_t>(properties.multiProcessorCount);
+    device->sizes = {{0, ox_cuda_warp_words, static_cast<uint32_t>(bytes / sizeof(uint32_t))},
+                     {48, 256, 65536}};
+#define LOAD(name) OX_TRY(ox_cuda_load_##name(device));
+    OX_MODULES(LOAD)
+    return ox_cuda_size_near_far(ox_cuda(device));
+}
+
 ox_status open_device(ox_device *device, int number) {
     auto *context = static_cast<ox_cuda_context *>(std::calloc(1, sizeof(ox_cuda_context)));
     if (context == nullptr)
@@ -29,14 +46,13 @@ ox_status open_device(ox_device *device, int number) {
     OX_TRY(ox_cuda_check(cudaGetDeviceProperties(&properties, number), doing));
     OX_TRY(
         ox_cuda_check(cudaStreamCreateWithFlags(&context->stream, cudaStreamNonBlocking), doing));
-    OX_TRY(ox_cuda_check(cudaEventCreateWithFlags(&context->milestone, cudaEventDisableTiming),
-                         doing));
+    OX_TRY(ox_cuda_check(cudaEventCreateWithFlags(&context->event, cudaEventDisableTiming), doing));
     std::snprintf(device->model, sizeof device->model, "%.90s", properties.name);
     for (int i = 0; i < 16; i++)
         std::snprintf(device->id + 2 * i, 3, "%02x", properties.uuid.bytes[i] & 0xff);
     context->processors = properties.multiProcessorCount;
     context->cooperative = properties.cooperativeLaunch != 0;
-    if (ox_cuda_size_floods(context) != OX_OK || ox_cuda_size_teams(device, properties) != OX_OK)
+    if (load_kernels(device, properties) != OX_OK)
         return OX_FAIL("%s; is this build for compute capability %d.%d? The release preset covers "
                        "all GPUs",
                        ox_message(), properties.major, properties.minor);
@@ -45,8 +61,8 @@ ox_status open_device(ox_device *device, int number) {
 
 void close_device(ox_device *device) {
     ox_cuda_context *context = ox_cuda(device);
-    if (context != nullptr && context->milestone != nullptr)
-        cudaEventDestroy(context->milestone);
+    if (context != nullptr && context->event != nullptr)
+        cudaEventDestroy(context->event);
     if (context != nullptr && context->stream != nullptr)
         cudaStreamDestroy(context->stream);
     std::free(context);
@@ -96,17 +112,22 @@ ox_status is_idle(ox_device *device, bool *idle) {
     return error == cudaErrorNotReady ? OX_OK : ox_cuda_check(error, "in a kernel");
 }
 
+ox_status launch(ox_device *device, const ox_kernel *kernel, const void *arguments,
+                 const ox_items *items) {
+    return kernel->cuda(device, arguments, items);
+}
+
 void *stream(ox_device *device) {
     return ox_cuda(device)->stream;
 }
 
-ox_status set_milestone(ox_device *device) {
-    return ox_cuda_check(cudaEventRecord(ox_cuda(device)->milestone, ox_cuda(device)->stream),
+ox_status record_event(ox_device *device) {
+    return ox_cuda_check(cudaEventRecord(ox_cuda(device)->event, ox_cuda(device)->stream),
                          "to record an event");
 }
 
-bool passed_milestone(ox_device *device) {
-    return cudaEventQuery(ox_cuda(device)->milestone) != cudaErrorNotReady;
+bool event_is_done(ox_device *device) {
+    return cudaEventQuery(ox_cuda(device)->event) != cudaErrorNotReady;
 }
 
 constexpr ox_backend table() {
@@ -124,11 +145,11 @@ constexpr ox_backend table() {
     backend.is_idle = is_idle;
     backend.sort = ox_cuda_sort;
     backend.scan = ox_cuda_scan;
-    backend.launch = ox_cuda_launch;
-    backend.flood = ox_cuda_flood;
+    backend.launch = launch;
+    backend.flood = ox_cuda_near_far;
     backend.stream = stream;
-    backend.set_milestone = set_milestone;
-    backend.passed_milestone = passed_milestone;
+    backend.record_event = record_event;
+    backend.event_is_done = event_is_done;
     return backend;
 }
 

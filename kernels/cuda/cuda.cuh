@@ -1,21 +1,23 @@
-// The parts of the CUDA backend; kernels/backend.h says what each promises.
+// The parts of the CUDA backend; kernels/runtime/backend.h says what each promises.
 #ifndef OX_KERNELS_CUDA_CUDA_CUH
 #define OX_KERNELS_CUDA_CUDA_CUH
 
 #include <cuda_runtime.h>
 
 extern "C" {
-#include "base/tuning.h"
-#include "kernels/device.h"
+#include "kernels/runtime/device.h"
 }
+
+// Of shared memory for a warp of a balanced kernel, so that four blocks fit on a processor.
+constexpr uint32_t ox_cuda_warp_words = 1520;
 
 struct ox_cuda_context {
     int number;
     int processors;
     bool cooperative;    // the device can run a grid that synchronises
-    int flood_blocks;    // as many as can be resident at once
+    int near_far_blocks; // as many as can be resident at once
     cudaStream_t stream; // all work, NCCL's included
-    cudaEvent_t milestone;
+    cudaEvent_t event;
 };
 
 inline ox_cuda_context *ox_cuda(const ox_device *device) {
@@ -30,11 +32,7 @@ inline ox_status ox_cuda_check(cudaError_t error, const char *doing) {
 ox_status ox_cuda_sort(ox_device *device, ox_pairs *pairs, ox_pairs *spare, uint64_t count,
                        uint32_t bits);
 ox_status ox_cuda_scan(ox_device *device, uint64_t *values, uint64_t count);
-ox_status ox_cuda_launch(ox_device *device, int step, const void *arguments, const ox_items *items);
-ox_status ox_cuda_size_teams(ox_device *device, const cudaDeviceProp &properties);
-ox_status ox_cuda_launch_heavy(ox_device *device, int step, const void *arguments,
-                               const ox_items *items);
-ox_status ox_cuda_size_floods(ox_cuda_context *context);
-ox_status ox_cuda_flood(ox_device *device, const struct ox_flood *flood);
+ox_status ox_cuda_size_near_far(ox_cuda_context *context);
+ox_status ox_cuda_near_far(ox_device *device, const struct ox_near_far *flood);
 
 #endif

@@ -1,4 +1,4 @@
-// The GPU's atomics and teams. Include kernels/lane.h, which describes them.
+// The GPU's atomics and teams. Include kernels/runtime/lane.h, which describes them.
 #ifndef OX_KERNELS_CUDA_LANE_CUH
 #define OX_KERNELS_CUDA_LANE_CUH
 
@@ -11,9 +11,9 @@
 #define OX_IN_FLIGHT 4
 
 constexpr unsigned ox_all_lanes = 0xffffffffu;
-constexpr uint32_t ox_squad_lanes = 8;
+constexpr uint32_t ox_tile_lanes = 8;
 
-OX_ITEM void ox_expect_names(const ox_directory *directory, const uint64_t *words, uint64_t stride,
+OX_ITEM void ox_expect_names(const ox_id_map *id_map, const uint64_t *words, uint64_t stride,
                              uint64_t left) {
 }
 
@@ -113,9 +113,9 @@ OX_ITEM uint32_t ox_lane_turn(const ox_lane *lane) {
     return lane->size <= 32 ? lane->index : lane->index % 32 * (lane->size / 32) + lane->index / 32;
 }
 
-OX_ITEM uint32_t ox_squad_turn(const ox_lane *lane) {
-    const uint32_t squad = lane->index % 32 / ox_squad_lanes * (lane->size / 32) + lane->index / 32;
-    return squad * ox_squad_lanes + lane->index % ox_squad_lanes;
+OX_ITEM uint32_t ox_tile_turn(const ox_lane *lane) {
+    const uint32_t tile = lane->index % 32 / ox_tile_lanes * (lane->size / 32) + lane->index / 32;
+    return tile * ox_tile_lanes + lane->index % ox_tile_lanes;
 }
 
 OX_ITEM uint32_t ox_team_size(const ox_lane *lane) {
@@ -173,8 +173,8 @@ template <typename Combine>
 OX_ITEM uint64_t ox_team_reduce(const ox_lane *lane, uint64_t value, Combine combine) {
     if (lane->size == 1)
         return value;
-    if (lane->size == ox_squad_lanes)
-        return ox_warp_reduce<ox_squad_lanes>(value, combine);
+    if (lane->size == ox_tile_lanes)
+        return ox_warp_reduce<ox_tile_lanes>(value, combine);
     value = ox_warp_reduce(value, combine);
     if (lane->size == 32)
         return value;
@@ -244,7 +244,7 @@ template <typename Visit> OX_ITEM void ox_share_stretches(ox_run run, Visit visi
     for (uint32_t left = __ballot_sync(ox_all_lanes, run.length >= 32); left != 0;
          left &= left - 1) {
         const uint32_t owner = __ffs(left) - 1, tag = __shfl_sync(ox_all_lanes, run.tag, owner);
-        const ox_index *at = ox_pointer_of_lane(run.ends, owner) + threadIdx.x % 32;
+        const ox_index *at = ox_pointer_of_lane(run.neighbours, owner) + threadIdx.x % 32;
         uint32_t stretches = __shfl_sync(ox_all_lanes, run.length, owner) / 32;
         for (; stretches >= in_flight; stretches -= in_flight, at += 32 * in_flight) {
             ox_index ends[in_flight];
@@ -265,7 +265,7 @@ template <typename Visit> OX_ITEM void ox_share_stretches(ox_run run, Visit visi
 template <typename Visit> OX_ITEM void ox_share_remainders(ox_run run, Visit visit) {
     const uint32_t place = threadIdx.x % 32, through = ox_warp_sum_through(run.length % 32);
     const uint32_t total = __shfl_sync(ox_all_lanes, through, 31);
-    const ox_index *base = run.ends + run.length - through;
+    const ox_index *base = run.neighbours + run.length - through;
     for (uint32_t at = place; at - place < total; at += 32) {
         uint32_t owner = 0;
 #pragma unroll

@@ -8,6 +8,7 @@ add_custom_target(
   BYPRODUCTS ${version_file}
   VERBATIM)
 
-add_library(ox_base STATIC memory.c status.c text.c tuning.c ${version_file})
-add_dependencies(ox_base ox_version)
-target_link_libraries(ox_base PUBLIC m OpenMP::OpenMP_C)
+oxbow_add_sources(.)
+add_library(ox_version_object OBJECT ${version_file})
+add_dependencies(ox_version_object ox_version)
+target_sources(ox_core PRIVATE $<TARGET_OBJECTS:ox_version_object>)

@@ -10,11 +10,32 @@ const char *ox_message(void) {
     return message;
 }
 
+void ox_mark_options(const char *format, char marked[OX_MESSAGE_BYTES]) {
+    snprintf(marked, OX_MESSAGE_BYTES, "%s", format);
+    int count = 0;
+    for (char *tick = marked; (tick = strchr(tick, '`')) != NULL; count++)
+        *tick = *(count % 2 == 0 ? OX_OPTION_BEGIN : OX_OPTION_END);
+}
+
 void ox_set_message(const char *format, ...) {
-    char fresh[OX_MESSAGE_BYTES] = "";
+    char marked[OX_MESSAGE_BYTES], fresh[OX_MESSAGE_BYTES] = "";
+    ox_mark_options(format, marked);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(fresh, sizeof fresh, format, arguments);
+    vsnprintf(fresh, sizeof fresh, marked, arguments);
     va_end(arguments);
     memcpy(message, fresh, sizeof message);
+}
+
+void ox_spell_message(const ox_spelling *spelling) {
+    char spelled[OX_MESSAGE_BYTES] = "";
+    size_t length = 0;
+    for (const char *at = message; *at != '\0' && length < sizeof spelled; at++) {
+        const char letter[] = {*at, '\0'};
+        length += (size_t)snprintf(spelled + length, sizeof spelled - length, "%s",
+                                   *at == *OX_OPTION_BEGIN ? spelling->before
+                                   : *at == *OX_OPTION_END ? spelling->after
+                                                           : letter);
+    }
+    memcpy(message, spelled, sizeof message);
 }

@@ -12,7 +12,25 @@ enum { OX_MESSAGE_BYTES = 4096 };
 const char *ox_message(void);
 
 // Replaces the calling thread's message. ox_message() may be among the arguments.
+//
+// A format names an option in backticks, as in `columns`. In the message, and in what ox_text_add
+// makes of such a format, the name stands between these marks, so that users' own backticks stay
+// theirs. The marks are spelled in the client's way when the text leaves the library.
+#define OX_OPTION_BEGIN "\x1c"
+#define OX_OPTION_END "\x1d"
+#define OX_OPTION(name) OX_OPTION_BEGIN name OX_OPTION_END // for text that is no format
 void ox_set_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// Copies a format, with marks for its backticks.
+void ox_mark_options(const char *format, char marked[OX_MESSAGE_BYTES]);
+
+// What stands before and after an option's name.
+typedef struct {
+    char before[16], after[16];
+} ox_spelling;
+
+// Spells the marks of the calling thread's message.
+void ox_spell_message(const ox_spelling *spelling);
 
 #define OX_FAIL(...) (ox_set_message(__VA_ARGS__), (ox_status)OX_FAILED)
 #define OX_REFUSE(...) (ox_set_message(__VA_ARGS__), (ox_status)OX_BAD_INPUT)

@@ -13,14 +13,20 @@ static bool make_room(ox_text *text, size_t more) {
 }
 
 void ox_text_add(ox_text *text, const char *format, ...) {
+    char marked[OX_MESSAGE_BYTES];
+    const char *used = format;
+    if (strchr(format, '`') != NULL) {
+        ox_mark_options(format, marked);
+        used = marked;
+    }
     va_list arguments;
     va_start(arguments, format);
-    const int length = vsnprintf(NULL, 0, format, arguments);
+    const int length = vsnprintf(NULL, 0, used, arguments);
     va_end(arguments);
     if (length < 0 || !make_room(text, (size_t)length))
         return;
     va_start(arguments, format);
-    vsnprintf(text->data + text->length, (size_t)length + 1, format, arguments);
+    vsnprintf(text->data + text->length, (size_t)length + 1, used, arguments);
     va_end(arguments);
     text->length += (size_t)length;
 }

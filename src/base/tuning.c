@@ -1,11 +1,18 @@
 #include "base/tuning.h"
 
-ox_tuning_values ox_tuning = {
-    .text_block_bytes = (size_t)4 << 20,
-    .chunk_records = (size_t)4 << 20,
-    .message_bytes = (size_t)1 << 30,
-    .cooperative = true,
-#ifndef NDEBUG
-    .checking = true,
+#include <stdlib.h>
+
+#ifdef NDEBUG
+static const bool IS_DEBUG_BUILD = false;
+#else
+static const bool IS_DEBUG_BUILD = true;
 #endif
-};
+
+ox_tuning ox_default_tuning(void) {
+    const char *check = getenv("OXBOW_CHECK");
+    return (ox_tuning){.text_block_bytes = (size_t)4 << 20,
+                       .chunk_records = (size_t)4 << 20,
+                       .message_bytes = (size_t)1 << 30,
+                       .cooperative = true,
+                       .checking = check != NULL ? strcmp(check, "1") == 0 : IS_DEBUG_BUILD};
+}

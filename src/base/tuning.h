@@ -9,16 +9,17 @@ typedef struct {
     size_t text_block_bytes; // text that one rank parses at a time: balance against seeks
     size_t chunk_records;    // edges that a rank loads or saves at a time: scratch against passes
     size_t message_bytes;    // the largest single MPI message or HDF5 transfer
-    bool cooperative;        // keep a flood in one kernel, where the device allows it
-    bool short_rounds;       // a flood takes one hop in a round, and keeps its window narrow
-    bool loads_as_gpu;       // the CPU backend merges a graph's chunks as batches
-    bool small_teams;        // a heavy step splits small items as if they were hubs
-    bool small_memory;       // and its tables overflow fast memory as theirs do
+    bool cooperative;        // keep a near-far relaxation in one kernel, where the device allows it
+    bool
+        short_rounds; // a near-far relaxation takes one hop in a round, and keeps its window narrow
+    bool loads_as_gpu; // the CPU backend merges a graph's chunks as batches
+    bool small_teams;  // a balanced kernel splits small items as if they were hubs
+    bool small_memory; // and its tables overflow shared memory as theirs do
     // Give each piece of scratch its own poisoned allocation, so that memory checkers see its
     // ends, and take CPU teams through the GPU's sizes. OXBOW_CHECK=1 turns it on.
     bool checking;
-} ox_tuning_values;
+} ox_tuning;
 
-extern ox_tuning_values ox_tuning;
+ox_tuning ox_default_tuning(void);
 
 #endif

@@ -54,7 +54,7 @@ typedef struct {
 } tasks;
 
 static ox_tasks_work begin_list(ox_graph *graph, uint64_t room, uint32_t words) {
-    return (ox_tasks_work){.slice = graph->slice,
+    return (ox_tasks_work){.local = graph->local,
                            .records = {OX_SCRATCH(graph->device, uint64_t, room * words), 0, words},
                            .listed = ox_scratch_zeroed(graph->device, sizeof(uint32_t))};
 }
@@ -64,7 +64,7 @@ static ox_status end_list(ox_graph *graph, const ox_tasks_work *work, tasks *fou
     uint32_t count;
     OX_TRY(ox_device_read(graph->device, &count, work->listed, sizeof count));
     *found = (tasks){{work->records.data, count, work->records.words}, count};
-    return ox_world_combine(graph->network->world, &found->everywhere, 1, 0);
+    return ox_comm_allreduce(graph->network->comm, &found->everywhere, 1, 0);
 }
 
 // Collective.
@@ -73,15 +73,15 @@ static ox_status list_vertices(const betweenness *self, ox_source_choice choice,
     ox_tasks_work work = begin_list(graph, graph->owned_vertices, 1);
     work.choice = choice;
     work.choice.seed = self->scores.seed;
-    OX_LAUNCH(graph->device, betweenness_choose, &work, .count = graph->slice.directory.count);
+    OX_LAUNCH(graph->device, betweenness_choose, &work, .count = graph->local.id_map.count);
     return end_list(graph, &work, found);
 }
 
 // Collective.
 static ox_status list_changes(ox_graph *graph, const ox_batch *batch, tasks *found) {
-    ox_tasks_work work = begin_list(graph, batch->edit_counts[OX_OUT], OX_CHANGE_HEAD);
-    work.edits = batch->edits[OX_OUT];
-    OX_LAUNCH(graph->device, betweenness_name_change, &work, .count = batch->edit_counts[OX_OUT]);
+    ox_tasks_work work = begin_list(graph, batch->net_counts[OX_OUT], OX_CHANGE_HEAD);
+    work.net_updates = batch->net_updates[OX_OUT];
+    OX_LAUNCH(graph->device, betweenness_name_change, &work, .count = batch->net_counts[OX_OUT]);
     return end_list(graph, &work, found);
 }
 
@@ -92,7 +92,7 @@ static ox_status find_last_hash(betweenness *self, tasks hashes) {
     for (int round = 0; round < 2; round++) {
         ox_records *lowest = &hashes.records;
         if (round > 0)
-            OX_TRY(ox_network_gather(graph->network, lowest));
+            OX_TRY(ox_network_allgatherv(graph->network, lowest));
         ox_pairs pairs = {lowest->data,
                           ox_scratch_zeroed(device, lowest->count * sizeof(uint32_t))};
         ox_device_sort(device, &pairs, lowest->count, 64);
@@ -132,7 +132,7 @@ static ox_status meet_vertices(betweenness *self) {
     scores->totals = ox_device_grow(graph->device, scores->totals,
                                     (size_t)graph->capacity * OX_TOTAL_WORDS * sizeof(uint64_t), 0);
     scores->vertices = graph->owned_vertices;
-    return ox_world_combine(graph->network->world, &scores->vertices, 1, 0);
+    return ox_comm_allreduce(graph->network->comm, &scores->vertices, 1, 0);
 }
 
 // Takes away the sources that the changes affect, unless that is no gain. Collective.

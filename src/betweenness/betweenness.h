@@ -3,11 +3,11 @@
 #define OX_BETWEENNESS_BETWEENNESS_H
 
 #include "engine/analytic.h"
-#include "graph/sweep.h"
+#include "graph/listing.h"
 
 extern const ox_analytic ox_betweenness_analytic;
 
 // Sweeps records of a name and the bits of its score. Collective.
-ox_status ox_betweenness_sweep(void *state, ox_sweep_sink *sink, void *context);
+ox_status ox_betweenness_list_scores(void *state, ox_listing_sink *sink, void *context);
 
 #endif

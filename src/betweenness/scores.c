@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "graph/stored.h"
-#include "kernels/steps.h"
+#include "kernels/betweenness/kernels.h"
 
 enum {
     TOP = 5,         // vertices in the summary
@@ -13,7 +13,7 @@ static const char VERTICES[] = "betweenness/vertex", SCORES[] = "betweenness/sco
                   TOTALS[] = "resume/betweenness";
 
 static ox_tasks_work work_of(const ox_scores *scores) {
-    return (ox_tasks_work){.slice = scores->graph->slice, .totals = scores->totals};
+    return (ox_tasks_work){.local = scores->graph->local, .totals = scores->totals};
 }
 
 static bool is_sampled(const ox_scores *scores) {
@@ -30,11 +30,10 @@ ox_status ox_scores_digest(void *state, uint64_t *digest) {
     const ox_frame frame = ox_scratch_frame(device);
     const ox_tasks_work work = work_of(scores);
     uint64_t *tally = ox_scratch_tally(device);
-    OX_LAUNCH(device, betweenness_digest, &work, .count = work.slice.directory.count,
-              .tally = tally);
+    OX_LAUNCH(device, betweenness_digest, &work, .count = work.local.id_map.count, .tally = tally);
     OX_TRY(ox_device_read(device, digest, tally, sizeof *digest));
     ox_scratch_release(device, frame);
-    return ox_world_combine(scores->graph->network->world, digest, 1, 0);
+    return ox_comm_allreduce(scores->graph->network->comm, digest, 1, 0);
 }
 
 static void list_totals(void *scores, const uint64_t *starts, ox_records records) {
@@ -42,25 +41,25 @@ static void list_totals(void *scores, const uint64_t *starts, ox_records records
     work.starts = starts;
     work.records = records;
     OX_LAUNCH(((ox_scores *)scores)->graph->device, betweenness_list, &work,
-              .count = work.slice.directory.count);
+              .count = work.local.id_map.count);
 }
 
-static ox_status sweep_totals(ox_scores *scores, ox_sweep_sink *sink, void *context) {
-    return ox_graph_sweep(scores->graph, &(ox_sweep){.words = 1 + OX_TOTAL_WORDS,
-                                                     .fill = list_totals,
-                                                     .fill_context = scores,
-                                                     .sink = sink,
-                                                     .sink_context = context});
+static ox_status sweep_totals(ox_scores *scores, ox_listing_sink *sink, void *context) {
+    return ox_graph_list(scores->graph, &(ox_listing){.words = 1 + OX_TOTAL_WORDS,
+                                                      .fill = list_totals,
+                                                      .fill_context = scores,
+                                                      .sink = sink,
+                                                      .sink_context = context});
 }
 
 typedef struct {
     double scale;
     ox_changes pairs;
-    ox_sweep_sink *sink;
+    ox_listing_sink *sink;
     void *context;
 } scaler;
 
-static ox_status scale_totals(void *context, const ox_swept *part) {
+static ox_status scale_totals(void *context, const ox_listed *part) {
     scaler *self = context;
     OX_TRY(ox_changes_reserve(&self->pairs, part->count));
     for (size_t i = 0; i < part->count; i++) {
@@ -73,10 +72,10 @@ static ox_status scale_totals(void *context, const ox_swept *part) {
             ox_double_of((ox_bits_of(total) + half) >> NOISY_BITS << NOISY_BITS) * self->scale);
     }
     return self->sink(self->context,
-                      &(ox_swept){self->pairs.records, part->count, 2, part->first, part->total});
+                      &(ox_listed){self->pairs.records, part->count, 2, part->first, part->total});
 }
 
-ox_status ox_betweenness_sweep(void *state, ox_sweep_sink *sink, void *context) {
+ox_status ox_betweenness_list_scores(void *state, ox_listing_sink *sink, void *context) {
     ox_scores *scores = state;
     const double scale =
         is_sampled(scores) ? (double)scores->candidates / (double)scores->wanted : 1;
@@ -91,7 +90,7 @@ typedef struct {
     uint64_t pairs[TOP + 1][2];
 } leaders;
 
-static ox_status consider(void *context, const ox_swept *part) {
+static ox_status consider(void *context, const ox_listed *part) {
     uint64_t(*pairs)[2] = ((leaders *)context)->pairs;
     for (const uint64_t *pair = part->records; pair < part->records + 2 * part->count; pair += 2) {
         size_t place = TOP;
@@ -105,14 +104,14 @@ static ox_status consider(void *context, const ox_swept *part) {
 }
 
 static ox_status describe(ox_scores *scores, ox_label_set *labels, ox_text *summary) {
-    ox_world *world = scores->graph->network->world;
+    ox_comm *comm = scores->graph->network->comm;
     leaders mine = {0}, top = {0};
     ox_gathered all;
-    OX_TRY(ox_betweenness_sweep(scores, consider, &mine));
-    OX_TRY(ox_world_gather(world, mine.pairs, TOP * sizeof *mine.pairs, &all));
-    consider(&top, &(ox_swept){.records = all.data, .count = TOP * (size_t)world->ranks});
+    OX_TRY(ox_betweenness_list_scores(scores, consider, &mine));
+    OX_TRY(ox_comm_allgatherv(comm, mine.pairs, TOP * sizeof *mine.pairs, &all));
+    consider(&top, &(ox_listed){.records = all.data, .count = TOP * (size_t)comm->ranks});
     free(all.data);
-    OX_TRY(ox_naming_fetch(world, scores->graph->naming, (ox_records){top.pairs[0], TOP, 2}, 1,
+    OX_TRY(ox_naming_fetch(comm, scores->graph->naming, (ox_records){top.pairs[0], TOP, 2}, 1,
                            labels));
     ox_text_add(summary, "Between   from %s%s sources", is_sampled(scores) ? "" : "all ",
                 ox_show_count(sources_of(scores)).text);
@@ -136,7 +135,7 @@ ox_status ox_scores_describe(void *state, ox_text *summary) {
     return status;
 }
 
-static ox_status write_scores(void *file, const ox_swept *part) {
+static ox_status write_scores(void *file, const ox_listed *part) {
     const ox_h5_run run = {0, part->first, part->count, part->words};
     OX_TRY(ox_h5_write(file, VERTICES, run, part->records, 0));
     return ox_h5_write(file, SCORES, run, part->records, 1);
@@ -148,10 +147,10 @@ ox_status ox_scores_write(void *state, ox_h5 *file) {
     OX_TRY(ox_h5_put(file, SCORES, OX_H5_REAL, (ox_h5_shape){1, {scores->vertices}}, NULL));
     OX_TRY(ox_h5_note_count(file, "betweenness", "sources", sources_of(scores)));
     OX_TRY(ox_h5_note_count(file, "betweenness", "seed", scores->seed));
-    return ox_betweenness_sweep(state, write_scores, file);
+    return ox_betweenness_list_scores(state, write_scores, file);
 }
 
-static ox_status write_totals(void *file, const ox_swept *part) {
+static ox_status write_totals(void *file, const ox_listed *part) {
     for (ox_h5_run run = {0, part->first, part->count, part->words}; run.row < OX_TOTAL_WORDS;
          run.row++)
         OX_TRY(ox_h5_write(file, TOTALS, run, part->records, 1 + run.row));

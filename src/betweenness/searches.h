@@ -4,7 +4,7 @@
 #define OX_BETWEENNESS_SEARCHES_H
 
 #include "graph/replica.h"
-#include "kernels/steps.h"
+#include "kernels/betweenness/kernels.h"
 
 // Start it zeroed but for `graph` and `memory_budget`.
 typedef struct {

@@ -24,27 +24,28 @@ typedef struct {
 } wave;
 
 // Collective.
-static ox_status begin(wave *self, const ox_searches *searches, uint64_t wanted, uint32_t side) {
+static ox_status begin(wave *self, const ox_searches *searches, uint64_t wanted,
+                       uint32_t direction) {
     ox_graph *graph = self->graph = searches->graph;
     ox_device *device = self->device = graph->device;
-    const uint32_t ranks = graph->slice.partition.ranks;
-    uint64_t widest = graph->slice.directory.count + 1, *numbers;
-    OX_TRY(ox_world_combine(graph->network->world, &widest, 0, 1));
+    const uint32_t ranks = graph->local.partition.ranks;
+    uint64_t widest = graph->local.id_map.count + 1, *numbers;
+    OX_TRY(ox_comm_allreduce(graph->network->comm, &widest, 0, 1));
     const uint64_t affordable =
         OX_MIN(searches->memory_budget / SLOT_BYTES, INT32_MAX / ranks) / widest;
     self->width = OX_MAX(OX_MIN(OX_MIN(affordable, MOST_SEARCHES), wanted + 1) / 2, 1) * 2;
-    const size_t slots = self->width * graph->slice.directory.count;
+    const size_t slots = self->width * graph->local.id_map.count;
     self->tally = searches->tally;
-    self->work =
-        (ox_sliced_work){.slice = graph->slice,
-                         .all = {.depth = OX_SCRATCH(device, uint32_t, slots),
-                                 .paths = OX_SCRATCH(device, ox_vast, slots),
-                                 .queue = OX_SCRATCH(device, uint32_t, slots),
-                                 .tail = ox_scratch_zeroed(device, sizeof(uint32_t)),
-                                 .zones = ox_zones_of(&graph->slice)},
-                         .dependencies = OX_SCRATCH(device, ox_fixed, side == OX_OUT ? slots : 0),
-                         .side = side,
-                         .posted = OX_SCRATCH(device, uint32_t, 1)};
+    self->work = (ox_sliced_work){.local = graph->local,
+                                  .all = {.depth = OX_SCRATCH(device, uint32_t, slots),
+                                          .paths = OX_SCRATCH(device, ox_vast, slots),
+                                          .queue = OX_SCRATCH(device, uint32_t, slots),
+                                          .tail = ox_scratch_zeroed(device, sizeof(uint32_t)),
+                                          .zones = ox_zones_of(&graph->local)},
+                                  .dependencies =
+                                      OX_SCRATCH(device, ox_fixed, direction == OX_OUT ? slots : 0),
+                                  .direction = direction,
+                                  .posted = OX_SCRATCH(device, uint32_t, 1)};
     ox_device_fill(device, self->work.all.depth, 0xff, slots * sizeof(uint32_t));
     OX_NEW(numbers, ranks);
     for (uint32_t rank = 0; rank < ranks; rank++)
@@ -105,14 +106,14 @@ static ox_status complete_level(wave *self, uint32_t begin, bool *is_empty) {
     uint32_t end;
     OX_TRY(read_tail(self, &end));
     uint64_t entered = end - begin;
-    OX_TRY(ox_world_combine(self->graph->network->world, &entered, 1, 0));
+    OX_TRY(ox_comm_allreduce(self->graph->network->comm, &entered, 1, 0));
     *is_empty = entered == 0;
     if (*is_empty)
         return OX_OK;
     work->first = begin;
-    if (work->side == OX_OUT && work->depth > 0)
+    if (work->direction == OX_OUT && work->depth > 0)
         OX_LAUNCH(self->device, sliced_count, work, .count = end - begin, .tally = self->tally);
-    OX_TRY((work->side == OX_OUT ? tell_audiences : tell_owners)(self, end - begin));
+    OX_TRY((work->direction == OX_OUT ? tell_audiences : tell_owners)(self, end - begin));
     OX_RESERVE(self->level_ends, self->level_capacity, self->levels + 1);
     return read_tail(self, &self->level_ends[self->levels++]);
 }
@@ -197,7 +198,7 @@ static ox_status add_all(wave *self, ox_records sources, uint64_t mine, uint64_t
 
 ox_status ox_sliced_add_all(const ox_searches *searches, ox_records sources, ox_totals totals) {
     uint64_t mine, total = 0;
-    OX_TRY(ox_world_line_up(searches->graph->network->world, sources.count, &mine, &total));
+    OX_TRY(ox_comm_exscan(searches->graph->network->comm, sources.count, &mine, &total));
     wave self = {0};
     ox_status status = begin(&self, searches, total, OX_OUT);
     self.work.totals = totals;

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "cli/progress.h"
-#include "cli/terms.h"
+#include "cli/signature.h"
 #include "engine/results.h"
 
 static const double INTERVAL_SECONDS = 60; // by default
@@ -53,19 +53,19 @@ ox_status ox_checkpoint_open(ox_checkpoint *checkpoint, ox_job *job) {
     if (checkpoint->path == NULL)
         return OX_OK;
     OX_TRY(ox_job_claim(job, checkpoint->path, OX_OUTPUT_CHECKPOINT));
-    if (job->world->rank == 0)
+    if (job->comm->rank == 0)
         OX_TRY(find(checkpoint, options));
     uint64_t is_resumed = checkpoint->is_resumed;
-    OX_TRY(ox_world_combine(job->world, &is_resumed, 0, 1));
+    OX_TRY(ox_comm_allreduce(job->comm, &is_resumed, 0, 1));
     checkpoint->is_resumed = is_resumed != 0;
     return OX_OK;
 }
 
 void ox_checkpoint_close(ox_checkpoint *checkpoint) {
-    if (checkpoint->file.world != NULL)
+    if (checkpoint->file.comm != NULL)
         ox_h5_finish(&checkpoint->file, OX_FAILED);
     ox_h5_close(&checkpoint->reader);
-    ox_ledger_free(&checkpoint->ledger);
+    ox_resume_log_free(&checkpoint->resume_log);
     ox_text_free(&checkpoint->terms);
     ox_text_free(&checkpoint->origin);
     ox_text_free(&checkpoint->graph_input);
@@ -134,13 +134,13 @@ static ox_status compare(ox_checkpoint *self, const ox_job *job, const ox_reques
     OX_TRY(ox_terms_list(job, request, batch_size, counts_zones, &self->terms));
     OX_TRY(ox_terms_compare(&self->terms, text, self->path));
     OX_TRY(ox_h5_read_note(reader, "resume", "origin", &self->origin, NULL));
-    if (job->world->rank != 0)
+    if (job->comm->rank != 0)
         return OX_OK;
     OX_TRY(ox_h5_read_note(reader, "resume", "graph_input", &self->graph_input, NULL));
     OX_TRY(compare_graphs(self, job, text));
     if (!counts_zones)
         warn_of_zones(self, job);
-    return ox_ledger_read(&self->ledger, reader);
+    return ox_resume_log_read(&self->resume_log, reader);
 }
 
 ox_status ox_checkpoint_check(ox_checkpoint *checkpoint, const ox_job *job,
@@ -155,16 +155,16 @@ ox_status ox_checkpoint_check(ox_checkpoint *checkpoint, const ox_job *job,
 
 static ox_status match(ox_checkpoint *self, const ox_job *job, const ox_update_files *files,
                        ox_text *remarks) {
-    const bool leads = job->world->rank == 0;
+    const bool leads = job->comm->rank == 0;
     const ox_kinship kinship = (ox_kinship)ox_options_choice(job->options, "updates-are");
     bool reopens = false;
-    self->ledger.kinship = kinship;
+    self->resume_log.kinship = kinship;
     if (leads) {
-        OX_TRY(ox_ledger_match(&self->ledger, files, remarks));
-        OX_TRY(ox_ledger_reopens(&self->ledger, &reopens));
+        OX_TRY(ox_resume_log_match(&self->resume_log, files, remarks));
+        OX_TRY(ox_resume_log_reopens(&self->resume_log, &reopens));
     }
     uint64_t takes_back = reopens;
-    OX_TRY(ox_world_combine(job->world, &takes_back, 0, 1));
+    OX_TRY(ox_comm_allreduce(job->comm, &takes_back, 0, 1));
     if (!takes_back)
         return OX_OK;
     ox_say("the last batch of %s had no commit and has grown, so it is taken back", self->path);
@@ -173,11 +173,11 @@ static ox_status match(ox_checkpoint *self, const ox_job *job, const ox_update_f
     OX_TRY(ox_h5_open(&self->reader, self->source));
     if (!leads)
         return OX_OK;
-    ox_ledger_free(&self->ledger);
-    OX_TRY(ox_ledger_read(&self->ledger, &self->reader));
-    self->ledger.kinship = kinship;
+    ox_resume_log_free(&self->resume_log);
+    OX_TRY(ox_resume_log_read(&self->resume_log, &self->reader));
+    self->resume_log.kinship = kinship;
     remarks->length = 0;
-    return ox_ledger_match(&self->ledger, files, remarks);
+    return ox_resume_log_match(&self->resume_log, files, remarks);
 }
 
 ox_status ox_checkpoint_match(ox_checkpoint *checkpoint, const ox_job *job,
@@ -195,7 +195,7 @@ ox_status ox_checkpoint_resume(ox_checkpoint *checkpoint, ox_job *job, const ox_
     const double start = ox_now();
     ox_say("resuming from %s", checkpoint->path);
     const ox_input input = {.path = checkpoint->source, .for_paths = request->source_count > 0};
-    OX_TRY(ox_read_graph(job->world, &input, &job->list));
+    OX_TRY(ox_read_graph(job->comm, &input, &job->list));
     OX_TRY(ox_job_build(job, (ox_partition_choice)ox_options_choice(job->options, "partition")));
     ox_edge_list_free(&job->list);
     OX_TRY(ox_engine_resume(engine, &job->graph, request, &checkpoint->reader));
@@ -215,8 +215,7 @@ ox_status ox_checkpoint_note_origin(ox_checkpoint *checkpoint, ox_job *job) {
 }
 
 bool ox_checkpoint_is_due(const ox_checkpoint *checkpoint, size_t rows) {
-    if (checkpoint->path == NULL || rows == checkpoint->rows_saved ||
-        checkpoint->file.world != NULL)
+    if (checkpoint->path == NULL || rows == checkpoint->rows_saved || checkpoint->file.comm != NULL)
         return false;
     return (checkpoint->every > 0 && (rows - 1) % checkpoint->every == 0) ||
            ox_now() - checkpoint->saved_at >=
@@ -230,6 +229,6 @@ ox_status ox_checkpoint_write(const ox_checkpoint *checkpoint, const ox_engine *
     OX_TRY(
         ox_h5_note_text(file, "resume", "graph_input", ox_text_string(&checkpoint->graph_input)));
     OX_TRY(ox_h5_note_count(file, "/", "batch", engine->row_count - 1));
-    OX_TRY(ox_ledger_write(&checkpoint->ledger, file));
+    OX_TRY(ox_resume_log_write(&checkpoint->resume_log, file));
     return ox_results_write_state(engine, file);
 }

@@ -4,12 +4,12 @@
 
 #include "cli/job.h"
 #include "engine/engine.h"
-#include "io/updates/ledger.h"
+#include "io/updates/resume_log.h"
 
 // The group in which a checkpoint whose last batch is open has the one before that batch.
 #define OX_BEFORE_OPEN_BATCH "committed"
 
-// Start it zeroed. A run without --checkpoint has one too, for its origin and its ledger.
+// Start it zeroed. A run without --checkpoint has one too, for its origin and its resume log.
 typedef struct {
     const char *path; // NULL without --checkpoint
     uint64_t every;   // batches; or 0
@@ -26,8 +26,8 @@ typedef struct {
     char source[PATH_MAX + 16]; // what that reads: the file, or its state before an open batch
     ox_h5 file;                 // while writing, which lasts through an open batch
     // These are the first rank's.
-    ox_ledger ledger;
-    bool has_read_on; // the ledger has moved without a batch
+    ox_resume_log resume_log;
+    bool has_read_on; // the resume log has moved without a batch
 } ox_checkpoint;
 
 // Reads the options, and finds out whether the run resumes. Refuses a checkpoint that must not or
@@ -39,7 +39,7 @@ void ox_checkpoint_close(ox_checkpoint *checkpoint);
 // file if that can still be read.
 ox_status ox_checkpoint_look(ox_checkpoint *checkpoint, ox_job *job, const ox_input *input);
 // Notes the run's terms. If it resumes, refuses other terms or another graph than the checkpoint's,
-// and reads the ledger.
+// and reads the resume log.
 ox_status ox_checkpoint_check(ox_checkpoint *checkpoint, const ox_job *job,
                               const ox_request *request, uint64_t batch_size);
 // Then finds where each file goes on. If an open batch has grown, turns to the state before it.

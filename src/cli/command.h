@@ -3,7 +3,7 @@
 #define OX_CLI_COMMAND_H
 
 #include "cli/options.h"
-#include "mpi/world.h"
+#include "mpi/comm.h"
 
 typedef struct {
     const char *name;     // one word, or two
@@ -14,7 +14,7 @@ typedef struct {
     const ox_option *tables[OX_OPTION_TABLES];
     bool on_first_rank; // the other ranks, if any, have nothing to do
     // The caller makes the ranks agree on the status, and prints the message.
-    ox_status (*run)(ox_world *world, ox_options *options);
+    ox_status (*run)(ox_comm *comm, ox_options *options);
 } ox_command;
 
 extern const ox_command ox_run_command, ox_export_command, ox_path_command, ox_convert_command,

@@ -25,9 +25,9 @@ static ox_status divide(ox_job *job, const ox_graph_output *output) {
         return OX_OK;
     if (!is_asked && job->list.stored.parts > 0) {
         job->to_store.kind = job->list.stored.kind;
-        return ox_registry_load(&job->to_store.registry, &job->network, &job->list);
+        return ox_owner_table_load(&job->to_store.owner_table, &job->network, &job->list);
     }
-    return ox_divide_graph_to_store(
+    return ox_partition_graph_to_store(
         &job->network, &job->list,
         (ox_partition_choice)ox_options_choice(job->options, "partition"), &job->to_store);
 }
@@ -66,7 +66,7 @@ static ox_status convert(ox_job *job, const char *in, const char *out, ox_shared
     if (output.format != OX_TO_HDF5)
         OX_TRY(ox_job_require_weights(job));
     if (map_path != NULL) {
-        OX_TRY(ox_shared_text_open(map, job->world, map_path));
+        OX_TRY(ox_shared_text_open(map, job->comm, map_path));
         OX_TRY(renumber(job, output.format == OX_TO_MTX, map));
     }
     OX_TRY(divide(job, &output));
@@ -79,9 +79,9 @@ static ox_status convert(ox_job *job, const char *in, const char *out, ox_shared
     return ox_job_save(job, &output);
 }
 
-static ox_status convert_command(ox_world *world, ox_options *options) {
+static ox_status convert_command(ox_comm *comm, ox_options *options) {
     const char *in = options->operands[0], *out = options->operands[1];
-    ox_job job = {.world = world, .options = options};
+    ox_job job = {.comm = comm, .options = options};
     if (ox_holds_updates(options, in))
         return ox_job_finish(&job, ox_convert_updates(&job, in, out));
     ox_shared_text map = {0};

@@ -6,9 +6,9 @@
 #include "base/version.h"
 #include "cli/command.h"
 #include "cli/job.h"
-#include "io/h5_read.h"
+#include "io/hdf5/reader.h"
 #include "mpi/route.h"
-#include "mpi/scotch.h"
+#include "partition/scotch.h"
 
 static const ox_option doctor_options[] = {
     {"backend", "auto|cuda|cpu", "The backend to try", 0},
@@ -38,10 +38,10 @@ static ox_status report_ranks(ox_job *job) {
     const ox_device *device = &job->network.device;
     char host[256] = "", line[512];
     gethostname(host, sizeof host - 1);
-    snprintf(line, sizeof line, "Rank %-4d on %s: %s%s%.8s\n", job->world->rank, host,
-             device->model, device->id[0] != '\0' ? ", GPU-" : "", device->id);
+    snprintf(line, sizeof line, "Rank %-4d on %s: %s%s%.8s\n", job->comm->rank, host, device->model,
+             device->id[0] != '\0' ? ", GPU-" : "", device->id);
     ox_gathered lines;
-    OX_TRY(ox_world_gather(job->world, line, strlen(line), &lines));
+    OX_TRY(ox_comm_allgatherv(job->comm, line, strlen(line), &lines));
     ox_text_add(&job->summary, "%sMachine   ", (const char *)lines.data);
     free(lines.data);
     OX_TRY(ox_job_describe_devices(job, &job->summary));
@@ -54,7 +54,7 @@ static ox_status report_ranks(ox_job *job) {
 // beside it. Then the ranks sum what they got. `words` has room for 2 for each rank.
 static ox_status try_collectives(ox_job *job, uint64_t *words) {
     ox_device *device = &job->network.device;
-    const uint64_t ranks = (uint64_t)job->world->ranks, rank = (uint64_t)job->world->rank;
+    const uint64_t ranks = (uint64_t)job->comm->ranks, rank = (uint64_t)job->comm->rank;
     for (uint64_t i = 0; i < ranks; i++)
         words[i] = i;
     const ox_partition by_number = {.ranks = (uint32_t)ranks,
@@ -68,31 +68,31 @@ static ox_status try_collectives(ox_job *job, uint64_t *words) {
                     (ox_records){ox_scratch_copy(device, words, bytes), ranks, 2}, 1, &delivery));
     if (delivery.records.count != ranks)
         return OX_FAIL("an exchange lost records");
-    OX_TRY(ox_network_sum(&job->network, delivery.records.data, 2 * ranks));
+    OX_TRY(ox_network_allreduce(&job->network, delivery.records.data, 2 * ranks));
     OX_TRY(ox_device_read(device, words, delivery.records.data, bytes));
     for (uint64_t i = 0; i < ranks; i++)
         if (words[2 * i] != ranks * (ranks - 1) / 2 || words[2 * i + 1] != ranks * (i + 1))
             return OX_FAIL("an exchange or an all-reduce gave wrong values");
-    OX_TRY(ox_world_meet(job->world));
+    OX_TRY(ox_comm_alltoall(job->comm));
     ox_text_add(&job->summary,
                 ranks > 1 ? "Exchange  works, and so does all-reduce\n"
                           : "Exchange  not needed on one rank; try mpirun -np 2 oxbow doctor\n");
     return print_so_far(job);
 }
 
-static ox_status write_trial(ox_world *world, const char *path, ox_h5 *file) {
-    const uint64_t mine = (uint64_t)world->rank + 1;
-    OX_TRY(ox_h5_create(file, world, path, "trial"));
-    OX_TRY(ox_h5_put(file, "ranks", OX_H5_COUNT, (ox_h5_shape){1, {(uint64_t)world->ranks}}, NULL));
+static ox_status write_trial(ox_comm *comm, const char *path, ox_h5 *file) {
+    const uint64_t mine = (uint64_t)comm->rank + 1;
+    OX_TRY(ox_h5_create(file, comm, path, "trial"));
+    OX_TRY(ox_h5_put(file, "ranks", OX_H5_COUNT, (ox_h5_shape){1, {(uint64_t)comm->ranks}}, NULL));
     return ox_h5_write(file, "ranks", (ox_h5_run){0, mine - 1, 1, 1}, &mine, 0);
 }
 
-static ox_status read_trial(const ox_world *world, const char *path, ox_h5_reader *reader,
+static ox_status read_trial(const ox_comm *comm, const char *path, ox_h5_reader *reader,
                             uint64_t *words) {
     OX_TRY(ox_h5_open(reader, path));
-    OX_TRY(ox_h5_read(reader, "ranks", OX_H5_COUNT, (ox_h5_run){0, 0, (uint64_t)world->ranks, 1},
+    OX_TRY(ox_h5_read(reader, "ranks", OX_H5_COUNT, (ox_h5_run){0, 0, (uint64_t)comm->ranks, 1},
                       words, 0));
-    for (int rank = 0; rank < world->ranks; rank++)
+    for (int rank = 0; rank < comm->ranks; rank++)
         if (words[rank] != (uint64_t)rank + 1)
             return OX_FAIL("%s lacks what rank %d wrote; do all ranks share this folder?", path,
                            rank);
@@ -102,18 +102,17 @@ static ox_status read_trial(const ox_world *world, const char *path, ox_h5_reade
 static ox_status try_h5(ox_job *job, uint64_t *words) {
     const char *folder = ox_options_text(job->options, "dir");
     uint64_t process = (uint64_t)getpid();
-    OX_TRY(ox_world_combine(job->world, &process, 0, 1));
+    OX_TRY(ox_comm_allreduce(job->comm, &process, 0, 1));
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/oxbow-doctor-%s.h5", folder != NULL ? folder : ".",
              ox_show_whole(process).text);
     OX_TRY(ox_job_claim(job, path, OX_OUTPUT_HDF5));
     ox_h5 file;
-    OX_TRY(ox_h5_finish(&file, write_trial(job->world, path, &file)));
+    OX_TRY(ox_h5_finish(&file, write_trial(job->comm, path, &file)));
     ox_h5_reader reader;
-    const ox_status status =
-        ox_world_agree(job->world, read_trial(job->world, path, &reader, words));
+    const ox_status status = ox_comm_agree(job->comm, read_trial(job->comm, path, &reader, words));
     ox_h5_close(&reader);
-    if (job->world->rank == 0)
+    if (job->comm->rank == 0)
         unlink(path);
     OX_TRY(status);
     ox_text_add(&job->summary, "Files     every rank wrote to one HDF5 file, and read it back\n");
@@ -121,17 +120,17 @@ static ox_status try_h5(ox_job *job, uint64_t *words) {
 }
 
 static ox_status examine(ox_job *job, uint64_t **words) {
-    OX_NEW(*words, 2 * (size_t)job->world->ranks);
+    OX_NEW(*words, 2 * (size_t)job->comm->ranks);
     OX_TRY(report_build(job));
-    OX_TRY(ox_network_open(&job->network, job->world,
+    OX_TRY(ox_network_open(&job->network, job->comm,
                            (ox_backend_choice)ox_options_choice(job->options, "backend")));
     OX_TRY(report_ranks(job));
     OX_TRY(try_collectives(job, *words));
     return try_h5(job, *words);
 }
 
-static ox_status doctor_command(ox_world *world, ox_options *options) {
-    ox_job job = {.world = world, .options = options};
+static ox_status doctor_command(ox_comm *comm, ox_options *options) {
+    ox_job job = {.comm = comm, .options = options};
     uint64_t *words = NULL;
     const ox_status status = examine(&job, &words);
     free(words);

@@ -3,9 +3,9 @@
 #include "cli/command.h"
 #include "cli/incomplete.h"
 #include "cli/progress.h"
-#include "io/claims.h"
 #include "io/export/tables.h"
-#include "io/objectives.h"
+#include "io/outputs/claims.h"
+#include "io/records/objectives.h"
 
 static const ox_option tree_options[] = {
     {"source", "V", "The paths from this source; by default, the first", 0},
@@ -108,12 +108,12 @@ static ox_status print_path(reading *self, const ox_options *options) {
     return OX_OK;
 }
 
-static ox_status export_table(ox_world *world, ox_options *options) {
+static ox_status export_table(ox_comm *comm, ox_options *options) {
     reading self = {0};
     return finish(&self, print_table(&self, options));
 }
 
-static ox_status export_path(ox_world *world, ox_options *options) {
+static ox_status export_path(ox_comm *comm, ox_options *options) {
     reading self = {0};
     return finish(&self, print_path(&self, options));
 }

@@ -44,7 +44,7 @@ static ox_status generate_graph(ox_job *job, const ox_options *options) {
     OX_TRY(ox_options_require(options, "vertices"));
     OX_TRY(ox_options_require(options, "out"));
     OX_TRY(ox_options_number(options, "vertices", 1,
-                             (uint64_t)(OX_MAX_INDICES - 1) * (uint64_t)job->world->ranks,
+                             (uint64_t)(OX_MAX_INDICES - 1) * (uint64_t)job->comm->ranks,
                              &recipe.vertices));
     OX_TRY(ox_options_number(options, "edges", 1, INT64_MAX, &recipe.edges));
     OX_TRY(ox_options_number(options, "ego-size", 10, INT32_MAX, &recipe.ego_size));
@@ -57,8 +57,8 @@ static ox_status generate_graph(ox_job *job, const ox_options *options) {
     ox_graph_output output;
     OX_TRY(ox_graph_output_choose(&output, job, ox_options_text(options, "out")));
 
-    OX_TRY(ox_network_open(&job->network, job->world, OX_BACKEND_CPU));
-    OX_TRY(ox_generate_graph(job->world, &recipe, &job->list));
+    OX_TRY(ox_network_open(&job->network, job->comm, OX_BACKEND_CPU));
+    OX_TRY(ox_generate_graph(job->comm, &recipe, &job->list));
     OX_TRY(ox_job_load(job, OX_PARTITION_BLOCK));
     OX_TRY(ox_job_save(job, &output));
     ox_job_describe(job);
@@ -82,7 +82,7 @@ static ox_status open_both(ox_job *job, const char *in, bool for_replay, ox_text
                          out);
     OX_TRY(ox_job_open_on_host(job, in, OX_WEIGHTS_KEPT, for_replay));
     OX_TRY(ox_job_claim(job, out, OX_OUTPUT_TEXT));
-    return job->world->rank == 0 ? ox_text_output_open(output, out) : OX_OK;
+    return job->comm->rank == 0 ? ox_text_output_open(output, out) : OX_OK;
 }
 
 static ox_status read_whole_seconds(const ox_options *options, const char *name, uint64_t *whole) {
@@ -107,7 +107,7 @@ static ox_status replay(ox_job *job, const ox_options *options, ox_text_output *
     ox_say("%s is read as: %s", job->path, job->list.reading);
     if (job->list.undirected)
         ox_warn("the events are undirected, so run these updates with --undirected");
-    return ox_replay(job->world, &job->list, recipe, output->file);
+    return ox_replay(job->comm, &job->list, recipe, output->file);
 }
 
 static ox_status generate_updates(ox_job *job, const ox_options *options, ox_text_output *output) {
@@ -132,15 +132,15 @@ static ox_status generate_updates(ox_job *job, const ox_options *options, ox_tex
     return ox_generate_batches(&job->graph, &recipe, output->file);
 }
 
-static ox_status graph_command(ox_world *world, ox_options *options) {
-    ox_job job = {.world = world, .options = options};
+static ox_status graph_command(ox_comm *comm, ox_options *options) {
+    ox_job job = {.comm = comm, .options = options};
     return ox_job_finish(&job, generate_graph(&job, options));
 }
 
-static ox_status updates_command(ox_world *world, ox_options *options) {
-    ox_job job = {.world = world, .options = options};
+static ox_status updates_command(ox_comm *comm, ox_options *options) {
+    ox_job job = {.comm = comm, .options = options};
     ox_text_output output = {0};
-    const ox_status status = ox_world_agree(world, generate_updates(&job, options, &output));
+    const ox_status status = ox_comm_agree(comm, generate_updates(&job, options, &output));
     return ox_job_finish(&job, ox_text_output_finish(&output, status));
 }
 

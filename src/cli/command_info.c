@@ -5,8 +5,8 @@
 #include "cli/incomplete.h"
 #include "cli/progress.h"
 #include "cli/update_list.h"
-#include "graph/survey.h"
-#include "io/h5_read.h"
+#include "graph/statistics.h"
+#include "io/hdf5/reader.h"
 
 static const ox_option info_options[] = {{"json", NULL, "Print one JSON object", 0}, {0}};
 
@@ -41,7 +41,7 @@ static void add_objective_names(ox_text *text, const ox_objectives *objectives, 
     ox_text_add(text, "]");
 }
 
-static void describe_in_json(ox_job *job, const ox_survey *survey, const char *hub) {
+static void describe_in_json(ox_job *job, const ox_statistics *survey, const char *hub) {
     const ox_graph *graph = &job->graph;
     ox_text *text = &job->summary;
     add_key(text, "format");
@@ -54,8 +54,8 @@ static void describe_in_json(ox_job *job, const ox_survey *survey, const char *h
     ox_text_add(text, graph->weighted ? "true" : "false");
     add_count(text, "objectives", graph->objectives);
     add_objective_names(text, &graph->about_weights, graph->objectives);
-    if (graph->slice.first_thru != 0)
-        add_count(text, "first_thru_node", (uint64_t)graph->slice.first_thru);
+    if (graph->local.first_thru != 0)
+        add_count(text, "first_thru_node", (uint64_t)graph->local.first_thru);
     add_count(text, "merged", graph->loaded.merged);
     add_count(text, "self_loops", graph->loaded.loops);
     add_count(text, "isolated", survey->isolated);
@@ -78,7 +78,7 @@ static void describe_in_json(ox_job *job, const ox_survey *survey, const char *h
     ox_text_add(text, "]");
 }
 
-static void describe_in_words(ox_job *job, const ox_survey *survey, const char *hub) {
+static void describe_in_words(ox_job *job, const ox_statistics *survey, const char *hub) {
     const ox_graph *graph = &job->graph;
     ox_job_describe(job);
     if (hub != NULL)
@@ -137,12 +137,12 @@ static ox_status describe_notes(inquiry *self) {
 
 static ox_status describe_graph(inquiry *self, const char *path) {
     ox_job *job = &self->job;
-    ox_survey survey;
+    ox_statistics survey;
     OX_TRY(ox_job_open_on_host(job, path, OX_WEIGHTS_SHOWN, false));
     OX_TRY(ox_job_load_on_host(job));
     ox_job_warn_of_weights(job);
-    OX_TRY(ox_graph_survey(&job->graph, &survey));
-    OX_TRY(ox_naming_fetch(job->world, &job->naming, (ox_records){(uint64_t *)&survey.hub, 1, 1}, 1,
+    OX_TRY(ox_graph_statistics(&job->graph, &survey));
+    OX_TRY(ox_naming_fetch(job->comm, &job->naming, (ox_records){(uint64_t *)&survey.hub, 1, 1}, 1,
                            &self->hub));
     (self->json ? describe_in_json : describe_in_words)(job, &survey,
                                                         ox_labels_find(&self->hub, survey.hub));
@@ -194,10 +194,10 @@ static ox_status inquire(inquiry *self, const char *path) {
     return ox_job_print(job);
 }
 
-static ox_status info_command(ox_world *world, ox_options *options) {
-    inquiry self = {.job = {.world = world, .options = options},
+static ox_status info_command(ox_comm *comm, ox_options *options) {
+    inquiry self = {.job = {.comm = comm, .options = options},
                     .json = ox_options_flag(options, "json")};
-    ox_progress_start(world, true);
+    ox_progress_start(comm, true);
     const ox_status status = inquire(&self, options->operands[0]);
     ox_h5_close(&self.reader);
     ox_text_free(&self.names);

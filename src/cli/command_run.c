@@ -50,12 +50,12 @@ static const ox_option run_options[] = {
 
 // All that can be refused without the graph. Collective.
 static ox_status prepare(ox_run_state *run, ox_options *options) {
-    ox_world *world = run->job.world;
+    ox_comm *comm = run->job.comm;
     if (options->operand_count > 0)
         OX_TRY(ox_options_read_study(options, options->operands[0]));
     if (ox_options_text(options, "out") != NULL || ox_options_text(options, "checkpoint") != NULL)
         ox_signals_catch();
-    ox_progress_start(world, ox_options_flag(options, "quiet"));
+    ox_progress_start(comm, ox_options_flag(options, "quiet"));
     run->verifies = ox_options_flag(options, "verify");
     double timeout = 0;
 
@@ -63,7 +63,7 @@ static ox_status prepare(ox_run_state *run, ox_options *options) {
     OX_TRY(ox_options_number(options, "stop-after", 0, INT64_MAX, &run->last_batch));
     OX_TRY(ox_options_duration(options, "timeout", &timeout));
     if (timeout > 0)
-        OX_TRY(ox_world_set_patience(world, timeout));
+        OX_TRY(ox_comm_set_timeout(comm, timeout));
     OX_TRY(ox_run_open_inputs(run));
     OX_TRY(ox_request_read(&run->request, options, &run->job.naming));
     if (!run->checkpoint.is_resumed && run->job.path == NULL && run->files.count == 0)
@@ -75,7 +75,7 @@ static ox_status prepare(ox_run_state *run, ox_options *options) {
 }
 
 static ox_status open_network(ox_job *job) {
-    OX_TRY(ox_network_open(&job->network, job->world,
+    OX_TRY(ox_network_open(&job->network, job->comm,
                            (ox_backend_choice)ox_options_choice(job->options, "backend")));
     OX_TRY(ox_job_describe_devices(job, &job->summary));
     const bool is_slowed = job->network.remark[0] != '\0' && !job->network.device.backend->is_host;
@@ -114,7 +114,7 @@ static ox_status execute(ox_run_state *run, ox_options *options) {
     OX_TRY(resumes ? ox_checkpoint_resume(&run->checkpoint, job, &run->request, &run->engine)
                    : ox_run_load(run));
     OX_TRY(ox_run_suit_updates(run));
-    if (job->world->rank == 0)
+    if (job->comm->rank == 0)
         OX_TRY(start_threads(run));
     if (!resumes)
         OX_TRY(ox_engine_start(&run->engine, &job->graph, &run->request));
@@ -123,13 +123,13 @@ static ox_status execute(ox_run_state *run, ox_options *options) {
     return ox_run_conclude(run);
 }
 
-static ox_status run_command(ox_world *world, ox_options *options) {
-    ox_run_state run = {.job = {.world = world, .options = options}, .last_batch = UINT64_MAX};
-    const ox_status status = ox_world_agree(world, execute(&run, options));
+static ox_status run_command(ox_comm *comm, ox_options *options) {
+    ox_run_state run = {.job = {.comm = comm, .options = options}, .last_batch = UINT64_MAX};
+    const ox_status status = ox_comm_agree(comm, execute(&run, options));
     if (status == OX_FAILED && run.checkpoint.rows_saved > 0) {
         ox_set_message("%s. %s holds batch %zu, for --resume", ox_message(), run.checkpoint.path,
                        run.checkpoint.rows_saved - 1);
-        ox_world_reword(world);
+        ox_comm_reword(comm);
     }
     ox_monitor_stop(&run.monitor);
     ox_prefetch_stop(&run.prefetch);

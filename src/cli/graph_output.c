@@ -4,7 +4,7 @@
 
 #include "cli/progress.h"
 #include "graph/save.h"
-#include "graph/survey.h"
+#include "graph/statistics.h"
 #include "io/formats/csr.h"
 
 bool ox_names_text(const char *path) {
@@ -48,7 +48,7 @@ ox_status ox_graph_output_choose(ox_graph_output *output, ox_job *job, const cha
 }
 
 static ox_status save_h5(ox_job *job, const char *path, ox_h5 *file) {
-    OX_TRY(ox_h5_create(file, job->world, path, "graph"));
+    OX_TRY(ox_h5_create(file, job->comm, path, "graph"));
     OX_TRY(ox_job_sign(job, file));
     return ox_graph_write_h5(&job->graph, &job->to_store, file);
 }
@@ -69,7 +69,7 @@ static ox_status check_numbers(const ox_job *job, const char *format, ox_name fi
                      format, first, ox_message());
 }
 
-static ox_status save_mtx(ox_job *job, const char *path, const ox_survey *survey) {
+static ox_status save_mtx(ox_job *job, const char *path, const ox_statistics *survey) {
     OX_TRY(check_numbers(job, "Matrix Market", 1));
     if (job->graph.objectives > 1)
         return OX_REFUSE(
@@ -87,7 +87,7 @@ static ox_status save_csr(ox_job *job, const ox_graph_output *output) {
         &job->graph, (const char *[]){output->paths[0], output->paths[1], output->paths[2]});
 }
 
-static ox_status save_edges(ox_job *job, const char *path, const ox_survey *survey) {
+static ox_status save_edges(ox_job *job, const char *path, const ox_statistics *survey) {
     if (survey->isolated > 0)
         ox_warn("an edge list leaves out the vertices that have no edges: %s here. HDF5 keeps them",
                 ox_show_count(survey->isolated).text);
@@ -107,13 +107,13 @@ ox_status ox_job_save(ox_job *job, const ox_graph_output *output) {
         ox_h5 file;
         return ox_h5_finish(&file, save_h5(job, path, &file));
     }
-    if (job->graph.slice.first_thru != 0)
+    if (job->graph.local.first_thru != 0)
         ox_warn("text does not record the zones, so paths in %s will pass through them. HDF5 keeps "
                 "them",
                 path);
     if (output->format == OX_TO_MOSP)
         return save_csr(job, output);
-    ox_survey survey;
-    OX_TRY(ox_graph_survey(&job->graph, &survey));
+    ox_statistics survey;
+    OX_TRY(ox_graph_statistics(&job->graph, &survey));
     return (output->format == OX_TO_MTX ? save_mtx : save_edges)(job, path, &survey);
 }

@@ -2,7 +2,7 @@
 #ifndef OX_CLI_INCOMPLETE_H
 #define OX_CLI_INCOMPLETE_H
 
-#include "io/h5_read.h"
+#include "io/hdf5/reader.h"
 
 ox_status ox_warn_if_incomplete(const ox_h5_reader *reader);
 

@@ -28,13 +28,13 @@ const ox_option ox_input_options[] = {
 
 ox_status ox_job_finish(ox_job *job, ox_status status) {
     ox_progress_end();
-    status = ox_world_agree(job->world, status);
+    status = ox_comm_agree(job->comm, status);
     ox_claims_release(&job->claims);
     ox_edge_list_free(&job->list);
     ox_graph_free(&job->graph);
     ox_naming_free(&job->naming);
     free(job->file);
-    ox_division_free(&job->to_store, &job->network.device);
+    ox_partitioning_free(&job->to_store, &job->network.device);
     ox_network_close(&job->network);
     ox_text_free(&job->inputs);
     ox_text_free(&job->summary);
@@ -42,7 +42,7 @@ ox_status ox_job_finish(ox_job *job, ox_status status) {
 }
 
 ox_status ox_job_spare(ox_job *job, const char *path) {
-    return job->world->rank == 0 ? ox_claims_add_input(&job->claims, path) : OX_OK;
+    return job->comm->rank == 0 ? ox_claims_add_input(&job->claims, path) : OX_OK;
 }
 
 ox_status ox_job_spare_graph(ox_job *job) {
@@ -55,7 +55,7 @@ ox_status ox_job_spare_graph(ox_job *job) {
 
 ox_status ox_job_claim(ox_job *job, const char *path, ox_output_kind kind) {
     OX_TRY(ox_job_spare_graph(job));
-    return ox_claims_add_output(&job->claims, job->world, path, kind);
+    return ox_claims_add_output(&job->claims, job->comm, path, kind);
 }
 
 // The command line overrides a study file here too.
@@ -88,7 +88,7 @@ ox_status ox_read_input_options(const ox_options *options, ox_input *input) {
 ox_status ox_job_open(ox_job *job, const ox_input *input) {
     const double start = ox_now();
     OX_NEW(job->file, 1);
-    const ox_status status = ox_graph_file_open(job->file, input, job->world->ranks);
+    const ox_status status = ox_graph_file_open(job->file, input, job->comm->ranks);
     if (status != OX_OK) {
         free(job->file);
         job->file = NULL;
@@ -121,8 +121,8 @@ ox_status ox_job_read(ox_job *job) {
     ox_say("reading %s", job->path);
     if (job->file->layout.remark[0] != '\0')
         ox_warn("%s: %s", job->path, job->file->layout.remark);
-    OX_TRY(ox_graph_file_read(job->world, job->file, &job->list));
-    if (job->world->rank == 0)
+    OX_TRY(ox_graph_file_read(job->comm, job->file, &job->list));
+    if (job->comm->rank == 0)
         OX_TRY(ox_job_describe_inputs(job, &job->inputs));
     job->read_seconds = job->load_seconds += ox_now() - start;
     return OX_OK;
@@ -146,7 +146,7 @@ static ox_status find_blends(ox_job *job) {
     if (job->file == NULL || ox_options_text(job->options, "merge") != NULL) {
         *are_blended &= ox_options_choice(job->options, "merge") != OX_MERGE_MIN;
     } else if (job->graph.loaded.blended) {
-        OX_TRY(ox_edge_list_merge(job->world, &job->file->input, &job->list));
+        OX_TRY(ox_edge_list_merge(job->comm, &job->file->input, &job->list));
         *are_blended |= job->list.blended;
     }
     return OX_OK;
@@ -160,9 +160,9 @@ ox_status ox_job_load(ox_job *job, ox_partition_choice partition) {
     job->load_seconds += ox_now() - start;
     if (job->path != NULL && job->graph.loaded.vertices == 0)
         ox_warn("%s has no vertices", job->path);
-    if (job->graph.division.stored_was_unfit)
+    if (job->graph.partitioning.stored_was_unfit)
         ox_warn("the partition in %s has too few parts for %d ranks, so another was made",
-                job->path, job->world->ranks);
+                job->path, job->comm->ranks);
     return OX_OK;
 }
 
@@ -188,7 +188,7 @@ void ox_job_warn_of_weights(const ox_job *job) {
 
 ox_status ox_job_read_on_host(ox_job *job) {
     OX_TRY(ox_job_read(job));
-    return ox_network_open(&job->network, job->world, OX_BACKEND_CPU);
+    return ox_network_open(&job->network, job->comm, OX_BACKEND_CPU);
 }
 
 ox_status ox_job_load_on_host(ox_job *job) {
@@ -198,7 +198,7 @@ ox_status ox_job_load_on_host(ox_job *job) {
 
 ox_status ox_job_print(const ox_job *job) {
     ox_progress_end();
-    if (job->world->rank == 0 && !ox_options_flag(job->options, "quiet"))
+    if (job->comm->rank == 0 && !ox_options_flag(job->options, "quiet"))
         fputs(ox_text_string(&job->summary), stdout);
     return job->summary.status;
 }
@@ -236,18 +236,18 @@ void ox_job_describe(ox_job *job) {
     if (job->path != NULL)
         ox_text_add(summary, "          %s repeated edges merged, %s self-loops dropped\n",
                     ox_show_count(loaded->merged).text, ox_show_count(loaded->loops).text);
-    if (graph->slice.first_thru != 0)
+    if (graph->local.first_thru != 0)
         ox_text_add(summary,
                     "          the vertices below %" PRId64
                     " are zones, which no path passes through\n",
-                    graph->slice.first_thru);
+                    graph->local.first_thru);
 }
 
 ox_status ox_job_describe_devices(const ox_job *job, ox_text *text) {
     const ox_device *device = &job->network.device;
-    const size_t ranks = (size_t)job->world->ranks, width = sizeof device->model;
+    const size_t ranks = (size_t)job->comm->ranks, width = sizeof device->model;
     ox_gathered all;
-    OX_TRY(ox_world_gather(job->world, device->model, width, &all));
+    OX_TRY(ox_comm_allgatherv(job->comm, device->model, width, &all));
     const char *models = all.data;
     ox_text_add(text, "%s backend, ", device->backend->name);
     if (ranks > 1)

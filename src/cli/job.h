@@ -4,16 +4,16 @@
 
 #include "cli/options.h"
 #include "graph/graph.h"
-#include "io/claims.h"
-#include "io/h5.h"
+#include "io/hdf5/writer.h"
+#include "io/outputs/claims.h"
 
 extern const ox_option ox_input_options[];
 // Fills all of `input` that those options set, and zeroes the rest.
 ox_status ox_read_input_options(const ox_options *options, ox_input *input);
 
-// Start it zeroed but for `world` and `options`. It must not move once it has a network.
+// Start it zeroed but for `comm` and `options`. It must not move once it has a network.
 typedef struct {
-    ox_world *world;
+    ox_comm *comm;
     const ox_options *options;
     ox_claims claims;
     ox_network network;
@@ -21,7 +21,7 @@ typedef struct {
     ox_naming naming;
     ox_edge_list list; // freed once the graph is resident
     ox_graph graph;
-    ox_division to_store;              // zeroed, or saved with the graph
+    ox_partitioning to_store;          // zeroed, or saved with the graph
     const char *path;                  // NULL for a graph that is from no file
     double load_seconds, read_seconds; // the second is the part until the list is whole
     ox_text inputs;                    // their digests, on the first rank

@@ -69,26 +69,26 @@ static size_t words_matched(const ox_command *command, char **words, bool *whole
     return count;
 }
 
-static ox_status run_command(ox_world *world, const ox_command *command, char **words) {
+static ox_status run_command(ox_comm *comm, const ox_command *command, char **words) {
     if (!command->on_first_rank) {
-        OX_TRY(ox_world_open(world));
-        OX_TRY(ox_watchdog_start(world));
+        OX_TRY(ox_comm_open(comm));
+        OX_TRY(ox_watchdog_start(comm));
     }
     ox_options options = {.tables = command->tables};
     ox_status status = ox_options_parse(&options, words, command->most_operands);
     if (status == OX_OK && options.operand_count < command->least_operands)
         status = OX_REFUSE("usage: oxbow %s %s; --help shows examples", command->name,
                            command->operands);
-    ox_progress_start(world, ox_options_flag(&options, "quiet"));
-    if (status == OX_OK && (world->rank == 0 || !command->on_first_rank))
-        status = command->run(world, &options);
+    ox_progress_start(comm, ox_options_flag(&options, "quiet"));
+    if (status == OX_OK && (comm->rank == 0 || !command->on_first_rank))
+        status = command->run(comm, &options);
     ox_options_free(&options);
     return status;
 }
 
 // With no command, or half of one, only help can be meant.
-static ox_status explain(const ox_world *world, char **words, bool help) {
-    const bool prints = world->rank == 0;
+static ox_status explain(const ox_comm *comm, char **words, bool help) {
+    const bool prints = comm->rank == 0;
     bool known = false, whole;
     for (size_t i = 0; i < OX_COUNT_OF(commands); i++) {
         if (words_matched(commands[i], words, &whole) == 0)
@@ -108,9 +108,9 @@ static ox_status explain(const ox_world *world, char **words, bool help) {
     return help ? OX_OK : OX_REFUSE("a command is missing");
 }
 
-static ox_status dispatch(ox_world *world, char **words) {
+static ox_status dispatch(ox_comm *comm, char **words) {
     if (words[0] != NULL && strcmp(words[0], "--version") == 0) {
-        if (world->rank == 0)
+        if (comm->rank == 0)
             printf("oxbow %s (%s)\n", ox_version, ox_commit);
         return OX_OK;
     }
@@ -121,29 +121,30 @@ static ox_status dispatch(ox_world *world, char **words) {
         bool whole;
         const size_t count = words_matched(commands[i], words, &whole);
         if (whole && !help)
-            return run_command(world, commands[i], words + count);
-        if (whole && world->rank == 0)
+            return run_command(comm, commands[i], words + count);
+        if (whole && comm->rank == 0)
             print_help(commands[i]);
         if (whole)
             return OX_OK;
     }
-    return explain(world, words, help);
+    return explain(comm, words, help);
 }
 
 int main(int count, char **words) {
-    static ox_world world;              // the watchdog reads it to the very end
-    world.rank = ox_find_launch().rank; // until a command needs MPI
+    static ox_comm comm;               // the watchdog reads it to the very end
+    comm.rank = ox_find_launch().rank; // until a command needs MPI
     signal(SIGXFSZ, SIG_IGN); // a write past the limit on file size then fails like any other
-    ox_status status = count > 0 ? dispatch(&world, words + 1) : OX_OK;
+    ox_status status = count > 0 ? dispatch(&comm, words + 1) : OX_OK;
     if (fflush(stdout) != 0 && status == OX_OK)
         status = OX_FAIL("cannot write standard output: %s", strerror(errno));
-    if (world.ranks > 0)
-        status = ox_world_agree(&world, status);
-    else if (world.rank != 0)
+    if (comm.ranks > 0)
+        status = ox_comm_agree(&comm, status);
+    else if (comm.rank != 0)
         status = OX_OK; // a launcher would end the first rank before it has said why
-    if (status != OX_OK && world.rank == 0)
+    ox_spell_message(&(ox_spelling){"--", ""});
+    if (status != OX_OK && comm.rank == 0)
         fprintf(stderr, "oxbow: %s%s\n", status != OX_STOPPED ? "error: " : "", ox_message());
     ox_watchdog_silence();
-    ox_world_close(&world);
+    ox_comm_close(&comm);
     return (int)status;
 }

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "base/memory.h"
-#include "io/fields.h"
+#include "io/tables/fields.h"
 
 enum { LONGEST_NAME = 32 };
 

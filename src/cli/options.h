@@ -2,7 +2,7 @@
 #ifndef OX_CLI_OPTIONS_H
 #define OX_CLI_OPTIONS_H
 
-#include "io/naming.h"
+#include "io/records/naming.h"
 
 enum { OX_REPEATS = 1, OX_IS_PATH = 2, OX_IS_LIST = 4, OX_HAS_NAMES = 8 };
 

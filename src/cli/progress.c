@@ -18,8 +18,8 @@ static struct {
 
 static pthread_mutex_t speaking = PTHREAD_MUTEX_INITIALIZER; // guards the state
 
-void ox_progress_start(const ox_world *world, bool quiet) {
-    state.speaks = world->rank == 0;
+void ox_progress_start(const ox_comm *comm, bool quiet) {
+    state.speaks = comm->rank == 0;
     state.quiet = quiet;
     state.is_terminal = isatty(STDERR_FILENO) == 1;
 }

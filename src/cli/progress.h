@@ -2,10 +2,10 @@
 #ifndef OX_CLI_PROGRESS_H
 #define OX_CLI_PROGRESS_H
 
-#include "mpi/world.h"
+#include "mpi/comm.h"
 
 // Call it before the others. Being quiet leaves only warnings.
-void ox_progress_start(const ox_world *world, bool quiet);
+void ox_progress_start(const ox_comm *comm, bool quiet);
 
 void ox_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void ox_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));

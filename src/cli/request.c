@@ -1,7 +1,7 @@
 #include "cli/request.h"
 
 #include "base/memory.h"
-#include "io/fields.h"
+#include "io/tables/fields.h"
 #include "mosp/mosp.h"
 
 static const uint64_t DEFAULT_BUDGET = (uint64_t)2 << 30;

@@ -38,7 +38,7 @@ static ox_status find_next(ox_run_state *run, const ox_parsed_batch **batch, ox_
     static const ox_parsed_batch empty;
     *batch = &empty;
     *next = OX_NEXT_UNKNOWN;
-    if (run->job.world->rank == 0) {
+    if (run->job.comm->rank == 0) {
         OX_TRY(read_next(run, batch, next));
         if (run->engine.row_count > run->last_batch &&
             (*next != OX_NEXT_UNKNOWN || reads_a_pipe(&run->updates)))
@@ -56,7 +56,7 @@ enum { SAVES = 1, SAVES_COMMITTED = 2, SAVINGS = 4 }; // before the next batch
 static ox_status meet(ox_engine *engine, double progress, ox_next *next, uint64_t *saving) {
     const bool shows = engine->is_open;
     uint64_t greatest = SAVINGS * (uint64_t)*next + *saving;
-    OX_TRY(ox_engine_meet(engine, &greatest));
+    OX_TRY(ox_engine_allreduce(engine, &greatest));
     *next = (ox_next)(greatest / SAVINGS);
     *saving = greatest % SAVINGS;
     const ox_batch_row *row = &engine->rows[engine->row_count - 1];
@@ -73,17 +73,17 @@ static ox_excerpt show_end(const ox_change_lines *lines, uint64_t change, uint64
     return ox_labels_show(is_inserted ? &lines->inserted : &lines->others, name);
 }
 
-static void explain_lapse(const ox_parsed_batch *batch, ox_lapse lapse) {
-    const ox_excerpt source = show_end(&batch->lines, lapse.change, 0),
-                     target = show_end(&batch->lines, lapse.change, 1);
-    const ox_update_place place = batch->places[lapse.change];
-    if (lapse.kind == OX_SELF_LOOP)
+static void explain_violation(const ox_parsed_batch *batch, ox_violation violation) {
+    const ox_excerpt source = show_end(&batch->lines, violation.change, 0),
+                     target = show_end(&batch->lines, violation.change, 1);
+    const ox_update_place place = batch->places[violation.change];
+    if (violation.kind == OX_SELF_LOOP)
         ox_set_message("the edge from %s to itself is a self-loop", source.text);
-    else if (lapse.kind == OX_MISSING_EDGE)
+    else if (violation.kind == OX_MISSING_EDGE)
         ox_set_message("there is no edge from %s to %s", source.text, target.text);
     else
         ox_set_message("%s is a new vertex",
-                       lapse.kind == OX_NEW_SOURCE ? source.text : target.text);
+                       violation.kind == OX_NEW_SOURCE ? source.text : target.text);
     ox_set_message("%s:%" PRIu64 ": %s, which --strict refuses", ox_shown_path(place.path),
                    place.line, ox_message());
 }
@@ -92,20 +92,20 @@ static void explain_lapse(const ox_parsed_batch *batch, ox_lapse lapse) {
 // Collective.
 static ox_status admit(ox_run_state *run, const ox_parsed_batch *batch) {
     ox_job *job = &run->job;
-    ox_lapse lapse = {OX_NO_LAPSE, 0};
+    ox_violation violation = {OX_NO_VIOLATION, 0};
     bool collides = false;
     if (run->updates.keeps_places)
-        OX_TRY(ox_find_lapse(&job->graph, &batch->lines.changes, &lapse));
-    if (lapse.kind == OX_NO_LAPSE && job->naming.is_text)
-        OX_TRY(ox_naming_admit(job->world, &job->naming, &batch->lines.inserted,
+        OX_TRY(ox_find_violation(&job->graph, &batch->lines.changes, &violation));
+    if (violation.kind == OX_NO_VIOLATION && job->naming.is_text)
+        OX_TRY(ox_naming_admit(job->comm, &job->naming, &batch->lines.inserted,
                                &batch->lines.others, &collides));
-    if (lapse.kind == OX_NO_LAPSE && !collides)
+    if (violation.kind == OX_NO_VIOLATION && !collides)
         return OX_OK;
     run->end = OX_NEXT_UNREADABLE;
-    if (job->world->rank != 0)
+    if (job->comm->rank != 0)
         return OX_OK;
-    if (lapse.kind != OX_NO_LAPSE)
-        explain_lapse(batch, lapse);
+    if (violation.kind != OX_NO_VIOLATION)
+        explain_violation(batch, violation);
     run->bad_updates = OX_BAD_INPUT;
     snprintf(run->bad_message, sizeof run->bad_message, "%s", ox_message());
     return OX_OK;
@@ -117,13 +117,13 @@ static ox_status apply(ox_run_state *run, const ox_parsed_batch *batch) {
     if (run->end != OX_NEXT_BATCH)
         return OX_OK;
     const double admitting = ox_now() - start;
-    const ox_lines lines = {batch->lines.changes.records, batch->lines.changes.count,
-                            OX_CHANGE_HEAD + run->job.graph.objectives, false};
+    const ox_edge_updates lines = {batch->lines.changes.records, batch->lines.changes.count,
+                                   OX_CHANGE_HEAD + run->job.graph.objectives, false};
     OX_TRY(ox_engine_apply(&run->engine, lines, ox_text_string(&batch->label)));
     ox_batch_row *row = &run->engine.rows[run->engine.row_count - 1];
     row->seconds += admitting;
     row->stage_seconds[OX_STAGE_PREPARE] += admitting;
-    ox_ledger_advance(&run->checkpoint.ledger, batch->advances, batch->advance_count, true);
+    ox_resume_log_advance(&run->checkpoint.resume_log, batch->advances, batch->advance_count, true);
     return run->verifies ? ox_engine_verify(&run->engine) : OX_OK;
 }
 
@@ -144,8 +144,8 @@ ox_status ox_run_batches(ox_run_state *run) {
             progress = batch->progress;
         }
         if (run->end == OX_NEXT_UNREADABLE || run->end == OX_NEXT_NOTHING)
-            checkpoint->has_read_on = ox_ledger_advance(&checkpoint->ledger, batch->advances,
-                                                        batch->advances_before, false);
+            checkpoint->has_read_on = ox_resume_log_advance(
+                &checkpoint->resume_log, batch->advances, batch->advances_before, false);
         if (run->end > OX_NEXT_BATCH)
             return OX_OK;
     }

@@ -4,7 +4,7 @@
 #include "cli/request.h"
 #include "cli/run.h"
 #include "cli/state_file.h"
-#include "io/updates/glance.h"
+#include "io/updates/sniff.h"
 
 static ox_status list_inputs(ox_run_state *run, const ox_options *options) {
     const char *const others[] = {ox_options_text(options, "graph"),
@@ -15,7 +15,7 @@ static ox_status list_inputs(ox_run_state *run, const ox_options *options) {
             OX_TRY(ox_update_files_add(&run->files, setting->value));
     run->updates.file_count = run->files.count;
     run->updates.files = run->files.files;
-    for (size_t i = 0; i < run->files.count && run->job.world->rank == 0; i++) {
+    for (size_t i = 0; i < run->files.count && run->job.comm->rank == 0; i++) {
         OX_TRY(ox_check_input(run->files.files[i].path));
         OX_TRY(ox_job_spare(&run->job, run->files.files[i].path));
     }
@@ -31,13 +31,13 @@ static ox_status imagine_graph(ox_run_state *run, const ox_input *input) {
         return OX_REFUSE("--weights needs --graph");
     uint64_t found[2] = {0}; // whether the names are text, and the weights
     bool has_changes = false;
-    for (size_t i = 0; i < run->files.count && job->world->rank == 0 && found[1] == 0; i++) {
-        const ox_update_glance glance = ox_glance_at_updates(&run->files.files[i]);
-        found[0] |= glance.is_text && !has_changes;
-        found[1] = glance.weights;
-        has_changes |= glance.has_changes;
+    for (size_t i = 0; i < run->files.count && job->comm->rank == 0 && found[1] == 0; i++) {
+        const ox_sniffed_updates sniffed = ox_sniff_updates(&run->files.files[i]);
+        found[0] |= sniffed.is_text && !has_changes;
+        found[1] = sniffed.weights;
+        has_changes |= sniffed.has_changes;
     }
-    OX_TRY(ox_world_combine(job->world, found, 0, 2));
+    OX_TRY(ox_comm_allreduce(job->comm, found, 0, 2));
     job->naming.is_text = input->names == OX_NAMES_AUTO
                               ? found[0] != 0 || ox_request_has_labels(job->options)
                               : input->names == OX_NAMES_TEXT;
@@ -100,13 +100,13 @@ static ox_status declare_sources(ox_run_state *run) {
     if (request->preference_count > 0)
         job->list.changes.words = OX_CHANGE_HEAD + (uint32_t)request->preference_count;
     job->list.naming.is_text = job->naming.is_text;
-    for (size_t i = 0; i < request->source_count && job->world->rank == 0; i++) {
+    for (size_t i = 0; i < request->source_count && job->comm->rank == 0; i++) {
         const char *label = ox_labels_find(&job->naming.mentioned, request->sources[i]);
         OX_TRY(ox_changes_declare(&job->list.changes, request->sources[i], 1, 0, 1));
         if (label != NULL)
             OX_TRY(ox_labels_add(&job->list.naming.labels, ox_span_of(label), request->sources[i]));
     }
-    return ox_naming_settle(job->world, &job->list.naming);
+    return ox_naming_settle(job->comm, &job->list.naming);
 }
 
 // A multi-objective path along such an edge would have costs that no one road has.
@@ -163,7 +163,7 @@ ox_status ox_run_suit_updates(ox_run_state *run) {
         .ignores_weights = !job->graph.weighted && job->graph.about_weights.doubt[0] != '\0'};
     updates->shifts = job->naming.is_one_based;
     updates->keeps_places = ox_options_flag(job->options, "strict");
-    updates->ledger = &run->checkpoint.ledger;
+    updates->resume_log = &run->checkpoint.resume_log;
     updates->may_grow = run->checkpoint.path != NULL;
     return run->files.has_folders ? check_folders(run) : OX_OK;
 }

@@ -32,10 +32,10 @@ static ox_status summarise(ox_run_state *run) {
     summary->length = 0;
     ox_text_add(summary, "%sMachine   ", ox_text_string(&run->checkpoint.origin));
     OX_TRY(ox_job_describe_devices(job, summary));
-    if (job->world->ranks > 1)
-        ox_text_add(summary, "; %s partition", ox_partition_names[job->graph.division.kind]);
+    if (job->comm->ranks > 1)
+        ox_text_add(summary, "; %s partition", ox_partition_names[job->graph.partitioning.kind]);
     ox_text_add(summary, "\n");
-    if (job->world->ranks > 1)
+    if (job->comm->ranks > 1)
         OX_TRY(ox_ranks_describe(&job->graph, summary));
     if (run->files.has_folders)
         ox_text_add(summary, "Folders   MOSP's changes are one-way%s\n",
@@ -55,7 +55,7 @@ static ox_status sign(ox_run_state *run, ox_h5 *file) {
     ox_text *inputs = &run->job.inputs;
     inputs->length = 0;
     ox_text_add(inputs, "%s", ox_text_string(&run->checkpoint.graph_input));
-    ox_ledger_describe(&run->checkpoint.ledger, inputs);
+    ox_resume_log_describe(&run->checkpoint.resume_log, inputs);
     OX_TRY(ox_job_sign(&run->job, file));
     OX_TRY(ox_h5_note_real(file, "/", "read_seconds", run->job.read_seconds));
     return ox_h5_note_real(file, "/", "load_seconds", run->job.load_seconds);
@@ -73,8 +73,8 @@ static ox_status write_state(ox_run_state *run, ox_h5 *file) {
 static ox_status create_checkpoint(ox_run_state *run) {
     ox_h5 *file = &run->checkpoint.file;
     ox_h5_continue(file);
-    return file->world == NULL
-               ? ox_h5_create(file, run->job.world, run->checkpoint.path, "checkpoint")
+    return file->comm == NULL
+               ? ox_h5_create(file, run->job.comm, run->checkpoint.path, "checkpoint")
                : OX_OK;
 }
 
@@ -90,17 +90,17 @@ ox_status ox_run_save_committed(ox_run_state *run) {
 // One with an open batch stays until another batch comes, since a new one could not take it back.
 ox_status ox_run_save(ox_run_state *run) {
     ox_checkpoint *checkpoint = &run->checkpoint;
-    uint64_t is_stale = checkpoint->rows_saved != run->engine.row_count ||
-                        checkpoint->file.world != NULL ||
-                        (checkpoint->has_read_on && !ox_ledger_has_open_batch(&checkpoint->ledger));
-    OX_TRY(ox_world_combine(run->job.world, &is_stale, 0, 1));
+    uint64_t is_stale =
+        checkpoint->rows_saved != run->engine.row_count || checkpoint->file.comm != NULL ||
+        (checkpoint->has_read_on && !ox_resume_log_has_open_batch(&checkpoint->resume_log));
+    OX_TRY(ox_comm_allreduce(run->job.comm, &is_stale, 0, 1));
     if (!is_stale)
         return OX_OK;
     const double start = ox_now();
     ox_status status = create_checkpoint(run);
     status = ox_h5_finish(&checkpoint->file,
                           status == OX_OK ? write_state(run, &checkpoint->file) : status);
-    checkpoint->file.world = NULL;
+    checkpoint->file.comm = NULL;
     OX_TRY(status);
     checkpoint->rows_saved = run->engine.row_count;
     checkpoint->saved_at = ox_now();
@@ -113,7 +113,7 @@ ox_status ox_run_save(ox_run_state *run) {
 static ox_status write_results(ox_run_state *run, const char *path, ox_h5 *file) {
     ox_job *job = &run->job;
     const double start = ox_now();
-    OX_TRY(ox_h5_create(file, job->world, path, "results"));
+    OX_TRY(ox_h5_create(file, job->comm, path, "results"));
     OX_TRY(sign(run, file));
     OX_TRY(ox_h5_note_count(file, "/", "complete", run->end == OX_NEXT_NOTHING));
     OX_TRY(ox_results_write(&run->engine, file));
@@ -149,7 +149,7 @@ static ox_status explain_end(const ox_run_state *run, const char *out) {
                    run->end == OX_NEXT_SIGNALLED ? "on a signal" : "by --stop-after");
     if (checkpoint->path != NULL)
         ox_set_message("%s; --resume goes on from %s", ox_message(), checkpoint->path);
-    const ox_ledger_entry *pipe = ox_ledger_open_pipe(&checkpoint->ledger);
+    const ox_resume_entry *pipe = ox_resume_log_open_pipe(&checkpoint->resume_log);
     if (checkpoint->path != NULL && pipe != NULL)
         ox_set_message("%s. %s was applied up to its line %s; send it again, from its start or "
                        "from the next line",

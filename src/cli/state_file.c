@@ -14,7 +14,7 @@ static const char *path_of(const ox_options *options) {
 ox_status ox_state_file_claim(ox_job *job) {
     const char *path = path_of(job->options);
     OX_TRY(ox_job_claim(job, path, OX_OUTPUT_TEXT));
-    FILE *file = !ox_is_pipe(path) && job->world->rank == 0 ? fopen(path, "r") : NULL;
+    FILE *file = !ox_is_pipe(path) && job->comm->rank == 0 ? fopen(path, "r") : NULL;
     if (file == NULL)
         return OX_OK;
     char head[32] = "";
@@ -30,7 +30,7 @@ ox_status ox_state_file_claim(ox_job *job) {
 
 ox_status ox_state_file_write(const ox_job *job, ox_state state) {
     const char *path = path_of(job->options);
-    if (path == NULL || job->world->rank != 0)
+    if (path == NULL || job->comm->rank != 0)
         return OX_OK;
     ox_text_output output;
     const ox_status status = ox_text_output_open(&output, path);

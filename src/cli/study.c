@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "cli/options.h"
-#include "io/files.h"
+#include "io/streams/files.h"
 
 typedef struct {
     ox_options *options;

@@ -2,13 +2,13 @@
 
 #include "base/memory.h"
 #include "cli/graph_output.h"
-#include "io/updates/glance.h"
 #include "io/updates/reader.h"
+#include "io/updates/sniff.h"
 
 bool ox_holds_updates(const ox_options *options, const char *path) {
     return ox_options_choice(options, "format") == OX_FORMAT_AUTO &&
            ox_options_text(options, "columns") == NULL &&
-           ox_glance_at_updates(&(ox_update_file){.path = (char *)path}).has_updates;
+           ox_sniff_updates(&(ox_update_file){.path = (char *)path}).has_updates;
 }
 
 static ox_status read_batches(ox_updates *updates, ox_parsed_batch *batch, ox_batch_list *list) {
@@ -28,13 +28,13 @@ static ox_status read_batches(ox_updates *updates, ox_parsed_batch *batch, ox_ba
 
 ox_status ox_read_update_list(ox_job *job, const char *path, ox_batch_list *list) {
     const ox_update_file file = {.path = (char *)path};
-    const ox_update_glance glance = ox_glance_at_updates(&file);
+    const ox_sniffed_updates sniffed = ox_sniff_updates(&file);
     const int names = ox_options_choice(job->options, "names");
-    list->naming.is_text = names == OX_NAMES_AUTO ? glance.is_text : names == OX_NAMES_TEXT;
+    list->naming.is_text = names == OX_NAMES_AUTO ? sniffed.is_text : names == OX_NAMES_TEXT;
     ox_updates updates = {.files = &file,
-                          .file_count = job->world->rank == 0,
-                          .rules = {.objectives = OX_MAX(glance.weights, 1),
-                                    .weighted = glance.weights > 1,
+                          .file_count = job->comm->rank == 0,
+                          .rules = {.objectives = OX_MAX(sniffed.weights, 1),
+                                    .weighted = sniffed.weights > 1,
                                     .is_text = list->naming.is_text,
                                     .marks_omissions = true}};
     ox_parsed_batch batch = {.lines.changes.words = list->changes.words =
@@ -42,7 +42,7 @@ ox_status ox_read_update_list(ox_job *job, const char *path, ox_batch_list *list
     const ox_status status = read_batches(&updates, &batch, list);
     ox_updates_close(&updates);
     ox_parsed_batch_free(&batch);
-    return ox_world_agree(job->world, status);
+    return ox_comm_agree(job->comm, status);
 }
 
 void ox_describe_update_list(const ox_batch_list *list, const char *path, ox_text *summary) {
@@ -54,7 +54,7 @@ void ox_describe_update_list(const ox_batch_list *list, const char *path, ox_tex
 }
 
 static ox_status write_h5(ox_job *job, const ox_batch_list *list, const char *path, ox_h5 *file) {
-    OX_TRY(ox_h5_create(file, job->world, path, "updates"));
+    OX_TRY(ox_h5_create(file, job->comm, path, "updates"));
     OX_TRY(ox_job_sign(job, file));
     return ox_h5_updates_write(list, file);
 }
@@ -79,7 +79,7 @@ static ox_status save(ox_job *job, const ox_batch_list *list, const char *path, 
         ox_h5 file;
         return ox_h5_finish(&file, write_h5(job, list, path, &file));
     }
-    if (job->world->rank != 0)
+    if (job->comm->rank != 0)
         return OX_OK;
     ox_text_output output;
     ox_text text = {0};
@@ -101,9 +101,9 @@ static ox_status convert(ox_job *job, const char *in, const char *out, ox_batch_
     OX_TRY(ox_job_spare(job, in));
     OX_TRY(ox_job_claim(job, out, as_h5 ? OX_OUTPUT_HDF5 : OX_OUTPUT_TEXT));
     OX_TRY(ox_read_update_list(job, in, list));
-    if (job->world->rank == 0)
+    if (job->comm->rank == 0)
         OX_TRY(ox_describe_inputs(&in, 1, &job->inputs));
-    OX_TRY(ox_network_open(&job->network, job->world, OX_BACKEND_CPU));
+    OX_TRY(ox_network_open(&job->network, job->comm, OX_BACKEND_CPU));
     OX_TRY(save(job, list, out, as_h5));
     if (strcmp(out, "-") != 0)
         ox_describe_update_list(list, in, &job->summary);

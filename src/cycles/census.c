@@ -1,11 +1,10 @@
-// A rank counts in its slice the items whose cycles cannot leave it, which on a single rank are
-// all. For the others it fetches the rows that a wave of them can need, and runs the same steps
+// A rank counts in its local graph the items whose cycles cannot leave it, which on a single rank
+// are all. For the others it fetches the rows that a wave of them can need, and runs the same steps
 // there.
 #include "cycles/census.h"
 
-#include "base/tuning.h"
 #include "cycles/waves.h"
-#include "kernels/steps.h"
+#include "kernels/cycles/kernels.h"
 
 enum {
     ITEM_BYTES = 40,       // of scratch for each item in hand, with the lists of its launches
@@ -22,11 +21,11 @@ typedef struct {
     double from, to;
     ox_finds *finds;
     uint8_t *taint; // on several ranks, from scratch: as in ox_choice_work
-    bool is_in_patch;
+    bool is_in_subgraph;
 } hand;
 
 void ox_census_free(ox_census *census) {
-    ox_patch_free(census->graph->device, &census->patch);
+    ox_subgraph_free(census->graph->device, &census->subgraph);
 }
 
 uint32_t ox_census_largest_island(const ox_census *census) {
@@ -38,7 +37,7 @@ uint32_t ox_census_largest_island(const ox_census *census) {
 }
 
 static bool is_alone(const ox_census *census) {
-    return census->graph->slice.partition.ranks == 1;
+    return census->graph->local.partition.ranks == 1;
 }
 
 // Only the step for the longest cycles moves the meter, since it takes the most time. Any launch
@@ -61,8 +60,8 @@ static void count(const ox_census *census, const hand *items) {
                    fast_words = ox_device_sizes(device).words[OX_BLOCK];
     const bool are_roots = work->scene.order != NULL;
     ox_items launch = {.count = items->count, .tally = items->finds->tally};
-    if (are_roots && !items->is_in_patch)
-        launch.bulk = work->scene.side[OX_OUT].rows + work->scene.first;
+    if (are_roots && !items->is_in_subgraph)
+        launch.bulk = work->scene.adjacency[OX_OUT].rows + work->scene.first;
     aim_meter(census, items, work->longest <= 4);
     if (!are_roots) {
         ox_launch_cycles_through(device, work, launch);
@@ -88,12 +87,12 @@ static void count(const ox_census *census, const hand *items) {
 
 // Collective.
 static ox_status count_in_waves(ox_census *census, const hand *items, bool are_roots) {
-    const ox_scene *slice = &items->work.scene;
+    const ox_scene *local = &items->work.scene;
     ox_waves waves = {.census = census,
-                      .items = slice->items,
+                      .items = local->items,
                       .count = items->count,
                       .are_roots = are_roots,
-                      .mutuals = slice->mutuals};
+                      .mutuals = local->mutuals};
     for (;;) {
         ox_wave wave;
         bool more;
@@ -101,7 +100,7 @@ static ox_status count_in_waves(ox_census *census, const hand *items, bool are_r
         if (!more)
             return OX_OK;
         hand some = *items;
-        some.is_in_patch = true;
+        some.is_in_subgraph = true;
         some.work.scene = wave.scene;
         some.work.second_hops_only = wave.is_later;
         some.count = wave.count;
@@ -117,7 +116,7 @@ static ox_status count_across_ranks(ox_census *census, const hand *items, bool a
     ox_device *device = census->graph->device;
     uint64_t *tally = ox_scratch_tally(device), counted[2] = {0, 0}; // local items, and remote
     OX_TRY(ox_device_status(device));
-    const ox_choice_work work = {.slice = census->graph->slice,
+    const ox_choice_work work = {.local = census->graph->local,
                                  .items = (ox_ends *)items->work.scene.items,
                                  .longest = census->longest,
                                  .taint = items->taint,
@@ -139,7 +138,7 @@ static ox_status count_across_ranks(ox_census *census, const hand *items, bool a
 static void count_islands(const ox_census *census, const hand *items, ox_ends *roots) {
     ox_device *device = census->graph->device;
     const ox_frame frame = ox_scratch_frame(device);
-    ox_island_work work = {.slice = census->graph->slice,
+    ox_island_work work = {.local = census->graph->local,
                            .first = items->work.scene.first,
                            .end = items->work.scene.first + (ox_index)items->count,
                            .largest = ox_census_largest_island(census),
@@ -157,12 +156,12 @@ static void count_islands(const ox_census *census, const hand *items, ox_ends *r
 // Lists the roots in hand, unless they are simply all the vertices from the first on.
 static void choose_roots(const ox_census *census, hand *items) {
     ox_graph *graph = census->graph;
-    const bool seeks_islands =
-        census->longest <= 4 && (graph->owned_edges >= ISLAND_EDGES ||
-                                 graph->device->backend->is_host || ox_tuning.small_teams);
+    const bool seeks_islands = census->longest <= 4 && (graph->owned_edges >= ISLAND_EDGES ||
+                                                        graph->device->backend->is_host ||
+                                                        graph->device->tuning->small_teams);
     if (!seeks_islands && is_alone(census))
         return;
-    const ox_choice_work work = {.slice = graph->slice,
+    const ox_choice_work work = {.local = graph->local,
                                  .items = OX_SCRATCH(graph->device, ox_ends, items->count),
                                  .first = items->work.scene.first};
     OX_LAUNCH(graph->device, cycles_choose_root, &work, .count = items->count);
@@ -176,10 +175,10 @@ static ox_status take(ox_census *census, const hand *all, bool are_roots) {
     ox_device *device = census->graph->device;
     const uint64_t allowed = census->memory_budget / 8 * OX_ITEMS_EIGHTHS / ITEM_BYTES;
     const uint64_t most =
-        OX_MIN(OX_MAX(allowed, is_alone(census) ? LEAST_ITEMS : 1), OX_MOST_HEAVY_ITEMS);
+        OX_MIN(OX_MAX(allowed, is_alone(census) ? LEAST_ITEMS : 1), OX_MOST_BALANCED_ITEMS);
     uint64_t hands = (all->count + most - 1) / most;
     OX_TRY(ox_device_status(device));
-    OX_TRY(ox_world_combine(census->graph->network->world, &hands, 0, 1));
+    OX_TRY(ox_comm_allreduce(census->graph->network->comm, &hands, 0, 1));
     for (uint64_t i = 0; i < hands; i++) {
         const ox_frame frame = ox_scratch_frame(device);
         const uint64_t first = ox_share_start(all->count, i, hands);
@@ -202,11 +201,11 @@ static ox_status take(ox_census *census, const hand *all, bool are_roots) {
 }
 
 static hand all_of(const ox_census *census, uint64_t count, ox_finds *finds) {
-    const ox_slice *slice = &census->graph->slice;
-    const ox_scene scene = {.side = {slice->side[OX_OUT], slice->side[OX_IN]},
-                            .own = {slice->side[OX_OUT], slice->side[OX_IN]},
-                            .names = slice->directory.names,
-                            .vertices = slice->directory.count};
+    const ox_local_graph *local = &census->graph->local;
+    const ox_scene scene = {.adjacency = {local->adjacency[OX_OUT], local->adjacency[OX_IN]},
+                            .own = {local->adjacency[OX_OUT], local->adjacency[OX_IN]},
+                            .names = local->id_map.names,
+                            .vertices = local->id_map.count};
     return (hand){.work = {.scene = scene, .longest = census->longest, .walked = finds->walked},
                   .count = count,
                   .finds = finds};
@@ -214,9 +213,9 @@ static hand all_of(const ox_census *census, uint64_t count, ox_finds *finds) {
 
 ox_status ox_census_of_roots(ox_census *census, ox_finds *finds) {
     ox_device *device = census->graph->device;
-    const ox_index vertices = census->graph->slice.directory.count;
+    const ox_index vertices = census->graph->local.id_map.count;
     const ox_frame frame = ox_scratch_frame(device);
-    ox_choice_work work = {.slice = census->graph->slice, .longest = census->longest};
+    ox_choice_work work = {.local = census->graph->local, .longest = census->longest};
     work.order = OX_SCRATCH(device, uint64_t, vertices);
     OX_LAUNCH(device, cycles_order, &work, .count = vertices);
     // A cycle through a ghost reaches each of its vertices in fewer hops than it has.

@@ -3,18 +3,19 @@
 #define OX_CYCLES_CENSUS_H
 
 #include "cycles/finds.h"
-#include "graph/patch.h"
+#include "graph/subgraph.h"
 
 // Start it zeroed but for the first three.
 typedef struct {
     ox_graph *graph;
     uint32_t longest;
     uint64_t memory_budget;
-    ox_patch patch;
+    ox_subgraph subgraph;
 } ox_census;
 
 typedef struct {
-    ox_ends *items; // on the device, in the slice's indices, to use up; their edges are marked
+    ox_ends
+        *items; // on the device, in the local graph's indices, to use up; their edges are marked
     uint64_t count;
     const uint64_t *estimate; // optional, with the wager, as in ox_cycles_work
     ox_wager wager;

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "cycles/census.h"
 #include "cycles/forecast.h"
-#include "kernels/steps.h"
+#include "kernels/cycles/kernels.h"
 
 enum { LOST, GAINED, FINDS };
 
@@ -44,7 +44,7 @@ static ox_status create(void *state, ox_graph *graph, const ox_request *request,
     self->strategy = request->strategy;
     self->census = (ox_census){
         .graph = graph, .longest = request->longest_cycle, .memory_budget = request->memory_budget};
-    self->forecast = ox_forecast_new(graph->device->backend->is_host, graph->slice.partition.ranks,
+    self->forecast = ox_forecast_new(graph->device->backend->is_host, graph->local.partition.ranks,
                                      request->longest_cycle);
     self->finds = ox_device_grow(graph->device, NULL, sizeof(ox_finds) * 2 * FINDS, 0);
     return ox_device_status(graph->device);
@@ -68,10 +68,11 @@ static ox_status record(cycles *self) {
 // Sums the ranks' finds into `finds`, and leaves them zero. Collective.
 static ox_status collect(const cycles *self, ox_finds finds[FINDS]) {
     ox_device *device = self->graph->device;
-    const size_t copies = self->graph->slice.partition.ranks > 1;
+    const size_t copies = self->graph->local.partition.ranks > 1;
     ox_finds read[2][FINDS]; // the sums, and this rank's own
     ox_device_copy(device, self->finds + FINDS, self->finds, copies * sizeof *read);
-    OX_TRY(ox_network_sum(self->graph->network, (uint64_t *)self->finds, FINDS * OX_FINDS_WORDS));
+    OX_TRY(ox_network_allreduce(self->graph->network, (uint64_t *)self->finds,
+                                FINDS * OX_FINDS_WORDS));
     OX_TRY(ox_device_read(device, read, self->finds, (1 + copies) * sizeof *read));
     memcpy(finds, read[0], sizeof *read);
     self->graph->work += ox_finds_work(&read[copies][LOST]) + ox_finds_work(&read[copies][GAINED]);
@@ -88,7 +89,7 @@ static ox_status conclude(cycles *self, const ox_finds finds[FINDS]) {
 static ox_status take_stock(const cycles *self, double began, ox_stock *stock) {
     uint64_t values[] = {self->graph->owned_vertices, self->graph->owned_edges,
                          ox_bits_of(ox_now() - began)};
-    OX_TRY(ox_world_combine(self->graph->network->world, values, 2, 1));
+    OX_TRY(ox_comm_allreduce(self->graph->network->comm, values, 2, 1));
     *stock = (ox_stock){values[0], values[1], ox_double_of(values[2])};
     return OX_OK;
 }
@@ -111,10 +112,10 @@ static ox_status recount(cycles *self) {
 static ox_choice_work mark(const cycles *self, const ox_batch *batch, ox_operation operation,
                            uint64_t *estimate) {
     ox_device *device = self->graph->device;
-    const uint32_t out = batch->edit_counts[OX_OUT], all = out + batch->edit_counts[OX_IN];
-    ox_choice_work work = {.slice = self->graph->slice,
-                           .edits = batch->edits[OX_OUT],
-                           .out_edits = out,
+    const uint32_t out = batch->net_counts[OX_OUT], all = out + batch->net_counts[OX_IN];
+    ox_choice_work work = {.local = self->graph->local,
+                           .net_updates = batch->net_updates[OX_OUT],
+                           .out_net_updates = out,
                            .operation = operation,
                            .longest = self->census.longest,
                            .usual_length = self->forecast.usual_length,
@@ -129,14 +130,14 @@ static ox_choice_work mark(const cycles *self, const ox_batch *batch, ox_operati
 // Every rank decides alike, from sums. Collective.
 static ox_status decide(cycles *self, const uint64_t *estimate) {
     OX_TRY(ox_device_read(self->graph->device, self->estimate, estimate, sizeof self->estimate));
-    OX_TRY(ox_world_combine(self->graph->network->world, self->estimate, OX_ESTIMATE_TALLIES, 0));
+    OX_TRY(ox_comm_allreduce(self->graph->network->comm, self->estimate, OX_ESTIMATE_TALLIES, 0));
     self->recounting = !ox_wager_holds(&self->wager, self->estimate);
     return OX_OK;
 }
 
 // A single rank knows when a batch has no edges to count through.
 static bool is_surely_without(const cycles *self, const ox_batch *batch, ox_operation operation) {
-    return self->graph->slice.partition.ranks == 1 && batch->tally[operation] == 0;
+    return self->graph->local.partition.ranks == 1 && batch->tally[operation] == 0;
 }
 
 static bool has_nothing_to_count(const cycles *self, const ox_batch *batch) {
@@ -147,11 +148,12 @@ static bool has_nothing_to_count(const cycles *self, const ox_batch *batch) {
 // Collective.
 static ox_status count_through(cycles *self, const ox_batch *batch, const ox_choice_work *marked,
                                ox_finds *finds) {
-    const ox_census_changes changes = {marked->items, marked->out_edits, self->gate, self->wager};
+    const ox_census_changes changes = {marked->items, marked->out_net_updates, self->gate,
+                                       self->wager};
     if (!self->recounting && !is_surely_without(self, batch, (ox_operation)marked->operation))
         OX_TRY(ox_census_of_changes(&self->census, &changes, finds));
     OX_LAUNCH(self->graph->device, cycles_unmark, marked,
-              .count = batch->edit_counts[OX_OUT] + batch->edit_counts[OX_IN]);
+              .count = batch->net_counts[OX_OUT] + batch->net_counts[OX_IN]);
     return OX_OK;
 }
 
@@ -166,7 +168,7 @@ static ox_status before(void *state, const ox_batch *batch) {
     uint64_t *estimate = self->strategy == OX_STRATEGY_AUTO ? self->finds[LOST].sizing : NULL;
     const ox_choice_work marked = mark(self, batch, OX_DELETE, estimate);
     self->wager = ox_forecast_wager(&self->forecast);
-    self->gate = self->graph->slice.partition.ranks == 1 && !self->recounting ? estimate : NULL;
+    self->gate = self->graph->local.partition.ranks == 1 && !self->recounting ? estimate : NULL;
     if (estimate != NULL && self->gate == NULL)
         OX_TRY(decide(self, estimate));
     OX_TRY(count_through(self, batch, &marked, &self->finds[LOST]));

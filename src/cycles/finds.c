@@ -1,6 +1,6 @@
 #include "cycles/finds.h"
 
-#include "kernels/steps/cycles_islands.h"
+#include "kernels/cycles/islands.h"
 
 __extension__ typedef unsigned __int128 wide;
 

@@ -3,13 +3,13 @@
 #define OX_CYCLES_FINDS_H
 
 #include "base/status.h"
-#include "kernels/steps/cycles_walk.h"
+#include "kernels/cycles/walk.h"
 
 // All its words are summed over the ranks.
 typedef struct {
-    uint64_t tally[OX_TALLIES];        // as kernels/steps/cycles.h numbers them
+    uint64_t tally[OX_TALLIES];        // as kernels/cycles/cycles.h numbers them
     uint64_t sizing[OX_TALLIES];       // of a survey of islands, or an update's estimate
-    uint64_t walked[2 * OX_WALK_HIGH]; // as kernels/steps/cycles_walk.h lays them out
+    uint64_t walked[2 * OX_WALK_HIGH]; // as kernels/cycles/walk.h lays them out
 } ox_finds;
 
 enum { OX_FINDS_WORDS = sizeof(ox_finds) / sizeof(uint64_t) };

@@ -1,7 +1,7 @@
 #include "cycles/forecast.h"
 
-#include "kernels/steps/cycles_islands.h"
-#include "kernels/steps/cycles_walk.h"
+#include "kernels/cycles/islands.h"
+#include "kernels/cycles/walk.h"
 
 // Costs, in edges visited.
 static const double VERTEX_WORK = 8, EDGE_WORK = 6; // of a recount, for each outside islands

@@ -10,10 +10,10 @@
 
 enum { LONGEST_SPLIT = 4 };
 
-static ox_patch_limits limits_of(const ox_waves *waves, uint64_t budget) {
-    return ox_patch_limits_of(budget / 8 * OX_PATCH_EIGHTHS, waves->vertices,
-                              waves->census->graph->slice.partition.ranks,
-                              waves->census->longest > LONGEST_SPLIT);
+static ox_subgraph_limits limits_of(const ox_waves *waves, uint64_t budget) {
+    return ox_subgraph_limits_of(budget / 8 * OX_SUBGRAPH_EIGHTHS, waves->vertices,
+                                 waves->census->graph->local.partition.ranks,
+                                 waves->census->longest > LONGEST_SPLIT);
 }
 
 // The rows within h hops of an end hold the h + 1 edges of a path next to that end. A root's count
@@ -23,17 +23,17 @@ static void begin(ox_waves *waves) {
     const uint32_t path_edges = waves->are_roots ? census->longest : census->longest - 1;
     const uint32_t hops = OX_MAX(path_edges, 2U) - 2;
     const bool either_way = !waves->are_roots && census->longest == LONGEST_SPLIT;
-    waves->request = (ox_patch_request){.reach = {(hops + 1) / 2, (hops + either_way) / 2},
-                                        .shorter_only = either_way,
-                                        .joined = census->longest > LONGEST_SPLIT,
-                                        .ordered = waves->are_roots,
-                                        .mutuals = waves->mutuals,
-                                        .limits = limits_of(waves, census->memory_budget),
-                                        .most_hashes = OX_ALL_HASHES};
+    waves->request = (ox_subgraph_request){.reach = {(hops + 1) / 2, (hops + either_way) / 2},
+                                           .shorter_only = either_way,
+                                           .joined = census->longest > LONGEST_SPLIT,
+                                           .ordered = waves->are_roots,
+                                           .mutuals = waves->mutuals,
+                                           .limits = limits_of(waves, census->memory_budget),
+                                           .most_hashes = OX_ALL_HASHES};
     waves->size = OX_MAX(waves->request.limits.edges / 4, 1);
 }
 
-// The least budget of two digits or so that lets a patch have these edges, as an option's value.
+// The least budget of two digits or so that lets a subgraph have these edges, as an option's value.
 static ox_shown budget_for(const ox_waves *waves, uint64_t edges) {
     uint64_t number = 1;
     int unit = 1;
@@ -52,13 +52,13 @@ static ox_status refuse(const ox_waves *waves, uint64_t needed) {
     ox_graph *graph = waves->census->graph;
     uint64_t enough = graph->owned_edges;
     if (waves->request.joined) {
-        OX_TRY(ox_world_combine(graph->network->world, &enough, 1, 0));
+        OX_TRY(ox_comm_allreduce(graph->network->comm, &enough, 1, 0));
         enough = 2 * enough + 2;
     } else {
-        OX_TRY(ox_patch_widest_row(graph, &enough));
+        OX_TRY(ox_subgraph_widest_row(graph, &enough));
         enough = 4 * enough + 4;
     }
-    return OX_REFUSE("the cycles of one %s need a --memory-budget of at least %s; %s is sure to do "
+    return OX_REFUSE("the cycles of one %s need a `memory-budget` of at least %s; %s is sure to do "
                      "for the graph as it is, and more is faster",
                      waves->are_roots ? "vertex" : "changed edge", budget_for(waves, needed).text,
                      budget_for(waves, enough).text);
@@ -67,31 +67,31 @@ static ox_status refuse(const ox_waves *waves, uint64_t needed) {
 // The edges that the limit had to allow for the last try. Own rows may take half of it, where the
 // rest can come in portions.
 static uint64_t edges_needed(const ox_waves *waves) {
-    const ox_patch *patch = &waves->census->patch;
-    return waves->request.joined ? patch->wanted_edges : 2 * patch->own_edges;
+    const ox_subgraph *subgraph = &waves->census->subgraph;
+    return waves->request.joined ? subgraph->wanted_edges : 2 * subgraph->own_edges;
 }
 
-// Describes the patch as a wave, and moves on to the next portion or the next items.
+// Describes the subgraph as a wave, and moves on to the next portion or the next items.
 static void accept(ox_waves *waves, ox_wave *wave) {
-    const ox_patch *patch = &waves->census->patch;
-    const ox_patch_work *made = &patch->work;
-    ox_patch_request *request = &waves->request;
+    const ox_subgraph *subgraph = &waves->census->subgraph;
+    const ox_subgraph_work *made = &subgraph->work;
+    ox_subgraph_request *request = &waves->request;
     const double each = (double)request->item_count / (double)OX_ALL_HASHES;
     const double from = (double)waves->done + each * (double)request->first_hash;
     *wave =
-        (ox_wave){.scene = {.side = {patch->side[OX_OUT], patch->side[OX_IN]},
-                            .own = {patch->own[OX_OUT], patch->own[OX_IN]},
-                            .names = made->directory.names,
+        (ox_wave){.scene = {.adjacency = {subgraph->adjacency[OX_OUT], subgraph->adjacency[OX_IN]},
+                            .own = {subgraph->own[OX_OUT], subgraph->own[OX_IN]},
+                            .names = made->id_map.names,
                             .order = request->ordered ? made->order : NULL,
                             .mutuals = made->mutuals,
-                            .vertices = made->directory.count,
+                            .vertices = made->id_map.count,
                             .is_one_way = !request->joined && !request->shorter_only,
-                            .items = made->patch_items},
+                            .items = made->subgraph_items},
                   .count = request->item_count,
                   .is_later = request->first_hash > 0,
                   .from = from / (double)OX_MAX(waves->count, 1),
-                  .to = (from + each * (double)patch->hashes) / (double)OX_MAX(waves->count, 1)};
-    request->first_hash = (request->first_hash + patch->hashes) % OX_ALL_HASHES;
+                  .to = (from + each * (double)subgraph->hashes) / (double)OX_MAX(waves->count, 1)};
+    request->first_hash = (request->first_hash + subgraph->hashes) % OX_ALL_HASHES;
     request->most_hashes = OX_MIN(2 * request->most_hashes, OX_ALL_HASHES);
     if (request->first_hash > 0)
         return;
@@ -102,13 +102,13 @@ static void accept(ox_waves *waves, ox_wave *wave) {
 
 // Plans a narrower portion or fewer items, or notes what a single one needs.
 static void retreat(ox_waves *waves) {
-    const ox_patch *patch = &waves->census->patch;
-    ox_patch_request *request = &waves->request;
+    const ox_subgraph *subgraph = &waves->census->subgraph;
+    ox_subgraph_request *request = &waves->request;
     const uint64_t needed = edges_needed(waves);
-    if (patch->hashes > 1 && patch->hashes < OX_ALL_HASHES)
-        request->most_hashes = patch->hashes / 2;
-    else if (patch->hashes == 1) // several names have this hash, and each is in most rows
-        waves->needed = patch->wanted_edges;
+    if (subgraph->hashes > 1 && subgraph->hashes < OX_ALL_HASHES)
+        request->most_hashes = subgraph->hashes / 2;
+    else if (subgraph->hashes == 1) // several names have this hash, and each is in most rows
+        waves->needed = subgraph->wanted_edges;
     else if (request->item_count > 1)
         waves->size =
             OX_MAX(request->item_count / (needed / OX_MAX(request->limits.edges, 1) + 1), 1);
@@ -118,8 +118,8 @@ static void retreat(ox_waves *waves) {
 
 ox_status ox_waves_next(ox_waves *waves, ox_wave *wave, bool *more) {
     ox_graph *graph = waves->census->graph;
-    ox_patch *patch = &waves->census->patch;
-    ox_patch_request *request = &waves->request;
+    ox_subgraph *subgraph = &waves->census->subgraph;
+    ox_subgraph_request *request = &waves->request;
     if (waves->size == 0)
         waves->frame = ox_scratch_frame(graph->device);
     ox_scratch_release(graph->device, waves->frame);
@@ -128,7 +128,7 @@ ox_status ox_waves_next(ox_waves *waves, ox_wave *wave, bool *more) {
     enum { VERTICES, SUMS, UNFINISHED = SUMS, NEEDED, NEWS };
     uint64_t news[NEWS] = {graph->owned_vertices, waves->done < waves->count, waves->needed};
     ox_meter_set(&graph->device->meter->is_waiting, 1);
-    OX_TRY(ox_world_combine(graph->network->world, news, SUMS, NEWS - SUMS));
+    OX_TRY(ox_comm_allreduce(graph->network->comm, news, SUMS, NEWS - SUMS));
     ox_meter_set(&graph->device->meter->is_waiting, 0);
     waves->vertices = news[VERTICES];
     if (waves->size == 0)
@@ -142,8 +142,8 @@ ox_status ox_waves_next(ox_waves *waves, ox_wave *wave, bool *more) {
 
     request->items = waves->done < waves->count ? waves->items + waves->done : NULL;
     request->item_count = OX_MIN(waves->size, waves->count - waves->done);
-    OX_TRY(ox_patch_fetch(graph, request, patch));
-    if (patch->gave_up)
+    OX_TRY(ox_subgraph_fetch(graph, request, subgraph));
+    if (subgraph->gave_up)
         retreat(waves);
     else
         accept(waves, wave);

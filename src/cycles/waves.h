@@ -1,22 +1,22 @@
-// Taking items in waves, each of whose rows fit in a patch within the memory budget.
+// Taking items in waves, each of whose rows fit in a subgraph within the memory budget.
 #ifndef OX_CYCLES_WAVES_H
 #define OX_CYCLES_WAVES_H
 
 #include "cycles/census.h"
 
-// The budget, in eighths: for the list of the items in hand, the patch, and the blocks' tables.
-enum { OX_ITEMS_EIGHTHS = 1, OX_PATCH_EIGHTHS = 6, OX_TABLES_EIGHTHS = 1 };
+// The budget, in eighths: for the list of the items in hand, the subgraph, and the blocks' tables.
+enum { OX_ITEMS_EIGHTHS = 1, OX_SUBGRAPH_EIGHTHS = 6, OX_TABLES_EIGHTHS = 1 };
 
 // Start it zeroed but for the first five.
 typedef struct {
     ox_census *census;
-    const ox_ends *items; // on the device, in the slice's indices
+    const ox_ends *items; // on the device, in the local graph's indices
     uint64_t count;
     bool are_roots;
-    const uint32_t *mutuals; // the slice's, if pentagons are counted
+    const uint32_t *mutuals; // the local graph's, if pentagons are counted
 
     uint64_t vertices; // of the whole graph
-    ox_patch_request request;
+    ox_subgraph_request request;
     uint64_t done, size; // items before this wave, and in the next try
     uint64_t needed;     // edges, by an item that did not fit
     ox_frame frame;

@@ -5,8 +5,8 @@
 
 #include "base/text.h"
 #include "graph/batch.h"
-#include "io/h5.h"
-#include "io/h5_read.h"
+#include "io/hdf5/reader.h"
+#include "io/hdf5/writer.h"
 
 typedef enum { OX_STRATEGY_AUTO, OX_STRATEGY_INCREMENTAL, OX_STRATEGY_RECOMPUTE } ox_strategy;
 

@@ -37,7 +37,7 @@ static timing begin_batch(const ox_engine *engine) {
                     .lap = now,
                     .rounds = network->rounds,
                     .bytes = network->bytes,
-                    .collectives = network->world->collectives,
+                    .collectives = network->comm->collectives,
                     .work = engine->graph->work,
                     .frame = ox_scratch_frame(&network->device)};
 }
@@ -63,8 +63,8 @@ static ox_status end_batch(ox_engine *engine, timing *batch, const char *label) 
     row->peak_rank_bytes = graph->device->peak_bytes;
     graph->device->peak_bytes = graph->device->bytes;
     row->work = graph->work - batch->work;
-    row->collectives = graph->network->world->collectives - batch->collectives;
-    row->collectives += graph->slice.partition.ranks > 1; // the meeting that closes the row
+    row->collectives = graph->network->comm->collectives - batch->collectives;
+    row->collectives += graph->local.partition.ranks > 1; // the meeting that closes the row
     engine->rounds += row->exchange_rounds;
     engine->bytes += row->exchanged_bytes;
     OX_RESERVE(engine->rows, engine->row_capacity, engine->row_count + 1);
@@ -74,17 +74,17 @@ static ox_status end_batch(ox_engine *engine, timing *batch, const char *label) 
     return engine->labels.status;
 }
 
-ox_status ox_engine_meet(ox_engine *engine, uint64_t *greatest) {
+ox_status ox_engine_allreduce(ox_engine *engine, uint64_t *greatest) {
     ox_batch_row *row = &engine->rows[engine->row_count - 1];
     uint64_t words[ROW_WORDS + 1]; // times that are not negative order as their bits do
     memcpy(words, row, sizeof *row);
     words[ROW_WORDS] = *greatest;
     OX_TRY(
-        ox_world_combine(engine->graph->network->world, words, ROW_SUMS, ROW_WORDS + 1 - ROW_SUMS));
+        ox_comm_allreduce(engine->graph->network->comm, words, ROW_SUMS, ROW_WORDS + 1 - ROW_SUMS));
     *greatest = words[ROW_WORDS];
     if (engine->is_open) {
         memcpy(row, words, sizeof *row);
-        row->ignored = ox_graph_lines(engine->graph, row->ignored);
+        row->ignored = ox_graph_user_edges(engine->graph, row->ignored);
     }
     engine->is_open = false;
     return OX_OK;
@@ -128,7 +128,7 @@ ox_status ox_engine_start(ox_engine *engine, ox_graph *graph, const ox_request *
     time.lap = ox_now();
     OX_TRY(refresh(engine, NULL, &time));
     OX_TRY(end_batch(engine, &time, ""));
-    return ox_engine_meet(engine, &(uint64_t){0});
+    return ox_engine_allreduce(engine, &(uint64_t){0});
 }
 
 static ox_status restore(ox_engine *engine, size_t i, const ox_h5_reader *reader) {
@@ -177,10 +177,10 @@ void ox_engine_close(ox_engine *engine) {
     *engine = (ox_engine){0};
 }
 
-ox_status ox_engine_apply(ox_engine *engine, ox_lines lines, const char *label) {
+ox_status ox_engine_apply(ox_engine *engine, ox_edge_updates lines, const char *label) {
     const bool updating = engine->request.strategy != OX_STRATEGY_RECOMPUTE;
     if (engine->is_open)
-        OX_TRY(ox_engine_meet(engine, &(uint64_t){0}));
+        OX_TRY(ox_engine_allreduce(engine, &(uint64_t){0}));
     timing time = begin_batch(engine);
     ox_batch batch;
     OX_TRY(ox_batch_prepare(engine->graph, lines, &batch));
@@ -223,7 +223,7 @@ static ox_status compare_with_twin(ox_engine *engine, size_t i, void **twin) {
     OX_TRY(analytic->digest(*twin, &fresh));
     if (kept != fresh)
         return OX_FAIL("after batch %zu, %s differs from a computation from scratch. That is a "
-                       "fault in Oxbow; --strategy recompute avoids it",
+                       "fault in Oxbow; `strategy` recompute avoids it",
                        engine->row_count - 1, analytic->name);
     return OX_OK;
 }

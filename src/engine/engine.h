@@ -48,11 +48,11 @@ ox_status ox_engine_resume(ox_engine *engine, ox_graph *graph, const ox_request 
 void ox_engine_close(ox_engine *engine);
 
 // Applies one batch, updates the results and adds an open row. Collective.
-ox_status ox_engine_apply(ox_engine *engine, ox_lines lines, const char *label);
+ox_status ox_engine_apply(ox_engine *engine, ox_edge_updates lines, const char *label);
 
 // Closes an open row, which makes it that of all ranks, and replaces `greatest` by the greatest
 // that any rank passed. So ending a batch and announcing the next take one meeting. Collective.
-ox_status ox_engine_meet(ox_engine *engine, uint64_t *greatest);
+ox_status ox_engine_allreduce(ox_engine *engine, uint64_t *greatest);
 
 // Replaces the label of the last batch.
 ox_status ox_engine_label(ox_engine *engine, const char *label);

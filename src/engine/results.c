@@ -64,9 +64,9 @@ ox_status ox_results_write(const ox_engine *engine, ox_h5 *file) {
 ox_status ox_results_write_state(const ox_engine *engine, ox_h5 *file) {
     ox_graph *graph = engine->graph;
     const size_t tallest = graph->device->tallest;
-    const ox_division none = {0};
-    OX_TRY(ox_graph_write_h5(graph, graph->division.registry.parts > 0 ? &graph->division : &none,
-                             file));
+    const ox_partitioning none = {0};
+    OX_TRY(ox_graph_write_h5(
+        graph, graph->partitioning.owner_table.parts > 0 ? &graph->partitioning : &none, file));
     for (size_t i = 0; i < ox_analytic_count; i++)
         if (engine->states[i] != NULL && ox_analytics[i]->keep != NULL)
             OX_TRY(ox_analytics[i]->keep(engine->states[i], file));

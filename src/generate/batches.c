@@ -7,7 +7,7 @@
 #include "generate/sample.h"
 #include "generate/search.h"
 #include "graph/batch.h"
-#include "graph/survey.h"
+#include "graph/statistics.h"
 #include "io/updates/line.h"
 
 enum {
@@ -20,9 +20,9 @@ enum { FOR_BALL, FOR_OLD_EDGES, FOR_POOL, FOR_DRAWS, FOR_NEW_EDGES, FOR_WEIGHTS,
 
 typedef struct {
     ox_graph *graph;
-    ox_world *world;
+    ox_comm *comm;
     const ox_batch_recipe *recipe;
-    ox_survey survey;
+    ox_statistics survey;
     ox_name source;
     uint64_t seed; // of this batch
     bool *region;
@@ -42,7 +42,7 @@ static const char *place_of(const generator *self) {
 static ox_status pick_old_edges(generator *self, uint64_t wanted) {
     OX_TRY(ox_sample_edges(pool_for(self, FOR_OLD_EDGES), wanted, &self->old_edges));
     if (self->old_edges.count < wanted)
-        return OX_REFUSE("a batch needs %s existing edges, but %s has %s; lower --changes",
+        return OX_REFUSE("a batch needs %s existing edges, but %s has %s; lower `changes`",
                          ox_show_count(wanted).text, place_of(self),
                          ox_show_count(self->old_edges.count).text);
     if (self->recipe->kind != OX_SAFE)
@@ -51,13 +51,13 @@ static ox_status pick_old_edges(generator *self, uint64_t wanted) {
 }
 
 // The out-neighbour with the lowest hash, or OX_NO_NAME if there is none on this rank.
-static ox_name pick_neighbour(const ox_slice *slice, ox_name name, uint64_t seed) {
-    const ox_index vertex = ox_owned_index(slice, name);
-    const ox_row row = vertex != OX_NO_INDEX ? slice->side[OX_OUT].rows[vertex] : (ox_row){0};
+static ox_name pick_neighbour(const ox_local_graph *local, ox_name name, uint64_t seed) {
+    const ox_index vertex = ox_owned_index(local, name);
+    const ox_row row = vertex != OX_NO_INDEX ? local->adjacency[OX_OUT].rows[vertex] : (ox_row){0};
     ox_name best = OX_NO_NAME;
     uint64_t lowest = UINT64_MAX;
     for (ox_offset edge = row.start; edge < row.start + row.length; edge++) {
-        const ox_name other = slice->directory.names[slice->side[OX_OUT].arena.ends[edge]];
+        const ox_name other = local->id_map.names[local->adjacency[OX_OUT].arena.neighbours[edge]];
         const uint64_t hash = ox_mix(seed ^ (uint64_t)other);
         if (hash <= lowest) {
             lowest = hash;
@@ -76,8 +76,8 @@ static ox_status draw_edge(generator *self, uint64_t i) {
     if (self->recipe->kind == OX_CHURN) {
         const uint64_t way = self->graph->undirected ? seed % 2 : 0;
         target = ox_change_end(first, way);
-        source = pick_neighbour(&self->graph->slice, ox_change_end(first, 1 - way), seed);
-    } else if (i % (uint64_t)self->world->ranks == (uint64_t)self->world->rank) {
+        source = pick_neighbour(&self->graph->local, ox_change_end(first, 1 - way), seed);
+    } else if (i % (uint64_t)self->comm->ranks == (uint64_t)self->comm->rank) {
         source = ox_change_end(ox_changes_at(pool, ox_hash(seed, 1) % pool->count), 0);
     }
     if (source == OX_NO_NAME || source == target)
@@ -89,7 +89,7 @@ static ox_status draw_edge(generator *self, uint64_t i) {
 
 // Makes `draws` draws, and leaves on all ranks the distinct edges among them that the graph lacks.
 static ox_status draw_edges(generator *self, uint64_t draws) {
-    const ox_slice *slice = &self->graph->slice;
+    const ox_local_graph *local = &self->graph->local;
     ox_changes *edges = &self->new_edges;
     OX_TRY(self->recipe->kind == OX_CHURN
                ? ox_sample_edges(pool_for(self, FOR_POOL), 4 * draws, &self->pool)
@@ -97,16 +97,16 @@ static ox_status draw_edges(generator *self, uint64_t draws) {
     edges->count = 0;
     for (uint64_t i = 0; i < draws && self->pool.count > 0; i++)
         OX_TRY(draw_edge(self, i));
-    OX_TRY(ox_changes_share(self->world, edges));
+    OX_TRY(ox_changes_share(self->comm, edges));
     size_t kept = 0;
     for (size_t i = 0; i < edges->count; i++) {
         const uint64_t *edge = ox_changes_at(edges, i);
-        if (ox_owned_index(slice, ox_change_end(edge, 0)) != OX_NO_INDEX &&
-            ox_owned_edge(slice, ox_change_end(edge, 0), ox_change_end(edge, 1)) == OX_NO_EDGE)
+        if (ox_owned_index(local, ox_change_end(edge, 0)) != OX_NO_INDEX &&
+            ox_owned_edge(local, ox_change_end(edge, 0), ox_change_end(edge, 1)) == OX_NO_EDGE)
             memmove(ox_changes_at(edges, kept++), edge, edges->words * sizeof *edge);
     }
     edges->count = kept;
-    OX_TRY(ox_changes_share(self->world, edges));
+    OX_TRY(ox_changes_share(self->comm, edges));
     ox_changes_shuffle(edges, ox_hash(self->seed, FOR_NEW_EDGES));
     return OX_OK;
 }
@@ -116,7 +116,7 @@ static ox_status pick_new_edges(generator *self, uint64_t wanted) {
     for (uint64_t draws = wanted + wanted / 8 + 16; self->new_edges.count < wanted; draws *= 3) {
         if (draws > MOST_DRAWS * (wanted + 64))
             return OX_REFUSE(
-                "a batch needs %s new edges, but only %s could be found in %s; lower --changes",
+                "a batch needs %s new edges, but only %s could be found in %s; lower `changes`",
                 ox_show_count(wanted).text, ox_show_count(self->new_edges.count).text,
                 place_of(self));
         OX_TRY(draw_edges(self, draws));
@@ -179,9 +179,9 @@ static ox_status draw_batch(generator *self) {
 
 static ox_status write_batch(generator *self, ox_changes *changes, const char *label, FILE *out) {
     ox_records records = ox_changes_records(changes);
-    records.count *= self->world->rank == 0;
-    OX_TRY(ox_naming_fetch(self->world, self->graph->naming, records, 2, &self->labels));
-    if (self->world->rank != 0)
+    records.count *= self->comm->rank == 0;
+    OX_TRY(ox_naming_fetch(self->comm, self->graph->naming, records, 2, &self->labels));
+    if (self->comm->rank != 0)
         return OX_OK;
     ox_changes_shuffle(changes, ox_hash(self->seed, FOR_ORDER));
     const bool weighted = self->graph->weighted || self->recipe->kind == OX_TRAFFIC;
@@ -197,8 +197,9 @@ static ox_status write_batch(generator *self, ox_changes *changes, const char *l
 
 static ox_status apply_batch(generator *self) {
     const ox_frame frame = ox_scratch_frame(self->graph->device);
-    const ox_lines lines = {self->batch.records, self->world->rank == 0 ? self->batch.count : 0,
-                            self->batch.words, false};
+    const ox_edge_updates lines = {self->batch.records,
+                                   self->comm->rank == 0 ? self->batch.count : 0, self->batch.words,
+                                   false};
     ox_batch batch;
     OX_TRY(ox_batch_prepare(self->graph, lines, &batch));
     OX_TRY(ox_batch_apply(self->graph, &batch));
@@ -210,7 +211,7 @@ static ox_status choose_source(generator *self) {
     const ox_name wanted = self->recipe->source;
     self->source = wanted != OX_NO_NAME ? wanted : self->survey.hub;
     uint64_t name = (uint64_t)self->source;
-    OX_TRY(ox_naming_fetch(self->world, self->graph->naming, (ox_records){&name, 1, 1}, 1,
+    OX_TRY(ox_naming_fetch(self->comm, self->graph->naming, (ox_records){&name, 1, 1}, 1,
                            &self->labels));
     if (self->recipe->kind == OX_SAFE) {
         ox_text_add(&self->text, "# safe for source ");
@@ -220,18 +221,18 @@ static ox_status choose_source(generator *self) {
     if (wanted == OX_NO_NAME)
         return OX_OK;
     return ox_graph_require_source(self->graph, wanted,
-                                   ox_owned_index(&self->graph->slice, wanted) != OX_NO_INDEX);
+                                   ox_owned_index(&self->graph->local, wanted) != OX_NO_INDEX);
 }
 
 static ox_status generate(generator *self, FILE *out) {
     const ox_batch_recipe *recipe = self->recipe;
-    OX_TRY(ox_graph_survey(self->graph, &self->survey));
+    OX_TRY(ox_graph_statistics(self->graph, &self->survey));
     OX_TRY(choose_source(self));
     for (uint64_t number = 0; number < recipe->batches; number++) {
         self->seed = ox_hash(recipe->seed, number);
         if (recipe->kind == OX_LOCAL) { // insertions bring new ghosts
             free(self->region);
-            OX_NEW(self->region, self->graph->slice.directory.count);
+            OX_NEW(self->region, self->graph->local.id_map.count);
         }
         OX_TRY(draw_batch(self));
         OX_TRY(write_batch(self, &self->batch, "", out));
@@ -244,7 +245,7 @@ static ox_status generate(generator *self, FILE *out) {
 }
 
 ox_status ox_generate_batches(ox_graph *graph, const ox_batch_recipe *recipe, FILE *out) {
-    generator self = {.graph = graph, .world = graph->network->world, .recipe = recipe};
+    generator self = {.graph = graph, .comm = graph->network->comm, .recipe = recipe};
     self.pool.words = self.new_edges.words = OX_CHANGE_HEAD;
     self.old_edges.words = self.batch.words = self.inverse.words =
         OX_CHANGE_HEAD + graph->objectives;

@@ -23,7 +23,7 @@ enum {
 enum { FOR_WEIGHTS, FOR_SHAPE, FOR_PLACES };
 
 typedef struct {
-    const ox_world *world;
+    const ox_comm *comm;
     uint64_t vertices, edges, ego_size;
     uint64_t weights, shape, places; // seeds
     ox_changes *changes;
@@ -34,7 +34,7 @@ typedef struct {
 } range;
 
 static range my_share(const maker *self, uint64_t total) {
-    const uint64_t rank = (uint64_t)self->world->rank, ranks = (uint64_t)self->world->ranks;
+    const uint64_t rank = (uint64_t)self->comm->rank, ranks = (uint64_t)self->comm->ranks;
     return (range){ox_share_start(total, rank, ranks), ox_share_start(total, rank + 1, ranks)};
 }
 
@@ -60,7 +60,7 @@ static ox_status maybe_link(const maker *self, uint64_t a, uint64_t b, double ch
 static ox_status check_edges(const maker *self, double least, double most) {
     if (self->edges == 0 || ((double)self->edges >= least && (double)self->edges <= most))
         return OX_OK;
-    return OX_REFUSE("such a graph of %s vertices has from %s to %s edges; change --edges",
+    return OX_REFUSE("such a graph of %s vertices has from %s to %s edges; change `edges`",
                      ox_show_count(self->vertices).text, ox_show_count((uint64_t)ceil(least)).text,
                      ox_show_count((uint64_t)most).text);
 }
@@ -70,17 +70,17 @@ static double degree_or(const maker *self, double usual) {
 }
 
 static ox_status make_road(const maker *self) {
-    const uint64_t side = (uint64_t)ceil(sqrt((double)self->vertices));
-    const uint64_t rows = (self->vertices + side - 1) / side;
-    const double whole_grid = 2 * (double)(2 * self->vertices - rows - side);
+    const uint64_t direction = (uint64_t)ceil(sqrt((double)self->vertices));
+    const uint64_t rows = (self->vertices + direction - 1) / direction;
+    const double whole_grid = 2 * (double)(2 * self->vertices - rows - direction);
     OX_TRY(check_edges(self, 0, whole_grid));
     const double kept = self->edges > 0 ? (double)self->edges / whole_grid : ROAD_LINKS_KEPT;
     const range mine = my_share(self, self->vertices);
     for (uint64_t vertex = mine.begin; vertex < mine.end; vertex++) {
-        if ((vertex + 1) % side != 0 && vertex + 1 < self->vertices)
+        if ((vertex + 1) % direction != 0 && vertex + 1 < self->vertices)
             OX_TRY(maybe_link(self, vertex, vertex + 1, kept));
-        if (vertex + side < self->vertices)
-            OX_TRY(maybe_link(self, vertex, vertex + side, kept));
+        if (vertex + direction < self->vertices)
+            OX_TRY(maybe_link(self, vertex, vertex + direction, kept));
     }
     return OX_OK;
 }
@@ -193,13 +193,13 @@ static ox_status make_egos(const maker *self) {
     return OX_OK;
 }
 
-ox_status ox_generate_graph(const ox_world *world, const ox_graph_recipe *recipe,
+ox_status ox_generate_graph(const ox_comm *comm, const ox_graph_recipe *recipe,
                             ox_edge_list *list) {
     static ox_status (*const makers[])(const maker *) = {
         [OX_ROAD] = make_road, [OX_RGG] = make_rgg, [OX_RMAT] = make_rmat, [OX_EGOS] = make_egos};
     *list = (ox_edge_list){.changes.words = OX_CHANGE_HEAD + recipe->objectives,
                            .reading = "generated"};
-    const maker self = {world,
+    const maker self = {comm,
                         recipe->vertices,
                         recipe->edges,
                         recipe->ego_size > 0 ? recipe->ego_size : USUAL_EGO,
@@ -207,7 +207,7 @@ ox_status ox_generate_graph(const ox_world *world, const ox_graph_recipe *recipe
                         ox_hash(recipe->seed, FOR_SHAPE),
                         ox_hash(recipe->seed, FOR_PLACES),
                         &list->changes};
-    OX_TRY(ox_changes_declare(&list->changes, 0, recipe->vertices, world->rank, world->ranks));
+    OX_TRY(ox_changes_declare(&list->changes, 0, recipe->vertices, comm->rank, comm->ranks));
     return makers[recipe->kind](&self);
 }
 

@@ -2,7 +2,7 @@
 #ifndef OX_GENERATE_GRAPHS_H
 #define OX_GENERATE_GRAPHS_H
 
-#include "io/edge_list.h"
+#include "io/formats/edge_list.h"
 
 typedef enum { OX_ROAD, OX_RGG, OX_RMAT, OX_EGOS } ox_graph_kind;
 
@@ -16,8 +16,7 @@ typedef struct {
 } ox_graph_recipe;
 
 // Makes this rank's part. The caller frees list->changes, after a failure too.
-ox_status ox_generate_graph(const ox_world *world, const ox_graph_recipe *recipe,
-                            ox_edge_list *list);
+ox_status ox_generate_graph(const ox_comm *comm, const ox_graph_recipe *recipe, ox_edge_list *list);
 
 // Replaces the weights by whole numbers from 1 to 100 that depend on the seed and the edge's ends.
 ox_status ox_give_random_weights(ox_edge_list *list, uint32_t objectives, uint64_t seed);

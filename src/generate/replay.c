@@ -3,7 +3,7 @@
 #include "generate/replay.h"
 
 #include "base/memory.h"
-#include "io/dates.h"
+#include "io/tables/dates.h"
 #include "io/updates/line.h"
 
 enum { MOST_BATCHES = 10000000, DAY = 86400 };
@@ -30,16 +30,16 @@ static int64_t interval_of(const replay *self, size_t i, uint64_t later) {
     return ox_floor_divide(second_of(self, i) + (int64_t)later, (int64_t)self->recipe.every);
 }
 
-static ox_status gather(ox_world *world, ox_edge_list *list, replay *self) {
+static ox_status gather(ox_comm *comm, ox_edge_list *list, replay *self) {
     uint64_t *bytes;
-    OX_NEW(bytes, (size_t)world->ranks);
+    OX_NEW(bytes, (size_t)comm->ranks);
     bytes[0] = list->changes.count * list->changes.words * sizeof(uint64_t);
-    const ox_status status = ox_changes_deal(world, &list->changes, bytes);
+    const ox_status status = ox_changes_alltoallv(comm, &list->changes, bytes);
     free(bytes);
     OX_TRY(status);
     if (list->undirected)
         ox_changes_point_upwards(&list->changes);
-    return ox_naming_fetch(world, &list->naming, ox_changes_records(&list->changes), 2,
+    return ox_naming_fetch(comm, &list->naming, ox_changes_records(&list->changes), 2,
                            &self->labels);
 }
 
@@ -90,7 +90,7 @@ static ox_status write_batches(replay *self, FILE *out) {
     const int64_t first = interval_of(self, 0, 0), last = interval_of(self, count - 1, 0);
     if (last - first >= MOST_BATCHES)
         return OX_REFUSE("the events run from %s to %s, which would make more batches than the "
-                         "limit of %s; raise --every",
+                         "limit of %s; raise `every`",
                          ox_show_date(second_of(self, 0), true).text,
                          ox_show_date(second_of(self, count - 1), true).text,
                          ox_show_count(MOST_BATCHES).text);
@@ -109,8 +109,8 @@ static ox_status write_batches(replay *self, FILE *out) {
     return OX_OK;
 }
 
-static ox_status run(ox_world *world, ox_edge_list *list, replay *self, FILE *out) {
-    OX_TRY(gather(world, list, self));
+static ox_status run(ox_comm *comm, ox_edge_list *list, replay *self, FILE *out) {
+    OX_TRY(gather(comm, list, self));
     if (list->changes.count == 0)
         return OX_OK;
     OX_TRY(sort_by_time(self, &list->changes));
@@ -119,9 +119,9 @@ static ox_status run(ox_world *world, ox_edge_list *list, replay *self, FILE *ou
     return write_batches(self, out);
 }
 
-ox_status ox_replay(ox_world *world, ox_edge_list *events, ox_replay_recipe recipe, FILE *out) {
+ox_status ox_replay(ox_comm *comm, ox_edge_list *events, ox_replay_recipe recipe, FILE *out) {
     replay self = {.recipe = recipe, .events.words = events->changes.words};
-    const ox_status status = run(world, events, &self, out);
+    const ox_status status = run(comm, events, &self, out);
     ox_changes_free(&self.events);
     ox_labels_free(&self.labels);
     ox_text_free(&self.text);

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "io/edge_list.h"
+#include "io/formats/edge_list.h"
 
 // In seconds. Intervals start at multiples of `every` since 1970.
 typedef struct {
@@ -14,6 +14,6 @@ typedef struct {
 
 // The list was read `for_replay`, and is used up. Rank 0 gathers it and writes to `out`.
 // Collective.
-ox_status ox_replay(ox_world *world, ox_edge_list *events, ox_replay_recipe recipe, FILE *out);
+ox_status ox_replay(ox_comm *comm, ox_edge_list *events, ox_replay_recipe recipe, FILE *out);
 
 #endif

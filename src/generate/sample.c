@@ -4,23 +4,23 @@
 
 #include "generate/random.h"
 
-ox_index ox_owned_index(const ox_slice *slice, ox_name name) {
-    const ox_index index = ox_directory_find(&slice->directory, name);
-    return index != OX_NO_INDEX && ox_is_owned(slice, index) ? index : OX_NO_INDEX;
+ox_index ox_owned_index(const ox_local_graph *local, ox_name name) {
+    const ox_index index = ox_id_map_find(&local->id_map, name);
+    return index != OX_NO_INDEX && ox_is_owned(local, index) ? index : OX_NO_INDEX;
 }
 
-ox_offset ox_owned_edge(const ox_slice *slice, ox_name source, ox_name target) {
-    const ox_index row = ox_owned_index(slice, source),
-                   end = ox_directory_find(&slice->directory, target);
-    const ox_side *out = &slice->side[OX_OUT];
+ox_offset ox_owned_edge(const ox_local_graph *local, ox_name source, ox_name target) {
+    const ox_index row = ox_owned_index(local, source),
+                   end = ox_id_map_find(&local->id_map, target);
+    const ox_adjacency *out = &local->adjacency[OX_OUT];
     return row == OX_NO_INDEX || end == OX_NO_INDEX ? OX_NO_EDGE
                                                     : ox_row_find(out, out->rows[row], end);
 }
 
-ox_status ox_changes_share(ox_world *world, ox_changes *changes) {
+ox_status ox_changes_share(ox_comm *comm, ox_changes *changes) {
     const size_t record_bytes = changes->words * sizeof(uint64_t);
     ox_gathered all;
-    OX_TRY(ox_world_gather(world, changes->records, changes->count * record_bytes, &all));
+    OX_TRY(ox_comm_allgatherv(comm, changes->records, changes->count * record_bytes, &all));
     free(changes->records);
     changes->records = all.data;
     changes->count = changes->capacity = all.bytes / record_bytes;
@@ -58,21 +58,22 @@ typedef ox_status collector(ox_pool pool, ox_index vertex, double fraction, ox_c
 
 static ox_status collect_vertex(ox_pool pool, ox_index vertex, double fraction,
                                 ox_changes *sample) {
-    const ox_name name = pool.graph->slice.directory.names[vertex];
+    const ox_name name = pool.graph->local.id_map.names[vertex];
     if (ox_fraction(ox_hash2(pool.seed, (uint64_t)name, (uint64_t)name)) >= fraction)
         return OX_OK;
     return ox_changes_add(sample, OX_DECLARE, name, name, NULL);
 }
 
 static ox_status collect_edges(ox_pool pool, ox_index vertex, double fraction, ox_changes *sample) {
-    const ox_side *out = &pool.graph->slice.side[OX_OUT];
-    const ox_name *names = pool.graph->slice.directory.names, source = names[vertex];
+    const ox_adjacency *out = &pool.graph->local.adjacency[OX_OUT];
+    const ox_name *names = pool.graph->local.id_map.names, source = names[vertex];
     const ox_row row = out->rows[vertex];
     const uint64_t of_source = ox_hash(pool.seed, (uint64_t)source);
     for (ox_offset edge = row.start; edge < row.start + row.length; edge++) {
-        const ox_name target = names[out->arena.ends[edge]];
+        const ox_name target = names[out->arena.neighbours[edge]];
         if (ox_fraction(ox_hash(of_source, (uint64_t)target)) >= fraction ||
-            !is_in_pool(pool, out->arena.ends[edge]) || (pool.graph->undirected && target < source))
+            !is_in_pool(pool, out->arena.neighbours[edge]) ||
+            (pool.graph->undirected && target < source))
             continue;
         double weights[OX_MAX_OBJECTIVES] = {0};
         for (uint32_t k = 0; k < pool.graph->objectives; k++)
@@ -85,16 +86,16 @@ static ox_status collect_edges(ox_pool pool, ox_index vertex, double fraction, o
 // `owned` is this rank's number of such things in the whole graph, which gives a first guess.
 static ox_status take_lowest(ox_pool pool, collector *collect, uint64_t owned, uint64_t wanted,
                              ox_changes *sample) {
-    const ox_slice *slice = &pool.graph->slice;
-    ox_world *world = pool.graph->network->world;
-    OX_TRY(ox_world_combine(world, &owned, 1, 0));
+    const ox_local_graph *local = &pool.graph->local;
+    ox_comm *comm = pool.graph->network->comm;
+    OX_TRY(ox_comm_allreduce(comm, &owned, 1, 0));
     double fraction = (1.1 * (double)wanted + 32) / (double)OX_MAX(owned, 1);
     for (bool enough = false; !enough; fraction *= 4) {
         sample->count = 0;
-        for (ox_index vertex = 0; vertex < slice->directory.count; vertex++)
-            if (ox_is_owned(slice, vertex) && is_in_pool(pool, vertex))
+        for (ox_index vertex = 0; vertex < local->id_map.count; vertex++)
+            if (ox_is_owned(local, vertex) && is_in_pool(pool, vertex))
                 OX_TRY(collect(pool, vertex, fraction, sample));
-        OX_TRY(ox_changes_share(world, sample));
+        OX_TRY(ox_changes_share(comm, sample));
         enough = sample->count >= wanted || fraction >= 1;
     }
     ox_changes_shuffle(sample, pool.seed);

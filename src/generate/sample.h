@@ -20,13 +20,13 @@ ox_status ox_sample_edges(ox_pool pool, uint64_t wanted, ox_changes *sample);
 ox_status ox_sample_vertices(ox_pool pool, uint64_t wanted, ox_changes *sample);
 
 // Replaces each rank's changes by those of all ranks. Collective.
-ox_status ox_changes_share(ox_world *world, ox_changes *changes);
+ox_status ox_changes_share(ox_comm *comm, ox_changes *changes);
 // Orders changes by a seeded hash of their ends, and keeps one of each edge.
 void ox_changes_shuffle(ox_changes *changes, uint64_t seed);
 
 // The index of a name if this rank owns it, else OX_NO_INDEX.
-ox_index ox_owned_index(const ox_slice *slice, ox_name name);
+ox_index ox_owned_index(const ox_local_graph *local, ox_name name);
 // Where the edge is in this rank's out-rows if it owns the source, else OX_NO_EDGE.
-ox_offset ox_owned_edge(const ox_slice *slice, ox_name source, ox_name target);
+ox_offset ox_owned_edge(const ox_local_graph *local, ox_name source, ox_name target);
 
 #endif

@@ -19,8 +19,8 @@ typedef struct {
 static ox_status open_search(search *self, ox_graph *graph) {
     *self = (search){.graph = graph, .source = OX_NO_NAME};
     self->post.words = self->list.words = self->other_list.words = OX_CHANGE_HEAD;
-    OX_NEW(self->seen, graph->slice.directory.count);
-    OX_NEW(self->queue, graph->slice.directory.count);
+    OX_NEW(self->seen, graph->local.id_map.count);
+    OX_NEW(self->queue, graph->local.id_map.count);
     return OX_OK;
 }
 
@@ -34,7 +34,7 @@ static void close_search(search *self) {
 
 // Returns whether this rank owns the vertex and had not seen it.
 static bool visit(search *self, ox_name name) {
-    const ox_index vertex = ox_owned_index(&self->graph->slice, name);
+    const ox_index vertex = ox_owned_index(&self->graph->local, name);
     if (vertex == OX_NO_INDEX || self->seen[vertex])
         return false;
     self->seen[vertex] = true;
@@ -43,25 +43,25 @@ static bool visit(search *self, ox_name name) {
 }
 
 static bool may_leave(const search *self, ox_index vertex) {
-    const ox_zones zones = ox_zones_of(&self->graph->slice);
+    const ox_zones zones = ox_zones_of(&self->graph->local);
     return self->source == OX_NO_NAME || !ox_is_zone(zones, vertex) ||
            zones.names[vertex] == self->source;
 }
 
 static ox_status expand(search *self, ox_index vertex) {
-    const ox_slice *slice = &self->graph->slice;
+    const ox_local_graph *local = &self->graph->local;
     if (!may_leave(self, vertex))
         return OX_OK;
-    const ox_row row = slice->side[OX_OUT].rows[vertex];
+    const ox_row row = local->adjacency[OX_OUT].rows[vertex];
     for (ox_offset edge = row.start; edge < row.start + row.length; edge++) {
-        const ox_index next = slice->side[OX_OUT].arena.ends[edge];
+        const ox_index next = local->adjacency[OX_OUT].arena.neighbours[edge];
         if ((next & OX_EDGE_MARK) != 0 || self->seen[next])
             continue;
         self->seen[next] = true;
-        if (ox_is_owned(slice, next))
+        if (ox_is_owned(local, next))
             self->queue[self->tail++] = next;
         else
-            OX_TRY(ox_changes_add(&self->post, OX_INSERT, slice->directory.names[next], 0, NULL));
+            OX_TRY(ox_changes_add(&self->post, OX_INSERT, local->id_map.names[next], 0, NULL));
     }
     return OX_OK;
 }
@@ -80,14 +80,14 @@ static ox_status advance(search *self, uint64_t *size) {
         visit(self, ox_change_end(ox_record(&delivery.records, i), 0));
     ox_scratch_release(graph->device, frame);
     *size = self->tail - self->head;
-    return ox_world_combine(graph->network->world, size, 1, 0);
+    return ox_comm_allreduce(graph->network->comm, size, 1, 0);
 }
 
 // Gives all ranks the ball's names. Of a last level that would overshoot, it takes a random part.
 static ox_status grow_ball(search *self, ox_name centre, uint64_t size, uint64_t seed,
                            ox_changes *ball) {
-    const ox_directory *directory = &self->graph->slice.directory;
-    memset(self->seen, 0, directory->count * sizeof *self->seen);
+    const ox_id_map *id_map = &self->graph->local.id_map;
+    memset(self->seen, 0, id_map->count * sizeof *self->seen);
     self->head = self->tail = 0;
     visit(self, centre);
     uint64_t inside = 0, level = 1;
@@ -97,17 +97,17 @@ static ox_status grow_ball(search *self, ox_name centre, uint64_t size, uint64_t
     }
     ball->count = 0;
     for (size_t i = 0; i < self->tail; i++) {
-        const ox_name name = directory->names[self->queue[i]];
+        const ox_name name = id_map->names[self->queue[i]];
         if (i < self->head ||
             ox_fraction(ox_hash(seed, (uint64_t)name)) * (double)level < (double)(size - inside))
             OX_TRY(ox_changes_add(ball, OX_DECLARE, name, name, NULL));
     }
-    return ox_changes_share(self->graph->network->world, ball);
+    return ox_changes_share(self->graph->network->comm, ball);
 }
 
 static ox_status find_ball(search *self, uint64_t size, uint64_t seed, ox_changes *centres,
                            bool *region) {
-    const ox_directory *directory = &self->graph->slice.directory;
+    const ox_id_map *id_map = &self->graph->local.id_map;
     ox_changes *best = &self->list, *ball = &self->other_list;
     OX_TRY(ox_sample_vertices((ox_pool){self->graph, NULL, seed}, CENTRES, centres));
     const uint64_t enough = OX_MIN(size, self->graph->loaded.vertices) / 2;
@@ -119,10 +119,9 @@ static ox_status find_ball(search *self, uint64_t size, uint64_t seed, ox_change
             ball = smaller;
         }
     }
-    memset(region, 0, directory->count * sizeof *region);
+    memset(region, 0, id_map->count * sizeof *region);
     for (size_t i = 0; i < best->count; i++) {
-        const ox_index vertex =
-            ox_directory_find(directory, ox_change_end(ox_changes_at(best, i), 0));
+        const ox_index vertex = ox_id_map_find(id_map, ox_change_end(ox_changes_at(best, i), 0));
         if (vertex != OX_NO_INDEX)
             region[vertex] = true;
     }
@@ -146,11 +145,11 @@ static uint64_t ways_of(const ox_graph *graph) {
 }
 
 static void set_marks(const ox_graph *graph, const ox_changes *deletions, ox_index mark) {
-    ox_index *ends = graph->slice.side[OX_OUT].arena.ends;
+    ox_index *ends = graph->local.adjacency[OX_OUT].arena.neighbours;
     for (size_t i = 0; i < deletions->count; i++) {
         for (uint64_t way = 0; way < ways_of(graph); way++) {
             const uint64_t *record = ox_changes_at(deletions, i);
-            const ox_offset edge = ox_owned_edge(&graph->slice, ox_change_end(record, way),
+            const ox_offset edge = ox_owned_edge(&graph->local, ox_change_end(record, way),
                                                  ox_change_end(record, 1 - way));
             if (edge != OX_NO_EDGE)
                 ends[edge] = (ends[edge] & ~OX_EDGE_MARK) | mark;
@@ -164,13 +163,13 @@ static ox_status list_exits(search *self, const ox_changes *deletions, ox_change
     for (size_t i = 0; i < deletions->count; i++) {
         for (uint64_t way = 0; way < ways_of(self->graph); way++) {
             const uint64_t *record = ox_changes_at(deletions, i);
-            const ox_index from = ox_owned_index(&self->graph->slice, ox_change_end(record, way));
+            const ox_index from = ox_owned_index(&self->graph->local, ox_change_end(record, way));
             if (from != OX_NO_INDEX && self->seen[from] && may_leave(self, from))
                 OX_TRY(ox_changes_add(exits, OX_INSERT, ox_change_end(record, 1 - way), (ox_name)i,
                                       NULL));
         }
     }
-    OX_TRY(ox_changes_share(self->graph->network->world, exits));
+    OX_TRY(ox_changes_share(self->graph->network->comm, exits));
     ox_changes_shuffle(exits, 0);
     return OX_OK;
 }
@@ -189,7 +188,7 @@ static ox_status spare(search *self, ox_name source, ox_changes *deletions) {
         for (size_t i = 0; i < exits->count; i++)
             if (visit(self, ox_change_end(ox_changes_at(exits, i), 0)))
                 OX_TRY(ox_changes_append(spared, ox_changes_at(exits, i), 1));
-        OX_TRY(ox_changes_share(self->graph->network->world, spared));
+        OX_TRY(ox_changes_share(self->graph->network->comm, spared));
         for (size_t i = 0; i < spared->count; i++) {
             uint64_t *record = ox_changes_at(deletions, ox_changes_at(spared, i)[1]);
             ox_change_set(record, OX_DECLARE, ox_change_end(record, 0), ox_change_end(record, 1));

@@ -1,11 +1,11 @@
 #include "graph/batch.h"
 
-#include "graph/directory.h"
 #include "graph/rows.h"
-#include "kernels/steps.h"
+#include "kernels/graph/kernels.h"
+#include "partition/id_map.h"
 
 // Leaves in work->lines the lines that touch this rank's vertices.
-static ox_status deliver(ox_graph *graph, ox_lines lines, ox_batch_work *work) {
+static ox_status deliver(ox_graph *graph, ox_edge_updates lines, ox_batch_work *work) {
     ox_device *device = graph->device;
     const size_t bytes = lines.count * lines.words * sizeof(uint64_t);
     work->words = lines.words;
@@ -22,7 +22,7 @@ static ox_status deliver(ox_graph *graph, ox_lines lines, ox_batch_work *work) {
     return OX_OK;
 }
 
-ox_status ox_batch_deliver(ox_graph *graph, ox_lines lines, ox_records *delivered) {
+ox_status ox_batch_deliver(ox_graph *graph, ox_edge_updates lines, ox_records *delivered) {
     ox_batch_work work = {0};
     OX_TRY(deliver(graph, lines, &work));
     *delivered = work.lines;
@@ -31,8 +31,8 @@ ox_status ox_batch_deliver(ox_graph *graph, ox_lines lines, ox_records *delivere
 
 // Keys each of work->lines by its edge, and starts the tallies.
 static void look_up(ox_graph *graph, ox_batch_work *work) {
-    work->slice = graph->slice;
-    work->index_bits = ox_bit_width(graph->slice.directory.count);
+    work->local = graph->local;
+    work->index_bits = ox_bit_width(graph->local.id_map.count);
     work->tally = ox_scratch_tally(graph->device);
     OX_LAUNCH(graph->device, batch_look_up, work, .count = work->lines.count, .tally = work->tally);
 }
@@ -40,17 +40,17 @@ static void look_up(ox_graph *graph, ox_batch_work *work) {
 static ox_status create_vertices(ox_graph *graph, ox_batch_work *work) {
     ox_device *device = graph->device;
     const ox_frame frame = ox_scratch_frame(device);
-    work->first = graph->slice.directory.count;
+    work->first = graph->local.id_map.count;
     work->names = OX_SCRATCH(device, ox_name, 2 * work->lines.count);
     OX_LAUNCH(device, batch_name, work, .count = work->lines.count);
-    OX_TRY(ox_directory_add(device, &graph->slice.directory, work->names, 2 * work->lines.count));
+    OX_TRY(ox_id_map_add(device, &graph->local.id_map, work->names, 2 * work->lines.count));
     ox_graph_fit_vertices(graph);
-    const ox_index added = graph->slice.directory.count - work->first;
+    const ox_index added = graph->local.id_map.count - work->first;
     uint64_t ghosts = 0;
-    if (graph->slice.partition.ranks > 1) {
+    if (graph->local.partition.ranks > 1) {
         uint64_t *tally = ox_scratch_tally(device);
-        work->slice = graph->slice;
-        if (work->slice.partition.is_listed)
+        work->local = graph->local;
+        if (work->local.partition.is_listed)
             OX_LAUNCH(device, batch_assign, work, .count = 2 * work->lines.count);
         OX_LAUNCH(device, batch_adopt, work, .count = added, .tally = tally);
         OX_TRY(ox_device_read(device, &ghosts, tally, sizeof ghosts));
@@ -91,29 +91,29 @@ static void foresee(ox_device *device, ox_batch_work *work) {
     OX_LAUNCH(device, batch_foresee, work, .count = work->lines.count, .tally = work->tally);
 }
 
-// Turns the folded lines into the edits of both sides.
-static void collect_edits(ox_graph *graph, ox_batch_work *work, ox_batch *batch) {
+// Turns the folded lines into the net updates of both sides.
+static void collect_net_updates(ox_graph *graph, ox_batch_work *work, ox_batch *batch) {
     ox_device *device = graph->device;
-    const uint32_t out = batch->edit_counts[OX_OUT] = (uint32_t)batch->tally[OX_BATCH_EDITS];
-    const uint32_t in = batch->edit_counts[OX_IN] = (uint32_t)batch->tally[OX_BATCH_IN_EDITS];
+    const uint32_t out = batch->net_counts[OX_OUT] = (uint32_t)batch->tally[OX_BATCH_NET_UPDATES];
+    const uint32_t in = batch->net_counts[OX_IN] = (uint32_t)batch->tally[OX_BATCH_IN_NET_UPDATES];
     if (out == 0)
         return;
-    ox_edit *edits = OX_SCRATCH(device, ox_edit, (size_t)out + in);
-    if (edits == NULL)
+    ox_net_update *net_updates = OX_SCRATCH(device, ox_net_update, (size_t)out + in);
+    if (net_updates == NULL)
         return;
-    work->edits[OX_OUT] = batch->edits[OX_OUT] = edits;
-    work->edits[OX_IN] = batch->edits[OX_IN] = edits + out;
+    work->net_updates[OX_OUT] = batch->net_updates[OX_OUT] = net_updates;
+    work->net_updates[OX_IN] = batch->net_updates[OX_IN] = net_updates + out;
     const ox_frame frame = ox_scratch_frame(device);
     work->turned = ox_scratch_pairs(device, out);
     ox_device_scan(device, work->places, work->lines.count);
     OX_LAUNCH(device, batch_collect, work, .count = work->lines.count);
-    // The edits are in order of source already, so a stable sort by target alone turns them.
+    // The net updates are in order of source already, so a stable sort by target alone turns them.
     ox_device_sort(device, &work->turned, out, work->index_bits);
     OX_LAUNCH(device, batch_reverse, work, .count = in);
     ox_scratch_release(device, frame);
 }
 
-ox_status ox_batch_prepare(ox_graph *graph, ox_lines lines, ox_batch *batch) {
+ox_status ox_batch_prepare(ox_graph *graph, ox_edge_updates lines, ox_batch *batch) {
     ox_device *device = graph->device;
     ox_batch_work work = {.keep_least = lines.keep_least};
     OX_TRY(deliver(graph, lines, &work));
@@ -122,11 +122,11 @@ ox_status ox_batch_prepare(ox_graph *graph, ox_lines lines, ox_batch *batch) {
         return OX_OK;
     make_room_to_fold(device, &work);
     OX_TRY(with_all_vertices(graph, &work, fold, batch));
-    collect_edits(graph, &work, batch);
+    collect_net_updates(graph, &work, batch);
     return OX_OK;
 }
 
-ox_status ox_batch_probe(ox_graph *graph, ox_lines lines, bool *misses) {
+ox_status ox_batch_probe(ox_graph *graph, ox_edge_updates lines, bool *misses) {
     ox_device *device = graph->device;
     const ox_frame frame = ox_scratch_frame(device);
     ox_batch_work work = {0};
@@ -141,7 +141,7 @@ ox_status ox_batch_probe(ox_graph *graph, ox_lines lines, bool *misses) {
     }
     ox_scratch_release(device, frame);
     uint64_t missed = tally[OX_BATCH_UNKNOWN] + tally[OX_BATCH_IGNORED];
-    OX_TRY(ox_world_combine(graph->network->world, &missed, 1, 0));
+    OX_TRY(ox_comm_allreduce(graph->network->comm, &missed, 1, 0));
     *misses = missed > 0;
     return OX_OK;
 }
@@ -152,7 +152,7 @@ ox_status ox_batch_apply(ox_graph *graph, const ox_batch *batch) {
     return OX_OK;
 }
 
-ox_status ox_batch_count_rows(ox_graph *graph, ox_lines lines, ox_batch *batch) {
+ox_status ox_batch_count_rows(ox_graph *graph, ox_edge_updates lines, ox_batch *batch) {
     ox_batch_work work = {0};
     OX_TRY(deliver(graph, lines, &work));
     *batch = (ox_batch){.lines = work.lines};

@@ -1,8 +1,8 @@
-// A graph divided among ranks, each with its slice resident on its device.
+// A graph divided among ranks, each with its local graph resident on its device.
 #ifndef OX_GRAPH_GRAPH_H
 #define OX_GRAPH_GRAPH_H
 
-#include "graph/partition.h"
+#include "partition/partition.h"
 
 // How much of an arena is taken, in edges, gaps included.
 typedef struct {
@@ -22,9 +22,9 @@ typedef struct {
     ox_network *network;
     ox_device *device;
     const ox_naming *naming; // numbers, unless the caller points it elsewhere after loading
-    ox_slice slice;
-    ox_division division; // which holds the memory of the slice's partition
-    ox_arena_extent extent[OX_SIDES];
+    ox_local_graph local;
+    ox_partitioning partitioning; // which holds the memory of the local graph's partition
+    ox_arena_extent extent[OX_DIRECTIONS];
     ox_index capacity; // arrays over this rank's vertices have this many places
     uint32_t objectives;
     ox_objectives about_weights;
@@ -44,7 +44,7 @@ void ox_graph_free(ox_graph *graph);
 // As ox_route, to the owners in the graph's partition. Records may arrive with one word more.
 ox_status ox_graph_route(ox_graph *graph, ox_records records, uint32_t ends, ox_delivery *delivery);
 
-// Gives arrays over vertices a place for every name in the directory.
+// Gives arrays over vertices a place for every name in the id map.
 void ox_graph_fit_vertices(ox_graph *graph);
 
 // The edges into this rank's vertices, and those of them that come from other ranks.
@@ -58,7 +58,7 @@ ox_status ox_graph_holdings(const ox_graph *graph, ox_holdings *holdings);
 ox_status ox_graph_require_source(const ox_graph *graph, ox_name source, bool owned_here);
 
 // Turns a count of directed changes, summed over all ranks, into a count of the user's lines.
-static inline uint64_t ox_graph_lines(const ox_graph *graph, uint64_t changes) {
+static inline uint64_t ox_graph_user_edges(const ox_graph *graph, uint64_t changes) {
     return graph->undirected ? changes / 2 : changes;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     ox_index ends[2][STRETCH];
 } stretch;
 
-static void look_up(const ox_slice *slice, const ox_host_lines *lines, uint64_t first,
+static void look_up(const ox_local_graph *local, const ox_host_lines *lines, uint64_t first,
                     stretch *some) {
     some->first = first;
     some->count = OX_MIN(STRETCH, lines->records.count - first);
@@ -26,7 +26,7 @@ static void look_up(const ox_slice *slice, const ox_host_lines *lines, uint64_t 
         for (uint32_t end = 0; end < 2; end++) {
             const ox_name name = ox_change_end(line, end);
             some->ends[end][i] = copy.by_name != NULL ? copy.by_name[name - copy.lowest]
-                                                      : ox_directory_find(&slice->directory, name);
+                                                      : ox_id_map_find(&local->id_map, name);
         }
     }
 }
@@ -41,13 +41,13 @@ static uint64_t end_of_run(const stretch *some, uint32_t way, uint64_t i, uint32
 }
 
 uint32_t ox_host_rows_count(ox_graph *graph, const ox_host_lines *lines) {
-    ox_row *rows = graph->slice.side[OX_OUT].rows;
+    ox_row *rows = graph->local.adjacency[OX_OUT].rows;
     const ox_records *records = &lines->records;
     uint32_t widest = 0;
 #pragma omp parallel for reduction(max : widest) if (records->count > LEAST_SHARED)
     for (uint64_t first = 0; first < records->count; first += STRETCH) {
         stretch some;
-        look_up(&graph->slice, lines, first, &some);
+        look_up(&graph->local, lines, first, &some);
         for (uint32_t way = 0, edges; way <= lines->mirrors; way++) {
             for (uint64_t i = 0; i < some.count;) {
                 uint32_t *capacity = &rows[some.ends[way][i]].capacity;
@@ -65,20 +65,20 @@ uint32_t ox_host_rows_count(ox_graph *graph, const ox_host_lines *lines) {
     return widest;
 }
 
-static void note_audience(const ox_slice *slice, const ox_records *records, uint64_t line,
+static void note_audience(const ox_local_graph *local, const ox_records *records, uint64_t line,
                           ox_index source) {
-    const uint64_t bit = (uint64_t)1 << ox_owner_of_end(&slice->partition, records, line, 1) % 64;
-    if ((__atomic_load_n(&slice->audience[source], __ATOMIC_RELAXED) & bit) == 0)
-        __atomic_fetch_or(&slice->audience[source], bit, __ATOMIC_RELAXED);
+    const uint64_t bit = (uint64_t)1 << ox_owner_of_end(&local->partition, records, line, 1) % 64;
+    if ((__atomic_load_n(&local->mirror_ranks[source], __ATOMIC_RELAXED) & bit) == 0)
+        __atomic_fetch_or(&local->mirror_ranks[source], bit, __ATOMIC_RELAXED);
 }
 
-static uint64_t append_stretch(const ox_slice *slice, const ox_records *records,
+static uint64_t append_stretch(const ox_local_graph *local, const ox_records *records,
                                const stretch *some, uint32_t way) {
-    const ox_arena arena = slice->side[OX_OUT].arena;
+    const ox_arena arena = local->adjacency[OX_OUT].arena;
     uint64_t loops = 0;
     for (uint64_t i = 0; i < some->count;) {
         const ox_index source = some->ends[way][i];
-        ox_row *row = &slice->side[OX_OUT].rows[source];
+        ox_row *row = &local->adjacency[OX_OUT].rows[source];
         uint32_t edges;
         const uint64_t end = end_of_run(some, way, i, &edges);
         ox_offset edge =
@@ -92,9 +92,9 @@ static uint64_t append_stretch(const ox_slice *slice, const ox_records *records,
             }
             for (uint32_t k = 0; k < arena.objectives && arena.weight_bytes != 0; k++)
                 ox_set_weight(&arena, edge, k, ox_double_of(line[OX_CHANGE_HEAD + k]));
-            arena.ends[edge++] = target;
-            if (!ox_is_owned(slice, target))
-                note_audience(slice, records, some->first + i, source);
+            arena.neighbours[edge++] = target;
+            if (!ox_is_owned(local, target))
+                note_audience(local, records, some->first + i, source);
         }
     }
     return loops;
@@ -105,9 +105,9 @@ uint64_t ox_host_rows_append(ox_graph *graph, const ox_host_lines *lines) {
 #pragma omp parallel for reduction(+ : loops) if (lines->records.count > LEAST_SHARED)
     for (uint64_t first = 0; first < lines->records.count; first += STRETCH) {
         stretch some;
-        look_up(&graph->slice, lines, first, &some);
+        look_up(&graph->local, lines, first, &some);
         for (uint32_t way = 0; way <= lines->mirrors; way++)
-            loops += append_stretch(&graph->slice, &lines->records, &some, way);
+            loops += append_stretch(&graph->local, &lines->records, &some, way);
     }
     return loops;
 }
@@ -173,8 +173,8 @@ static bool merge_repeats(const ox_arena *arena, ox_offset edge, const ox_arena 
     return true;
 }
 
-static ox_status sort_row(sorter *self, const ox_slice *slice, ox_row *row) {
-    const ox_arena *arena = &slice->side[OX_OUT].arena;
+static ox_status sort_row(sorter *self, const ox_local_graph *local, ox_row *row) {
+    const ox_arena *arena = &local->adjacency[OX_OUT].arena;
     const size_t bytes = (size_t)arena->objectives * arena->weight_bytes;
     const uint32_t count = row->length;
     OX_RESERVE(self->keys, self->key_capacity, 2 * (size_t)count);
@@ -183,14 +183,14 @@ static ox_status sort_row(sorter *self, const ox_slice *slice, ox_row *row) {
     if (bytes > 0)
         memcpy(copy.weights, (const char *)arena->weights + row->start * bytes, count * bytes);
     for (uint32_t i = 0; i < count; i++)
-        self->keys[i] = (uint64_t)arena->ends[row->start + i] << 32 | i;
-    const uint64_t *keys = sort_keys(self->keys, count, ox_bit_width(slice->directory.count));
+        self->keys[i] = (uint64_t)arena->neighbours[row->start + i] << 32 | i;
+    const uint64_t *keys = sort_keys(self->keys, count, ox_bit_width(local->id_map.count));
     row->length = 0;
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         const ox_offset edge = row->start + row->length++;
         while (end < count && keys[end] >> 32 == keys[first] >> 32)
             end++;
-        arena->ends[edge] = (ox_index)(keys[first] >> 32);
+        arena->neighbours[edge] = (ox_index)(keys[first] >> 32);
         copy_weights(arena, edge, &copy, (uint32_t)keys[first]);
         if (end - first > 1 && bytes > 0)
             self->blended |= merge_repeats(arena, edge, &copy, keys + first, end - first);
@@ -201,24 +201,24 @@ static ox_status sort_row(sorter *self, const ox_slice *slice, ox_row *row) {
 static bool ascends(ox_run run) {
     bool does = true;
     for (uint32_t i = 1; i < run.length; i++)
-        does &= run.ends[i - 1] < run.ends[i];
+        does &= run.neighbours[i - 1] < run.neighbours[i];
     return does;
 }
 
 static ox_status sort_rows(ox_graph *graph, bool *blended) {
-    const ox_slice *slice = &graph->slice;
-    const ox_side *out = &slice->side[OX_OUT];
+    const ox_local_graph *local = &graph->local;
+    const ox_adjacency *out = &local->adjacency[OX_OUT];
     uint64_t owned = 0, unsorted = 0; // the second is the longest row that lacked memory
     bool any_blended = false;
 #pragma omp parallel reduction(+ : owned) reduction(max : unsorted) reduction(| : any_blended) if (graph->extent[OX_OUT].used > LEAST_SHARED)
     {
         sorter self = {0};
 #pragma omp for schedule(dynamic, STRETCH)
-        for (ox_index vertex = 0; vertex < slice->directory.count; vertex++) {
+        for (ox_index vertex = 0; vertex < local->id_map.count; vertex++) {
             if (!ascends(ox_run_of(out, vertex)) &&
-                sort_row(&self, slice, &out->rows[vertex]) != OX_OK)
+                sort_row(&self, local, &out->rows[vertex]) != OX_OK)
                 unsorted = OX_MAX(unsorted, out->rows[vertex].length);
-            owned += ox_is_owned(slice, vertex) ? out->rows[vertex].length : 0;
+            owned += ox_is_owned(local, vertex) ? out->rows[vertex].length : 0;
         }
         any_blended = self.blended;
         free(self.keys);
@@ -234,16 +234,16 @@ static ox_status sort_rows(ox_graph *graph, bool *blended) {
 
 // Passes the edges into the vertices from `low` to before `high`, by source. So their in-rows come
 // out sorted, and no other thread touches them.
-static void turn_into(const ox_slice *slice, ox_index low, ox_index high, bool only_counts) {
-    const ox_side out = slice->side[OX_OUT], in = slice->side[OX_IN];
+static void turn_into(const ox_local_graph *local, ox_index low, ox_index high, bool only_counts) {
+    const ox_adjacency out = local->adjacency[OX_OUT], in = local->adjacency[OX_IN];
     for (ox_index vertex = low; vertex < high && only_counts; vertex++)
         in.rows[vertex].capacity = 0;
-    for (ox_index source = 0; source < slice->directory.count; source++) {
+    for (ox_index source = 0; source < local->id_map.count; source++) {
         const ox_row row = out.rows[source];
-        const ox_index *ends = out.arena.ends + row.start;
+        const ox_index *ends = out.arena.neighbours + row.start;
         if (row.length == 0 || ends[row.length - 1] < low)
             continue;
-        for (uint32_t i = ends[0] >= low ? 0 : ox_end_place(ends, row.length, low);
+        for (uint32_t i = ends[0] >= low ? 0 : ox_neighbour_position(ends, row.length, low);
              i < row.length && ends[i] < high; i++) {
             ox_row *turned = &in.rows[ends[i]];
             if (only_counts) {
@@ -251,28 +251,28 @@ static void turn_into(const ox_slice *slice, ox_index low, ox_index high, bool o
                 continue;
             }
             const ox_offset edge = turned->start + turned->length++;
-            in.arena.ends[edge] = source;
+            in.arena.neighbours[edge] = source;
             copy_weights(&in.arena, edge, &out.arena, row.start + i);
         }
     }
 }
 
 static void turn(const ox_graph *graph, bool only_counts) {
-    const ox_slice *slice = &graph->slice;
+    const ox_local_graph *local = &graph->local;
     const uint64_t parts = graph->extent[OX_OUT].used > LEAST_SHARED
                                ? (uint64_t)OX_MIN(omp_get_max_threads(), MOST_TURNERS)
                                : 1;
     const uint64_t owned = graph->owned_vertices; // they come before the ghosts
 #pragma omp parallel for if (parts > 1)
     for (uint64_t part = 0; part < parts; part++)
-        turn_into(slice, (ox_index)ox_share_start(owned, part, parts),
+        turn_into(local, (ox_index)ox_share_start(owned, part, parts),
                   (ox_index)ox_share_start(owned, part + 1, parts), only_counts);
 }
 
 ox_status ox_host_rows_finish(ox_graph *graph, bool *blended) {
     OX_TRY(sort_rows(graph, blended));
     turn(graph, true);
-    OX_TRY(ox_rows_lay_out(graph, OX_IN, graph->slice.side[OX_OUT].arena.weight_bytes));
+    OX_TRY(ox_rows_lay_out(graph, OX_IN, graph->local.adjacency[OX_OUT].arena.weight_bytes));
     turn(graph, false);
     return OX_OK;
 }

@@ -8,7 +8,7 @@
 // Some lines of a graph file, and how to get their ends' indices.
 typedef struct {
     ox_records records;
-    const ox_index *by_name; // from the name `lowest` on; or NULL to use the directory
+    const ox_index *by_name; // from the name `lowest` on; or NULL to use the id map
     ox_name lowest;
     bool mirrors; // each line also stands for its reverse
 } ox_host_lines;

@@ -3,13 +3,12 @@
 // batch, which then moves no row; on the CPU it appends to the rows, which are sorted afterwards.
 // Scratch stays the size of a chunk.
 //
-// A single CPU rank whose names are dense needs neither chunks nor a directory for this.
-#include "base/tuning.h"
+// A single CPU rank whose names are dense needs neither chunks nor a id map for this.
 #include "graph/arrange.h"
 #include "graph/batch.h"
-#include "graph/directory.h"
 #include "graph/host_rows.h"
 #include "graph/rows.h"
+#include "partition/id_map.h"
 
 // A line takes ten times more scratch than its edge will take memory, so even a small graph comes
 // in several chunks. Each may move the edges of those before, which a GPU does faster.
@@ -43,10 +42,11 @@ static extent measure(const ox_changes *changes) {
 }
 
 static bool fills_on_host(const ox_graph *graph) {
-    return graph->device->backend->is_host && !ox_tuning.loads_as_gpu;
+    return graph->device->backend->is_host && !graph->device->tuning->loads_as_gpu;
 }
 
-static ox_status take_chunk(ox_graph *graph, ox_lines lines, bool foreseeing, findings *found) {
+static ox_status take_chunk(ox_graph *graph, ox_edge_updates lines, bool foreseeing,
+                            findings *found) {
     const ox_frame frame = ox_scratch_frame(graph->device);
     ox_batch batch = {0};
     if (foreseeing) {
@@ -67,7 +67,7 @@ static ox_status take_chunk(ox_graph *graph, ox_lines lines, bool foreseeing, fi
 }
 
 // A GPU's driver would copy the lines to pinned memory itself, but on one thread.
-static ox_status pin(ox_device *device, ox_changes *pinned, ox_lines *lines) {
+static ox_status pin(ox_device *device, ox_changes *pinned, ox_edge_updates *lines) {
     if (device->backend->is_host || lines->count < LEAST_CHUNK)
         return OX_OK;
     OX_TRY(ox_device_wait(device));
@@ -85,18 +85,18 @@ static ox_status pin(ox_device *device, ox_changes *pinned, ox_lines *lines) {
 // Ranks that send their chunks to the same owner together must not overwhelm it.
 static ox_status take_all(ox_graph *graph, const ox_changes *changes, ox_changes *pinned,
                           bool foreseeing, findings *found) {
-    const size_t ranks = graph->slice.partition.ranks;
+    const size_t ranks = graph->local.partition.ranks;
     const size_t parts = graph->device->backend->is_host ? HOST_CHUNKS : DEVICE_CHUNKS;
-    const size_t most =
-        ox_tuning.chunk_records / OX_MIN(2 * ranks - 1, 16) / (graph->undirected ? 2 : 1);
+    const size_t most = graph->device->tuning->chunk_records / OX_MIN(2 * ranks - 1, 16) /
+                        (graph->undirected ? 2 : 1);
     const size_t chunk = OX_MAX(OX_MIN(most, changes->count / parts + LEAST_CHUNK), 1);
     uint64_t chunks = (changes->count + chunk - 1) / chunk;
-    OX_TRY(ox_world_combine(graph->network->world, &chunks, 0, 1));
+    OX_TRY(ox_comm_allreduce(graph->network->comm, &chunks, 0, 1));
     for (uint64_t i = 0; i < chunks; i++) {
         const size_t first = OX_MIN(i * chunk, changes->count);
         const size_t count = OX_MIN(chunk, changes->count - first);
-        ox_lines lines = {count > 0 ? ox_changes_at(changes, first) : NULL, count, changes->words,
-                          true};
+        ox_edge_updates lines = {count > 0 ? ox_changes_at(changes, first) : NULL, count,
+                                 changes->words, true};
         OX_TRY(pin(graph->device, pinned, &lines));
         OX_TRY(take_chunk(graph, lines, foreseeing, found));
     }
@@ -108,8 +108,8 @@ static ox_status take_twice(ox_graph *graph, const ox_changes *changes, ox_chang
     findings foreseen = {{0}};
     OX_TRY(take_all(graph, changes, pinned, true, &foreseen));
     OX_TRY(ox_graph_arrange(graph));
-    if (!graph->slice.partition.is_listed)
-        ox_registry_free(&graph->division.registry, graph->device);
+    if (!graph->local.partition.is_listed)
+        ox_owner_table_free(&graph->partitioning.owner_table, graph->device);
     OX_TRY(ox_rows_lay_out(graph, OX_OUT, ox_batch_weight_bytes(foreseen.tally)));
     if (!fills_on_host(graph))
         OX_TRY(ox_rows_lay_out(graph, OX_IN, ox_batch_weight_bytes(foreseen.tally)));
@@ -123,10 +123,10 @@ static ox_status load_in_chunks(ox_graph *graph, const ox_changes *changes, find
     return OX_OK;
 }
 
-// Makes the directory, and leaves each name's index in `table`, which is zeroed.
+// Makes the id map, and leaves each name's index in `table`, which is zeroed.
 static ox_status index_densely(ox_graph *graph, const ox_host_lines *lines, ox_index *table,
                                uint64_t range) {
-    ox_directory *directory = &graph->slice.directory;
+    ox_id_map *id_map = &graph->local.id_map;
 #pragma omp parallel for if (lines->records.count > LEAST_CHUNK)
     for (uint64_t i = 0; i < lines->records.count; i++) {
         for (uint32_t end = 0; end < 2; end++) {
@@ -139,17 +139,17 @@ static ox_status index_densely(ox_graph *graph, const ox_host_lines *lines, ox_i
     ox_index count = 0;
     for (uint64_t i = 0; i < range; i++)
         count += table[i];
-    directory->names = ox_device_grow(graph->device, directory->names,
-                                      ox_room_for(count) * sizeof(ox_name), OX_UNFILLED);
+    id_map->names = ox_device_grow(graph->device, id_map->names,
+                                   ox_room_for(count) * sizeof(ox_name), OX_UNFILLED);
     OX_TRY(ox_device_status(graph->device));
     for (uint64_t i = 0; i < range; i++) {
         if (table[i] != 0) {
-            table[i] = directory->count;
-            directory->names[directory->count++] = lines->lowest + (ox_name)i;
+            table[i] = id_map->count;
+            id_map->names[id_map->count++] = lines->lowest + (ox_name)i;
         }
     }
     graph->owned_vertices = count;
-    ox_directory_enter_all(graph->device, directory);
+    ox_id_map_enter_all(graph->device, id_map);
     ox_graph_fit_vertices(graph);
     return ox_device_status(graph->device);
 }
@@ -168,8 +168,8 @@ static ox_status load_densely(ox_graph *graph, const ox_changes *changes, extent
 }
 
 static bool is_dense(const ox_graph *graph, const ox_changes *changes, extent names) {
-    return fills_on_host(graph) && graph->slice.partition.ranks == 1 &&
-           graph->division.registry.parts == 0 &&
+    return fills_on_host(graph) && graph->local.partition.ranks == 1 &&
+           graph->partitioning.owner_table.parts == 0 &&
            names.highest - ~names.not_lowest <
                OX_MIN(MOST_NAMES_A_LINE * changes->count, OX_MAX_INDICES - 1);
 }
@@ -187,10 +187,10 @@ static ox_status report(ox_graph *graph, const ox_edge_list *list, extent names,
                                holdings.cut_edges,
                                names.not_lowest,
                                names.highest};
-    OX_TRY(ox_world_combine(graph->network->world, values, SUMS, VALUES - SUMS));
-    const uint64_t loops = ox_graph_lines(graph, values[LOOPS]), lines = values[LINES] - loops;
+    OX_TRY(ox_comm_allreduce(graph->network->comm, values, SUMS, VALUES - SUMS));
+    const uint64_t loops = ox_graph_user_edges(graph, values[LOOPS]), lines = values[LINES] - loops;
     const uint64_t needed =
-        list->lists_both_ways ? values[EDGES] : ox_graph_lines(graph, values[EDGES]);
+        list->lists_both_ways ? values[EDGES] : ox_graph_user_edges(graph, values[EDGES]);
     const uint64_t merged =
         (lines - OX_MIN(needed, lines)) / (list->was_undirected && !list->lists_both_ways ? 2 : 1);
     graph->loaded = (ox_load_report){.vertices = values[VERTICES],
@@ -211,18 +211,19 @@ ox_status ox_graph_load(ox_graph *graph, ox_network *network, const ox_edge_list
     *graph = (ox_graph){.network = network,
                         .naming = &numbers,
                         .device = &network->device,
-                        .slice.rank = (uint32_t)network->world->rank,
-                        .slice.partition.ranks = (uint32_t)network->world->ranks,
-                        .slice.first_thru = list->first_thru,
+                        .local.rank = (uint32_t)network->comm->rank,
+                        .local.partition.ranks = (uint32_t)network->comm->ranks,
+                        .local.first_thru = list->first_thru,
                         .objectives = OX_MAX(weights, 1),
                         .about_weights = list->objectives,
                         .weighted = weights > 0,
                         .undirected = list->undirected};
-    ox_division *division = &graph->division;
-    OX_TRY(ox_divide_graph(network, list, partition, division));
-    graph->slice.partition.last_names = division->last_names;
-    graph->slice.partition.is_listed = network->world->ranks > 1 && division->registry.parts > 0;
-    ox_directory_clear(graph->device, &graph->slice.directory);
+    ox_partitioning *partitioning = &graph->partitioning;
+    OX_TRY(ox_partition_graph(network, list, partition, partitioning));
+    graph->local.partition.last_names = partitioning->last_names;
+    graph->local.partition.is_listed =
+        network->comm->ranks > 1 && partitioning->owner_table.parts > 0;
+    ox_id_map_clear(graph->device, &graph->local.id_map);
     ox_graph_fit_vertices(graph);
 
     const extent names = measure(&list->changes);

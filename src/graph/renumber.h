@@ -3,7 +3,7 @@
 #define OX_GRAPH_RENUMBER_H
 
 #include "graph/graph.h"
-#include "io/shared_text.h"
+#include "io/outputs/shared_text.h"
 
 // Renames the vertices in `list`, from which the CPU backend has loaded `graph`, and writes a CSV
 // row for each to `map`. Collective.

@@ -1,5 +1,5 @@
 // The whole graph on every rank, without its weights, for work that the ranks share out otherwise
-// than by vertex. On a single rank it is the slice itself.
+// than by vertex. On a single rank it is the local graph itself.
 #ifndef OX_GRAPH_REPLICA_H
 #define OX_GRAPH_REPLICA_H
 
@@ -8,8 +8,8 @@
 // Start it zeroed but for `graph`.
 typedef struct {
     ox_graph *graph;
-    ox_slice slice; // its rows are in scratch
-    ox_directory directory;
+    ox_local_graph local; // its rows are in scratch
+    ox_id_map id_map;
 } ox_replica;
 
 // The most memory that making one takes, or UINT64_MAX if none can be made.
@@ -19,7 +19,7 @@ ox_status ox_replica_make(ox_replica *replica);
 void ox_replica_free(ox_replica *replica);
 
 // Work on the replica adds to `words` for each of its vertices, in the array that the first
-// returns. The second then adds all ranks' arrays to `home`, which is over the slice. It is
+// returns. The second then adds all ranks' arrays to `home`, which is over the local graph. It is
 // collective.
 uint64_t *ox_replica_borrow(const ox_replica *replica, uint64_t *home, uint32_t words);
 ox_status ox_replica_return(const ox_replica *replica, uint64_t *borrowed, uint64_t *home,

@@ -3,10 +3,10 @@
 #define OX_GRAPH_SAVE_H
 
 #include "graph/graph.h"
-#include "io/h5.h"
+#include "io/hdf5/writer.h"
 
 // Writes the group "graph", with a partition unless `stored` is zeroed. Collective.
-ox_status ox_graph_write_h5(ox_graph *graph, const ox_division *stored, ox_h5 *file);
+ox_status ox_graph_write_h5(ox_graph *graph, const ox_partitioning *stored, ox_h5 *file);
 
 // The rest is for a graph that the CPU backend holds. All are collective.
 // An edge list cannot hold a vertex without edges. One with labels gets a header.

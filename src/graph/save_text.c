@@ -1,9 +1,9 @@
 // A graph as text: an edge list, Matrix Market, or MOSP's CSR.
 #include <inttypes.h>
 
+#include "graph/listing.h"
 #include "graph/save.h"
-#include "graph/sweep.h"
-#include "io/shared_text.h"
+#include "io/outputs/shared_text.h"
 
 enum { OFFSETS, TARGETS, WEIGHTS, CSR_FILES };
 
@@ -17,11 +17,11 @@ typedef struct {
 } writer;
 
 static ox_status open_file(writer *self, size_t number, const char *path) {
-    return ox_shared_text_open(&self->files[number], self->graph->network->world, path);
+    return ox_shared_text_open(&self->files[number], self->graph->network->comm, path);
 }
 
 static bool leads(const writer *self) {
-    return self->graph->network->world->rank == 0;
+    return self->graph->network->comm->rank == 0;
 }
 
 static ox_status finish(writer *self, ox_status status) {
@@ -31,17 +31,17 @@ static ox_status finish(writer *self, ox_status status) {
     return status;
 }
 
-static ox_status sweep_edges(writer *self, ox_sweep_sink *sink) {
-    return ox_graph_sweep(self->graph, &(ox_sweep){.by_edge = true,
-                                                   .words = OX_CHANGE_HEAD + self->style.weights,
-                                                   .sink = sink,
-                                                   .sink_context = self});
+static ox_status sweep_edges(writer *self, ox_listing_sink *sink) {
+    return ox_graph_list(self->graph, &(ox_listing){.by_edge = true,
+                                                    .words = OX_CHANGE_HEAD + self->style.weights,
+                                                    .sink = sink,
+                                                    .sink_context = self});
 }
 
-static ox_status write_lines(void *context, const ox_swept *part) {
+static ox_status write_lines(void *context, const ox_listed *part) {
     writer *self = context;
     const ox_records records = {(uint64_t *)part->records, part->count, part->words};
-    OX_TRY(ox_naming_fetch(self->graph->network->world, self->graph->naming, records, 2,
+    OX_TRY(ox_naming_fetch(self->graph->network->comm, self->graph->naming, records, 2,
                            &self->labels));
     for (size_t i = 0; i < part->count; i++) {
         const uint64_t *edge = ox_record(&records, i);
@@ -77,7 +77,7 @@ ox_status ox_graph_write_mtx(ox_graph *graph, const char *path, bool is_whole) {
                     : is_whole       ? "integer"
                                      : "real",
                     graph->undirected ? "symmetric" : "general", graph->loaded.vertices,
-                    graph->loaded.vertices, ox_graph_lines(graph, graph->loaded.edges));
+                    graph->loaded.vertices, ox_graph_user_edges(graph, graph->loaded.edges));
     return finish(&self, status == OX_OK ? sweep_edges(&self, write_lines) : status);
 }
 
@@ -88,25 +88,26 @@ static void add_field(ox_text *text, ox_shown field, char ending) {
 
 static void add_degrees(void *context, const uint64_t *starts, ox_records records) {
     const ox_graph *graph = context;
-    for (ox_index vertex = 0;
-         vertex < graph->slice.directory.count && graph->device->status == OX_OK; vertex++)
+    for (ox_index vertex = 0; vertex < graph->local.id_map.count && graph->device->status == OX_OK;
+         vertex++)
         if (starts[vertex + 1] != starts[vertex])
-            ox_record(&records, starts[vertex])[1] = graph->slice.side[OX_OUT].rows[vertex].length;
+            ox_record(&records, starts[vertex])[1] =
+                graph->local.adjacency[OX_OUT].rows[vertex].length;
 }
 
-static ox_status write_offsets(void *context, const ox_swept *part) {
+static ox_status write_offsets(void *context, const ox_listed *part) {
     writer *self = context;
     uint64_t edges = 0, offset;
     for (size_t i = 0; i < part->count; i++)
         edges += part->records[2 * i + 1];
-    OX_TRY(ox_world_line_up(self->graph->network->world, edges, &offset, &self->offset));
+    OX_TRY(ox_comm_exscan(self->graph->network->comm, edges, &offset, &self->offset));
     for (size_t i = 0; i < part->count; i++)
         add_field(&self->files[OFFSETS].text, ox_show_whole(offset += part->records[2 * i + 1]),
                   '\n');
     return ox_shared_text_flush(&self->files[OFFSETS]);
 }
 
-static ox_status write_entries(void *context, const ox_swept *part) {
+static ox_status write_entries(void *context, const ox_listed *part) {
     writer *self = context;
     for (const uint64_t *edge = part->records; edge < part->records + part->count * part->words;
          edge += part->words) {
@@ -125,11 +126,11 @@ static ox_status write_csr(writer *self, const char *const paths[CSR_FILES]) {
         OX_TRY(open_file(self, i, paths[i]));
     if (leads(self))
         ox_text_add(&self->files[OFFSETS].text, "0\n");
-    OX_TRY(ox_graph_sweep(self->graph, &(ox_sweep){.words = 2,
-                                                   .fill = add_degrees,
-                                                   .fill_context = self->graph,
-                                                   .sink = write_offsets,
-                                                   .sink_context = self}));
+    OX_TRY(ox_graph_list(self->graph, &(ox_listing){.words = 2,
+                                                    .fill = add_degrees,
+                                                    .fill_context = self->graph,
+                                                    .sink = write_offsets,
+                                                    .sink_context = self}));
     return sweep_edges(self, write_entries);
 }
 

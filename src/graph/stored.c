@@ -1,7 +1,6 @@
 #include "graph/stored.h"
 
 #include "base/memory.h"
-#include "base/tuning.h"
 
 enum { CHUNK_ROWS = 1 << 18 }; // staying in the cache against work for the threads to share
 
@@ -22,9 +21,9 @@ static ox_status take_chunk(ox_graph *graph, const ox_stored_values *values, ox_
 }
 
 ox_status ox_graph_take_stored(ox_graph *graph, const ox_stored_values *values) {
-    const uint64_t rank = graph->slice.rank, ranks = graph->slice.partition.ranks;
-    const uint64_t most =
-        OX_MAX(OX_MIN(CHUNK_ROWS / OX_MIN(ranks, 4), ox_tuning.chunk_records / ranks), 1);
+    const uint64_t rank = graph->local.rank, ranks = graph->local.partition.ranks;
+    const uint64_t most = OX_MAX(
+        OX_MIN(CHUNK_ROWS / OX_MIN(ranks, 4), graph->device->tuning->chunk_records / ranks), 1);
     ox_h5_shape vertices;
     OX_TRY(ox_h5_inspect(values->reader, values->vertices, 1, &vertices, NULL));
     const uint64_t total = vertices.size[0], first = ox_share_start(total, rank, ranks),

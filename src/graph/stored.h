@@ -3,7 +3,7 @@
 #define OX_GRAPH_STORED_H
 
 #include "graph/graph.h"
-#include "io/h5_read.h"
+#include "io/hdf5/reader.h"
 
 typedef struct {
     const ox_h5_reader *reader;

@@ -11,9 +11,9 @@ typedef struct {
     const ox_changes *changes;
     ox_changes edges, probes; // the first is a copy, in which an undirected edge has one form
     uint64_t *order;
-    bool *needs_edge; // for each change
-    ox_lapse *lapses; // what each probe would show
-    ox_lapse on_host;
+    bool *needs_edge;     // for each change
+    ox_violation *lapses; // what each probe would show
+    ox_violation on_host;
 } inspection;
 
 static ox_operation operation_of(const inspection *self, uint64_t i) {
@@ -36,28 +36,28 @@ static ox_status replay(inspection *self) {
         self->needs_edge[i] = needs_edge && is_first;
         if (i < self->on_host.change &&
             (is_loop || (needs_edge && !is_first && operation_of(self, before) == OX_DELETE)))
-            self->on_host = (ox_lapse){is_loop ? OX_SELF_LOOP : OX_MISSING_EDGE, i};
+            self->on_host = (ox_violation){is_loop ? OX_SELF_LOOP : OX_MISSING_EDGE, i};
     }
     return OX_OK;
 }
 
-static ox_status add_probe(inspection *self, ox_lapse lapse) {
-    const uint64_t *change = ox_changes_at(self->changes, lapse.change);
-    self->lapses[self->probes.count] = lapse;
-    return ox_changes_add(&self->probes, lapse.kind == OX_MISSING_EDGE ? OX_DELETE : OX_DECLARE,
-                          ox_change_end(change, lapse.kind == OX_NEW_TARGET),
-                          ox_change_end(change, lapse.kind != OX_NEW_SOURCE), NULL);
+static ox_status add_probe(inspection *self, ox_violation violation) {
+    const uint64_t *change = ox_changes_at(self->changes, violation.change);
+    self->lapses[self->probes.count] = violation;
+    return ox_changes_add(&self->probes, violation.kind == OX_MISSING_EDGE ? OX_DELETE : OX_DECLARE,
+                          ox_change_end(change, violation.kind == OX_NEW_TARGET),
+                          ox_change_end(change, violation.kind != OX_NEW_SOURCE), NULL);
 }
 
 static ox_status list_probes(inspection *self) {
     OX_NEW(self->lapses, 2 * self->changes->count);
     for (uint64_t i = 0; i < self->on_host.change; i++) {
         if (self->needs_edge[i])
-            OX_TRY(add_probe(self, (ox_lapse){OX_MISSING_EDGE, i}));
+            OX_TRY(add_probe(self, (ox_violation){OX_MISSING_EDGE, i}));
         if (operation_of(self, i) != OX_INSERT)
             continue;
-        OX_TRY(add_probe(self, (ox_lapse){OX_NEW_SOURCE, i}));
-        OX_TRY(add_probe(self, (ox_lapse){OX_NEW_TARGET, i}));
+        OX_TRY(add_probe(self, (ox_violation){OX_NEW_SOURCE, i}));
+        OX_TRY(add_probe(self, (ox_violation){OX_NEW_TARGET, i}));
     }
     return OX_OK;
 }
@@ -67,39 +67,40 @@ static ox_status probe(const inspection *self, uint64_t first, uint64_t end, boo
     const ox_changes *probes = &self->probes;
     const bool has_any = probes->count > 0;
     return ox_batch_probe(self->graph,
-                          (ox_lines){has_any ? ox_changes_at(probes, first) : NULL,
-                                     has_any ? end - first : 0, probes->words, false},
+                          (ox_edge_updates){has_any ? ox_changes_at(probes, first) : NULL,
+                                            has_any ? end - first : 0, probes->words, false},
                           misses);
 }
 
-static ox_status inspect(inspection *self, ox_lapse *lapse) {
-    ox_world *world = self->graph->network->world;
+static ox_status inspect(inspection *self, ox_violation *violation) {
+    ox_comm *comm = self->graph->network->comm;
     OX_TRY(replay(self));
     OX_TRY(list_probes(self));
     uint64_t first = 0, end = self->probes.count;
     bool misses, misses_early;
-    OX_TRY(ox_world_combine(world, &end, 1, 0));
+    OX_TRY(ox_comm_allreduce(comm, &end, 1, 0));
     OX_TRY(probe(self, first, end, &misses));
     while (misses && end - first > 1) {
         const uint64_t middle = first + (end - first) / 2;
         OX_TRY(probe(self, first, middle, &misses_early));
         *(misses_early ? &end : &first) = middle;
     }
-    const ox_lapse mine = misses && self->probes.count > 0 ? self->lapses[first] : self->on_host;
+    const ox_violation mine =
+        misses && self->probes.count > 0 ? self->lapses[first] : self->on_host;
     uint64_t words[] = {mine.kind, mine.change};
-    OX_TRY(ox_world_combine(world, words, 2, 0));
-    *lapse = (ox_lapse){(ox_lapse_kind)words[0], words[1]};
+    OX_TRY(ox_comm_allreduce(comm, words, 2, 0));
+    *violation = (ox_violation){(ox_violation_kind)words[0], words[1]};
     return OX_OK;
 }
 
-ox_status ox_find_lapse(ox_graph *graph, const ox_changes *changes, ox_lapse *lapse) {
+ox_status ox_find_violation(ox_graph *graph, const ox_changes *changes, ox_violation *violation) {
     const uint32_t words = OX_CHANGE_HEAD + graph->objectives;
     inspection self = {.graph = graph,
                        .changes = changes,
                        .edges.words = words,
                        .probes.words = words,
                        .on_host.change = changes->count};
-    const ox_status status = inspect(&self, lapse);
+    const ox_status status = inspect(&self, violation);
     ox_changes_free(&self.edges);
     ox_changes_free(&self.probes);
     free(self.order);

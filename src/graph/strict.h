@@ -5,19 +5,19 @@
 #include "graph/graph.h"
 
 typedef enum {
-    OX_NO_LAPSE,
+    OX_NO_VIOLATION,
     OX_SELF_LOOP,
     OX_MISSING_EDGE,
     OX_NEW_SOURCE,
     OX_NEW_TARGET
-} ox_lapse_kind;
+} ox_violation_kind;
 
 typedef struct {
-    ox_lapse_kind kind;
+    ox_violation_kind kind;
     uint64_t change; // its place in the batch
-} ox_lapse;
+} ox_violation;
 
 // The first rank has the changes, and all get the lapse. The graph stays as it is. Collective.
-ox_status ox_find_lapse(ox_graph *graph, const ox_changes *changes, ox_lapse *lapse);
+ox_status ox_find_violation(ox_graph *graph, const ox_changes *changes, ox_violation *violation);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 
+#include "kernels/mosp/kernels.h"
 #include "sssp/restore.h"
 #include "sssp/sssp.h"
 
@@ -20,7 +21,7 @@ typedef struct {
 } mosp;
 
 static void introduce(ox_pass *pass) {
-    if (pass->graph->slice.partition.ranks > 1)
+    if (pass->graph->local.partition.ranks > 1)
         OX_LAUNCH(pass->device, mosp_introduce, &pass->work, .count = pass->edited);
 }
 
@@ -73,7 +74,7 @@ static bool wanted(const ox_request *request) {
 static ox_status weigh_trees(mosp *self, const ox_request *request, ox_guide *guide) {
     const uint32_t trees = self->trees->forest.objectives;
     if (request->preference_count != 0 && request->preference_count != trees)
-        return OX_REFUSE("--preferences needs one number for each objective: the graph has %u, and "
+        return OX_REFUSE("`preferences` needs one number for each objective: the graph has %u, and "
                          "it gives %zu",
                          trees, request->preference_count);
     for (uint32_t k = 0; k < trees; k++)
@@ -164,17 +165,17 @@ static void fill_records(void *context, const uint64_t *starts, ox_records recor
     ox_forest_fill(&self->costs, starts, records, COSTS);
 }
 
-ox_status ox_mosp_sweep(void *state, ox_sweep_sink *sink, void *context) {
+ox_status ox_mosp_list(void *state, ox_listing_sink *sink, void *context) {
     const mosp *self = state;
-    const ox_sweep sweep = {.words = COSTS + self->costs.forest.objectives,
-                            .fill = fill_records,
-                            .fill_context = state,
-                            .sink = sink,
-                            .sink_context = context};
-    return ox_graph_sweep(self->costs.graph, &sweep);
+    const ox_listing sweep = {.words = COSTS + self->costs.forest.objectives,
+                              .fill = fill_records,
+                              .fill_context = state,
+                              .sink = sink,
+                              .sink_context = context};
+    return ox_graph_list(self->costs.graph, &sweep);
 }
 
-static ox_status write_part(void *file, const ox_swept *part) {
+static ox_status write_part(void *file, const ox_listed *part) {
     ox_h5_run run = {0, part->first, part->count, part->words};
     OX_TRY(ox_h5_write(file, "mosp/vertex", run, part->records, NAME));
     OX_TRY(ox_h5_write(file, "mosp/distance", run, part->records, DISTANCE));
@@ -188,7 +189,7 @@ static ox_status write_paths(void *state, ox_h5 *file) {
     const mosp *self = state;
     const ox_graph *graph = self->costs.graph;
     uint64_t vertices = graph->owned_vertices;
-    OX_TRY(ox_world_combine(graph->network->world, &vertices, 1, 0));
+    OX_TRY(ox_comm_allreduce(graph->network->comm, &vertices, 1, 0));
     const ox_h5_shape column = {1, {vertices}}, costs = {2, {graph->objectives, vertices}};
     OX_TRY(ox_h5_put(file, "mosp/source", OX_H5_NAME, (ox_h5_shape){1, {1}},
                      &self->costs.forest.source));
@@ -198,7 +199,7 @@ static ox_status write_paths(void *state, ox_h5 *file) {
     OX_TRY(ox_h5_put(file, "mosp/distance", OX_H5_REAL, column, NULL));
     OX_TRY(ox_h5_put(file, "mosp/parent", OX_H5_NAME, column, NULL));
     OX_TRY(ox_h5_put(file, "mosp/cost", OX_H5_REAL, costs, NULL));
-    return ox_mosp_sweep(state, write_part, file);
+    return ox_mosp_list(state, write_part, file);
 }
 
 static ox_status restore(void *state, const ox_h5_reader *reader, uint64_t batches) {

@@ -3,7 +3,7 @@
 #define OX_MOSP_MOSP_H
 
 #include "engine/analytic.h"
-#include "graph/sweep.h"
+#include "graph/listing.h"
 
 extern const ox_analytic ox_mosp_analytic;
 
@@ -13,6 +13,6 @@ ox_status ox_mosp_scale(const uint64_t *preferences, size_t count, uint64_t *sca
 
 // A record is a vertex's name, the bits of its combined distance, its parent's name or OX_NO_NAME,
 // and the bits of each cost. Collective.
-ox_status ox_mosp_sweep(void *state, ox_sweep_sink *sink, void *context);
+ox_status ox_mosp_list(void *state, ox_listing_sink *sink, void *context);
 
 #endif

@@ -1,4 +1,4 @@
-// An update follows Ramalingam and Reps (1996), in floods (kernels/flood.h):
+// An update follows Ramalingam and Reps (1996), in floods (kernels/sssp/near_far.h):
 //
 //   1. Cut the subtrees under tree edges that are gone or heavier. Taking the best remaining
 //      neighbour instead would count to infinity in a part that is cut off.
@@ -44,7 +44,7 @@ static ox_status begin(ox_forester *forester, ox_pass *pass, ox_frame *frame) {
     ox_graph *graph = forester->graph;
     OX_TRY(ox_forest_fit(forester));
     ox_slot *dirty = OX_SCRATCH(graph->device, ox_slot,
-                                (size_t)graph->slice.directory.count * forester->forest.objectives);
+                                (size_t)graph->local.id_map.count * forester->forest.objectives);
     *frame = ox_scratch_frame(graph->device);
     OX_TRY(ox_pass_begin(pass, graph, &forester->forest, forester->scale));
     pass->work.flood.dirty = dirty;
@@ -89,7 +89,7 @@ ox_status ox_forest_compute(ox_forester *forester) {
 
 // Steps 2 and 3.
 static ox_status regrow(ox_forester *forester, ox_pass *pass) {
-    ox_flood *flood = &pass->work.flood;
+    ox_near_far *flood = &pass->work.flood;
     forester->method->mend(pass);
     flood->most_dirty = (uint32_t)OX_MAX(pass->slots / DIRTY_DIVISOR, LEAST_DIRTY);
     OX_TRY(ox_pass_spread(pass, false));
@@ -134,7 +134,7 @@ static ox_status choose_and_update(ox_forester *forester, ox_pass *pass, uint64_
 // rank can judge a new edge from another only once it has heard of the source. Collective.
 static ox_status sever(ox_forester *forester, ox_pass *pass, uint64_t *news) {
     forester->method->sever(pass);
-    if (pass->graph->slice.partition.ranks > 1) {
+    if (pass->graph->local.partition.ranks > 1) {
         bool anything_sent;
         OX_TRY(ox_pass_share_news(pass, news, &anything_sent));
         if (*news > 0 || !anything_sent)
@@ -143,7 +143,7 @@ static ox_status sever(ox_forester *forester, ox_pass *pass, uint64_t *news) {
     }
     OX_TRY(ox_pass_count(pass));
     *news = pass->counted.tally[OX_FOREST_OFFERS] + pass->counted.state.dirty;
-    return ox_world_combine(pass->graph->network->world, news, 1, 0);
+    return ox_comm_allreduce(pass->graph->network->comm, news, 1, 0);
 }
 
 static ox_status update(ox_forester *forester, ox_pass *pass) {
@@ -163,10 +163,10 @@ ox_status ox_forest_update(ox_forester *forester, const ox_batch *batch, ox_trai
     ox_pass pass;
     ox_frame frame;
     OX_TRY(begin(forester, &pass, &frame));
-    pass.work.edits = batch->edits[OX_OUT];
+    pass.work.net_updates = batch->net_updates[OX_OUT];
     pass.work.lines = batch->lines;
     pass.work.cause = cause;
-    pass.edited = (uint64_t)batch->edit_counts[OX_OUT] * pass.forest->objectives;
+    pass.edited = (uint64_t)batch->net_counts[OX_OUT] * pass.forest->objectives;
     forester->recomputed = false;
     forester->trail = (ox_trail){NULL, 0};
     OX_TRY(update(forester, &pass));
@@ -181,16 +181,16 @@ ox_status ox_forest_measure(const ox_forester *forester, uint32_t objective,
     const ox_frame frame = ox_scratch_frame(graph->device);
     uint64_t *tally = ox_scratch_tally(graph->device), values[VALUES];
     OX_TRY(ox_device_status(graph->device));
-    const ox_report_work work = {.slice = graph->slice,
+    const ox_report_work work = {.local = graph->local,
                                  .forest = forester->forest,
                                  .objective = objective,
                                  .farthest = tally + FARTHEST};
-    OX_LAUNCH(graph->device, forest_survey, &work, .count = graph->slice.directory.count,
+    OX_LAUNCH(graph->device, forest_survey, &work, .count = graph->local.id_map.count,
               .tally = tally);
     OX_TRY(ox_device_read(graph->device, values, tally, sizeof values));
     ox_scratch_release(graph->device, frame);
     values[VERTICES] = graph->owned_vertices;
-    OX_TRY(ox_world_combine(graph->network->world, values, SUMS, VALUES - SUMS));
+    OX_TRY(ox_comm_allreduce(graph->network->comm, values, SUMS, VALUES - SUMS));
     *survey = (ox_tree_survey){values[REACHED], values[VERTICES], values[DIGEST],
                                ox_double_of(values[FARTHEST])};
     return OX_OK;
@@ -208,10 +208,10 @@ ox_status ox_forest_digest(const ox_forester *forester, uint64_t *digest) {
 void ox_forest_fill(const ox_forester *forester, const uint64_t *starts, ox_records records,
                     uint32_t word) {
     const ox_graph *graph = forester->graph;
-    const ox_report_work work = {.slice = graph->slice,
+    const ox_report_work work = {.local = graph->local,
                                  .forest = forester->forest,
                                  .starts = starts,
                                  .records = records,
                                  .word = word};
-    OX_LAUNCH(graph->device, forest_list, &work, .count = graph->slice.directory.count);
+    OX_LAUNCH(graph->device, forest_list, &work, .count = graph->local.id_map.count);
 }

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     ox_graph *graph;
     const ox_method *method;
-    const double *scale; // as in ox_flood
+    const double *scale; // as in ox_near_far
     bool impatient;      // an update may compute afresh, if that is cheaper
     ox_forest forest;    // but for its arrays
 
@@ -52,7 +52,7 @@ ox_status ox_forest_measure(const ox_forester *forester, uint32_t objective,
 // Folds every tree into `digest`. Collective.
 ox_status ox_forest_digest(const ox_forester *forester, uint64_t *digest);
 
-// For an ox_sweep_filler: fills the records from word `word` on, as ox_forest_list says.
+// For an ox_listing_filler: fills the records from word `word` on, as ox_forest_list says.
 void ox_forest_fill(const ox_forester *forester, const uint64_t *starts, ox_records records,
                     uint32_t word);
 

@@ -1,7 +1,5 @@
 #include "sssp/horizon.h"
 
-#include "base/tuning.h"
-
 enum {
     SCATTERED_PERCENT = 10, // of the edges are cut, or more
     // These trade exchanges against edges that are relaxed twice. A round should give each rank so
@@ -25,8 +23,8 @@ static pace pace_of(const ox_horizon *horizon) {
 }
 
 ox_horizon ox_horizon_start(const ox_graph *graph, uint32_t objectives, bool is_wide) {
-    const uint64_t ranks = graph->slice.partition.ranks, edges = graph->loaded.edges;
-    if (ranks == 1 || !(is_wide || ox_tuning.short_rounds))
+    const uint64_t ranks = graph->local.partition.ranks, edges = graph->loaded.edges;
+    if (ranks == 1 || !(is_wide || graph->device->tuning->short_rounds))
         return (ox_horizon){.at = INFINITY};
     ox_horizon horizon = {.is_scattered = 100 * graph->loaded.cut > SCATTERED_PERCENT * edges,
                           .appetite = ranks * APPETITE};
@@ -36,7 +34,7 @@ ox_horizon ox_horizon_start(const ox_graph *graph, uint32_t objectives, bool is_
         horizon.appetite = ranks * (graph->device->backend->is_host ? SCATTERED_HOST_APPETITE
                                                                     : SCATTERED_DEVICE_APPETITE);
     horizon.step = pace_of(&horizon).first_step;
-    if (ox_tuning.short_rounds) {
+    if (graph->device->tuning->short_rounds) {
         horizon.appetite = OX_LEAST_APPETITE;
         horizon.step /= 32;
     }
@@ -60,7 +58,7 @@ void ox_horizon_advance(ox_horizon *horizon, ox_horizon_news news) {
 
 // In a scattered graph the horizon orders the work well enough, and sifting the seeds would not
 // pay.
-void ox_horizon_set_widths(const ox_horizon *horizon, ox_flood *flood) {
+void ox_horizon_set_widths(const ox_horizon *horizon, ox_near_far *flood) {
     const bool is_narrow = horizon->step > 0 && !horizon->is_scattered;
     flood->first_width = horizon->is_scattered ? 1e300 : 1;
     flood->widest = is_narrow ? horizon->step / WINDOWS_A_STEP : (double)INFINITY;

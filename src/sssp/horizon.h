@@ -8,7 +8,7 @@
 #define OX_SSSP_HORIZON_H
 
 #include "graph/graph.h"
-#include "kernels/flood.h"
+#include "kernels/sssp/near_far.h"
 
 // Every rank holds the same.
 typedef struct {
@@ -31,6 +31,6 @@ ox_horizon ox_horizon_start(const ox_graph *graph, uint32_t objectives, bool is_
 void ox_horizon_advance(ox_horizon *horizon, ox_horizon_news news);
 
 // Sets how the next flood paces itself up to the horizon.
-void ox_horizon_set_widths(const ox_horizon *horizon, ox_flood *flood);
+void ox_horizon_set_widths(const ox_horizon *horizon, ox_near_far *flood);
 
 #endif

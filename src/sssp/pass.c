@@ -8,26 +8,26 @@
 ox_status ox_pass_begin(ox_pass *pass, ox_graph *graph, ox_forest *forest, const double *scale) {
     ox_device *device = graph->device;
     *pass = (ox_pass){.graph = graph, .device = device, .forest = forest};
-    pass->slots = (uint64_t)graph->slice.directory.count * forest->objectives;
-    ox_flood *flood = &pass->work.flood;
-    *flood = (ox_flood){
-        .slice = graph->slice,
+    pass->slots = (uint64_t)graph->local.id_map.count * forest->objectives;
+    ox_near_far *flood = &pass->work.flood;
+    *flood = (ox_near_far){
+        .local = graph->local,
         .forest = *forest,
-        .rule = {.measure = forest->measure, .has_no_zones = graph->slice.first_thru == 0},
+        .rule = {.measure = forest->measure, .has_no_zones = graph->local.first_thru == 0},
         .edges = graph->extent[OX_OUT].used,
         .most_dirty = UINT32_MAX,
-        .patience = UINT64_MAX,
+        .timeout = UINT64_MAX,
         .horizon = INFINITY,
         .first_width = 1,
         .widest = INFINITY};
-    flood->forest.zones = ox_zones_of(&graph->slice);
+    flood->forest.zones = ox_zones_of(&graph->local);
     memcpy(flood->scale, scale, forest->objectives * sizeof *scale);
     flood->counters = ox_scratch_zeroed(device, sizeof *flood->counters);
     for (int i = 0; i < 2; i++) {
         flood->near[i] = OX_SCRATCH(device, ox_slot, pass->slots);
         flood->far[i] = OX_SCRATCH(device, ox_slot, pass->slots);
     }
-    if (graph->slice.partition.ranks > 1)
+    if (graph->local.partition.ranks > 1)
         flood->outbox = OX_SCRATCH(device, ox_slot, pass->slots);
     return ox_device_status(device);
 }
@@ -49,7 +49,7 @@ ox_items ox_pass_items(const ox_pass *pass, uint64_t count) {
 }
 
 ox_items ox_pass_dirty(const ox_pass *pass) {
-    const ox_flood *flood = &pass->work.flood;
+    const ox_near_far *flood = &pass->work.flood;
     ox_items items = ox_pass_items(pass, pass->slots);
     items.limit = flood->dirty != NULL ? &flood->counters->state.dirty : NULL;
     return items;
@@ -68,10 +68,10 @@ _Static_assert(sizeof(outbox_report) <= OX_SPARE_COUNTS * sizeof(uint64_t),
 // A full outbox is taken in order of slot. Then its reads are in order, and so are the receivers'.
 static ox_items outbox_items(ox_pass *pass) {
     enum { FULL_DIVISOR = 32 };
-    const ox_slice *slice = &pass->work.flood.slice;
-    const uint64_t slots = slice->ghosts_end < slice->directory.count
+    const ox_local_graph *local = &pass->work.flood.local;
+    const uint64_t slots = local->ghosts_end < local->id_map.count
                                ? pass->slots
-                               : (uint64_t)slice->first_ghost * pass->forest->objectives;
+                               : (uint64_t)local->first_ghost * pass->forest->objectives;
     pass->work.in_order = pass->counted.state.outbox > slots / FULL_DIVISOR;
     return (ox_items){.count = slots};
 }
@@ -80,7 +80,7 @@ static ox_items outbox_items(ox_pass *pass) {
 static ox_status count_post(ox_pass *pass, outbox_report *report) {
     ox_device *device = pass->device;
     ox_forest_work *work = &pass->work;
-    const uint32_t ranks = work->flood.slice.partition.ranks;
+    const uint32_t ranks = work->flood.local.partition.ranks;
     const size_t bytes = ranks * sizeof(uint64_t) + sizeof *report;
     uint64_t *counts = pass->graph->network->send_counts;
     work->bulletins = NULL;
@@ -103,8 +103,8 @@ static ox_status count_post(ox_pass *pass, outbox_report *report) {
 static ox_records publish(ox_pass *pass, const outbox_report *report) {
     ox_device *device = pass->device;
     ox_forest_work *work = &pass->work;
-    ox_flood *flood = &work->flood;
-    const uint32_t ranks = flood->slice.partition.ranks, listed = report->counters.state.outbox;
+    ox_near_far *flood = &work->flood;
+    const uint32_t ranks = flood->local.partition.ranks, listed = report->counters.state.outbox;
     ox_records bulletins = {.words = sizeof(ox_bulletin) / sizeof(uint64_t)};
     for (uint32_t rank = 0; rank < ranks; rank++)
         bulletins.count += pass->graph->network->send_counts[rank];
@@ -146,17 +146,17 @@ static ox_status exchange_labels(ox_pass *pass, uint64_t most_dirty, bool needs_
     OX_TRY(count_post(pass, &report));
     const uint64_t released = state->outbox - report.tally[OX_OUTBOX_WAITING];
     const bool resumes = released > 0 && pass->work.next_horizon > pass->work.flood.horizon;
-    ox_riders riders = {{OX_MAX(report.tally[OX_OUTBOX_EDGES], state->visited - visited),
-                         report.tally[OX_OUTBOX_WAITING],
-                         pass->counted.tally[OX_FOREST_OFFERS] + state->dirty, released},
-                        {report.nearest, state->dirty > most_dirty}};
+    ox_piggyback piggyback = {{OX_MAX(report.tally[OX_OUTBOX_EDGES], state->visited - visited),
+                               report.tally[OX_OUTBOX_WAITING],
+                               pass->counted.tally[OX_FOREST_OFFERS] + state->dirty, released},
+                              {report.nearest, state->dirty > most_dirty}};
     ox_delivery delivery;
-    OX_TRY(ox_exchange_with(pass->graph->network, publish(pass, &report), &riders, &delivery));
+    OX_TRY(ox_exchange_with(pass->graph->network, publish(pass, &report), &piggyback, &delivery));
     *round = (round_report){
-        {riders.sums[EDGES], riders.sums[WAITING], ox_double_of(~riders.maxima[NEAREST])},
-        riders.sums[NEWS],
-        riders.sums[RELEASED],
-        riders.maxima[IS_OVER] != 0,
+        {piggyback.sums[EDGES], piggyback.sums[WAITING], ox_double_of(~piggyback.maxima[NEAREST])},
+        piggyback.sums[NEWS],
+        piggyback.sums[RELEASED],
+        piggyback.maxima[IS_OVER] != 0,
         resumes || delivery.records.count > 0};
     pass->work.bulletins = (ox_bulletin *)delivery.records.data;
     OX_LAUNCH(device, forest_receive, &pass->work, .count = delivery.records.count);
@@ -178,13 +178,13 @@ ox_status ox_pass_share_news(ox_pass *pass, uint64_t *news, bool *anything_sent)
 }
 
 ox_status ox_pass_spread_unless(ox_pass *pass, uint64_t most_dirty, bool *gave_up) {
-    ox_flood *flood = &pass->work.flood;
+    ox_near_far *flood = &pass->work.flood;
     ox_horizon horizon = ox_horizon_start(pass->graph, pass->forest->objectives, pass->is_wide);
     flood->horizon = horizon.at;
     ox_horizon_set_widths(&horizon, flood);
-    ox_device_flood(pass->device, flood);
+    ox_device_near_far(pass->device, flood);
     *gave_up = false;
-    while (flood->slice.partition.ranks > 1) {
+    while (flood->local.partition.ranks > 1) {
         round_report round;
         pass->work.next_horizon = horizon.at;
         OX_TRY(exchange_labels(pass, most_dirty, false, &round));
@@ -193,7 +193,7 @@ ox_status ox_pass_spread_unless(ox_pass *pass, uint64_t most_dirty, bool *gave_u
             break;
         ox_horizon_set_widths(&horizon, flood);
         if (round.has_seeds)
-            ox_device_flood(pass->device, flood);
+            ox_device_near_far(pass->device, flood);
         ox_horizon_advance(&horizon, round.horizon);
     }
     return OX_OK;
@@ -203,4 +203,13 @@ ox_status ox_pass_spread(ox_pass *pass, bool cutting) {
     bool gave_up;
     pass->work.flood.rule.cutting = cutting;
     return ox_pass_spread_unless(pass, UINT64_MAX, &gave_up);
+}
+
+void ox_device_near_far(ox_device *device, const ox_near_far *flood) {
+    if (device->status != OX_OK)
+        return;
+    ox_device_fill(device, flood->counters->rounds, 0, sizeof flood->counters->rounds);
+    const ox_frame frame = ox_scratch_frame(device);
+    ox_device_note(device, device->backend->flood(device, flood));
+    ox_scratch_release(device, frame);
 }

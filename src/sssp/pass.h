@@ -3,7 +3,7 @@
 #define OX_SSSP_PASS_H
 
 #include "graph/batch.h"
-#include "kernels/steps.h"
+#include "kernels/sssp/kernels.h"
 
 typedef struct {
     ox_graph *graph;
@@ -11,7 +11,7 @@ typedef struct {
     ox_forest *forest;
     ox_forest_work work;
     uint64_t slots;
-    uint64_t edited;           // the batch's edits times the forest's objectives
+    uint64_t edited;           // the batch's net updates times the forest's objectives
     bool is_wide;              // its floods are expected to change many labels
     ox_flood_counters counted; // as last read
 } ox_pass;
@@ -36,5 +36,8 @@ ox_status ox_pass_spread(ox_pass *pass, bool cutting);
 // The same by the flood's own rule, but all give up between two exchanges if some rank has more
 // than `most_dirty` dirty slots. Collective.
 ox_status ox_pass_spread_unless(ox_pass *pass, uint64_t most_dirty, bool *gave_up);
+
+// Queues a near-far relaxation from its seeds to its end.
+void ox_device_near_far(ox_device *device, const ox_near_far *flood);
 
 #endif

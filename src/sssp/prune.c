@@ -15,29 +15,29 @@ enum {
 
 // What a hop along a tree is worth against a pass over the slots.
 typedef struct {
-    uint64_t slots_a_hop;      // a sample climbs one hop further for this many
-    uint64_t patience_percent; // the flood's effort, against the slots
+    uint64_t slots_a_hop;     // a sample climbs one hop further for this many
+    uint64_t timeout_percent; // the flood's effort, against the slots
 } pace;
 
 static pace pace_of(const ox_pass *pass) {
     return pass->device->backend->is_host ? (pace){1024, 100} : (pace){65536, 25};
 }
 
-// Sums the tallies of a step over the samples of all ranks, and says whether it found more than
+// Sums the tallies of a kernel over the samples of all ranks, and says whether it found more than
 // `percent` of the reached ones lost. Without `runs`, this rank has found none. Collective.
-static ox_status poll_samples(ox_pass *pass, ox_step step, bool runs, uint64_t percent,
+static ox_status poll_samples(ox_pass *pass, const ox_kernel *kernel, bool runs, uint64_t percent,
                               bool *is_most) {
     uint64_t sums[OX_TALLIES] = {0};
     if (runs) {
         const ox_frame frame = ox_scratch_frame(pass->device);
         uint64_t *tally = ox_scratch_tally(pass->device);
-        ox_device_launch(pass->device, step, &pass->work,
+        ox_device_launch(pass->device, kernel, &pass->work,
                          (ox_items){.count = SAMPLES, .tally = tally});
         OX_TRY(ox_device_read(pass->device, sums, tally, sizeof sums));
         ox_scratch_release(pass->device, frame);
     }
     uint64_t all[] = {sums[OX_FOREST_LOST], OX_MAX(sums[OX_FOREST_REACHED], LEAST_SAMPLES)};
-    OX_TRY(ox_world_combine(pass->graph->network->world, all, OX_COUNT_OF(all), 0));
+    OX_TRY(ox_comm_allreduce(pass->graph->network->comm, all, OX_COUNT_OF(all), 0));
     *is_most = 100 * all[0] > percent * all[1];
     return OX_OK;
 }
@@ -48,7 +48,7 @@ void ox_sample_labels(ox_pass *pass) {
 }
 
 ox_status ox_most_labels_changed(ox_pass *pass, bool *changed) {
-    return poll_samples(pass, ox_step_prune_compare, pass->slots > 0, MOST_CHANGED_PERCENT,
+    return poll_samples(pass, &ox_kernel_prune_compare, pass->slots > 0, MOST_CHANGED_PERCENT,
                         changed);
 }
 
@@ -57,7 +57,7 @@ static ox_status foresee_loss(ox_pass *pass, bool *is_doomed) {
     const uint64_t seeds = pass->counted.state.seeds;
     const uint64_t most_hops = LEAST_HOPS + pass->slots / pace_of(pass).slots_a_hop;
     pass->work.hops = (uint32_t)OX_MIN(1 + 2 * pass->slots / (seeds + 1), most_hops);
-    return poll_samples(pass, ox_step_prune_sample, seeds * most_hops > pass->slots * 2 / 3,
+    return poll_samples(pass, &ox_kernel_prune_sample, seeds * most_hops > pass->slots * 2 / 3,
                         MOST_LOST_PERCENT, is_doomed);
 }
 
@@ -80,23 +80,23 @@ static ox_status prune_by_leaps(ox_pass *pass, bool impatient, bool *gave_up) {
 }
 
 ox_status ox_prune(ox_pass *pass, bool impatient, bool *gave_up) {
-    ox_flood *flood = &pass->work.flood;
+    ox_near_far *flood = &pass->work.flood;
     *gave_up = false;
     if (impatient)
         OX_TRY(foresee_loss(pass, gave_up));
     flood->rule.cutting = true;
     if (*gave_up)
         return OX_OK;
-    if (flood->slice.partition.ranks > 1) {
+    if (flood->local.partition.ranks > 1) {
         const uint64_t owned = pass->graph->owned_vertices * pass->forest->objectives;
         const uint64_t most_lost = OX_MAX(owned * MOST_LOST_PERCENT / 100, LEAST_LOST);
         return ox_pass_spread_unless(pass, impatient ? most_lost : UINT64_MAX, gave_up);
     }
     if (pass->counted.state.seeds == 0)
         return OX_OK;
-    flood->patience = pass->slots * pace_of(pass).patience_percent / 100;
-    ox_device_flood(pass->device, flood);
-    flood->patience = UINT64_MAX;
+    flood->timeout = pass->slots * pace_of(pass).timeout_percent / 100;
+    ox_device_near_far(pass->device, flood);
+    flood->timeout = UINT64_MAX;
     OX_TRY(ox_pass_count(pass));
     return pass->counted.state.unfinished ? prune_by_leaps(pass, impatient, gave_up) : OX_OK;
 }

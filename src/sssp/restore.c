@@ -46,7 +46,7 @@ ox_status ox_forest_load(ox_forester *forester, const ox_h5_reader *reader,
     OX_TRY(ox_graph_take_stored(graph, &(ox_stored_values){reader, stored->vertex,
                                                            1 + columns * forest->objectives,
                                                            read_labels, take_labels, &self}));
-    if (graph->slice.partition.ranks > 1)
+    if (graph->local.partition.ranks > 1)
         OX_TRY(ox_pass_share_news(&self.pass, &(uint64_t){0}, &(bool){false}));
     ox_scratch_release(graph->device, frame);
     forester->is_planted = true;

@@ -2,7 +2,7 @@
 #ifndef OX_SSSP_RESTORE_H
 #define OX_SSSP_RESTORE_H
 
-#include "io/h5_read.h"
+#include "io/hdf5/reader.h"
 #include "sssp/forest.h"
 
 // The datasets of a forest. All but the first have a row for each objective.

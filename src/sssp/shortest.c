@@ -34,7 +34,7 @@ static ox_status settle(ox_pass *pass) {
         return settle_depths(pass);
     OX_TRY(ox_pass_count(pass));
     uint64_t orphans = pass->counted.tally[OX_FOREST_ORPHANS];
-    OX_TRY(ox_world_combine(pass->graph->network->world, &orphans, 1, 0));
+    OX_TRY(ox_comm_allreduce(pass->graph->network->comm, &orphans, 1, 0));
     return orphans > 0 ? settle_depths(pass) : OX_OK;
 }
 

@@ -56,26 +56,27 @@ const ox_forester *ox_sssp_forester(const void *state, size_t source) {
 }
 
 // Brings the objectives to a common scale by their geometric means, which a few huge weights do not
-// upset. Only speed depends on it, so it is done again only when a slice has doubled. Ranks must
-// share it for their horizon to mean the same, and several do it only from scratch. Collective.
+// upset. Only speed depends on it, so it is done again only when a local graph has doubled. Ranks
+// must share it for their horizon to mean the same, and several do it only from scratch.
+// Collective.
 static ox_status gauge_weights(sssp *self, bool is_update) {
     ox_graph *graph = self->graph;
-    ox_world *world = graph->network->world;
+    ox_comm *comm = graph->network->comm;
     uint64_t is_due = graph->owned_edges > 2 * self->gauged_edges;
-    if (is_update && world->ranks > 1)
+    if (is_update && comm->ranks > 1)
         return OX_OK;
-    OX_TRY(ox_world_combine(world, &is_due, 0, 1));
+    OX_TRY(ox_comm_allreduce(comm, &is_due, 0, 1));
     if (!is_due)
         return OX_OK;
     self->gauged_edges = graph->owned_edges;
     const ox_frame frame = ox_scratch_frame(graph->device);
-    ox_report_work work = {.slice = graph->slice};
+    ox_report_work work = {.local = graph->local};
     for (; work.objective < graph->objectives; work.objective++) {
         uint64_t *tally = ox_scratch_tally(graph->device), sums[4];
         OX_LAUNCH(graph->device, sssp_gauge, &work,
                   .count = graph->owned_edges > 0 ? GAUGED_ROWS : 0, .tally = tally);
         OX_TRY(ox_device_read(graph->device, sums, tally, sizeof sums));
-        OX_TRY(ox_world_combine(world, sums, OX_COUNT_OF(sums), 0));
+        OX_TRY(ox_comm_allreduce(comm, sums, OX_COUNT_OF(sums), 0));
         if (sums[2] == 0)
             continue;
         const double degree = (double)sums[1] / (double)sums[0];
@@ -143,17 +144,17 @@ static void fill_records(void *context, const uint64_t *starts, ox_records recor
     ox_forest_fill(&list->self->foresters[list->source], starts, records, 1);
 }
 
-ox_status ox_sssp_sweep(void *state, size_t source, ox_sweep_sink *sink, void *context) {
+ox_status ox_sssp_list(void *state, size_t source, ox_listing_sink *sink, void *context) {
     listing list = {state, source, NULL};
-    const ox_sweep sweep = {.words = 1 + 2 * list.self->graph->objectives,
-                            .fill = fill_records,
-                            .fill_context = &list,
-                            .sink = sink,
-                            .sink_context = context};
-    return ox_graph_sweep(list.self->graph, &sweep);
+    const ox_listing sweep = {.words = 1 + 2 * list.self->graph->objectives,
+                              .fill = fill_records,
+                              .fill_context = &list,
+                              .sink = sink,
+                              .sink_context = context};
+    return ox_graph_list(list.self->graph, &sweep);
 }
 
-static ox_status write_part(void *context, const ox_swept *part) {
+static ox_status write_part(void *context, const ox_listed *part) {
     const listing *list = context;
     const uint32_t objectives = list->self->graph->objectives;
     ox_h5_run run = {0, part->first, part->count, part->words};
@@ -171,7 +172,7 @@ static ox_status write_trees(void *state, ox_h5 *file) {
     const sssp *self = state;
     const size_t sources = self->request->source_count;
     uint64_t vertices = self->graph->owned_vertices;
-    OX_TRY(ox_world_combine(self->graph->network->world, &vertices, 1, 0));
+    OX_TRY(ox_comm_allreduce(self->graph->network->comm, &vertices, 1, 0));
     const ox_h5_shape trees = {3, {sources, self->graph->objectives, vertices}};
     OX_TRY(ox_h5_put(file, "sssp/source", OX_H5_NAME, (ox_h5_shape){1, {sources}},
                      self->request->sources));
@@ -179,7 +180,7 @@ static ox_status write_trees(void *state, ox_h5 *file) {
     OX_TRY(ox_h5_put(file, "sssp/distance", OX_H5_REAL, trees, NULL));
     OX_TRY(ox_h5_put(file, "sssp/parent", OX_H5_NAME, trees, NULL));
     for (listing list = {self, 0, file}; list.source < sources; list.source++)
-        OX_TRY(ox_sssp_sweep(state, list.source, write_part, &list));
+        OX_TRY(ox_sssp_list(state, list.source, write_part, &list));
     return OX_OK;
 }
 
@@ -202,7 +203,7 @@ static void fill_depths(void *context, const uint64_t *starts, ox_records record
     ox_forest_fill(&((const depths *)context)->as_distances, starts, records, 1);
 }
 
-static ox_status write_depths(void *context, const ox_swept *part) {
+static ox_status write_depths(void *context, const ox_listed *part) {
     const depths *these = context;
     ox_h5_run run = {0, part->first, part->count, part->words};
     for (; 1 + run.row < part->words; run.row++)
@@ -213,19 +214,19 @@ static ox_status write_depths(void *context, const ox_swept *part) {
 static ox_status keep(void *state, ox_h5 *file) {
     const sssp *self = state;
     ox_h5_shape shape = {2, {self->graph->objectives, self->graph->owned_vertices}};
-    OX_TRY(ox_world_combine(self->graph->network->world, &shape.size[1], 1, 0));
+    OX_TRY(ox_comm_allreduce(self->graph->network->comm, &shape.size[1], 1, 0));
     for (size_t i = 0; i < self->request->source_count; i++) {
         if (self->foresters[i].forest.depth == NULL)
             continue;
         depths these = depths_of(self, i);
         these.file = file;
-        const ox_sweep sweep = {.words = 1 + self->graph->objectives,
-                                .fill = fill_depths,
-                                .fill_context = &these,
-                                .sink = write_depths,
-                                .sink_context = &these};
+        const ox_listing sweep = {.words = 1 + self->graph->objectives,
+                                  .fill = fill_depths,
+                                  .fill_context = &these,
+                                  .sink = write_depths,
+                                  .sink_context = &these};
         OX_TRY(ox_h5_put(file, these.path, OX_H5_REAL, shape, NULL));
-        OX_TRY(ox_graph_sweep(self->graph, &sweep));
+        OX_TRY(ox_graph_list(self->graph, &sweep));
     }
     return OX_OK;
 }

@@ -3,8 +3,8 @@
 #include "watch/watch.h"
 
 #include "base/memory.h"
-#include "base/tuning.h"
 #include "io/export/tables.h"
+#include "kernels/watch/kernels.h"
 #include "sssp/sssp.h"
 
 enum { ROWS_AT_A_TIME = 1 << 18 }; // scratch against waits
@@ -20,7 +20,7 @@ typedef struct {
     const void *trees;
     ox_name *names; // on the device; NULL for all
     told *of_source;
-    ox_index vertices; // in the directory after the last batch
+    ox_index vertices; // in the id map after the last batch
     uint64_t batch;
     uint64_t *rows;
     size_t row_count, word_capacity;
@@ -60,11 +60,11 @@ static ox_watch_work work_on(watch *self, size_t source) {
     const ox_graph *graph = self->graph;
     const size_t listed = self->request->watched_count;
     const size_t room = (self->names != NULL ? listed : graph->capacity) * graph->objectives;
-    const size_t vertices = self->names != NULL ? listed : graph->slice.directory.count;
+    const size_t vertices = self->names != NULL ? listed : graph->local.id_map.count;
     told *last = &self->of_source[source];
     last->distance = ox_device_grow(graph->device, last->distance, room * sizeof(uint64_t), 0xff);
     last->parent = ox_device_grow(graph->device, last->parent, room * sizeof(ox_index), 0xff);
-    return (ox_watch_work){.slice = graph->slice,
+    return (ox_watch_work){.local = graph->local,
                            .forest = ox_sssp_forester(self->trees, source)->forest,
                            .names = self->names,
                            .told_distance = last->distance,
@@ -77,7 +77,7 @@ static ox_watch_work work_on(watch *self, size_t source) {
 // Adds the rows for the entries of `work`.
 static ox_status record(watch *self, ox_watch_work work) {
     ox_device *device = self->graph->device;
-    const uint64_t most = OX_MIN(ROWS_AT_A_TIME, ox_tuning.chunk_records);
+    const uint64_t most = OX_MIN(ROWS_AT_A_TIME, device->tuning->chunk_records);
     for (; work.first < work.entries.count; work.first += most) {
         const ox_frame frame = ox_scratch_frame(device);
         const uint64_t count = OX_MIN(most, work.entries.count - work.first);
@@ -100,7 +100,7 @@ static ox_status record(watch *self, ox_watch_work work) {
 
 static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
     watch *self = state;
-    const ox_index vertices = self->graph->slice.directory.count;
+    const ox_index vertices = self->graph->local.id_map.count;
     for (size_t i = 0; i < self->request->source_count; i++) {
         const ox_forester *trees = ox_sssp_forester(self->trees, i);
         ox_watch_work work = work_on(self, i);
@@ -131,7 +131,7 @@ static ox_status survey(watch *self, size_t source, uint64_t *sums) {
     OX_TRY(ox_device_read(device, sums, tally, SUMS * sizeof *sums));
     ox_scratch_release(device, frame);
     sums[ROWS] = self->row_count;
-    return ox_world_combine(self->graph->network->world, sums, SUMS, 0);
+    return ox_comm_allreduce(self->graph->network->comm, sums, SUMS, 0);
 }
 
 static ox_status digest(void *state, uint64_t *hash) {
@@ -171,7 +171,7 @@ static ox_status write_rows(void *state, ox_h5 *file) {
     const watch *self = state;
     ox_h5_run run = {0, 0, self->row_count, OX_WATCH_WORDS};
     uint64_t total = 0;
-    OX_TRY(ox_world_line_up(self->graph->network->world, run.count, &run.first, &total));
+    OX_TRY(ox_comm_exscan(self->graph->network->comm, run.count, &run.first, &total));
     for (size_t i = 0; i < OX_WATCH_WORDS; i++) {
         OX_TRY(ox_h5_put(file, columns[i].path, columns[i].type, (ox_h5_shape){1, {total}}, NULL));
         OX_TRY(ox_h5_write(file, columns[i].path, run, self->rows, i));
@@ -185,13 +185,13 @@ static ox_status restore(void *state, const ox_h5_reader *reader, uint64_t batch
     watch *self = state;
     OX_TRY(after(self, NULL, &(bool){false}));
     self->batch = batches;
-    const ox_slice *slice = &self->graph->slice;
+    const ox_local_graph *local = &self->graph->local;
     ox_h5_shape rows;
     OX_TRY(ox_h5_inspect(reader, columns[0].path, 1, &rows, NULL));
-    ox_h5_run run = {.first = ox_share_start(rows.size[0], slice->rank, slice->partition.ranks),
+    ox_h5_run run = {.first = ox_share_start(rows.size[0], local->rank, local->partition.ranks),
                      .record_words = OX_WATCH_WORDS};
     self->row_count = run.count =
-        ox_share_start(rows.size[0], slice->rank + 1, slice->partition.ranks) - run.first;
+        ox_share_start(rows.size[0], local->rank + 1, local->partition.ranks) - run.first;
     OX_RESERVE(self->rows, self->word_capacity, (run.count + 1) * OX_WATCH_WORDS);
     for (size_t i = 0; i < OX_WATCH_WORDS; i++)
         OX_TRY(ox_h5_read(reader, columns[i].path, columns[i].type, run, self->rows, i));

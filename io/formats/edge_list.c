@@ -1,0 +1,168 @@
+// What all formats share: opening a graph's file, and settling its direction and its repeated
+// edges.
+#include "io/formats/edge_list.h"
+
+#include "base/memory.h"
+
+const char *const ox_partition_names[OX_PARTITION_KINDS] = {"auto", "block", "hash", "scotch",
+                                                            "clusters"};
+
+void ox_edge_list_free(ox_edge_list *list) {
+    ox_changes_free(&list->changes);
+    free(list->stored.records);
+    list->stored = (ox_stored_partition){0};
+    ox_labels_free(&list->naming.labels);
+}
+
+static ox_status open_h5(ox_graph_file *file) {
+    const ox_input *input = &file->input;
+    if (input->columns != NULL || input->skip_lines > 0 || input->weights != NULL ||
+        input->for_replay)
+        return OX_REFUSE(
+            "%s: `columns`, `skip-lines`, `weights` and `replay` are for text, not HDF5",
+            input->path);
+    ox_h5_reader reader;
+    ox_naming naming = {0};
+    ox_status status = ox_h5_open(&reader, input->path);
+    if (status == OX_OK)
+        status = ox_naming_read_kind(&reader, &naming);
+    ox_h5_close(&reader);
+    OX_TRY(status);
+    file->is_text = naming.is_text;
+    if (input->names != OX_NAMES_AUTO && naming.is_text != (input->names == OX_NAMES_TEXT))
+        return OX_REFUSE("%s was saved with %s for names, which `names` cannot change", input->path,
+                         naming.is_text ? "text" : "numbers");
+    return OX_OK;
+}
+
+static ox_status open_weights(ox_graph_file *file, int ranks) {
+    ox_input input = file->input;
+    input.path = input.weights;
+    input.weights = NULL;
+    input.weight_use = OX_WEIGHTS_KEPT;
+    input.names = file->is_text ? OX_NAMES_TEXT : OX_NAMES_NUMBER;
+    if (input.for_replay)
+        return OX_REFUSE("`weights` does not go with `replay`");
+    OX_TRY(ox_layout_find(&input, ranks, &file->weights));
+    if (file->weights.format == OX_FORMAT_GRAPHML)
+        return OX_REFUSE("`weights`: %s is GraphML, and not lines of text", input.path);
+    if (file->weights.columns.roles.weights == 0)
+        return OX_REFUSE("`weights`: %s has no weights", input.path);
+    if (file->weights.symmetry != file->layout.symmetry)
+        return OX_REFUSE("`weights`: %s and %s differ in whether they are symmetric", input.path,
+                         file->input.path);
+    if (file->layout.columns.roles.weights + file->weights.columns.roles.weights >
+        OX_MAX_OBJECTIVES)
+        return OX_REFUSE("`weights`: with %s there are more weights than the limit of %d",
+                         input.path, OX_MAX_OBJECTIVES);
+    return OX_OK;
+}
+
+ox_status ox_graph_file_open(ox_graph_file *file, const ox_input *input, int ranks) {
+    file->input = *input;
+    file->is_h5 = input->format == OX_FORMAT_HDF5 ||
+                  (input->format == OX_FORMAT_AUTO && ox_is_h5_file(input->path));
+    if (file->is_h5)
+        return open_h5(file);
+    OX_TRY(ox_layout_find(input, ranks, &file->layout));
+    file->is_text = file->layout.dialect.is_text;
+    return input->weights != NULL ? open_weights(file, ranks) : OX_OK;
+}
+
+size_t ox_graph_file_list(const ox_graph_file *file, const char *paths[OX_MOST_GRAPH_FILES]) {
+    const ox_layout *layout = &file->layout, *weights = &file->weights;
+    const char *const all[OX_MOST_GRAPH_FILES] = {file->is_h5 ? file->input.path : layout->path,
+                                                  layout->beside[0],
+                                                  layout->beside[1],
+                                                  weights->path,
+                                                  weights->beside[0],
+                                                  weights->beside[1]};
+    size_t count = 0;
+    for (size_t i = 0; i < OX_MOST_GRAPH_FILES; i++)
+        if (all[i][0] != '\0')
+            paths[count++] = all[i];
+    return count;
+}
+
+ox_status ox_edge_list_mirror(ox_edge_list *list, double sign) {
+    ox_changes *changes = &list->changes;
+    const size_t count = changes->count;
+    OX_TRY(ox_changes_reserve(changes, 2 * count));
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t *edge = ox_changes_at(changes, i);
+        if (ox_change_end(edge, 0) == ox_change_end(edge, 1))
+            continue;
+        uint64_t *reverse = ox_changes_at(changes, changes->count++);
+        ox_change_set(reverse, OX_INSERT, ox_change_end(edge, 1), ox_change_end(edge, 0));
+        for (uint32_t word = OX_CHANGE_HEAD; word < changes->words; word++)
+            reverse[word] = ox_bits_of(sign * ox_double_of(edge[word]) + 0); // never -0
+    }
+    return OX_OK;
+}
+
+static ox_status describe(const ox_graph_file *file, ox_edge_list *list) {
+    ox_text text = {0};
+    if (file->is_h5)
+        ox_text_add(&text, "HDF5%s", file->is_text ? ", names as text" : "");
+    else
+        ox_layout_describe(&file->layout, &text);
+    if (!file->is_h5 && strcmp(file->layout.path, file->input.path) != 0 &&
+        file->layout.format != OX_FORMAT_MOSP)
+        ox_text_add(&text, ", in %s", ox_base_name(file->layout.path));
+    if (file->input.weights != NULL)
+        ox_text_add(&text, ", and the weights of %s", file->input.weights);
+    snprintf(list->reading, sizeof list->reading, "%s", ox_text_string(&text));
+    const ox_status status = text.status;
+    ox_text_free(&text);
+    return status;
+}
+
+// Without a count of vertices, a file may start at 0 against its format's custom. Collective.
+static ox_status check_base(ox_comm *comm, const ox_layout *layout, ox_edge_list *list) {
+    uint64_t has_zero = 0;
+    if (!layout->is_one_based || layout->vertices != OX_UNCOUNTED)
+        return OX_OK;
+    for (size_t i = 0; i < 2 * list->changes.count; i++)
+        has_zero |= ox_change_end(ox_changes_at(&list->changes, i / 2), i % 2) == 0;
+    OX_TRY(ox_comm_allreduce(comm, &has_zero, 0, 1));
+    list->naming.is_one_based = !has_zero && !list->naming.is_text;
+    return OX_OK;
+}
+
+static ox_status read_all(ox_comm *comm, ox_graph_file *file, ox_edge_list *list) {
+    const ox_input *input = &file->input;
+    list->naming = (ox_naming){.is_text = file->is_text};
+    OX_TRY(file->is_h5 ? ox_read_h5_graph(comm, input, list)
+                       : ox_read_text_graph(comm, file, list));
+    OX_TRY(describe(file, list));
+    OX_TRY(check_base(comm, &file->layout, list));
+    list->first_thru = input->through_zones ? 0 : list->first_thru;
+    OX_TRY(ox_naming_settle(comm, &list->naming));
+    list->undirected |= input->undirected;
+    if (input->for_replay)
+        return OX_OK;
+    // Sums of weights of 1 would pass for those that were in doubt.
+    const bool has_lost_weights =
+        list->objectives.doubt[0] != '\0' && list->changes.words == OX_CHANGE_HEAD;
+    if (input->merge != OX_MERGE_MIN && !has_lost_weights)
+        OX_TRY(ox_edge_list_merge(comm, input, list));
+    list->was_undirected = list->undirected && input->directed;
+    list->undirected &= !input->directed;
+    return list->was_undirected && !list->lists_both_ways ? ox_edge_list_mirror(list, 1) : OX_OK;
+}
+
+ox_status ox_graph_file_read(ox_comm *comm, ox_graph_file *file, ox_edge_list *list) {
+    *list = (ox_edge_list){.changes.words = OX_CHANGE_HEAD};
+    return ox_comm_agree(comm, read_all(comm, file, list));
+}
+
+ox_status ox_read_graph(ox_comm *comm, const ox_input *input, ox_edge_list *list) {
+    ox_graph_file *file;
+    *list = (ox_edge_list){0};
+    OX_NEW(file, 1);
+    ox_status status = ox_graph_file_open(file, input, comm->ranks);
+    if (status == OX_OK)
+        status = ox_graph_file_read(comm, file, list);
+    free(file);
+    return status;
+}

@@ -1,0 +1,381 @@
+#include "io/hdf5/reader.h"
+
+#include <hdf5.h>
+#include <omp.h>
+
+#include "base/memory.h"
+#include "io/hdf5/plain.h"
+#include "io/streams/digest.h"
+#include "io/streams/files.h"
+
+bool ox_is_h5_file(const char *path) {
+    static const char magic[] = "\x89HDF\r\n\x1a\n";
+    char head[sizeof magic - 1];
+    char whole_path[PATH_MAX];
+    ox_file_of(path, whole_path);
+    FILE *file = ox_is_regular_file(whole_path) ? fopen(whole_path, "rb") : NULL;
+    if (file == NULL)
+        return false;
+    const bool whole = fread(head, 1, sizeof head, file) == sizeof head;
+    fclose(file);
+    return whole && memcmp(head, magic, sizeof head) == 0;
+}
+
+static ox_status damaged(const ox_h5_reader *reader, const char *what) {
+    return OX_REFUSE("%s: cannot read %s: %s", reader->path, what, ox_h5_cause());
+}
+
+static ox_status check_version(ox_h5_reader *reader, ox_text *version) {
+    OX_TRY(ox_h5_read_note(reader, "/", "format_version", version, NULL));
+    if (version->length == 0)
+        return OX_REFUSE("%s is HDF5, but not Oxbow's: it has no format_version", reader->path);
+    const long number = strtol(version->data, NULL, 10);
+    if (number < 1 || number > OX_FORMAT_VERSION)
+        return OX_REFUSE("%s has format version %s, and this Oxbow reads up to version %d",
+                         reader->path, version->data, OX_FORMAT_VERSION);
+    reader->version = (uint64_t)number;
+    return OX_OK;
+}
+
+static herr_t pass_note(hid_t object, const char *name, const H5A_info_t *about, void *unused) {
+    return 0;
+}
+
+static herr_t visit(hid_t group, const char *name, const H5L_info_t *about, void *unused) {
+    return H5Aiterate_by_name(group, name, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, pass_note, NULL,
+                              H5P_DEFAULT);
+}
+
+// HDF5 has checksums of its own on a file's structure. All of it is visited first, so that damage
+// cannot pass for the absence of something optional. In any order but its native one, HDF5 1.10
+// frees uninitialised memory when it meets damage.
+static ox_status check_structure(ox_h5_reader *reader) {
+    const htri_t has_checksums = H5Lexists(reader->file, OX_H5_CHECKSUMS, H5P_DEFAULT);
+    reader->has_checksums = has_checksums > 0;
+    if (has_checksums == 0 ||
+        (has_checksums > 0 && visit(reader->file, ".", NULL, NULL) >= 0 &&
+         H5Lvisit(reader->file, H5_INDEX_NAME, H5_ITER_NATIVE, visit, NULL) >= 0))
+        return OX_OK;
+    return OX_REFUSE("%s is damaged: %s", reader->path, ox_h5_cause());
+}
+
+ox_status ox_h5_open(ox_h5_reader *reader, const char *path) {
+    const ox_tuning usual = ox_default_tuning();
+    *reader = (ox_h5_reader){.path = path, .piece_size = ox_h5_piece_size(&usual)};
+    OX_TRY(ox_check_input(path));
+    if (!ox_is_h5_file(path))
+        return OX_REFUSE("%s is not an HDF5 file", path);
+    ox_h5_prepare();
+    char whole_path[PATH_MAX];
+    const char *group = ox_file_of(path, whole_path);
+    reader->file = H5Fopen(whole_path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    if (reader->file < 0)
+        return OX_REFUSE("%s: the HDF5 file is truncated or damaged (%s)", path, ox_h5_cause());
+    ox_text version = {0};
+    const ox_status status = check_version(reader, &version);
+    ox_text_free(&version);
+    OX_TRY(status);
+    if (group != NULL) {
+        const hid_t file = reader->file;
+        reader->file = H5Gopen2(file, group, H5P_DEFAULT); // which keeps the file open
+        H5Fclose(file);
+    }
+    return reader->file < 0 ? damaged(reader, group) : check_structure(reader);
+}
+
+bool ox_is_h5_of_kind(const char *path, const char *kind) {
+    if (!ox_is_h5_file(path))
+        return false;
+    ox_h5_prepare();
+    ox_h5_reader reader = {.path = path, .file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT)};
+    char found[32] = "";
+    const hid_t note = H5Aopen(reader.file, "kind", H5P_DEFAULT),
+                type = ox_h5_string_type(sizeof found - 1);
+    const bool is_read = note >= 0 && H5Aread(note, type, found) >= 0;
+    H5Tclose(type);
+    H5Aclose(note);
+    ox_h5_close(&reader);
+    return is_read && strcmp(found, kind) == 0;
+}
+
+void ox_h5_close(ox_h5_reader *reader) {
+    if (reader->file > 0)
+        H5Idec_ref(reader->file);
+    reader->file = 0;
+}
+
+bool ox_h5_has(const ox_h5_reader *reader, const char *path) {
+    return H5Lexists(reader->file, path, H5P_DEFAULT) > 0;
+}
+
+// Takes over the handle.
+static ox_h5_type classify(hid_t type) {
+    const H5T_class_t kind = H5Tget_class(type);
+    const bool is_unsigned = kind == H5T_INTEGER && H5Tget_sign(type) == H5T_SGN_NONE;
+    H5Tclose(type);
+    if (kind == H5T_INTEGER || kind == H5T_ENUM)
+        return is_unsigned ? OX_H5_COUNT : OX_H5_NAME;
+    return kind == H5T_FLOAT ? OX_H5_REAL : OX_H5_TEXT;
+}
+
+ox_status ox_h5_inspect(const ox_h5_reader *reader, const char *path, int dimensions,
+                        ox_h5_shape *shape, ox_h5_type *type) {
+    const hid_t dataset = H5Dopen2(reader->file, path, H5P_DEFAULT);
+    if (dataset < 0)
+        return damaged(reader, path);
+    *shape = ox_h5_shape_of(dataset);
+    if (type != NULL)
+        *type = classify(H5Dget_type(dataset));
+    H5Dclose(dataset);
+    if (shape->dimensions != dimensions)
+        return OX_REFUSE("%s: %s has %d dimensions, not %d", reader->path, path, shape->dimensions,
+                         dimensions);
+    return OX_OK;
+}
+
+ox_status ox_h5_expect(const ox_h5_reader *reader, const char *path, ox_h5_shape shape) {
+    ox_h5_shape found;
+    OX_TRY(ox_h5_inspect(reader, path, shape.dimensions, &found, NULL));
+    if (memcmp(found.size, shape.size, sizeof shape.size) != 0)
+        return OX_REFUSE("%s: the size of %s does not match the datasets beside it", reader->path,
+                         path);
+    return OX_OK;
+}
+
+// A dataset that is being read.
+typedef struct {
+    const ox_h5_reader *reader;
+    const char *path;
+    hid_t dataset, checksums; // the second is negative if it has none
+} source;
+
+static ox_status open_source(source *self, const ox_h5_reader *reader, const char *path) {
+    char sums[2 * OX_H5_PATH_BYTES];
+    snprintf(sums, sizeof sums, OX_H5_CHECKSUMS "/%s", path);
+    *self = (source){reader, path, H5Dopen2(reader->file, path, H5P_DEFAULT), -1};
+    if (self->dataset < 0)
+        return damaged(reader, path);
+    if (!reader->has_checksums || !ox_h5_has(reader, sums))
+        return OX_OK;
+    self->checksums = H5Dopen2(reader->file, sums, H5P_DEFAULT);
+    return self->checksums >= 0 ? OX_OK : damaged(reader, sums);
+}
+
+static ox_status close_source(const source *self, ox_status status) {
+    if (self->dataset >= 0)
+        H5Dclose(self->dataset);
+    if (self->checksums >= 0)
+        H5Dclose(self->checksums);
+    return status;
+}
+
+// `found` are checksums of what was read, and have room for as many again.
+static ox_status compare(const source *self, ox_h5_piece found) {
+    const ox_h5_piece stored = {found.first, found.count, found.values + found.count};
+    if (found.first + found.count > ox_h5_size(ox_h5_shape_of(self->checksums)) ||
+        !ox_h5_transfer(self->checksums, H5T_NATIVE_UINT64, stored, false) ||
+        memcmp(found.values, stored.values, found.count * sizeof *found.values) != 0)
+        return OX_REFUSE("%s is damaged: %s does not match its checksum", self->reader->path,
+                         self->path);
+    return OX_OK;
+}
+
+// The reading of `wanted`, whose values are `stride` words apart in memory.
+typedef struct {
+    const source *from;
+    hid_t type;
+    ox_h5_piece wanted;
+    size_t stride;
+    uint64_t begin, end;     // what is read for it: checksums need whole blocks
+    uint64_t most;           // values in a piece
+    uint64_t *packed, *sums; // a piece for each thread, and a checksum for each block
+} reading;
+
+// Through HDF5 if `plain` is NULL.
+static bool read_piece(const reading *self, const ox_h5_plain *plain, uint64_t at, size_t thread) {
+    const ox_h5_piece piece = {at, OX_MIN(self->most, self->end - at),
+                               self->packed + thread * self->most},
+                      wanted = self->wanted;
+    if (plain != NULL ? !ox_h5_read_plain(plain, piece)
+                      : !ox_h5_transfer(self->from->dataset, self->type, piece, false))
+        return false;
+    if (self->from->checksums >= 0)
+        ox_h5_add_checksums(piece, self->sums + (at - self->begin) / OX_H5_BLOCK);
+    const uint64_t last = OX_MIN(at + piece.count, wanted.first + wanted.count);
+    for (uint64_t i = OX_MAX(at, wanted.first), stride = self->stride; i < last; i++)
+        memcpy(wanted.values + (i - wanted.first) * stride, &piece.values[i - at], sizeof i);
+    return true;
+}
+
+static ox_status read_pieces(const reading *self, const ox_h5_plain *plain) {
+    bool failed = false;
+#pragma omp parallel for schedule(static, 1) reduction(| : failed) if (plain != NULL)
+    for (uint64_t at = self->begin; at < self->end; at += self->most)
+        failed = failed || !read_piece(self, plain, at, (size_t)omp_get_thread_num());
+    if (failed && plain != NULL)
+        return OX_REFUSE("%s: cannot read %s: the disk failed, or the file has shrunk",
+                         self->from->reader->path, self->from->path);
+    return failed ? damaged(self->from->reader, self->from->path) : OX_OK;
+}
+
+static ox_status read_values(const source *from, hid_t type, ox_h5_piece wanted, size_t stride) {
+    const uint64_t grain = from->checksums >= 0 ? OX_H5_BLOCK : 1;
+    reading self = {from, type, wanted, stride, .begin = wanted.first / grain * grain};
+    self.end = OX_MIN((wanted.first + wanted.count + grain - 1) / grain * grain,
+                      ox_h5_size(ox_h5_shape_of(from->dataset)));
+    const uint64_t blocks = (self.end - self.begin + OX_H5_BLOCK - 1) / OX_H5_BLOCK;
+    if (blocks == 0)
+        return OX_OK;
+    ox_h5_plain plain;
+    const bool is_plain =
+        blocks >= OX_H5_SHARED_BLOCKS && ox_h5_find_plain(from->dataset, type, &plain);
+    const uint64_t threads = is_plain ? OX_MIN((uint64_t)omp_get_max_threads(), blocks) : 1;
+    const uint64_t share = (blocks + threads - 1) / threads * OX_H5_BLOCK;
+    self.most = OX_MIN(OX_MIN(share, from->reader->piece_size), self.end - self.begin);
+    size_t capacity = 0;
+    OX_RESERVE(self.packed, capacity, threads * self.most + 2 * blocks);
+    self.sums = memset(self.packed + threads * self.most, 0, blocks * sizeof *self.sums);
+    ox_status status = read_pieces(&self, is_plain ? &plain : NULL);
+    if (status == OX_OK && from->checksums >= 0)
+        status = compare(from, (ox_h5_piece){self.begin / OX_H5_BLOCK, blocks, self.sums});
+    free(self.packed);
+    return status;
+}
+
+ox_status ox_h5_read(const ox_h5_reader *reader, const char *path, ox_h5_type type, ox_h5_run run,
+                     void *records, size_t word) {
+    source self;
+    uint64_t first = 0;
+    ox_status status = open_source(&self, reader, path);
+    if (status == OX_OK && !ox_h5_locate(ox_h5_shape_of(self.dataset), run, &first))
+        status = OX_REFUSE("%s: the size of %s does not match the datasets beside it", reader->path,
+                           path);
+    if (status == OX_OK && run.count > 0)
+        status = read_values(&self, ox_h5_memory_type(type),
+                             (ox_h5_piece){first, run.count, (uint64_t *)records + word},
+                             run.record_words);
+    return close_source(&self, status);
+}
+
+ox_status ox_h5_read_all(const ox_h5_reader *reader, const char *path, ox_h5_type type,
+                         ox_h5_shape shape, void *values) {
+    OX_TRY(ox_h5_expect(reader, path, shape));
+    source self;
+    ox_status status = open_source(&self, reader, path);
+    if (status == OX_OK)
+        status = read_values(&self, ox_h5_memory_type(type),
+                             (ox_h5_piece){0, ox_h5_size(shape), values}, 1);
+    return close_source(&self, status);
+}
+
+static ox_status read_strings(const source *self, ox_h5_run run, ox_text *strings) {
+    const size_t width = ox_h5_width_of(self->dataset), count = run.count;
+    char *padded = ox_allocate(count, width);
+    if (padded == NULL)
+        return OX_FAILED;
+    ox_status status = ox_h5_transfer_strings(self->dataset, run, width, padded, false)
+                           ? OX_OK
+                           : damaged(self->reader, self->path);
+    uint64_t sums[2] = {ox_digest_of(padded, count * width)};
+    if (status == OX_OK && self->checksums >= 0)
+        status = compare(self, (ox_h5_piece){0, 1, sums});
+    for (uint64_t i = 0; i < count && status == OX_OK; i++) {
+        ox_text_add_bytes(strings, padded + i * width, strnlen(padded + i * width, width));
+        ox_text_add_bytes(strings, "", 1);
+    }
+    free(padded);
+    return status != OX_OK ? status : strings->status;
+}
+
+ox_status ox_h5_read_some_strings(const ox_h5_reader *reader, const char *path, ox_h5_run run,
+                                  ox_text *strings) {
+    source self;
+    const ox_status status = open_source(&self, reader, path);
+    return close_source(&self, status != OX_OK ? status : read_strings(&self, run, strings));
+}
+
+ox_status ox_h5_read_strings(const ox_h5_reader *reader, const char *path, ox_text *strings) {
+    ox_h5_shape shape;
+    OX_TRY(ox_h5_inspect(reader, path, 1, &shape, NULL));
+    return ox_h5_read_some_strings(reader, path, (ox_h5_run){.count = shape.size[0]}, strings);
+}
+
+static bool read_text_note(hid_t attribute, ox_text *value) {
+    const hid_t type = H5Aget_type(attribute);
+    const bool varying = H5Tis_variable_str(type) > 0; // as h5py writes
+    char *fixed = varying ? NULL : ox_allocate(H5Tget_size(type) + 1, 1), *pointed = NULL;
+    const bool done = H5Tget_class(type) == H5T_STRING && (varying || fixed != NULL) &&
+                      H5Aread(attribute, type, varying ? (void *)&pointed : fixed) >= 0;
+    const char *text = varying ? pointed : fixed;
+    if (!varying && fixed == NULL)
+        value->status = OX_FAILED;
+    if (done && text != NULL)
+        ox_text_add(value, "%s", text);
+    H5free_memory(pointed);
+    free(fixed);
+    H5Tclose(type);
+    return done;
+}
+
+static bool read_note(hid_t attribute, ox_h5_type kind, ox_text *value) {
+    const hid_t space = H5Aget_space(attribute);
+    const bool is_single = H5Sget_simple_extent_npoints(space) == 1;
+    H5Sclose(space);
+    if (!is_single || kind == OX_H5_TEXT)
+        return is_single && read_text_note(attribute, value);
+    uint64_t bits = 0;
+    if (H5Aread(attribute, ox_h5_memory_type(kind), &bits) < 0)
+        return false;
+    const bool is_negative = kind == OX_H5_NAME && (int64_t)bits < 0;
+    ox_text_add(value, "%s%s", is_negative ? "-" : "",
+                (kind == OX_H5_REAL ? ox_show_exact(ox_double_of(bits))
+                                    : ox_show_whole(is_negative ? -bits : bits))
+                    .text);
+    return true;
+}
+
+ox_status ox_h5_read_note(const ox_h5_reader *reader, const char *group, const char *name,
+                          ox_text *value, ox_h5_type *type) {
+    group = ox_h5_relative(group);
+    const htri_t exists = H5Aexists_by_name(reader->file, group, name, H5P_DEFAULT);
+    if (exists == 0)
+        return OX_OK;
+    const hid_t attribute = H5Aopen_by_name(reader->file, group, name, H5P_DEFAULT, H5P_DEFAULT);
+    if (attribute < 0)
+        return damaged(reader, name);
+    const ox_h5_type kind = classify(H5Aget_type(attribute));
+    const bool done = read_note(attribute, kind, value);
+    H5Aclose(attribute);
+    if (type != NULL)
+        *type = kind;
+    return done || value->status != OX_OK
+               ? value->status
+               : OX_REFUSE("%s: attribute %s is not one number or string", reader->path, name);
+}
+
+ox_status ox_h5_read_count(const ox_h5_reader *reader, const char *group, const char *name,
+                           uint64_t *count) {
+    ox_text text = {0};
+    ox_h5_type type = OX_H5_TEXT;
+    ox_status status = ox_h5_read_note(reader, group, name, &text, &type);
+    if (status == OX_OK && type != OX_H5_COUNT && type != OX_H5_NAME)
+        status =
+            OX_REFUSE("%s: %s has no whole number as its attribute %s", reader->path, group, name);
+    *count = strtoull(ox_text_string(&text), NULL, 10);
+    ox_text_free(&text);
+    return status;
+}
+
+static herr_t add_name(hid_t object, const char *name, const H5A_info_t *about, void *names) {
+    ox_text_add_string(names, name);
+    return 0;
+}
+
+ox_status ox_h5_list_notes(const ox_h5_reader *reader, const char *group, ox_text *names) {
+    group = ox_h5_relative(group);
+    if (visit(reader->file, group, NULL, NULL) < 0 ||
+        H5Aiterate_by_name(reader->file, group, H5_INDEX_NAME, H5_ITER_INC, NULL, add_name, names,
+                           H5P_DEFAULT) < 0)
+        return damaged(reader, "its attributes");
+    return names->status;
+}

@@ -1,0 +1,28 @@
+// What a path names, and whether it can be read.
+#ifndef OX_IO_STREAMS_FILES_H
+#define OX_IO_STREAMS_FILES_H
+
+#include <limits.h>
+
+#include "base/text.h"
+
+// The path as messages give it.
+const char *ox_shown_path(const char *path);
+// Copies the part of the path that is on the disk, and returns the rest: the member of an archive,
+// or NULL.
+const char *ox_file_of(const char *path, char file[PATH_MAX]);
+
+// Refuses a path that is missing, unreadable or a folder. "-" is standard input.
+ox_status ox_check_input(const char *path);
+
+bool ox_is_regular_file(const char *path);
+bool ox_is_folder(const char *path);
+// Whether an input can be read only once.
+bool ox_is_pipe(const char *path);
+bool ox_has_suffix(const char *path, const char *suffix);
+const char *ox_base_name(const char *path);
+void ox_folder_of(const char *path, char folder[PATH_MAX]);
+// Whether the path still names the file that is open.
+bool ox_is_open_as(int descriptor, const char *path);
+
+#endif

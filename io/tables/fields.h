@@ -1,0 +1,82 @@
+// The one tokenizer: splitting a line into fields, and reading names and weights from them.
+// Failures give the cause alone; the caller adds the file and the line.
+#ifndef OX_IO_TABLES_FIELDS_H
+#define OX_IO_TABLES_FIELDS_H
+
+#include <math.h>
+
+#include "io/streams/stream.h"
+
+enum { OX_MOST_FIELDS = 256 };
+#define OX_NO_FIELD UINT32_MAX
+
+// How a file writes its lines.
+typedef struct {
+    char separator;  // ' ' for any blanks
+    bool is_text;    // the names are labels, which may hold a '#'
+    bool has_header; // so a '#' that touches a number is no comment
+    bool has_guards; // an apostrophe before a label such as =x is Oxbow's, and no part of it
+} ox_dialect;
+
+typedef struct {
+    ox_span field[OX_MOST_FIELDS];
+    bool quoted[OX_MOST_FIELDS];
+    char separator; // 0 if they are not from a line, and so have no quotes
+    bool has_guards;
+    uint32_t count; // goes on counting past the array's end
+} ox_fields;
+
+// Empty past the last.
+static inline ox_span ox_field_at(const ox_fields *fields, uint32_t field) {
+    static const char nothing[] = "";
+    return field < OX_MIN(fields->count, OX_MOST_FIELDS) ? fields->field[field]
+                                                         : (ox_span){nothing, nothing};
+}
+
+// ';', '\t', ',' or '|' if the line is divided by that, else ' '. `has_text` says that fields may
+// hold words, and so spaces, even if this line's do not.
+char ox_separator_of(ox_span line, bool has_text);
+
+// Fields lose their outer blanks and quotes, and empty ones at the end are dropped. Among numbers,
+// a '#' ends the line unless it is in a column of text; among labels, only one that stands alone
+// between blanks does.
+void ox_split(ox_span line, ox_dialect dialect, ox_fields *fields);
+// Takes the first field off a line that blanks divide. It is empty after the last.
+ox_span ox_next_word(ox_span *line);
+
+ox_span ox_trim(ox_span text);
+ox_span ox_span_of(const char *string);
+bool ox_span_is(ox_span text, const char *word);
+// Takes the first letter off the text, if it is one of `letters`.
+bool ox_take_letter(ox_span *text, const char *letters);
+// These two take no notice of case.
+bool ox_span_begins(ox_span text, const char *prefix);
+bool ox_spans_match(ox_span text, ox_span other);
+
+// Copies the whole characters that fit, with '?' for controls and for what is not UTF-8. Returns
+// whether all did.
+bool ox_copy_printable(ox_span text, char *to, size_t room);
+
+// Up to 40 bytes of some text, safe to print.
+typedef struct {
+    char text[48];
+} ox_excerpt;
+ox_excerpt ox_excerpt_of(ox_span text);
+
+static inline bool ox_is_weight(double weight, bool for_paths) {
+    return for_paths ? weight >= 0 && weight <= OX_MAX_PATH_WEIGHT : isfinite(weight);
+}
+
+// A whole number below 2^63, as in 7, +7, 7.0 or 7e3.
+ox_status ox_parse_name(ox_span field, ox_name *name);
+// Any finite number; for paths, between 0 and OX_MAX_PATH_WEIGHT. Never -0. A comma is a
+// decimal point only beside semicolons or tabs.
+ox_status ox_parse_weight(ox_span field, char separator, bool for_paths, double *weight);
+ox_status ox_check_weight(double weight, bool for_paths);
+// Whether the field is written as a number of any kind, which may be no name and no weight.
+bool ox_is_numeral(ox_span field);
+
+// Whether it is one of the usual ways to say that there is no value.
+bool ox_is_missing(ox_span field);
+
+#endif

@@ -1,0 +1,91 @@
+// Schedules kernels on the CPU's threads. A balanced kernel goes through the tiers of a GPU: first
+// every item as a thread and then as a warp, and then the work queue as blocks.
+#include <omp.h>
+
+#include "kernels/cpu/cpu.h"
+#include "kernels/runtime/work_queue.h"
+
+ox_status ox_cpu_launch(ox_device *device, ox_cpu_range *range, const void *arguments,
+                        const ox_items *items) {
+    const uint64_t count = items->limit != NULL ? *items->limit : items->count;
+    uint64_t next = 0;
+#pragma omp parallel num_threads((int)device->teams) if (count > OX_CPU_GRAIN)
+    {
+        ox_lane lane = {.size = 1, .tier = device->tuning->checking ? OX_THREAD : OX_BLOCK};
+        for (uint64_t begin; (begin = ox_atomic_add64(&next, OX_CPU_GRAIN)) < count;)
+            range(arguments, begin, OX_MIN(begin + OX_CPU_GRAIN, count), &lane);
+        ox_cpu_add_tallies(&lane, items->tally);
+    }
+    return OX_OK;
+}
+
+enum { DRAWS_A_THREAD = 256, LARGEST_DRAW = 256 }; // of items: balance against the shared counter
+
+typedef struct {
+    ox_device *device;
+    ox_cpu_tier *const *tiers;
+    const void *work;
+    const ox_items *items;
+    ox_work_queue work_queue;
+} launch;
+
+static void take_small_items(const launch *self) {
+    const ox_device *device = self->device;
+    const uint64_t count = self->items->limit != NULL ? *self->items->limit : self->items->count;
+    const uint64_t draw = OX_MIN(1 + count / DRAWS_A_THREAD / device->teams, LARGEST_DRAW);
+    uint64_t next = 0;
+#pragma omp parallel num_threads((int)device->teams) if (count > 8)
+    {
+        _Alignas(16) uint32_t fast[OX_CPU_BLOCK_WORDS];
+        ox_lane lane = {.size = 1, .sizes = ox_device_sizes(device), .shared = fast, .parts = 1};
+        for (uint64_t begin; (begin = ox_atomic_add64(&next, draw)) < count;) {
+            ox_meter_set(&device->meter->small, ox_meter_share(begin, count));
+            for (uint64_t i = begin; i < OX_MIN(begin + draw, count); i++)
+                if (!self->tiers[OX_THREAD](self->work, i, &lane) &&
+                    !self->tiers[OX_WARP](self->work, i, &lane))
+                    ox_work_queue_add(&self->work_queue, i, &lane);
+        }
+        ox_cpu_add_tallies(&lane, self->items->tally);
+    }
+}
+
+static ox_status take_work_queue(const launch *self) {
+    ox_device *device = self->device;
+    const ox_tickets tickets = ox_tickets_of(&self->work_queue);
+    const uint64_t words = self->work_queue.totals->workspace_words;
+    const uint32_t teams = ox_work_queue_teams(self->items, words, device->teams);
+    uint32_t *workspace = OX_SCRATCH(device, uint32_t, teams * words);
+    OX_TRY(ox_device_status(device));
+    uint32_t drawn = 0, done = 0;
+#pragma omp parallel num_threads((int)teams) if (tickets.tickets > 1)
+    {
+        _Alignas(16) uint32_t fast[OX_CPU_BLOCK_WORDS];
+        ox_lane lane = {.size = 1,
+                        .sizes = ox_device_sizes(device),
+                        .shared = fast,
+                        .workspace = workspace + (uint64_t)omp_get_thread_num() * words,
+                        .workspace_words = words};
+        for (uint32_t draw; (draw = ox_atomic_add32(&drawn, 1)) < tickets.tickets;) {
+            const uint32_t item = ox_tickets_draw(&tickets, draw, &lane);
+            self->tiers[OX_BLOCK](self->work, item, &lane);
+            ox_meter_set(&device->meter->large,
+                         ox_meter_share(ox_atomic_add32(&done, 1) + 1, tickets.tickets));
+        }
+        ox_cpu_add_tallies(&lane, self->items->tally);
+    }
+    return OX_OK;
+}
+
+ox_status ox_cpu_launch_balanced(ox_device *device, ox_cpu_tier *const tiers[OX_TIERS],
+                                 const void *arguments, const ox_items *items) {
+    ox_work_queue_totals totals = {0};
+    const launch self = {device,
+                         tiers,
+                         arguments,
+                         items,
+                         {&totals, OX_SCRATCH(device, ox_work_queue_entry, items->count),
+                          ox_work_queue_most_parts(items, device->teams)}};
+    OX_TRY(ox_device_status(device));
+    take_small_items(&self);
+    return totals.claimed != 0 ? take_work_queue(&self) : OX_OK;
+}

@@ -1,0 +1,57 @@
+// Kernels that list the owned vertices, or their edges, whose names fall in a range.
+#ifndef OX_KERNELS_GRAPH_LISTING_H
+#define OX_KERNELS_GRAPH_LISTING_H
+
+#include "kernels/graph/change.h"
+#include "kernels/graph/local_graph.h"
+#include "kernels/runtime/lane.h"
+
+typedef struct {
+    ox_local_graph local;
+    bool by_edge;
+    ox_name after, last; // the range: after < name <= last
+    uint64_t *starts;    // how many records each vertex has, then the prefix sums
+    ox_records records;
+    ox_name *samples;
+    uint32_t sample_count;
+} ox_listing_work;
+
+// Item: a vertex.
+OX_ITEM void ox_listing_measure(const ox_listing_work *work, uint64_t vertex, ox_lane *lane) {
+    const ox_name name = work->local.id_map.names[vertex];
+    const bool listed =
+        name > work->after && name <= work->last && ox_is_owned(&work->local, (ox_index)vertex);
+    work->starts[vertex] = !listed         ? 0
+                           : work->by_edge ? work->local.adjacency[OX_OUT].rows[vertex].length
+                                           : 1;
+}
+
+// Item: a sample. Names the vertex of a record picked from the item's share of the records.
+OX_ITEM void ox_listing_sample(const ox_listing_work *work, uint64_t i, ox_lane *lane) {
+    const ox_index count = work->local.id_map.count;
+    const uint64_t record = ox_share_start(work->starts[count], i, work->sample_count);
+    work->samples[i] =
+        work->local.id_map.names[ox_lower_bound(work->starts, count, record + 1) - 1];
+}
+
+// Team item: a vertex. Writes its name in its record, or its edges as insertions.
+OX_ITEM bool ox_listing_list(const ox_listing_work *work, uint64_t vertex, ox_lane *lane) {
+    const uint32_t count = (uint32_t)(work->starts[vertex + 1] - work->starts[vertex]);
+    if (ox_team_too_small(lane, count))
+        return false;
+    const ox_name *names = work->local.id_map.names;
+    const ox_adjacency *out = &work->local.adjacency[OX_OUT];
+    OX_TEAM_FOR (i, count, lane) {
+        uint64_t *record = ox_record(&work->records, work->starts[vertex] + i);
+        record[0] = (uint64_t)names[vertex];
+        if (!work->by_edge)
+            continue;
+        const ox_offset edge = out->rows[vertex].start + i;
+        record[1] = (uint64_t)names[out->arena.neighbours[edge]];
+        for (uint32_t k = 0; OX_CHANGE_HEAD + k < work->records.words; k++)
+            record[OX_CHANGE_HEAD + k] = ox_bits_of(ox_weight(&out->arena, edge, k));
+    }
+    return true;
+}
+
+#endif

@@ -1,0 +1,138 @@
+#include "kernels/runtime/device.h"
+
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+enum { STAGING_BYTES = 1 << 16 }; // reads up to this size avoid the driver's slower, staged copy
+
+ox_status ox_device_open(ox_device *device, const ox_backend *backend, int number,
+                         const ox_tuning *tuning) {
+    *device = (ox_device){.backend = backend, .tuning = tuning};
+    OX_TRY(backend->open(device, number));
+    device->staging = backend->allocate_host(device, STAGING_BYTES + sizeof(ox_meter));
+    if (device->staging == NULL)
+        return ox_out_of_memory(STAGING_BYTES + sizeof(ox_meter), 1);
+    device->meter = memset((char *)device->staging + STAGING_BYTES, 0, sizeof(ox_meter));
+    return OX_OK;
+}
+
+ox_team_sizes ox_device_sizes(const ox_device *device) {
+    static const ox_team_sizes small = {{0, 256, 320}, {12, 48, 64}};
+    ox_team_sizes sizes = device->sizes;
+    if (device->tuning->small_teams)
+        memcpy(sizes.reach, small.reach, sizeof sizes.reach);
+    if (device->tuning->small_memory)
+        memcpy(sizes.words, small.words, sizeof sizes.words);
+    return sizes;
+}
+
+void ox_device_close(ox_device *device) {
+    if (device->backend == NULL)
+        return;
+    for (size_t i = 0; i < device->block_count; i++)
+        device->backend->release(device, device->blocks[i].memory);
+    if (device->staging != NULL)
+        device->backend->release_host(device, device->staging);
+    device->backend->close(device);
+    free(device->blocks);
+    free(device->stack);
+    *device = (ox_device){0};
+}
+
+void ox_device_note(ox_device *device, ox_status status) {
+    if (status == OX_OK || device->status != OX_OK)
+        return;
+    device->status = status;
+    snprintf(device->message, sizeof device->message, "%s", ox_message());
+}
+
+ox_status ox_device_status(const ox_device *device) {
+    if (device->status != OX_OK)
+        ox_set_message("%s", device->message);
+    return device->status;
+}
+
+ox_status ox_device_wait(ox_device *device) {
+    bool idle = false;
+    while (device->status == OX_OK && !idle) {
+        ox_device_note(device, device->backend->is_idle(device, &idle));
+        if (!idle && device->watch != NULL)
+            ox_device_note(device, device->watch(device->watcher));
+    }
+    return ox_device_status(device);
+}
+
+ox_status ox_device_read(ox_device *device, void *to, const void *from, size_t bytes) {
+    if (bytes > STAGING_BYTES) {
+        OX_TRY(ox_device_wait(device)); // the copy would block out of the watch's sight
+        ox_device_copy(device, to, from, bytes);
+        return ox_device_wait(device);
+    }
+    ox_device_copy(device, device->staging, from, bytes);
+    OX_TRY(ox_device_wait(device));
+    if (bytes > 0)
+        memcpy(to, device->staging, bytes);
+    return OX_OK;
+}
+
+static ox_block *block_of(const ox_device *device, const void *memory) {
+    for (size_t i = device->block_count; i-- > 0;)
+        if (device->blocks[i].memory == memory)
+            return &device->blocks[i];
+    return NULL;
+}
+
+static char *allocate(ox_device *device, size_t bytes) {
+    ox_device_note(device, ox_reserve((void *)&device->blocks, &device->block_capacity,
+                                      device->block_count + 1, sizeof *device->blocks));
+    if (ox_device_wait(device) != OX_OK)
+        return NULL;
+    char *memory = device->backend->allocate(device, OX_MAX(bytes, 1));
+    if (memory == NULL) {
+        ox_device_note(device, OX_FAIL("out of memory on %s: %s more was needed, with %s in use; "
+                                       "use more ranks, or a smaller `memory-budget`",
+                                       device->model, ox_show_bytes((double)bytes).text,
+                                       ox_show_bytes((double)device->bytes).text));
+        return NULL;
+    }
+    device->blocks[device->block_count++] = (ox_block){memory, bytes};
+    device->bytes += bytes;
+    device->peak_bytes = OX_MAX(device->peak_bytes, device->bytes);
+    device->highest_bytes = OX_MAX(device->highest_bytes, device->bytes);
+    return memory;
+}
+
+void *ox_device_grow(ox_device *device, void *memory, size_t bytes, int fill) {
+    const ox_block *block = block_of(device, memory);
+    const size_t kept = block != NULL ? block->bytes : 0;
+    if (block != NULL && bytes <= kept)
+        return memory;
+    char *larger = allocate(device, bytes);
+    ox_device_copy(device, larger, memory, kept);
+    if (larger != NULL && (fill != OX_UNFILLED || device->tuning->checking))
+        ox_device_fill(device, larger + kept, fill != OX_UNFILLED ? fill : 0xa5, bytes - kept);
+    ox_device_free(device, memory);
+    return larger;
+}
+
+void ox_device_free(ox_device *device, void *memory) {
+    ox_block *block = block_of(device, memory);
+    // After a failure the memory is left to ox_device_close: releasing it could wait for ever.
+    if (block == NULL || device->status != OX_OK || ox_device_wait(device) != OX_OK)
+        return;
+    device->backend->release(device, memory);
+    device->bytes -= block->bytes;
+    *block = device->blocks[--device->block_count];
+}
+
+void ox_device_copy(ox_device *device, void *to, const void *from, size_t bytes) {
+    if (device->status == OX_OK && bytes > 0)
+        ox_device_note(device, device->backend->copy(device, to, from, bytes));
+}
+
+void ox_device_fill(ox_device *device, void *to, int byte, size_t bytes) {
+    if (device->status == OX_OK && bytes > 0)
+        ox_device_note(device, device->backend->fill(device, to, byte, bytes));
+}

@@ -1,0 +1,104 @@
+// A rank's GPU, or its CPU threads: memory, and a queue of work.
+//
+// Calls queue work and return nothing to check. The first failure sticks: later calls do nothing,
+// allocations give NULL, and ox_device_wait and ox_device_read report it. So a driver checks only
+// where the host needs an answer. The host never dereferences device memory unless the backend
+// says `is_host`.
+#ifndef OX_KERNELS_RUNTIME_DEVICE_H
+#define OX_KERNELS_RUNTIME_DEVICE_H
+
+#include "base/meter.h"
+#include "base/tuning.h"
+#include "kernels/runtime/backend.h"
+#include "kernels/runtime/teams.h"
+
+typedef struct {
+    char *memory;
+    size_t bytes;
+} ox_block;
+
+// A height of the scratch stack.
+typedef struct {
+    size_t block, used;
+    size_t bytes; // on the whole stack
+} ox_frame;
+
+typedef struct ox_device {
+    const ox_backend *backend;
+    const ox_tuning *tuning;
+    void *context;       // the backend's own
+    char model[96];      // for people
+    char id[48];         // tells the devices of one host apart
+    uint32_t teams;      // how many blocks, or CPU threads, work at once
+    ox_team_sizes sizes; // read them through ox_device_sizes
+    ox_meter *meter;     // in host memory that the device can write
+    ox_status status;
+    char message[OX_MESSAGE_BYTES];
+
+    ox_block *blocks; // every live allocation
+    size_t block_count, block_capacity;
+    size_t bytes, peak_bytes; // the peak may be reset
+    size_t highest_bytes;     // and this is not
+
+    ox_block *stack; // the allocations that scratch is cut from
+    size_t stack_count, stack_capacity;
+    ox_frame top;
+    size_t tallest; // the most bytes on the stack since the last reset
+
+    void *staging; // host memory for small reads
+    // Optional. Called while waiting, so that a transport can report a transfer that never ends.
+    ox_status (*watch)(void *watcher);
+    void *watcher;
+} ox_device;
+
+// Closing frees all the device's memory, and is safe after a failed open.
+ox_status ox_device_open(ox_device *device, const ox_backend *backend, int number,
+                         const ox_tuning *tuning);
+void ox_device_close(ox_device *device);
+
+ox_team_sizes ox_device_sizes(const ox_device *device);
+
+// Makes `status` stick, with the current message, if it is the first failure.
+void ox_device_note(ox_device *device, ox_status status);
+// The status that has stuck, without waiting.
+ox_status ox_device_status(const ox_device *device);
+ox_status ox_device_wait(ox_device *device);
+// Waits for the queue, then copies to the host.
+ox_status ox_device_read(ox_device *device, void *to, const void *from, size_t bytes);
+
+enum { OX_UNFILLED = -1 };
+
+// Resident memory. Returns `memory` (NULL at first) or a larger copy of it that holds `bytes`;
+// what is added is filled with the byte `fill`, or OX_UNFILLED.
+void *ox_device_grow(ox_device *device, void *memory, size_t bytes, int fill);
+void ox_device_free(ox_device *device, void *memory);
+
+void ox_device_copy(ox_device *device, void *to, const void *from, size_t bytes);
+void ox_device_fill(ox_device *device, void *to, int byte, size_t bytes);
+
+// Sorts stably by the low `bits` of the keys; any higher bits must be zero. The sorted pairs may
+// be in new scratch, to which `pairs` then points. Fewer than 2^31 pairs.
+void ox_device_sort(ox_device *device, ox_pairs *pairs, uint64_t count, uint32_t bits);
+// Replaces `count` values by the sums of those before them, and stores the total after them.
+void ox_device_scan(ox_device *device, uint64_t *values, uint64_t count);
+
+// Scratch is a stack: take a frame, allocate, and release the frame when the work is queued. The
+// memory stays pooled, so a steady state allocates nothing.
+void *ox_scratch(ox_device *device, size_t bytes);
+void *ox_scratch_zeroed(ox_device *device, size_t bytes);
+void *ox_scratch_copy(ox_device *device, const void *from, size_t bytes);
+ox_pairs ox_scratch_pairs(ox_device *device, uint64_t count);
+// Zeroed tallies for a launch.
+uint64_t *ox_scratch_tally(ox_device *device);
+ox_frame ox_scratch_frame(const ox_device *device);
+void ox_scratch_release(ox_device *device, ox_frame frame);
+// The largest piece of scratch that is certain to be had.
+size_t ox_scratch_room(const ox_device *device);
+// These two need an empty stack. One frees the pool. The other joins a pool that has grown in
+// pieces into one allocation, with a margin over the most that has been needed.
+void ox_scratch_reset(ox_device *device);
+void ox_scratch_settle(ox_device *device);
+
+#define OX_SCRATCH(device, type, count) ((type *)ox_scratch((device), sizeof(type) * (count)))
+
+#endif

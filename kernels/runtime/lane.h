@@ -1,0 +1,127 @@
+// What a kernel sees of the hardware.
+//
+// A kernel is a function of one item, written once and compiled by both backends. A plain kernel
+// runs on one thread for each item. A team kernel is offered each item with a thread, then a warp,
+// then a block, until it accepts by returning true; all lanes of a team decide alike, and a block
+// must accept. On the CPU every team has one lane.
+//
+// A balanced kernel's teams are warps and blocks, and have shared memory. A warp may decline an
+// item, and split it in parts for several blocks. Before that, where items are many, each is
+// offered to a thread, by ox_NAME_small.
+#ifndef OX_KERNELS_RUNTIME_LANE_H
+#define OX_KERNELS_RUNTIME_LANE_H
+
+#include "kernels/graph/local_graph.h"
+#include "kernels/runtime/teams.h"
+
+enum {
+    OX_TALLIES = 11,
+
+    // The loop lengths up to which a thread, and a warp, is the better team.
+    OX_THREAD_REACH = 32,
+    OX_WARP_REACH = 2048,
+};
+
+typedef struct {
+    ox_tier tier;
+    uint32_t index, size;       // this lane's place in its team, and the team's lanes
+    uint64_t tally[OX_TALLIES]; // summed over all lanes, into the launch's tallies
+
+    // For balanced kernels alone. Neither memory is cleared.
+    ox_team_sizes sizes;
+    uint32_t *shared;         // aligned to 16 bytes
+    uint32_t *workspace;      // a block's, in device memory
+    uint64_t workspace_words; // at least those asked for
+    uint32_t part, parts;     // which part of its item the team has
+    uint32_t *kept_parts;     // a block's, for its item: 0, or what ox_keep_parts was told
+    uint32_t asked_parts;     // by ox_decline
+    uint64_t asked_words;
+} ox_lane;
+
+// Each backend supplies OX_ITEM, the atomics (all relaxed) and the team functions:
+//   ox_load32, ox_load64, ox_store32, ox_marks_get, ox_count_bits
+//   OX_READ(pointer)                              what nothing changes during the launch
+//   ox_atomic_add32, ox_atomic_add64, ox_atomic_min64, ox_atomic_max64, ox_atomic_or64,
+//   ox_atomic_swap64, ox_atomic_cas32, ox_marks_set, ox_marks_clear     return the old value
+//   ox_claim32, ox_claim64                        add to a counter that many items add to at once
+//   ox_expect_names(id map, words, stride, left)   a hint: `left` names are to be found in turn
+//   ox_lane_index, ox_team_size, ox_team_sync, ox_team_min, ox_team_max32, ox_team_sum
+//   ox_team_any(lane, flag)                       in a tile, of all its warp's lanes
+//   OX_IN_FLIGHT                                  the loads that a lane should start together
+//   ox_team_sort_row(lane, ends, length, bits)    ascending, marks aside; the ends have `bits` bits
+//   OX_ROLLED                                     before a loop that lanes should take in kernel
+//   ox_warp_count_before(lane, flag)              the flags of a thread's or warp's earlier lanes
+// And for a warp or a block:
+//   ox_team_add32, ox_team_or32, ox_team_and32, ox_team_cas32    atomic within the team
+//   ox_lane_turn, ox_tile_turn                   a lane's index for dealing runs out to either of:
+//   OX_SHARE_RUNS(run, lane, end, tag, statement)
+//   OX_BY_TILES(result, run, lane, its_run, tile, expression)
+//
+// In both, every lane brings a run, maybe empty. The statement is carried out once for each of all
+// their ends, evenly shared among the lanes, with `end` and its run's `tag` declared. It must not
+// leave by a jump. The expression is worked out for each run with ends, `its_run`, by a team that
+// suits its length, `tile`, and goes to the `result` of the lane that brought it. The tiles of a
+// warp must call the same team functions in step, so a spare one gets an empty run.
+#ifdef __CUDACC__
+#include "kernels/cuda/lane.cuh"
+#include "kernels/cuda/tiles.cuh"
+#else
+#include "kernels/cpu/lane.h"
+#endif
+
+// Shares the numbers below `count` among a team's lanes.
+#define OX_TEAM_FOR(i, count, lane) \
+    for (uint32_t i = ox_lane_index(lane); (i) < (count); (i) += ox_team_size(lane))
+
+// The same in rounds that all lanes take, as OX_SHARE_RUNS needs: `i` may pass `count`.
+#define OX_TEAM_ROUNDS(i, count, lane)                                      \
+    for (uint32_t i = ox_lane_turn(lane); (i)-ox_lane_turn(lane) < (count); \
+         (i) += ox_team_size(lane))
+
+// The place of a mask's lowest bit.
+OX_ITEM uint32_t ox_lowest_bit(uint64_t mask) {
+    return ox_count_bits((mask - 1) & ~mask);
+}
+
+// Whether a loop of this length is better left to a larger team.
+OX_ITEM bool ox_team_too_small(const ox_lane *lane, uint64_t length) {
+    return lane->tier != OX_BLOCK &&
+           length > (uint64_t)(lane->tier == OX_THREAD ? OX_THREAD_REACH : OX_WARP_REACH);
+}
+
+OX_ITEM uint32_t ox_shared_words(const ox_lane *lane) {
+    return lane->tier == OX_BLOCK ? lane->sizes.words[OX_BLOCK] : lane->sizes.words[OX_WARP];
+}
+
+// Whether this much of a balanced kernel's work is better left to blocks.
+OX_ITEM bool ox_beyond_reach(const ox_lane *lane, uint64_t work) {
+    return lane->tier != OX_BLOCK && work > lane->sizes.reach[OX_WARP];
+}
+
+enum { OX_MOST_PARTS = 1 << 16 };
+
+// A balanced kernel declines by returning this. A warp thereby asks for `parts` blocks, each with
+// `words` of workspace. It may be given fewer parts.
+OX_ITEM bool ox_decline(ox_lane *lane, uint64_t parts, uint64_t words) {
+    lane->asked_parts = (uint32_t)OX_MAX(OX_MIN(parts, (uint64_t)OX_MOST_PARTS), 1U);
+    lane->asked_words = words;
+    return false;
+}
+
+// A block finds that its item needs only so many parts. Every block of the item must find the same.
+// Returns whether this block's part is among them.
+OX_ITEM bool ox_keep_parts(ox_lane *lane, uint64_t parts) {
+    lane->parts = (uint32_t)OX_MAX(OX_MIN(parts, (uint64_t)lane->parts), 1U);
+    ox_store32(lane->kept_parts, lane->parts);
+    return lane->part < lane->parts;
+}
+
+// Whether another block has already found that this one's part is not needed.
+OX_ITEM bool ox_part_was_dropped(const ox_lane *lane) {
+    if (lane->tier != OX_BLOCK || lane->part == 0)
+        return false;
+    const uint32_t kept = ox_team_max32(lane, ox_load32(lane->kept_parts));
+    return kept != 0 && lane->part >= kept;
+}
+
+#endif

@@ -1,0 +1,107 @@
+// The scratch stack of kernels/runtime/device.h.
+#include "base/memory.h"
+#include "kernels/runtime/device.h"
+#include "kernels/runtime/lane.h"
+
+enum {
+    ALIGNMENT = 256,
+    SMALLEST_BLOCK = 4 << 20, // fewer allocations against idle memory
+    // A settled pool's margin lets the first batches of ordinary size allocate nothing. It is this
+    // fraction of the resident memory, up to the widest.
+    MARGIN_DIVISOR = 8,
+    WIDEST_MARGIN = 32 << 20,
+};
+
+static void drop_blocks_from(ox_device *device, size_t first) {
+    while (device->stack_count > first)
+        ox_device_free(device, device->stack[--device->stack_count].memory);
+}
+
+static bool push_block(ox_device *device, size_t bytes) {
+    ox_device_note(device, ox_reserve((void *)&device->stack, &device->stack_capacity,
+                                      device->stack_count + 1, sizeof *device->stack));
+    char *memory = ox_device_grow(device, NULL, bytes, OX_UNFILLED);
+    if (memory != NULL)
+        device->stack[device->stack_count++] = (ox_block){memory, bytes};
+    return memory != NULL;
+}
+
+static size_t aligned(size_t bytes) {
+    return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+size_t ox_scratch_room(const ox_device *device) {
+    const ox_frame top = device->top;
+    return top.block < device->stack_count ? device->stack[top.block].bytes - top.used : 0;
+}
+
+void *ox_scratch(ox_device *device, size_t bytes) {
+    ox_frame *top = &device->top;
+    if (device->status != OX_OK)
+        return NULL;
+    if (device->tuning->checking)
+        return push_block(device, bytes) ? device->stack[top->block++].memory : NULL;
+
+    bytes = aligned(OX_MAX(bytes, 1));
+    if (top->used > 0 && bytes > ox_scratch_room(device))
+        *top = (ox_frame){top->block + 1, 0, top->bytes};
+    if (bytes > ox_scratch_room(device)) // idle blocks that are too small would only pile up
+        drop_blocks_from(device, top->block);
+    if (top->block == device->stack_count &&
+        !push_block(device, OX_MAX(aligned(bytes + bytes / 8), SMALLEST_BLOCK)))
+        return NULL;
+    top->used += bytes;
+    top->bytes += bytes;
+    device->tallest = OX_MAX(device->tallest, top->bytes);
+    return device->stack[top->block].memory + top->used - bytes;
+}
+
+void *ox_scratch_zeroed(ox_device *device, size_t bytes) {
+    void *memory = ox_scratch(device, bytes);
+    ox_device_fill(device, memory, 0, bytes);
+    return memory;
+}
+
+void *ox_scratch_copy(ox_device *device, const void *from, size_t bytes) {
+    void *memory = ox_scratch(device, bytes);
+    ox_device_copy(device, memory, from, bytes);
+    return memory;
+}
+
+ox_pairs ox_scratch_pairs(ox_device *device, uint64_t count) {
+    uint64_t *keys = OX_SCRATCH(device, uint64_t, count);
+    return (ox_pairs){keys, OX_SCRATCH(device, uint32_t, count)};
+}
+
+uint64_t *ox_scratch_tally(ox_device *device) {
+    return ox_scratch_zeroed(device, OX_TALLIES * sizeof(uint64_t));
+}
+
+ox_frame ox_scratch_frame(const ox_device *device) {
+    return device->top;
+}
+
+void ox_scratch_release(ox_device *device, ox_frame frame) {
+    device->top = frame;
+    if (device->tuning->checking)
+        drop_blocks_from(device, frame.block);
+}
+
+void ox_scratch_reset(ox_device *device) {
+    device->top = (ox_frame){0};
+    device->tallest = 0;
+    drop_blocks_from(device, 0);
+}
+
+void ox_scratch_settle(ox_device *device) {
+    size_t resident = device->bytes;
+    for (size_t i = 0; i < device->stack_count; i++)
+        resident -= device->stack[i].bytes;
+    const size_t margin = OX_MAX(OX_MIN(resident / MARGIN_DIVISOR, WIDEST_MARGIN), SMALLEST_BLOCK);
+    if (device->stack_count == 1 && device->stack[0].bytes >= margin)
+        return;
+    drop_blocks_from(device, 0);
+    device->top = (ox_frame){0};
+    if (!device->tuning->checking)
+        push_block(device, aligned(device->tallest + OX_MAX(device->tallest / 8, margin)));
+}

@@ -1,0 +1,17 @@
+// The sizes of the teams that run kernels; kernels/runtime/lane.h says how a kernel uses them.
+#ifndef OX_KERNELS_RUNTIME_TEAMS_H
+#define OX_KERNELS_RUNTIME_TEAMS_H
+
+#include "base/ids.h"
+
+typedef enum { OX_THREAD, OX_WARP, OX_BLOCK, OX_TIERS } ox_tier;
+
+enum { OX_MOST_THREAD_REACH = 64, OX_MOST_BALANCED_ITEMS = (1 << 24) - 1 };
+
+// What a balanced kernel's teams can do. Work is counted in edges visited.
+typedef struct {
+    uint32_t words[OX_TIERS]; // of shared memory; a thread has none
+    uint32_t reach[OX_TIERS]; // the most work for a thread and a warp, and the usual for a block
+} ox_team_sizes;
+
+#endif

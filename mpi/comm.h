@@ -1,0 +1,98 @@
+// The ranks of a job, and how they fail together.
+//
+// Every collective function in Oxbow begins with the same meeting, in which each rank hands each
+// other a small header with its status. A rank that fails simply returns, up to a caller that
+// calls ox_comm_agree; that call meets the others in whichever collective they have reached, and
+// they all return its status and its message. So no error path can leave a rank waiting.
+#ifndef OX_MPI_COMM_H
+#define OX_MPI_COMM_H
+
+#include <mpi.h>
+#include <stdatomic.h>
+
+#include "base/ids.h"
+#include "base/status.h"
+#include "base/tuning.h"
+
+enum { OX_HEADER_WORDS = 31 };
+
+typedef struct {
+    uint64_t status;
+    uint64_t words[OX_HEADER_WORDS];
+} ox_header;
+
+typedef struct {
+    int rank, ranks;
+    int local_rank, local_ranks; // on this host
+    bool has_mpi;                // false when no launcher started several processes
+    bool skips_finalize;         // after a failure, on which MPI_Finalize would crash
+    MPI_Comm all, host;
+    ox_tuning tuning;
+    ox_spelling spelling; // of options, in the messages that files keep
+    ox_status failure;    // once the ranks have agreed on one
+    char message[OX_MESSAGE_BYTES];
+    ox_header *sent, *received; // one for each rank
+    uint64_t collectives;       // meetings so far, and all-reduces
+    _Atomic double timeout;     // seconds to wait for another rank; 0 for no limit
+    MPI_Request *requests;      // with time-out: two for each rank
+    _Atomic uint64_t waits;     // begun and ended, so it is odd during one
+    _Atomic int awaited;        // the rank that a meeting lacks, or -1
+    _Atomic int known_failure;  // this rank's own or the agreed one, once `message` tells of it
+} ox_comm;
+
+// Starts MPI if a launcher started several processes, and gives this rank its share of the cores
+// unless OMP_NUM_THREADS is set. Once for each process. Collective.
+ox_status ox_comm_open(ox_comm *comm);
+void ox_comm_close(ox_comm *comm);
+
+// Sets the time-out, after which meetings note whom they wait for. Collective.
+ox_status ox_comm_set_timeout(ox_comm *comm, double seconds);
+
+// These go around every call that blocks on other ranks, so that another thread can tell a stall.
+static inline void ox_comm_begin_wait(ox_comm *comm) {
+    comm->awaited = -1;
+    comm->waits++;
+}
+
+static inline void ox_comm_end_wait(ox_comm *comm) {
+    comm->waits++;
+}
+
+// Gives every rank the status and message of the lowest rank that has failed. After a failure,
+// every collective function returns it at once. Collective.
+ox_status ox_comm_agree(ox_comm *comm, ox_status status);
+
+// Replaces the message of the failure that was agreed on, on this rank, by the current one.
+void ox_comm_reword(ox_comm *comm);
+
+// Whether any rank passes true. It works after a failure too, if all ranks call it. Collective.
+bool ox_comm_any(ox_comm *comm, bool value);
+
+// Swaps the words of communicator->sent for communicator->received. Collective.
+ox_status ox_comm_alltoall(ox_comm *comm);
+
+// Replaces the first `sums` values by their sums over the ranks, modulo 2^64, and the next `maxima`
+// by their maxima: OX_HEADER_WORDS values at most. Collective.
+ox_status ox_comm_allreduce(ox_comm *comm, uint64_t *values, size_t sums, size_t maxima);
+
+// Replaces any number of values in host memory by their sums, modulo 2^64. Collective.
+ox_status ox_comm_allreduce_sum(ox_comm *comm, uint64_t *values, size_t count);
+
+// Places every rank's `count` things after the `*end` that there are, in rank order: this rank's
+// start at `*first`, and `*end` moves past them all. Collective.
+ox_status ox_comm_exscan(ox_comm *comm, uint64_t count, uint64_t *first, uint64_t *end);
+
+// Bytes in host memory, followed by a zero byte. The caller frees `data`.
+typedef struct {
+    void *data;
+    size_t bytes;
+} ox_gathered;
+
+// Gives every rank what all ranks passed, in rank order. Collective.
+ox_status ox_comm_allgatherv(ox_comm *comm, const void *data, size_t bytes, ox_gathered *all);
+
+// Sends each rank in turn the next `bytes[rank]` of `data`, and gives this rank what all sent it,
+// in rank order. `bytes` then says how much each did. Collective.
+ox_status ox_comm_alltoallv(ox_comm *comm, const void *data, uint64_t *bytes, ox_gathered *mine);
+
+#endif

@@ -1,0 +1,207 @@
+#include "tests/differential.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "engine/results.h"
+#include "tests/differential_state.h"
+
+static FILE *open_on_first_rank(const char *path) {
+    FILE *file = comm.rank == 0 ? fopen(path, "w") : NULL;
+    assert_true(comm.rank != 0 || file != NULL);
+    return file;
+}
+
+static void close_file(FILE *file) {
+    assert_true(file == NULL || fclose(file) == 0);
+}
+
+static ox_status apply_next_batch(differential *self) {
+    const char *path = harness_path(1, "batch.txt");
+    FILE *file = open_on_first_rank(path);
+    test_case_next_batch(&self->tale, file);
+    close_file(file);
+    ox_updates updates = {.files = &(ox_update_file){.path = (char *)path},
+                          .file_count = comm.rank == 0,
+                          .rules = {.objectives = self->graph.objectives,
+                                    .weighted = self->graph.weighted,
+                                    .for_paths = true}};
+    assert_ok(ox_updates_read(&updates, &self->batch));
+    ox_updates_close(&updates);
+    const ox_changes *changes = &self->batch.lines.changes;
+    OX_TRY(ox_engine_apply(
+        &self->engine, (ox_edge_updates){changes->records, changes->count, changes->words, false},
+        ""));
+    return ox_engine_allreduce(&self->engine, &(uint64_t){0});
+}
+
+static ox_status take_batch(differential *self) {
+    const ox_arena_extent extent = self->graph.extent[OX_OUT];
+    model before = model_copy(&self->tale.graph);
+    const ox_status status = apply_next_batch(self);
+    if (status == OX_OK)
+        differential_check_row(self, &before);
+    model_free(&before);
+    OX_TRY(status);
+    const ox_batch_row *row = &self->engine.rows[self->engine.row_count - 1];
+    self->report->updated += row->updating > 0;
+    self->report->recomputed += row->recomputing > 0;
+    uint64_t repacked = self->graph.extent[OX_OUT].size != extent.size;
+    OX_TRY(ox_comm_allreduce(&comm, &repacked, 0, 1));
+    self->report->repacked += (int)repacked;
+    return differential_check_results(self);
+}
+
+static ox_status begin_test_case(differential *self, const char *path) {
+    FILE *file = open_on_first_rank(path);
+    self->tale = test_case_begin(self->plan.test_case, file);
+    close_file(file);
+    const model *graph = &self->tale.graph;
+    OX_NEW(self->by_name, (size_t)graph->limit);
+    const size_t slots = (size_t)graph->limit * (size_t)graph->objectives;
+    OX_NEW(self->distances, slots);
+    OX_NEW(self->parents, slots);
+    OX_NEW(self->told, 2 * slots);
+    OX_NEW(self->compromise.distances, (size_t)graph->limit);
+    OX_NEW(self->compromise.parents, (size_t)graph->limit);
+    OX_NEW(self->compromise.costs, slots);
+    for (int v = 0; v < graph->limit; v++) {
+        self->by_name[v] = (named){graph->vertices[v].name, v};
+        if (graph->vertices[v].exists)
+            self->source_numbers[1] = v;
+    }
+    qsort(self->by_name, (size_t)graph->limit, sizeof *self->by_name, differential_by_name);
+    if (self->plan.zone_share > 0)
+        self->tale.graph.first_thru = self->by_name[graph->limit / self->plan.zone_share].name;
+    for (int i = 0; i < 2; i++)
+        self->sources[i] = graph->vertices[self->source_numbers[i]].name;
+    return ox_comm_alltoall(&comm);
+}
+
+// The last of the watched vertices may come with a batch, or never.
+static ox_request request_of(differential *self) {
+    const differential_plan *plan = &self->plan;
+    const model *graph = &self->tale.graph;
+    ox_request request = {.sources = self->sources,
+                          .source_count = (size_t)plan->sources,
+                          .wants_mosp = plan->mosp,
+                          .mosp_source = (size_t)plan->sources - 1,
+                          .preference_count = (size_t)graph->objectives,
+                          .watches_all = plan->watch == WATCH_ALL,
+                          .watched = self->watched,
+                          .watched_count = plan->watch == WATCH_SOME ? DIFFERENTIAL_WATCHED : 0,
+                          .longest_cycle = (uint32_t)plan->longest,
+                          .betweenness_sources = plan->betweenness,
+                          .seed = plan->test_case.seed,
+                          .strategy = plan->strategy,
+                          .memory_budget =
+                              plan->memory_budget != 0 ? plan->memory_budget : 1 << 26};
+    for (int k = 0; k < graph->objectives; k++) {
+        self->preferences[k] =
+            1 + (int)(ox_hash(plan->test_case.seed, (uint64_t)k) % (plan->test_case.seed % 4 + 1));
+        request.preferences[k] = (uint64_t)self->preferences[k];
+    }
+    for (int i = 0; i < DIFFERENTIAL_WATCHED; i++)
+        self->watched[i] =
+            graph->vertices[(graph->limit - 1) * i / (DIFFERENTIAL_WATCHED - 1)].name;
+    return request;
+}
+
+static ox_status write_state(const differential *self, const char *path, ox_h5 *file) {
+    OX_TRY(ox_h5_create(file, &comm, path, "checkpoint"));
+    return ox_results_write_state(&self->engine, file);
+}
+
+// Forgets the graph and the results, and reads them back under another partition.
+static ox_status resume(differential *self) {
+    static const ox_partition_choice partitions[] = {OX_PARTITION_HASH, OX_PARTITION_CLUSTERS,
+                                                     OX_PARTITION_AUTO, OX_PARTITION_BLOCK};
+    const ox_input input = {.path = harness_path(0, "state.h5"), .for_paths = true};
+    const ox_request request = self->engine.request;
+    const uint64_t turn = self->plan.test_case.seed + (uint64_t)self->report->resumed++;
+    ox_h5 file;
+    OX_TRY(ox_h5_finish(&file, write_state(self, input.path, &file)));
+    ox_engine_close(&self->engine);
+    ox_graph_free(&self->graph);
+    ox_edge_list_free(&self->list);
+    ox_scratch_reset(&network.device);
+    OX_TRY(ox_read_graph(&comm, &input, &self->list));
+    OX_TRY(ox_graph_load(&self->graph, &network, &self->list,
+                         partitions[turn % OX_COUNT_OF(partitions)]));
+    ox_h5_reader reader;
+    ox_status status = ox_h5_open(&reader, input.path);
+    reader.piece_size = ox_h5_piece_size(&comm.tuning);
+    if (status == OX_OK)
+        status = ox_engine_resume(&self->engine, &self->graph, &request, &reader);
+    ox_h5_close(&reader);
+    return status;
+}
+
+static ox_status run(differential *self) {
+    const differential_plan *plan = &self->plan;
+    const ox_input input = {.path = harness_path(0, "graph.txt"),
+                            // It may have loops alone, which an edge list may not.
+                            .format = plan->test_case.vertices <= 3 ? OX_FORMAT_GRAPHALYTICS
+                                                                    : OX_FORMAT_AUTO,
+                            .undirected = plan->test_case.undirected,
+                            .for_paths = true};
+    OX_TRY(begin_test_case(self, input.path));
+    OX_TRY(ox_read_graph(&comm, &input, &self->list));
+    self->list.first_thru = self->tale.graph.first_thru;
+    OX_TRY(ox_graph_load(&self->graph, &network, &self->list, plan->partition));
+    expect(self,
+           self->graph.loaded.merged == self->tale.merged &&
+               self->graph.loaded.loops == self->tale.loops,
+           "%" PRIu64 " merged, %" PRIu64 " loops", self->graph.loaded.merged,
+           self->graph.loaded.loops);
+    const ox_request request = request_of(self);
+    OX_TRY(ox_engine_start(&self->engine, &self->graph, &request));
+    OX_TRY(differential_check_results(self));
+    self->batch.lines.changes =
+        (ox_changes){.words = OX_CHANGE_HEAD + self->graph.objectives, .device = &network.device};
+    while (self->tale.batch < plan->test_case.batches) {
+        if (plan->resume_every > 0 && (self->tale.batch + 1) % plan->resume_every == 0)
+            OX_TRY(resume(self));
+        OX_TRY(take_batch(self));
+    }
+    return ox_engine_verify(&self->engine);
+}
+
+ox_status differential_run(differential_plan plan, differential_report *report) {
+    const ox_tuning usual = comm.tuning;
+    ox_scratch_reset(&network.device);
+    const size_t bytes = network.device.bytes;
+    comm.tuning.checking |= plan.checking;
+    comm.tuning.short_rounds = plan.short_rounds;
+    comm.tuning.small_teams = plan.small_teams;
+    comm.tuning.loads_as_gpu = plan.test_case.seed % 3 == 0;
+    comm.tuning.small_memory = plan.small_memory;
+    comm.tuning.cooperative = !plan.round_by_round;
+    if (plan.in_small_pieces) {
+        comm.tuning.text_block_bytes = 1 + plan.test_case.seed % 200;
+        comm.tuning.chunk_records = (size_t)plan.test_case.edges / 2 + 8;
+        comm.tuning.message_bytes = 100;
+    }
+    if (plan.test_case.weights == WEIGHTS_NONE || plan.test_case.weights == WEIGHTS_WIDENING)
+        plan.test_case.objectives = 1;
+
+    differential self = {.plan = plan, .report = report};
+    const ox_status status = ox_comm_agree(&comm, run(&self));
+    ox_parsed_batch_free(&self.batch);
+    ox_engine_close(&self.engine);
+    ox_graph_free(&self.graph);
+    ox_edge_list_free(&self.list);
+    model_free(&self.tale.graph);
+    free(self.by_name);
+    free(self.distances);
+    free(self.parents);
+    free(self.told);
+    free(self.compromise.distances);
+    free(self.compromise.parents);
+    free(self.compromise.costs);
+    ox_scratch_reset(&network.device);
+    if (status == OX_OK)
+        assert_int_equal(network.device.bytes, bytes);
+    comm.tuning = usual;
+    return status;
+}

@@ -1,0 +1,41 @@
+// Takes Oxbow through a test case, from the files on, and compares it with the oracle after each
+// batch.
+#ifndef TESTS_TRIAL_H
+#define TESTS_TRIAL_H
+
+#include "engine/engine.h"
+#include "tests/test_case.h"
+
+typedef struct {
+    test_case_plan test_case;
+    int sources; // 0 to 2
+    bool mosp;   // from the last source
+    enum { WATCH_NONE, WATCH_SOME, WATCH_ALL } watch;
+    int longest;          // cycle; 0 for none
+    uint64_t betweenness; // sources; 0 for none
+    ox_partition_choice partition;
+    ox_strategy strategy;
+    uint64_t memory_budget; // 0 for ample
+    bool in_small_pieces;   // split text, chunks and messages as if the input were huge
+    bool checking;          // as in ox_tuning
+    bool short_rounds;      // as in ox_tuning
+    bool small_teams;       // as in ox_tuning
+    bool small_memory;      // as in ox_tuning
+    bool round_by_round;    // as if cooperative launches were refused
+    int zone_share;         // one in so many names, the lowest, is a zone's; 0 for none
+    int resume_every;       // batches, after which it goes on from a checkpoint; 0 for never
+} differential_plan;
+
+// What happened, so that a test can tell that it met the case it is about.
+typedef struct {
+    int updated, recomputed; // batches
+    int repacked;            // batches after which an arena was another
+    int resumed;
+    bool needed_depths; // some vertex's parent was at its own distance
+    uint64_t cycles_of_longest;
+} differential_report;
+
+// Asserts that every result is right. A failure that Oxbow reports is returned, on all ranks.
+ox_status differential_run(differential_plan plan, differential_report *report);
+
+#endif

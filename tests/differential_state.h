@@ -1,0 +1,60 @@
+// A differential test under way (tests/differential.h), and its comparisons with the oracle.
+#ifndef TESTS_TRIAL_STATE_H
+#define TESTS_TRIAL_STATE_H
+
+#include <inttypes.h>
+
+#include "io/updates/reader.h"
+#include "tests/differential.h"
+#include "tests/harness.h"
+
+typedef struct {
+    int64_t name;
+    int number;
+} named;
+
+// What the watch table last said of a slot.
+typedef struct {
+    bool exists;
+    double distance;
+    int parent;
+} differential_told;
+
+enum { DIFFERENTIAL_WATCHED = 5 };
+
+typedef struct {
+    differential_plan plan;
+    differential_report *report;
+    test_case tale;
+    named *by_name;
+    ox_name sources[2];
+    int source_numbers[2];
+    ox_edge_list list;
+    ox_graph graph;
+    ox_engine engine;
+    ox_parsed_batch batch;
+    int preferences[OX_MAX_OBJECTIVES];
+    ox_name watched[DIFFERENTIAL_WATCHED];
+    differential_told *told; // by source, objective, then vertex
+    // While a sweep is compared:
+    double *distances; // by objective, then vertex
+    int *parents;
+    oracle_compromise compromise;
+    uint64_t expected_total;
+} differential;
+
+#define expect(self, condition, format, ...)                                             \
+    do {                                                                                 \
+        if (!(condition))                                                                \
+            fail_msg("seed %" PRIu64 ", batch %d: " format, (self)->plan.test_case.seed, \
+                     (self)->tale.batch, __VA_ARGS__);                                   \
+    } while (0)
+
+int differential_by_name(const void *a, const void *b);
+
+// The graph, and every result of the plan.
+ox_status differential_check_results(differential *self);
+// The last row of the table of batches.
+void differential_check_row(const differential *self, const model *before);
+
+#endif

@@ -1,0 +1,58 @@
+// A test case is a seeded random graph and a chain of batches. Each part is written as a user's
+// file and applied, line by line, to the oracle's model.
+#ifndef TESTS_STORY_H
+#define TESTS_STORY_H
+
+#include <stdio.h>
+
+#include "tests/oracle.h"
+
+typedef enum {
+    SHAPE_RANDOM,
+    SHAPE_GRID,
+    SHAPE_HUBS,    // half of the edges touch vertex 0 or 1
+    SHAPE_RING,    // one long cycle, and then short cuts
+    SHAPE_ISLANDS, // most edges stay within runs of consecutive names, and the runs grow longer
+} test_case_shape;
+
+typedef enum {
+    WEIGHTS_NONE,
+    WEIGHTS_TIED,      // 1 or 2
+    WEIGHTS_ZERO,      // mostly 0
+    WEIGHTS_FRACTIONS, // tenths, whose sums round
+    WEIGHTS_ABSORBED,  // 1e17 beside 1, so that d + w can equal d
+    WEIGHTS_SPREAD,    // from 1e-300 to 1e280
+    WEIGHTS_WIDENING,  // none at first, then whole, then fractions and zeros
+    WEIGHT_STYLES,
+} test_case_weights;
+
+typedef struct {
+    uint64_t seed;
+    test_case_shape shape;
+    test_case_weights weights;
+    int vertices, edges, objectives;
+    int batches, changes; // the most in a batch
+    bool undirected;
+    bool huge_names; // scattered up to 2^63 - 1
+} test_case_plan;
+
+enum { TEST_CASE_MEMORY = 64 };
+
+typedef struct {
+    test_case_plan plan;
+    uint64_t random;
+    model graph;
+    int batch;
+    uint64_t ignored, merged, loops; // in the last batch; and in the graph's file
+    int recent[TEST_CASE_MEMORY][2]; // edges that were changed
+    FILE *file;
+} test_case;
+
+// `file` may be NULL, to follow the test case without writing it. Vertex 0 always exists.
+test_case test_case_begin(test_case_plan plan, FILE *file);
+void test_case_next_batch(test_case *tale, FILE *file);
+
+// A number below `limit` from a seeded sequence.
+int test_case_draw(uint64_t *random, int limit);
+
+#endif

@@ -68,7 +68,8 @@ endif()
 
 # All that lies below the public headers. tests/layers.sh keeps its folders in order.
 add_library(ox_core STATIC)
-target_link_libraries(ox_core PUBLIC MPI::MPI_C OpenMP::OpenMP_C Threads::Threads m)
+target_link_libraries(ox_core PUBLIC MPI::MPI_C OpenMP::OpenMP_C Threads::Threads m ${CMAKE_DL_LIBS})
+target_include_directories(ox_core PUBLIC src/include)
 
 # oxbow_add_sources(FOLDER... [EXCEPT FILE...]) gives it the folders' sources.
 function(oxbow_add_sources)
@@ -86,7 +87,7 @@ list(TRANSFORM OXBOW_ANALYTICS REPLACE ".*\\((.*)\\)" "\\1")
 foreach(folder graph ${OXBOW_ANALYTICS} generate engine)
   oxbow_add_sources(src/${folder})
 endforeach()
-foreach(folder src/base kernels mpi io src/partition src/cli)
+foreach(folder src/base kernels mpi io src/partition src/api src/cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,48 +1,48 @@
 #include "mpi/comm.h"
 
-#include <omp.h>
 #include <sched.h>
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "mpi/launcher.h"
 
 // Each core that this rank may use is split evenly among the ranks that may use it.
-static void share_cores(const ox_comm *comm) {
+static int share_cores(MPI_Comm host) {
     cpu_set_t allowed;
     CPU_ZERO(&allowed);
     sched_getaffinity(0, sizeof allowed, &allowed);
     int users[CPU_SETSIZE];
     for (size_t core = 0; core < CPU_SETSIZE; core++)
         users[core] = CPU_ISSET(core, &allowed) != 0;
-    MPI_Allreduce(MPI_IN_PLACE, users, CPU_SETSIZE, MPI_INT, MPI_SUM, comm->host);
+    MPI_Allreduce(MPI_IN_PLACE, users, CPU_SETSIZE, MPI_INT, MPI_SUM, host);
     double cores = 1e-6;
     for (size_t core = 0; core < CPU_SETSIZE; core++)
         cores += CPU_ISSET(core, &allowed) ? 1.0 / users[core] : 0;
-    if (getenv("OMP_NUM_THREADS") == NULL)
-        omp_set_num_threads(OX_MAX((int)cores, 1));
+    return OX_MAX((int)cores, 1);
 }
 
-ox_status ox_comm_open(ox_comm *comm) {
-    const ox_launch launch = ox_find_launch();
+// No MPI call is checked, so the duplicate must not inherit a handler that lets one fail.
+static void duplicate(ox_comm *comm, MPI_Comm ranks) {
+    MPI_Comm host;
+    MPI_Comm_dup(ranks, &comm->all);
+    MPI_Comm_set_errhandler(comm->all, MPI_ERRORS_ARE_FATAL);
+    MPI_Comm_rank(comm->all, &comm->rank);
+    MPI_Comm_size(comm->all, &comm->ranks);
+    MPI_Comm_split_type(comm->all, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+    MPI_Comm_rank(host, &comm->local_rank);
+    MPI_Comm_size(host, &comm->local_ranks);
+    MPI_Allreduce(&comm->rank, &comm->first_on_host, 1, MPI_INT, MPI_MIN, host);
+    comm->cores = share_cores(host);
+    MPI_Comm_free(&host);
+}
+
+ox_status ox_comm_open(ox_comm *comm, const MPI_Comm *ranks) {
     *comm = (ox_comm){.ranks = 1,
                       .local_ranks = 1,
-                      .has_mpi = launch.processes != 1,
-                      .spelling = {"--", ""},
-                      .tuning = ox_default_tuning()};
-    if (comm->has_mpi) {
-        int provided;
-        // Oxbow has no use for shared file pointers, and this kind aborts on a long path.
-        setenv("OMPI_MCA_sharedfp", "^lockedfile", 0);
-        MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-        comm->all = MPI_COMM_WORLD;
-        MPI_Comm_rank(comm->all, &comm->rank);
-        MPI_Comm_size(comm->all, &comm->ranks);
-        MPI_Comm_split_type(comm->all, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &comm->host);
-        MPI_Comm_rank(comm->host, &comm->local_rank);
-        MPI_Comm_size(comm->host, &comm->local_ranks);
-        share_cores(comm);
-    }
+                      .has_mpi = ranks != NULL,
+                      .tuning = ox_default_tuning(),
+                      .spelling = {"`", "`"}};
+    if (ranks != NULL)
+        duplicate(comm, *ranks);
     comm->sent = ox_allocate(2 * (size_t)comm->ranks, sizeof(ox_header));
     int ready = comm->sent != NULL;
     if (comm->has_mpi)
@@ -53,7 +53,7 @@ ox_status ox_comm_open(ox_comm *comm) {
         return comm->failure;
     }
     comm->received = comm->sent + comm->ranks;
-    return comm->ranks == 1 && launch.processes > 1 ? ox_refuse_launch(launch) : OX_OK;
+    return OX_OK;
 }
 
 bool ox_comm_any(ox_comm *comm, bool value) {
@@ -67,12 +67,8 @@ bool ox_comm_any(ox_comm *comm, bool value) {
 void ox_comm_close(ox_comm *comm) {
     free(comm->sent);
     free((void *)comm->requests);
-    if (!comm->has_mpi || ox_comm_any(comm, comm->skips_finalize))
-        return;
-    ox_comm_begin_wait(comm);
-    MPI_Comm_free(&comm->host);
-    MPI_Finalize();
-    ox_comm_end_wait(comm);
+    if (comm->has_mpi)
+        MPI_Comm_free(&comm->all);
 }
 
 ox_status ox_comm_set_timeout(ox_comm *comm, double seconds) {
@@ -145,6 +141,11 @@ ox_status ox_comm_agree(ox_comm *comm, ox_status status) {
     return comm->failure;
 }
 
+void ox_comm_recover(ox_comm *comm) {
+    comm->failure = OX_OK;
+    comm->known_failure = OX_OK;
+}
+
 ox_status ox_comm_alltoall(ox_comm *comm) {
     return ox_comm_agree(comm, OX_OK);
 }
@@ -202,7 +203,7 @@ ox_status ox_comm_allgatherv(ox_comm *comm, const void *data, size_t bytes, ox_g
     uint64_t total = bytes;
     OX_TRY(ox_comm_allreduce(comm, &total, 1, 0));
     char *gathered = ox_allocate(total + 1, 1);
-    // This meeting repeats the last one's words.
+    // This all-to-all repeats the last one's words.
     const ox_status status = ox_comm_agree(comm, gathered != NULL ? OX_OK : OX_FAILED);
     if (status != OX_OK || gathered == NULL) {
         free(gathered);
@@ -224,7 +225,7 @@ static size_t bytes_before(const ox_header *headers, int rank) {
 }
 
 // In each step, a rank sends to the one that many places on.
-static void deal_step(const ox_comm *comm, int step, const char *from, char *to) {
+static void alltoallv_step(const ox_comm *comm, int step, const char *from, char *to) {
     const int receiver = (comm->rank + step) % comm->ranks,
               sender = (comm->rank + comm->ranks - step) % comm->ranks;
     const size_t out = comm->sent[receiver].words[0], in = comm->received[sender].words[0];
@@ -246,19 +247,19 @@ ox_status ox_comm_alltoallv(ox_comm *comm, const void *data, uint64_t *bytes, ox
         comm->sent[rank].words[0] = bytes[rank];
     OX_TRY(ox_comm_alltoall(comm));
     const size_t total = bytes_before(comm->received, comm->ranks);
-    char *dealt;
-    OX_NEW(dealt, total + 1);
+    char *arrived;
+    OX_NEW(arrived, total + 1);
     const ox_status status = ox_comm_alltoall(comm); // with the same words, once all have room
     if (status != OX_OK) {
-        free(dealt);
+        free(arrived);
         return status;
     }
     ox_comm_begin_wait(comm);
     for (int step = 0; step < comm->ranks; step++) {
-        deal_step(comm, step, data, dealt);
+        alltoallv_step(comm, step, data, arrived);
         bytes[step] = comm->received[step].words[0];
     }
     ox_comm_end_wait(comm);
-    *mine = (ox_gathered){dealt, total};
+    *mine = (ox_gathered){arrived, total};
     return OX_OK;
 }

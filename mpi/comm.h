@@ -1,9 +1,10 @@
-// The ranks of a job, and how they fail together.
+// The communicator: the ranks of a context, their collectives on the host, and how they fail
+// together.
 //
-// Every collective function in Oxbow begins with the same meeting, in which each rank hands each
-// other a small header with its status. A rank that fails simply returns, up to a caller that
-// calls ox_comm_agree; that call meets the others in whichever collective they have reached, and
-// they all return its status and its message. So no error path can leave a rank waiting.
+// Every collective function in Oxbow begins with the same all-to-all, in which each rank hands each
+// other a small header with its status. A rank that fails simply returns, up to a caller that calls
+// ox_comm_agree. That call joins the others in whichever collective they have reached, and they all
+// return its status and its message. So no error path can leave a rank waiting.
 #ifndef OX_MPI_COMM_H
 #define OX_MPI_COMM_H
 
@@ -24,28 +25,30 @@ typedef struct {
 typedef struct {
     int rank, ranks;
     int local_rank, local_ranks; // on this host
-    bool has_mpi;                // false when no launcher started several processes
-    bool skips_finalize;         // after a failure, on which MPI_Finalize would crash
-    MPI_Comm all, host;
+    int first_on_host;           // the lowest rank there
+    int cores;                   // this rank's share of those that it may use; 0 without MPI
+    bool has_mpi;
+    bool skips_finalize; // after a failure, on which MPI_Finalize would crash
+    MPI_Comm all;
     ox_tuning tuning;
     ox_spelling spelling; // of options, in the messages that files keep
     ox_status failure;    // once the ranks have agreed on one
     char message[OX_MESSAGE_BYTES];
     ox_header *sent, *received; // one for each rank
-    uint64_t collectives;       // meetings so far, and all-reduces
+    uint64_t collectives;       // all-to-alls of headers so far, and all-reduces on the devices
     _Atomic double timeout;     // seconds to wait for another rank; 0 for no limit
-    MPI_Request *requests;      // with time-out: two for each rank
+    MPI_Request *requests;      // with a time-out: two for each rank
     _Atomic uint64_t waits;     // begun and ended, so it is odd during one
-    _Atomic int awaited;        // the rank that a meeting lacks, or -1
+    _Atomic int awaited;        // the rank whose header is missing, or -1
     _Atomic int known_failure;  // this rank's own or the agreed one, once `message` tells of it
 } ox_comm;
 
-// Starts MPI if a launcher started several processes, and gives this rank its share of the cores
-// unless OMP_NUM_THREADS is set. Once for each process. Collective.
-ox_status ox_comm_open(ox_comm *comm);
+// For a duplicate of `*ranks`, or with NULL for this process alone, which then never calls MPI.
+// Closing is safe after a failed open. Both are collective.
+ox_status ox_comm_open(ox_comm *comm, const MPI_Comm *ranks);
 void ox_comm_close(ox_comm *comm);
 
-// Sets the time-out, after which meetings note whom they wait for. Collective.
+// Sets the time-out, with which an all-to-all notes whom it waits for. Collective.
 ox_status ox_comm_set_timeout(ox_comm *comm, double seconds);
 
 // These go around every call that blocks on other ranks, so that another thread can tell a stall.
@@ -58,9 +61,11 @@ static inline void ox_comm_end_wait(ox_comm *comm) {
     comm->waits++;
 }
 
-// Gives every rank the status and message of the lowest rank that has failed. After a failure,
-// every collective function returns it at once. Collective.
+// Gives every rank the status and message of the lowest rank that has failed. From then on, every
+// collective function returns that at once. Collective.
 ox_status ox_comm_agree(ox_comm *comm, ox_status status);
+// Puts the failure behind, once every rank has given up the work that it ended.
+void ox_comm_recover(ox_comm *comm);
 
 // Replaces the message of the failure that was agreed on, on this rank, by the current one.
 void ox_comm_reword(ox_comm *comm);
@@ -68,7 +73,7 @@ void ox_comm_reword(ox_comm *comm);
 // Whether any rank passes true. It works after a failure too, if all ranks call it. Collective.
 bool ox_comm_any(ox_comm *comm, bool value);
 
-// Swaps the words of communicator->sent for communicator->received. Collective.
+// Sends the words of comm->sent, and fills comm->received. It serves as a barrier too. Collective.
 ox_status ox_comm_alltoall(ox_comm *comm);
 
 // Replaces the first `sums` values by their sums over the ranks, modulo 2^64, and the next `maxima`

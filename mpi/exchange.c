@@ -1,5 +1,6 @@
-// The exchanges of mpi/network.h. Counts, status and termination ride in the ranks' meeting, on the
-// host; the records then go from device to device, and nobody waits for them until they are used.
+// The exchanges of mpi/network.h. Counts, status and termination ride in the all-to-all of headers,
+// on the host; the records then go from device to device, and nobody waits for them until they are
+// used.
 #include "mpi/network.h"
 #include "mpi/transport.h"
 

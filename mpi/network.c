@@ -6,41 +6,53 @@
 #include "base/memory.h"
 #include "mpi/transport.h"
 
-static ox_status open_device(ox_network *network, ox_backend_choice choice) {
+static ox_status open_device(ox_network *network, ox_device_choice choice) {
     ox_comm *comm = network->comm;
-    const int gpus = choice == OX_BACKEND_CPU ? 0 : ox_cuda_backend.count();
-    if (choice == OX_BACKEND_CUDA && gpus == 0)
+    const int gpus = choice.backend == OX_BACKEND_CPU ? 0 : ox_cuda_backend.count();
+    if (choice.backend == OX_BACKEND_CUDA && gpus == 0)
         return OX_FAIL("`backend` cuda needs a GPU: %s", ox_message());
-    if (choice == OX_BACKEND_AUTO)
+    if (choice.backend == OX_BACKEND_AUTO)
         snprintf(network->remark, sizeof network->remark, "no GPU: %.200s",
                  gpus == 0 ? ox_message() : "some ranks see none");
     uint64_t without = gpus == 0;
     OX_TRY(ox_comm_allreduce(comm, &without, 1, 0));
     if (without > 0 || gpus == 0)
-        return ox_device_open(&network->device, &ox_cpu_backend, 0, &comm->tuning);
+        return ox_device_open(&network->device, &ox_cpu_backend, 0, NULL, &comm->tuning);
     network->remark[0] = '\0';
-    if (ox_device_open(&network->device, &ox_cuda_backend, comm->local_rank % gpus,
-                       &comm->tuning) != OX_OK)
+    const int number = choice.has_number ? choice.number : comm->local_rank % gpus;
+    if (number < 0 || number >= gpus)
+        return OX_REFUSE("there is no GPU %d; they run from 0 to %d", number, gpus - 1);
+    if (ox_device_open(&network->device, &ox_cuda_backend, number, choice.stream, &comm->tuning) !=
+        OX_OK)
         return OX_FAIL("%s. `backend` cpu runs without the GPU", ox_message());
     return OX_OK;
 }
 
 #ifdef OX_WITH_CUDA
-// NCCL refuses two ranks on one GPU, unless NCCL_HOSTID makes it take them for different hosts.
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    for (; text != NULL && *text != '\0'; text++)
+        hash = ox_hash(hash, (uint64_t)*text);
+    return hash;
+}
+
+// NCCL refuses two ranks at one address of a host's bus, so also on two MIG slices of a card,
+// unless NCCL_HOSTID makes it take them for different hosts. Containers may hide that a host is
+// shared, but not a GPU's id.
 static ox_status count_sharers(ox_network *network, uint64_t *sharers) {
-    const char *host = getenv("NCCL_HOSTID");
-    uint64_t seat = 0;
-    for (const char *letter = network->device.id; *letter != '\0'; letter++)
-        seat = ox_hash(seat, (uint64_t)*letter);
-    for (; host != NULL && *host != '\0'; host++)
-        seat = ox_hash(seat, (uint64_t)*host);
     ox_comm *comm = network->comm;
-    for (int rank = 0; rank < comm->ranks; rank++)
-        comm->sent[rank].words[0] = seat;
+    const uint64_t host = hash_text(0, getenv("NCCL_HOSTID"));
+    const uint64_t by_id = hash_text(host, network->device.id),
+                   by_bus =
+                       hash_text(ox_hash(host, (uint64_t)comm->first_on_host), network->device.bus);
+    for (int rank = 0; rank < comm->ranks; rank++) {
+        comm->sent[rank].words[0] = by_id;
+        comm->sent[rank].words[1] = by_bus;
+    }
     OX_TRY(ox_comm_alltoall(comm));
     *sharers = 0;
     for (int rank = 0; rank < comm->ranks; rank++)
-        *sharers += rank != comm->rank && comm->received[rank].words[0] == seat;
+        *sharers += rank != comm->rank && (comm->received[rank].words[0] == by_id ||
+                                           comm->received[rank].words[1] == by_bus);
     return ox_comm_allreduce(comm, sharers, 1, 0);
 }
 #endif
@@ -62,7 +74,7 @@ static ox_status open_transport(ox_network *network) {
     return transport->open(network);
 }
 
-ox_status ox_network_open(ox_network *network, ox_comm *comm, ox_backend_choice choice) {
+ox_status ox_network_open(ox_network *network, ox_comm *comm, ox_device_choice choice) {
     *network = (ox_network){.comm = comm};
     const size_t ranks = (size_t)comm->ranks;
     OX_NEW(network->send_counts, 2 * (ranks + OX_SPARE_COUNTS));

@@ -8,6 +8,14 @@
 
 typedef enum { OX_BACKEND_AUTO, OX_BACKEND_CUDA, OX_BACKEND_CPU } ox_backend_choice;
 
+// What the caller wants of this rank's device. Zero is the default of each.
+typedef struct {
+    ox_backend_choice backend;
+    bool has_number;
+    int number;
+    void *stream;
+} ox_device_choice;
+
 enum { OX_SPARE_COUNTS = 48 }; // so that one read from the device can bring more than the counts
 
 struct ox_transport;
@@ -24,9 +32,9 @@ typedef struct {
     size_t idle_host_bytes; // of the process, once all this was open
 } ox_network;
 
-// Chooses one backend for all ranks, and a GPU by local rank. The network must not move once open.
-// Closing is safe after a failed open. Both are collective.
-ox_status ox_network_open(ox_network *network, ox_comm *comm, ox_backend_choice choice);
+// Chooses one backend for all ranks, and by default a GPU by local rank. The network must not move
+// once open. Closing is safe after a failed open. Both are collective.
+ox_status ox_network_open(ox_network *network, ox_comm *comm, ox_device_choice choice);
 void ox_network_close(ox_network *network);
 
 // "NCCL", "MPI", or "none" on a single rank.

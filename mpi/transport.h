@@ -12,7 +12,8 @@ typedef struct {
     size_t send_bytes, receive_bytes;
 } ox_transfer;
 
-// All but `close` are collective, and are called only after all ranks have met without failure.
+// All but `close` are collective, and are called only after all ranks have swapped headers without
+// failure.
 typedef struct ox_transport {
     const char *name;
     ox_status (*open)(ox_network *network);

@@ -1,13 +1,23 @@
-// Transfers by NCCL, queued on the device's one stream.
+// Transfers by NCCL, queued on the device's one stream. The communicator is non-blocking, since
+// only such a one can be given up while another rank has failed.
 #include <nccl.h>
+#include <sched.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "mpi/transport.h"
 
-// Ranks wait for their long kernels before they meet, so this is time for the transfer alone. The
-// communicator's time-out replaces it.
+// Ranks wait for their long kernels before they swap headers, so this is time for the transfer or
+// the start alone. The communicator's time-out replaces it.
 static const double TRANSFER_SECONDS = 600;
+
+enum {
+    START_POLL_MICROSECONDS = 2000,
+    // NCCL chooses an all-reduce's algorithm by its size, so sizes this factor apart are tried.
+    WARM_UP_WORDS = 1 << 20,
+    WARM_UP_FACTOR = 16,
+};
 
 typedef struct {
     ncclComm_t communicator;
@@ -16,26 +26,28 @@ typedef struct {
     double waiting_since; // for the latest transfer; 0 until the host first waits
 } nccl_link;
 
+static bool is_fine(ncclResult_t result) {
+    return result == ncclSuccess || result == ncclInProgress;
+}
+
 static ox_status check(ncclResult_t result, const char *doing) {
-    if (result == ncclSuccess || result == ncclInProgress)
+    if (is_fine(result))
         return OX_OK;
     return OX_FAIL("NCCL failed %s: %s; NCCL_DEBUG=WARN shows more", doing,
                    ncclGetErrorString(result));
 }
 
-// A failed transfer may never end, so while the host waits it asks NCCL, and keeps the time.
-static ox_status watch(void *watcher) {
-    nccl_link *link = watcher;
-    if (link->device->backend->event_is_done(link->device))
-        return OX_OK;
+// Asks how NCCL's work in the background stands, and gives it up if it has failed or is overdue.
+static ox_status poll_nccl(nccl_link *link, const char *doing, bool *is_busy) {
     if (link->waiting_since == 0)
         link->waiting_since = ox_now();
     ncclResult_t result = ncclSuccess;
     ox_status status = check(ncclCommGetAsyncError(link->communicator, &result), "to report");
     if (status == OX_OK)
-        status = check(result, "in a transfer");
+        status = check(result, doing);
     if (status == OX_OK && ox_now() - link->waiting_since > link->timeout)
-        status = OX_FAIL("an NCCL transfer did not end within %.0f s (`timeout`)", link->timeout);
+        status = OX_FAIL("NCCL failed %s within %.0f s (`timeout`)", doing, link->timeout);
+    *is_busy = result == ncclInProgress;
     if (status != OX_OK) {
         ncclCommAbort(link->communicator);
         link->communicator = NULL;
@@ -43,9 +55,22 @@ static ox_status watch(void *watcher) {
     return status;
 }
 
+// A failed transfer may never end, so the host polls while it waits for the device.
+static ox_status watch(void *watcher) {
+    nccl_link *link = watcher;
+    return link->device->backend->event_is_done(link->device)
+               ? OX_OK
+               : poll_nccl(link, "to transfer", &(bool){false});
+}
+
+// An operation is on the stream only once it is no longer in progress.
 static ox_status queued(nccl_link *link, ncclResult_t result, const char *doing) {
     link->waiting_since = 0;
-    ox_device_note(link->device, check(result, doing));
+    ox_status status = check(result, doing);
+    for (bool is_busy = result == ncclInProgress; status == OX_OK && is_busy; sched_yield())
+        status = poll_nccl(link, doing, &is_busy);
+    link->waiting_since = 0;
+    ox_device_note(link->device, status);
     ox_device_note(link->device, link->device->backend->record_event(link->device));
     return ox_device_status(link->device);
 }
@@ -55,20 +80,20 @@ static ox_status move(ox_network *network, const ox_transfer *transfer) {
     cudaStream_t stream = link->device->backend->stream(link->device);
     size_t sent = 0, received = 0;
     ncclResult_t result = ncclGroupStart();
-    for (int rank = 0; rank < network->comm->ranks && result == ncclSuccess; rank++) {
+    for (int rank = 0; rank < network->comm->ranks && is_fine(result); rank++) {
         const size_t out = network->send_counts[rank] * transfer->record_bytes;
         const size_t in = network->receive_counts[rank] * transfer->record_bytes;
         if (out > 0)
             result =
                 ncclSend(transfer->from + sent, out, ncclChar, rank, link->communicator, stream);
-        if (in > 0 && result == ncclSuccess)
+        if (in > 0 && is_fine(result))
             result =
                 ncclRecv(transfer->to + received, in, ncclChar, rank, link->communicator, stream);
         sent += out;
         received += in;
     }
     const ncclResult_t ended = ncclGroupEnd();
-    return queued(link, result != ncclSuccess ? result : ended, "to exchange");
+    return queued(link, is_fine(result) ? ended : result, "to exchange");
 }
 
 static ox_status sum(ox_network *network, uint64_t *values, size_t count) {
@@ -79,19 +104,37 @@ static ox_status sum(ox_network *network, uint64_t *values, size_t count) {
                   "to all-reduce");
 }
 
-// NCCL connects two ranks when they first talk. That belongs to the start, not to some batch.
-static ox_status connect_all(ox_network *network) {
+// NCCL connects ranks when they first talk, and again for each algorithm. That belongs to the
+// start, not to some batch.
+static ox_status warm_up(ox_network *network) {
     ox_device *device = &network->device;
     const size_t ranks = (size_t)network->comm->ranks;
-    const ox_frame frame = ox_scratch_frame(device);
     for (size_t rank = 0; rank < ranks; rank++)
         network->send_counts[rank] = 1;
     const ox_records greetings = {ox_scratch_zeroed(device, ranks * sizeof(uint64_t)), ranks, 1};
     ox_delivery delivery;
     OX_TRY(ox_exchange(network, greetings, false, &delivery));
-    OX_TRY(ox_network_allreduce(network, greetings.data, 1));
-    ox_scratch_release(device, frame);
+    uint64_t *zeros = ox_scratch_zeroed(device, WARM_UP_WORDS * sizeof *zeros);
+    for (size_t words = 1; words <= WARM_UP_WORDS; words *= WARM_UP_FACTOR)
+        OX_TRY(ox_network_allreduce(network, zeros, words));
+    ox_scratch_reset(device);
+    device->peak_bytes = device->highest_bytes = device->bytes;
     return ox_device_wait(device);
+}
+
+// The ranks keep swapping headers, so all hear of it if NCCL fails on one. Collective.
+static ox_status start(nccl_link *link, ox_comm *comm, ncclUniqueId id) {
+    ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
+    config.blocking = 0;
+    OX_TRY(check(ncclCommInitRankConfig(&link->communicator, comm->ranks, id, comm->rank, &config),
+                 "to start"));
+    for (uint64_t starting = 1; starting > 0; usleep(START_POLL_MICROSECONDS)) {
+        bool is_busy;
+        OX_TRY(poll_nccl(link, "to start", &is_busy));
+        starting = is_busy;
+        OX_TRY(ox_comm_allreduce(comm, &starting, 1, 0));
+    }
+    return OX_OK;
 }
 
 static ox_status open_link(ox_network *network) {
@@ -108,13 +151,10 @@ static ox_status open_link(ox_network *network) {
     OX_TRY(ox_comm_allgatherv(comm, &id, comm->rank == 0 ? sizeof id : 0, &shared));
     memcpy(&id, shared.data, sizeof id);
     free(shared.data);
-    ox_comm_begin_wait(comm);
-    const ncclResult_t result = ncclCommInitRank(&link->communicator, comm->ranks, id, comm->rank);
-    ox_comm_end_wait(comm);
-    OX_TRY(check(result, "to start"));
+    OX_TRY(start(link, comm, id));
     network->device.watch = watch;
     network->device.watcher = link;
-    return connect_all(network);
+    return warm_up(network);
 }
 
 static void close_link(ox_network *network) {
@@ -123,10 +163,12 @@ static void close_link(ox_network *network) {
         return;
     const bool healthy = network->comm->failure != OX_FAILED && network->device.status == OX_OK &&
                          ox_device_wait(&network->device) == OX_OK;
+    ox_comm_begin_wait(network->comm);
     if (link->communicator != NULL && healthy)
         ncclCommDestroy(link->communicator);
     else if (link->communicator != NULL)
         ncclCommAbort(link->communicator);
+    ox_comm_end_wait(network->comm);
     network->device.watch = NULL;
     free(link);
 }

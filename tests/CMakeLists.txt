@@ -1,7 +1,8 @@
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
-add_library(ox_testing STATIC harness.c oracle.c test_case.c differential.c differential_checks.c)
+add_library(ox_testing STATIC harness.c oracle.c test_case.c differential.c differential_checks.c
+            ../src/cli/launcher.c)
 target_include_directories(ox_testing SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_compile_options(ox_testing PUBLIC -Wno-missing-field-initializers)
 target_link_libraries(ox_testing PUBLIC ox_core ${CMOCKA_LIBRARY})
@@ -9,7 +10,6 @@ foreach(program units oracles faults ranks recovery)
   add_executable(test_${program} test_${program}.c)
   target_link_libraries(test_${program} PRIVATE ox_testing)
 endforeach()
-target_link_libraries(test_recovery PRIVATE ox_cli)
 target_link_options(test_recovery PRIVATE
                     LINKER:--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign)
 add_library(preload_failures MODULE preload_failures.c)

@@ -82,28 +82,33 @@ static ox_status begin_test_case(differential *self, const char *path) {
 static ox_request request_of(differential *self) {
     const differential_plan *plan = &self->plan;
     const model *graph = &self->tale.graph;
-    ox_request request = {.sources = self->sources,
-                          .source_count = (size_t)plan->sources,
-                          .wants_mosp = plan->mosp,
-                          .mosp_source = (size_t)plan->sources - 1,
-                          .preference_count = (size_t)graph->objectives,
-                          .watches_all = plan->watch == WATCH_ALL,
-                          .watched = self->watched,
-                          .watched_count = plan->watch == WATCH_SOME ? DIFFERENTIAL_WATCHED : 0,
-                          .longest_cycle = (uint32_t)plan->longest,
-                          .betweenness_sources = plan->betweenness,
-                          .seed = plan->test_case.seed,
-                          .strategy = plan->strategy,
-                          .memory_budget =
-                              plan->memory_budget != 0 ? plan->memory_budget : 1 << 26};
-    for (int k = 0; k < graph->objectives; k++) {
-        self->preferences[k] =
-            1 + (int)(ox_hash(plan->test_case.seed, (uint64_t)k) % (plan->test_case.seed % 4 + 1));
-        request.preferences[k] = (uint64_t)self->preferences[k];
+    const uint64_t seed = plan->test_case.seed;
+    ox_text text = {0};
+    for (int i = 0; i < plan->sources; i++)
+        ox_text_add(&text, "%s%" PRId64, i == 0 ? "sssp=" : ",", self->sources[i]);
+    if (plan->mosp)
+        ox_text_add(&text, " mosp=%" PRId64, self->sources[plan->sources - 1]);
+    for (int k = 0; k < graph->objectives && plan->mosp; k++) {
+        self->preferences[k] = 1 + (int)(ox_hash(seed, (uint64_t)k) % (seed % 4 + 1));
+        ox_text_add(&text, "%s%d", k == 0 ? " preferences=" : ",", self->preferences[k]);
     }
-    for (int i = 0; i < DIFFERENTIAL_WATCHED; i++)
+    for (int i = 0; i < DIFFERENTIAL_WATCHED && plan->watch == WATCH_SOME; i++) {
         self->watched[i] =
             graph->vertices[(graph->limit - 1) * i / (DIFFERENTIAL_WATCHED - 1)].name;
+        ox_text_add(&text, "%s%" PRId64, i == 0 ? " watch=" : ",", self->watched[i]);
+    }
+    if (plan->watch == WATCH_ALL)
+        ox_text_add(&text, " watch=all");
+    if (plan->longest > 0)
+        ox_text_add(&text, " cycles=%d", plan->longest);
+    if (plan->betweenness > 0)
+        ox_text_add(&text, " betweenness=%s seed=%" PRIu64,
+                    plan->betweenness == UINT64_MAX ? "all" : ox_show_whole(plan->betweenness).text,
+                    seed);
+    const ox_request request =
+        harness_request(plan->strategy, plan->memory_budget != 0 ? plan->memory_budget : 1 << 26,
+                        ox_text_string(&text));
+    ox_text_free(&text);
     return request;
 }
 
@@ -117,7 +122,6 @@ static ox_status resume(differential *self) {
     static const ox_partition_choice partitions[] = {OX_PARTITION_HASH, OX_PARTITION_CLUSTERS,
                                                      OX_PARTITION_AUTO, OX_PARTITION_BLOCK};
     const ox_input input = {.path = harness_path(0, "state.h5"), .for_paths = true};
-    const ox_request request = self->engine.request;
     const uint64_t turn = self->plan.test_case.seed + (uint64_t)self->report->resumed++;
     ox_h5 file;
     OX_TRY(ox_h5_finish(&file, write_state(self, input.path, &file)));
@@ -132,7 +136,7 @@ static ox_status resume(differential *self) {
     ox_status status = ox_h5_open(&reader, input.path);
     reader.piece_size = ox_h5_piece_size(&comm.tuning);
     if (status == OX_OK)
-        status = ox_engine_resume(&self->engine, &self->graph, &request, &reader);
+        status = ox_results_restore(&self->engine, &self->graph, &self->request, &reader);
     ox_h5_close(&reader);
     return status;
 }
@@ -154,8 +158,8 @@ static ox_status run(differential *self) {
                self->graph.loaded.loops == self->tale.loops,
            "%" PRIu64 " merged, %" PRIu64 " loops", self->graph.loaded.merged,
            self->graph.loaded.loops);
-    const ox_request request = request_of(self);
-    OX_TRY(ox_engine_start(&self->engine, &self->graph, &request));
+    self->request = request_of(self);
+    OX_TRY(ox_engine_start(&self->engine, &self->graph, &self->request));
     OX_TRY(differential_check_results(self));
     self->batch.lines.changes =
         (ox_changes){.words = OX_CHANGE_HEAD + self->graph.objectives, .device = &network.device};
@@ -189,6 +193,7 @@ ox_status differential_run(differential_plan plan, differential_report *report) 
     const ox_status status = ox_comm_agree(&comm, run(&self));
     ox_parsed_batch_free(&self.batch);
     ox_engine_close(&self.engine);
+    ox_request_free(&self.request);
     ox_graph_free(&self.graph);
     ox_edge_list_free(&self.list);
     model_free(&self.tale.graph);

@@ -1,12 +1,8 @@
 #include <stdlib.h>
 
-#include "betweenness/betweenness.h"
-#include "cycles/cycles.h"
+#include "engine/tables.h"
 #include "kernels/watch/watch.h"
-#include "mosp/mosp.h"
-#include "sssp/sssp.h"
 #include "tests/differential_state.h"
-#include "watch/watch.h"
 
 int differential_by_name(const void *a, const void *b) {
     const int64_t left = ((const named *)a)->name, right = ((const named *)b)->name;
@@ -20,6 +16,17 @@ static int number_of(const differential *self, uint64_t name) {
     expect(self, found != NULL && self->tale.graph.vertices[found->number].exists,
            "%" PRIu64 " is no vertex", name);
     return found != NULL ? found->number : 0;
+}
+
+static ox_table_entry table_of(const char *name) {
+    ox_table_entry table;
+    assert_ok(ox_table_find(name, &table));
+    return table;
+}
+
+static ox_status list(differential *self, const char *table, ox_listing_sink *sink, void *context) {
+    return ox_engine_list(&self->engine, table_of(table), &(ox_selection){.source = OX_NO_NAME},
+                          sink, context);
 }
 
 // Ascending records, as many as expected and each of them right, are exactly the expected ones.
@@ -51,25 +58,49 @@ static int64_t name_of(const differential *self, int vertex) {
     return vertex < 0 ? -1 : self->tale.graph.vertices[vertex].name;
 }
 
-static ox_status compare_trees(void *context, const ox_listed *part) {
-    const differential *self = context;
-    const model *graph = &self->tale.graph;
-    expect_in_order(self, part, 1);
-    for (const uint64_t *record = part->records; record < part->records + part->count * part->words;
-         record += part->words) {
-        for (int k = 0; k < graph->objectives; k++) {
-            const int at = k * graph->limit + number_of(self, record[0]);
-            const int64_t name = name_of(self, self->parents[at]);
-            expect(self,
-                   record[1 + 2 * k] == ox_bits_of(self->distances[at]) &&
-                       (int64_t)record[2 + 2 * k] == name,
-                   "vertex %" PRIu64 ", objective %d: %.17g from %" PRId64
-                   ", not %.17g from %" PRId64,
-                   record[0], k, ox_double_of(record[1 + 2 * k]), (int64_t)record[2 + 2 * k],
-                   self->distances[at], name);
-        }
-    }
+static void compare_tree_row(const differential *self, const uint64_t *record) {
+    const int at = self->objective * self->tale.graph.limit + number_of(self, record[0]);
+    const int64_t name = name_of(self, self->parents[at]);
+    expect(self, record[1] == ox_bits_of(self->distances[at]) && (int64_t)record[2] == name,
+           "vertex %" PRIu64 ", objective %d: %.17g from %" PRId64 ", not %.17g from %" PRId64,
+           record[0], self->objective, ox_double_of(record[1]), (int64_t)record[2],
+           self->distances[at], name);
+}
+
+static ox_status compare_tree(void *context, const ox_listed *part) {
+    expect_in_order(context, part, 1);
+    for (size_t i = 0; i < part->count; i++)
+        compare_tree_row(context, part->records + i * part->words);
     return OX_OK;
+}
+
+static ox_status compare_path(void *context, const ox_table_rows *rows) {
+    const differential *self = context;
+    const int first = self->objective * self->tale.graph.limit;
+    int vertex = isinf(self->distances[first + self->path_end]) ? -1 : self->path_end;
+    for (size_t i = rows->count; i-- > 0; vertex = self->parents[first + vertex]) {
+        const uint64_t *record = rows->records + i * rows->schema->count;
+        expect(self, (int64_t)record[0] == name_of(self, vertex), "hop %zu of a path is wrong", i);
+        compare_tree_row(self, record);
+    }
+    expect(self, vertex < 0, "a path has only %zu vertices", rows->count);
+    return OX_OK;
+}
+
+// Each tree whole, and the path to one vertex in the last.
+static ox_status check_trees(differential *self, int source) {
+    const model *graph = &self->tale.graph;
+    ox_selection selection = {.source = self->sources[source], .has_objective = true};
+    for (int k = 0; k < graph->objectives; k++) {
+        selection.objective = (uint64_t)(self->objective = k);
+        OX_TRY(
+            ox_engine_list(&self->engine, table_of("distances"), &selection, compare_tree, self));
+    }
+    self->path_end = (int)(ox_mix((uint64_t)self->tale.batch) % (uint64_t)graph->limit);
+    return graph->vertices[self->path_end].exists
+               ? ox_engine_path(&self->engine, table_of("distances"), &selection,
+                                name_of(self, self->path_end), compare_path, self)
+               : OX_OK;
 }
 
 static ox_status compare_compromise(void *context, const ox_listed *part) {
@@ -80,10 +111,10 @@ static ox_status compare_compromise(void *context, const ox_listed *part) {
          record += part->words) {
         const int v = number_of(self, record[0]);
         expect(self,
-               record[1] == ox_bits_of(self->compromise.distances[v]) &&
-                   (int64_t)record[2] == name_of(self, self->compromise.parents[v]),
+               record[2] == ox_bits_of(self->compromise.distances[v]) &&
+                   (int64_t)record[1] == name_of(self, self->compromise.parents[v]),
                "vertex %" PRIu64 " of the combined tree: %g from %" PRId64, record[0],
-               ox_double_of(record[1]), (int64_t)record[2]);
+               ox_double_of(record[2]), (int64_t)record[1]);
         for (int k = 0; k < graph->objectives; k++)
             expect(self, record[3 + k] == ox_bits_of(self->compromise.costs[k * graph->limit + v]),
                    "vertex %" PRIu64 ": cost %d is not %.17g", record[0], k,
@@ -102,18 +133,23 @@ static bool is_news(const differential *self, const differential_told *told, int
             told[at].parent != self->parents[at]);
 }
 
+// For a table that lists its own rows, which stay where they are.
+static ox_status note_rows(void *rows, const ox_listed *part) {
+    *(ox_listed *)rows = *part;
+    return OX_OK;
+}
+
 // Each of the batch's rows is news and is right, and the ranks have as many as there is news.
 static ox_status check_watch(differential *self, int source) {
     const int limit = self->tale.graph.limit, slots = limit * self->tale.graph.objectives;
     differential_told *told = self->told + (ptrdiff_t)source * slots;
-    size_t count;
-    const uint64_t *rows =
-        ox_watch_rows(ox_engine_state(&self->engine, &ox_watch_analytic), &count);
+    ox_listed rows;
+    OX_TRY(list(self, "watch", note_rows, &rows));
     uint64_t expected = 0, found = 0;
     for (int at = 0; at < slots; at++)
         expected += is_news(self, told, at);
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t *row = rows + i * OX_WATCH_WORDS;
+    for (size_t i = 0; i < rows.count; i++) {
+        const uint64_t *row = rows.records + i * OX_WATCH_WORDS;
         if (row[OX_WATCH_BATCH] != (uint64_t)self->tale.batch ||
             row[OX_WATCH_SOURCE] != (uint64_t)self->sources[source])
             continue;
@@ -143,27 +179,32 @@ static ox_status check_paths(differential *self, int source) {
         for (int v = 0; v < graph->limit; v++)
             self->report->needed_depths |= parents[v] >= 0 && distances[parents[v]] == distances[v];
     }
-    OX_TRY(ox_sssp_list(ox_engine_state(&self->engine, &ox_sssp_analytic), (size_t)source,
-                        compare_trees, self));
+    OX_TRY(check_trees(self, source));
     if (self->plan.watch != WATCH_NONE)
         OX_TRY(check_watch(self, source));
     if (!self->plan.mosp || source != self->plan.sources - 1)
         return OX_OK;
     oracle_mosp(graph, self->source_numbers[source], self->preferences, self->parents,
                 self->compromise);
-    return ox_mosp_list(ox_engine_state(&self->engine, &ox_mosp_analytic), compare_compromise,
-                        self);
+    return list(self, "mosp", compare_compromise, self);
 }
 
-static void check_cycles(differential *self) {
-    const uint64_t *counts = ox_cycles_counts(ox_engine_state(&self->engine, &ox_cycles_analytic));
+// The last rows are those of this batch.
+static ox_status compare_cycles(void *context, const ox_table_rows *rows) {
+    const differential *self = context;
+    const size_t lengths = (size_t)self->plan.longest - 1;
+    expect(self, rows->count == lengths * (size_t)(self->tale.batch + 1), "%zu rows", rows->count);
+    const uint64_t *row = rows->records + 3 * (rows->count - lengths);
     uint64_t expected[OX_MAX_CYCLE_LENGTH + 1];
     oracle_cycles(&self->tale.graph, self->plan.longest, expected);
-    for (int length = 2; length <= self->plan.longest; length++)
-        expect(self, counts[length] == expected[length],
-               "%" PRIu64 " cycles of length %d, not %" PRIu64, counts[length], length,
+    for (uint64_t length = 2; length < 2 + lengths; length++, row += 3)
+        expect(self,
+               row[0] == (uint64_t)self->tale.batch && row[1] == length &&
+                   row[2] == expected[length],
+               "%" PRIu64 " cycles of length %" PRIu64 ", not %" PRIu64, row[2], length,
                expected[length]);
     self->report->cycles_of_longest += expected[self->plan.longest];
+    return OX_OK;
 }
 
 static ox_status compare_scores(void *context, const ox_listed *part) {
@@ -201,8 +242,7 @@ static ox_status check_betweenness(differential *self) {
     for (int v = 0; v < graph->limit && sources > 0; v++)
         self->distances[v] *=
             (double)candidates / (double)sources / (self->plan.test_case.undirected ? 2 : 1);
-    return ox_betweenness_list_scores(ox_engine_state(&self->engine, &ox_betweenness_analytic),
-                                      compare_scores, self);
+    return list(self, "betweenness", compare_scores, self);
 }
 
 ox_status differential_check_results(differential *self) {
@@ -225,7 +265,7 @@ ox_status differential_check_results(differential *self) {
     for (int source = 0; source < self->plan.sources; source++)
         OX_TRY(check_paths(self, source));
     if (self->plan.longest > 0)
-        check_cycles(self);
+        OX_TRY(ox_engine_table(&self->engine, table_of("cycles"), NULL, compare_cycles, self));
     return self->plan.betweenness > 0 ? check_betweenness(self) : OX_OK;
 }
 

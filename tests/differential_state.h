@@ -1,6 +1,6 @@
 // A differential test under way (tests/differential.h), and its comparisons with the oracle.
-#ifndef TESTS_TRIAL_STATE_H
-#define TESTS_TRIAL_STATE_H
+#ifndef TESTS_DIFFERENTIAL_STATE_H
+#define TESTS_DIFFERENTIAL_STATE_H
 
 #include <inttypes.h>
 
@@ -31,12 +31,14 @@ typedef struct {
     int source_numbers[2];
     ox_edge_list list;
     ox_graph graph;
+    ox_request request;
     ox_engine engine;
     ox_parsed_batch batch;
     int preferences[OX_MAX_OBJECTIVES];
     ox_name watched[DIFFERENTIAL_WATCHED];
     differential_told *told; // by source, objective, then vertex
-    // While a sweep is compared:
+    // While a table is compared:
+    int objective, path_end;
     double *distances; // by objective, then vertex
     int *parents;
     oracle_compromise compromise;

@@ -151,7 +151,7 @@ static void read_updates(const uint8_t *choices, ox_span text) {
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (comm.ranks == 0)
-        require(ox_comm_open(&comm) == OX_OK, "cannot start");
+        require(ox_comm_open(&comm, NULL) == OX_OK, "cannot start");
     if (size >= CHOICES)
         (data[0] % 8 == 7 ? read_updates : read_graph)(
             data, (ox_span){(const char *)data + CHOICES, (const char *)data + size});

@@ -5,6 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "api/options.h"
+#include "cli/launcher.h"
+
 ox_comm comm;
 ox_network network;
 static char folder[PATH_MAX / 2];
@@ -13,6 +16,27 @@ const char *harness_path(int slot, const char *name) {
     static char paths[2][PATH_MAX];
     snprintf(paths[slot], PATH_MAX, "%s/%s", folder, name);
     return paths[slot];
+}
+
+void harness_settings(char *text, oxbow_setting settings[16]) {
+    char *rest = NULL;
+    for (char *word = strtok_r(text, " ", &rest); word != NULL; word = strtok_r(NULL, " ", &rest)) {
+        const char *name = strsep(&word, "=");
+        *settings++ = (oxbow_setting){.name = name, .value = word};
+    }
+    *settings = (oxbow_setting){0};
+}
+
+ox_request harness_request(ox_strategy strategy, uint64_t memory_budget, const char *text) {
+    char copy[1024];
+    oxbow_setting settings[16];
+    ox_options options;
+    ox_request request = {.strategy = strategy, .memory_budget = memory_budget};
+    snprintf(copy, sizeof copy, "%s", text);
+    harness_settings(copy, settings);
+    assert_ok(ox_options_of("analytic_attach", settings, &options));
+    assert_ok(ox_request_add(&request, &options, &(ox_naming){0}));
+    return request;
 }
 
 static ox_status make_folder(void) {
@@ -45,7 +69,11 @@ static int run_all(const struct CMUnitTest *tests, size_t count) {
 }
 
 int harness_main(char **words, const struct CMUnitTest *tests, size_t count) {
-    if (words[1] == NULL || ox_comm_open(&comm) != OX_OK) {
+    const bool has_mpi = find_launch().processes != 1;
+    if (has_mpi)
+        MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
+    if (words[1] == NULL ||
+        ox_comm_open(&comm, has_mpi ? &(MPI_Comm){MPI_COMM_WORLD} : NULL) != OX_OK) {
         fprintf(stderr, "usage: %s cpu|cuda [PATTERN]\n", words[0]);
         return 2;
     }
@@ -56,8 +84,10 @@ int harness_main(char **words, const struct CMUnitTest *tests, size_t count) {
     if (on_gpu && ox_cuda_backend.count() == 0) {
         printf("skipped: %s\n", ox_message());
         result = 77;
-    } else if (ox_comm_agree(&comm, ox_network_open(&network, &comm,
-                                                    on_gpu ? OX_BACKEND_CUDA : OX_BACKEND_CPU)) !=
+    } else if (ox_comm_agree(&comm, ox_network_open(
+                                        &network, &comm,
+                                        (ox_device_choice){.backend = on_gpu ? OX_BACKEND_CUDA
+                                                                             : OX_BACKEND_CPU})) !=
                    OX_OK ||
                ox_comm_agree(&comm, make_folder()) != OX_OK) {
         fprintf(stderr, "%s\n", ox_message());
@@ -66,5 +96,7 @@ int harness_main(char **words, const struct CMUnitTest *tests, size_t count) {
     }
     ox_network_close(&network);
     ox_comm_close(&comm);
+    if (has_mpi)
+        MPI_Finalize();
     return result;
 }

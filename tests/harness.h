@@ -10,7 +10,7 @@
 #include <cmocka.h>
 // clang-format on
 
-#include "graph/graph.h"
+#include "engine/request.h"
 
 extern ox_comm comm;
 extern ox_network network;
@@ -23,6 +23,11 @@ extern ox_network network;
 
 // Usage: PROGRAM cpu|cuda [PATTERN of test names]. Exits with 77, for skipped, without a device.
 int harness_main(char **words, const struct CMUnitTest *tests, size_t count);
+
+// Splits "name=value name=value" in place into at most 15 settings, and the end of their list.
+void harness_settings(char *text, oxbow_setting settings[16]);
+// The analytics that such a text asks for. The caller frees the request.
+ox_request harness_request(ox_strategy strategy, uint64_t memory_budget, const char *text);
 
 // A path in a folder that all ranks share and that is removed at the end. It lasts until the next
 // call with the same `slot`, 0 or 1.

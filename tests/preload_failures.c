@@ -34,9 +34,9 @@ typedef struct {
     char bytes[128];
 } nccl_id;
 
-int ncclCommInitRank(void *communicator, int ranks, nccl_id id, int rank);
-int ncclCommInitRank(void *communicator, int ranks, nccl_id id, int rank) {
+int ncclCommInitRankConfig(void *communicator, int ranks, nccl_id id, int rank, void *config);
+int ncclCommInitRankConfig(void *communicator, int ranks, nccl_id id, int rank, void *config) {
     enum { SYSTEM_ERROR = 2 };
-    FIND_REAL(ncclCommInitRank);
-    return fails("nccl") ? SYSTEM_ERROR : real(communicator, ranks, id, rank);
+    FIND_REAL(ncclCommInitRankConfig);
+    return fails("nccl") ? SYSTEM_ERROR : real(communicator, ranks, id, rank, config);
 }

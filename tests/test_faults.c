@@ -70,12 +70,7 @@ static void expect_verify_to_notice(const ox_kernel *kernel, const char *analyti
     ox_edge_list list = {.changes.words = OX_CHANGE_HEAD};
     for (ox_name vertex = 0; vertex < 4 && comm.rank == 0; vertex++)
         assert_ok(ox_changes_add(&list.changes, OX_INSERT, vertex, (vertex + 1) % 4, NULL));
-    const ox_name source = 0;
-    const ox_request request = {.sources = &source,
-                                .source_count = 1,
-                                .longest_cycle = 4,
-                                .strategy = OX_STRATEGY_INCREMENTAL,
-                                .memory_budget = 1 << 20};
+    ox_request request = harness_request(OX_STRATEGY_INCREMENTAL, 1 << 20, "sssp=0 cycles=4");
     ox_graph graph;
     ox_engine engine;
     assert_ok(ox_graph_load(&graph, &network, &list, OX_PARTITION_HASH));
@@ -92,6 +87,7 @@ static void expect_verify_to_notice(const ox_kernel *kernel, const char *analyti
     assert_int_equal(ox_engine_verify(&engine), OX_FAILED);
     assert_non_null(strstr(ox_message(), analytic));
     ox_engine_close(&engine);
+    ox_request_free(&request);
     ox_graph_free(&graph);
     ox_changes_free(&list.changes);
 }

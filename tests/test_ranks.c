@@ -66,10 +66,11 @@ static void add_line(ox_changes *lines, ox_operation operation, ox_name source, 
         assert_ok(ox_changes_add(lines, operation, source, target, weights));
 }
 
+static ox_request request; // of the latest grid
+
 // A grid whose edges lead right and down. Those of the top row, and all that lead down, are light:
 // they make the tree.
 static void start_on_grid(ox_partition_choice partition, ox_graph *graph, ox_engine *engine) {
-    static ox_name source;
     ox_edge_list list = {.changes.words = WORDS};
     for (int row = 0; row < SIDE; row++) {
         for (int column = 0; column + 1 < SIDE; column++) {
@@ -78,10 +79,13 @@ static void start_on_grid(ox_partition_choice partition, ox_graph *graph, ox_eng
             add_line(&list.changes, OX_INSERT, name_at(column, row), name_at(column + 1, row), 1);
         }
     }
-    source = name_at(0, 0);
+    char text[64];
+    snprintf(text, sizeof text, "sssp=%s", ox_show_whole((uint64_t)name_at(0, 0)).text);
+    ox_request_free(&request);
+    request = harness_request(OX_STRATEGY_AUTO, 0, text);
     assert_ok(ox_graph_load(graph, &network, &list, partition));
     ox_edge_list_free(&list);
-    assert_ok(ox_engine_start(engine, graph, &(ox_request){.sources = &source, .source_count = 1}));
+    assert_ok(ox_engine_start(engine, graph, &request));
 }
 
 static const ox_batch_row *apply(ox_engine *engine, ox_changes *lines) {
@@ -147,7 +151,7 @@ static void a_round_waits_for_the_device_once(void **state) {
     ox_engine engine;
     ox_changes lines = {.words = WORDS};
     start_on_grid(OX_PARTITION_HASH, &graph, &engine);
-    engine.request.strategy = OX_STRATEGY_RECOMPUTE;
+    request.strategy = OX_STRATEGY_RECOMPUTE;
     ox_backend counting = *(real = network.device.backend);
     counting.is_idle = count_waits;
     network.device.backend = &counting;

@@ -1,11 +1,11 @@
-// Whole runs of `oxbow run`, in this process, while memory runs out or with a damaged checkpoint.
+// Whole runs while memory runs out or with a damaged checkpoint.
 // Each must end in the right tables or in a clear error. OXBOW_THOROUGH=1 leaves out no case.
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "include/oxbow_mpi.h"
 #include "io/streams/files.h"
 #include "tests/harness.h"
 
@@ -39,9 +39,7 @@ const char *__lsan_default_suppressions(void) {
 static const char graph[] = "1 2 0 1\n2 3 0 2\n3 1 4 1\n3 4 1.5 1\n4 1 1 1\n2 4 3 3\n5 4 1 1\n";
 static const char updates[] =
     "= 2 4 1 _\ncommit first\n- 2 3\n+ 4 6 0 2\n+ 6 3 1 1\ncommit second\n";
-static const char study[] =
-    "graph: graph.txt\nupdates: [updates.txt]\nmosp: 1\nwatch: all\n"
-    "cycles: 5\nbetweenness: 4\nbackend: cpu\nquiet: true\nstrategy: incremental\n";
+static oxbow_context *context;
 
 static bool is_thorough(void) {
     return getenv("OXBOW_THOROUGH") != NULL;
@@ -65,42 +63,39 @@ static ox_text read_file(const char *path) {
     return text;
 }
 
-// As main() would, with words between single spaces. The communicator is ready for another
-// afterwards.
-static ox_status invoke(const ox_command *command, const char *line) {
-    char copy[256], *words[16] = {0}, *rest = NULL;
-    snprintf(copy, sizeof copy, "%s", line);
-    for (size_t i = 0; (words[i] = strtok_r(i == 0 ? copy : NULL, " ", &rest)) != NULL;)
-        i++;
-    ox_options options = {.tables = command->tables};
-    ox_status status = ox_options_parse(&options, words, command->most_operands);
-    if (status == OX_OK && (comm.rank == 0 || !command->on_first_rank))
-        status = command->run(&comm, &options);
-    ox_options_free(&options);
-    status = ox_comm_agree(&comm, status);
-    comm.failure = OX_OK;
-    return status;
+static ox_status run_study(const char *more) {
+    char text[256];
+    oxbow_setting settings[16];
+    snprintf(text, sizeof text,
+             "graph=graph.txt updates=updates.txt mosp=1 watch=all cycles=5 betweenness=4 "
+             "strategy=incremental checkpoint=state.h5 %s",
+             more);
+    harness_settings(text, settings);
+    return (ox_status)oxbow_run(context, settings);
 }
 
 // Folds a table into a digest, but for the times and counters that follow the eighth column.
 static ox_status digest_table(const char *path, const char *table, uint64_t *digest) {
-    char line[128];
-    snprintf(line, sizeof line, "%s %s --out table.csv", path, table);
-    OX_TRY(invoke(&ox_export_command, line));
-    ox_text text = read_file("table.csv");
-    for (size_t i = 0, column = 0; i < text.length; i++) {
-        column = text.data[i] == '\n' ? 0 : column + (text.data[i] == ',');
+    char text[128];
+    oxbow_setting settings[16];
+    snprintf(text, sizeof text, "%s out=table.csv", table);
+    harness_settings(text, settings);
+    OX_TRY((ox_status)oxbow_context_agree(
+        context,
+        comm.rank == 0 ? oxbow_export(context, path, settings->name, settings + 1) : OXBOW_OK));
+    ox_text csv = read_file("table.csv");
+    for (size_t i = 0, column = 0; i < csv.length; i++) {
+        column = csv.data[i] == '\n' ? 0 : column + (csv.data[i] == ',');
         if (column < 8)
-            *digest = ox_hash(*digest, (uint64_t)text.data[i]);
+            *digest = ox_hash(*digest, (uint64_t)csv.data[i]);
     }
-    ox_text_free(&text);
+    ox_text_free(&csv);
     return ox_comm_alltoall(&comm);
 }
 
 static ox_status digest_checkpoint(uint64_t *digest) {
-    static const char *const tables[] = {
-        "distances", "distances --objective 1", "mosp", "watch", "cycles", "betweenness", "batches",
-        "edges"};
+    static const char *const tables[] = {"distances", "distances objective=1", "mosp",    "watch",
+                                         "cycles",    "betweenness",           "batches", "edges"};
     *digest = 0;
     for (size_t i = 0; i < OX_COUNT_OF(tables); i++)
         OX_TRY(digest_table("state.h5", tables[i], digest));
@@ -108,7 +103,7 @@ static ox_status digest_checkpoint(uint64_t *digest) {
 }
 
 static ox_status finish_study(void) {
-    return invoke(&ox_run_command, "study.yaml --checkpoint state.h5 --resume --out out.h5");
+    return run_study("resume out=out.h5");
 }
 
 static ox_text halfway; // the checkpoint of batch 1
@@ -133,13 +128,15 @@ static int set_up(void **state) {
     assert_int_equal(chdir(harness_path(0, "")), 0);
     write_file("graph.txt", graph, strlen(graph));
     write_file("updates.txt", updates, strlen(updates));
-    write_file("study.yaml", study, strlen(study));
+    const oxbow_context_options options = {.backend = OXBOW_CPU};
+    assert_int_equal(comm.has_mpi ? oxbow_context_create_mpi(comm.all, &options, &context)
+                                  : oxbow_context_create(&options, &context),
+                     OXBOW_OK);
     put_checkpoint(NULL, 0);
     assert_ok(finish_study());
     assert_ok(digest_checkpoint(&final_digest));
     put_checkpoint(NULL, 0);
-    assert_int_equal(invoke(&ox_run_command, "study.yaml --checkpoint state.h5 --stop-after 1"),
-                     OX_STOPPED);
+    assert_int_equal(run_study("stop-after=1"), OX_STOPPED);
     assert_ok(digest_checkpoint(&halfway_digest));
     assert_true(halfway_digest != final_digest);
     halfway = read_file("state.h5");
@@ -148,6 +145,7 @@ static int set_up(void **state) {
 
 static int tear_down(void **state) {
     ox_text_free(&halfway);
+    oxbow_context_destroy(context);
     return chdir("..");
 }
 

@@ -174,9 +174,9 @@ static void note_weights(const ox_comm *comm, const ox_columns *columns, uint32_
             objectives->names[*count] = columns->names.of[columns->roles.weight_fields[k]];
     if (objectives->doubt[0] != '\0')
         return;
-    ox_set_message("%s", columns->doubt);
-    ox_spell_message(&comm->spelling);
-    ox_copy_printable(ox_span_of(ox_message()), objectives->doubt, sizeof objectives->doubt);
+    char doubt[OX_MESSAGE_BYTES];
+    ox_spell_options(columns->doubt, &comm->spelling, doubt);
+    ox_copy_printable(ox_span_of(doubt), objectives->doubt, sizeof objectives->doubt);
 }
 
 ox_status ox_read_text_graph(ox_comm *comm, ox_graph_file *file, ox_edge_list *list) {

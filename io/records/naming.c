@@ -14,8 +14,10 @@ void ox_naming_free(ox_naming *naming) {
 ox_status ox_naming_parse(ox_naming *naming, ox_span text, ox_name *name) {
     text = ox_trim(text);
     const bool quoted = ox_span_length(text) >= 2 && *text.begin == '"' && text.end[-1] == '"';
-    const ox_fields fields = {
-        .field = {{text.begin + quoted, text.end - quoted}}, .quoted = {quoted}, .separator = ','};
+    const ox_fields fields = {.field = {{text.begin + quoted, text.end - quoted}},
+                              .quoted = {quoted},
+                              .separator = ',',
+                              .has_guards = naming->has_guards};
     return naming->is_text ? ox_labels_read(&naming->mentioned, NULL, &fields, 0, name)
                            : ox_parse_name(fields.field[0], name);
 }

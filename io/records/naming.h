@@ -10,6 +10,7 @@
 typedef struct {
     bool is_text;
     bool is_one_based;      // its format counts vertices from 1, so MOSP's files are shifted
+    bool has_guards;        // what is typed was written by ox_text_add_name
     ox_label_set labels;    // with text: one for each vertex whose home is this rank
     ox_label_set mentioned; // those that the user has typed, on every rank
 } ox_naming;

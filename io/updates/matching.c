@@ -303,3 +303,9 @@ ox_status ox_resume_log_follow(ox_resume_log *resume_log, ox_head_digest head, o
     }
     return OX_OK;
 }
+
+ox_status ox_resume_log_settle(ox_resume_log *resume_log) {
+    for (size_t i = 0; i < resume_log->earlier_count; i++)
+        resume_log->earlier[i].mark.is_open = resume_log->earlier[i].mark.is_cut = false;
+    return ox_resume_log_match(resume_log, &(ox_update_files){0}, &(ox_text){0});
+}

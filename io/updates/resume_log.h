@@ -77,6 +77,9 @@ void ox_resume_log_free(ox_resume_log *resume_log);
 ox_status ox_resume_log_match(ox_resume_log *resume_log, const ox_update_files *list,
                               ox_text *remarks);
 
+// In place of that, for a study that goes on without files: an open batch becomes final.
+ox_status ox_resume_log_settle(ox_resume_log *resume_log);
+
 // Whether a file, which must be no pipe, has text after its start.
 ox_status ox_resume_log_has_more(const ox_resume_file *file, bool *has_more);
 // Once it is matched: whether the latest batch is open, and its file goes on, with no new one

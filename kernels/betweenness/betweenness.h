@@ -23,7 +23,7 @@ typedef struct {
     const ox_net_update *net_updates;
     ox_records records;
     uint32_t *listed;
-    const uint64_t *starts; // of a sweep
+    double scale; // of the scores
     uint64_t *totals;
 } ox_tasks_work;
 
@@ -58,12 +58,28 @@ OX_ITEM void ox_betweenness_digest(const ox_tasks_work *work, uint64_t vertex, o
     lane->tally[0] += ox_is_owned(&work->local, (ox_index)vertex) ? hash : 0;
 }
 
-// Item: a vertex, which may have a record in a sweep.
-OX_ITEM void ox_betweenness_list(const ox_tasks_work *work, uint64_t vertex, ox_lane *lane) {
-    for (uint64_t word = 0;
-         word < OX_TOTAL_WORDS && work->starts[vertex + 1] != work->starts[vertex]; word++)
-        ox_record(&work->records, work->starts[vertex])[1 + word] =
-            work->totals[vertex * OX_TOTAL_WORDS + word];
+// Item: a record of a vertex's name, and then its score. The lowest bits are rounded away, so that
+// a whole score comes out whole. The products in the sum are exact, so no backend rounds otherwise.
+OX_ITEM void ox_betweenness_score(const ox_tasks_work *work, uint64_t i, ox_lane *lane) {
+    enum { NOISY_BITS = 12 };
+    uint64_t *record = ox_record(&work->records, i);
+    const uint64_t vertex = ox_find_owned(&work->local, (ox_name)record[0]);
+    if (vertex == OX_NO_INDEX)
+        return;
+    const uint64_t *words = work->totals + vertex * OX_TOTAL_WORDS;
+    const double total =
+        (double)words[0] + ((double)words[1] * 0x1p-24 + (double)words[2] * 0x1p-56);
+    const uint64_t rounded =
+        (ox_bits_of(total) + ((uint64_t)1 << (NOISY_BITS - 1))) >> NOISY_BITS << NOISY_BITS;
+    record[1] = ox_bits_of(ox_double_of(rounded) * work->scale);
+}
+
+// Item: a record of an owned vertex's name, and then its total.
+OX_ITEM void ox_betweenness_list(const ox_tasks_work *work, uint64_t i, ox_lane *lane) {
+    uint64_t *record = ox_record(&work->records, i);
+    const uint64_t vertex = ox_id_map_find(&work->local.id_map, (ox_name)record[0]);
+    for (uint64_t word = 0; word < OX_TOTAL_WORDS; word++)
+        record[1 + word] = work->totals[vertex * OX_TOTAL_WORDS + word];
 }
 
 // Item: such a record.

@@ -12,6 +12,7 @@
     PLAIN(betweenness_choose, ox_tasks_work) \
     PLAIN(betweenness_name_change, ox_tasks_work) \
     PLAIN(betweenness_digest, ox_tasks_work) \
+    PLAIN(betweenness_score, ox_tasks_work) \
     PLAIN(betweenness_list, ox_tasks_work) \
     PLAIN(betweenness_restore, ox_tasks_work) \
     PLAIN(sliced_plant, ox_sliced_work) \

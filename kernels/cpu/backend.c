@@ -15,7 +15,7 @@ static int count(void) {
     return 1;
 }
 
-static ox_status open_device(ox_device *device, int number) {
+static ox_status open_device(ox_device *device, int number, void *stream) {
     device->teams = (uint32_t)omp_get_max_threads();
     device->sizes = (ox_team_sizes){{0, 1 << 13, OX_CPU_BLOCK_WORDS}, {64, 1 << 15, 1 << 20}};
     snprintf(device->model, sizeof device->model, "%u CPU thread%s", device->teams,

@@ -1,6 +1,7 @@
 // The CUDA backend: devices, memory and the stream.
 #include <cstdio>
 #include <cstdlib>
+#include <dlfcn.h>
 
 #include "kernels/cuda/cuda.cuh"
 #include "modules.h"
@@ -34,7 +35,7 @@ ox_status load_kernels(ox_device *device, const cudaDeviceProp &properties) {
     return ox_cuda_size_near_far(ox_cuda(device));
 }
 
-ox_status open_device(ox_device *device, int number) {
+ox_status open_device(ox_device *device, int number, void *stream) {
     auto *context = static_cast<ox_cuda_context *>(std::calloc(1, sizeof(ox_cuda_context)));
     if (context == nullptr)
         return OX_FAIL("out of host memory while opening GPU %d", number);
@@ -44,12 +45,18 @@ ox_status open_device(ox_device *device, int number) {
     cudaDeviceProp properties;
     OX_TRY(ox_cuda_check(cudaSetDevice(number), doing));
     OX_TRY(ox_cuda_check(cudaGetDeviceProperties(&properties, number), doing));
-    OX_TRY(
-        ox_cuda_check(cudaStreamCreateWithFlags(&context->stream, cudaStreamNonBlocking), doing));
+    context->stream = static_cast<cudaStream_t>(stream);
+    context->owns_stream = stream == nullptr;
+    if (context->owns_stream)
+        OX_TRY(ox_cuda_check(cudaStreamCreateWithFlags(&context->stream, cudaStreamNonBlocking),
+                             doing));
     OX_TRY(ox_cuda_check(cudaEventCreateWithFlags(&context->event, cudaEventDisableTiming), doing));
     std::snprintf(device->model, sizeof device->model, "%.90s", properties.name);
     for (int i = 0; i < 16; i++)
         std::snprintf(device->id + 2 * i, 3, "%02x", properties.uuid.bytes[i] & 0xff);
+    std::snprintf(device->bus, sizeof device->bus, "%04x:%02x:%02x",
+                  properties.pciDomainID & 0xffff, properties.pciBusID & 0xff,
+                  properties.pciDeviceID & 0xff);
     context->processors = properties.multiProcessorCount;
     context->cooperative = properties.cooperativeLaunch != 0;
     if (load_kernels(device, properties) != OX_OK)
@@ -63,7 +70,7 @@ void close_device(ox_device *device) {
     ox_cuda_context *context = ox_cuda(device);
     if (context != nullptr && context->event != nullptr)
         cudaEventDestroy(context->event);
-    if (context != nullptr && context->stream != nullptr)
+    if (context != nullptr && context->owns_stream && context->stream != nullptr)
         cudaStreamDestroy(context->stream);
     std::free(context);
 }
@@ -117,6 +124,30 @@ ox_status launch(ox_device *device, const ox_kernel *kernel, const void *argumen
     return kernel->cuda(device, arguments, items);
 }
 
+// The driver's context is saved, since cudaSetDevice would start one on a GPU that has none.
+template <typename Argument> void call_driver(const char *name, Argument argument) {
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (driver == nullptr)
+        return;
+    if (auto *function = reinterpret_cast<int (*)(Argument)>(dlsym(driver, name)))
+        function(argument);
+    dlclose(driver);
+}
+
+void *get_current() {
+    void *current = nullptr;
+    call_driver("cuCtxGetCurrent", &current);
+    return current;
+}
+
+void set_current(void *current) {
+    call_driver("cuCtxSetCurrent", current);
+}
+
+ox_status make_current(ox_device *device) {
+    return ox_cuda_check(cudaSetDevice(ox_cuda(device)->number), "to choose the GPU");
+}
+
 void *stream(ox_device *device) {
     return ox_cuda(device)->stream;
 }
@@ -147,6 +178,9 @@ constexpr ox_backend table() {
     backend.scan = ox_cuda_scan;
     backend.launch = launch;
     backend.flood = ox_cuda_near_far;
+    backend.get_current = get_current;
+    backend.set_current = set_current;
+    backend.make_current = make_current;
     backend.stream = stream;
     backend.record_event = record_event;
     backend.event_is_done = event_is_done;

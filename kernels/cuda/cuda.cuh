@@ -17,6 +17,7 @@ struct ox_cuda_context {
     bool cooperative;    // the device can run a grid that synchronises
     int near_far_blocks; // as many as can be resident at once
     cudaStream_t stream; // all work, NCCL's included
+    bool owns_stream;
     cudaEvent_t event;
 };
 

@@ -34,6 +34,7 @@
     PLAIN(rows_measure, ox_repack_work) \
     TEAM(rows_repack, ox_repack_work) \
     PLAIN(listing_measure, ox_listing_work) \
+    PLAIN(listing_mark_owned, ox_look_up_work) \
     PLAIN(listing_sample, ox_listing_work) \
     TEAM(listing_list, ox_listing_work) \
     PLAIN(subgraph_name_ends, ox_subgraph_work) \

@@ -54,4 +54,15 @@ OX_ITEM bool ox_listing_list(const ox_listing_work *work, uint64_t vertex, ox_la
     return true;
 }
 
+typedef struct {
+    ox_local_graph local;
+    ox_records records;
+} ox_look_up_work;
+
+// Item: a record. Its first word, a name, becomes 1 if this rank owns that vertex, and otherwise 0.
+OX_ITEM void ox_listing_mark_owned(const ox_look_up_work *work, uint64_t i, ox_lane *lane) {
+    uint64_t *record = ox_record(&work->records, i);
+    record[0] = ox_find_owned(&work->local, (ox_name)record[0]) != OX_NO_INDEX;
+}
+
 #endif

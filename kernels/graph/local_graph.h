@@ -187,6 +187,12 @@ OX_INLINE bool ox_is_owned(const ox_local_graph *local, ox_index vertex) {
     return local->is_ghost == NULL || !local->is_ghost[vertex];
 }
 
+// The index of a name, or OX_NO_INDEX unless this rank owns it.
+OX_INLINE ox_index ox_find_owned(const ox_local_graph *local, ox_name name) {
+    const ox_index vertex = ox_id_map_find(&local->id_map, name);
+    return vertex != OX_NO_INDEX && ox_is_owned(local, vertex) ? vertex : OX_NO_INDEX;
+}
+
 // A *zone* is a vertex whose name is below `first_thru`. It may begin or end a path, and is never
 // in its middle.
 typedef struct {

@@ -45,8 +45,8 @@ typedef struct {
 
     // How many devices there are. With none, the message says why.
     int (*count)(void);
-    // Fills the device's context, model, id, teams and sizes.
-    ox_status (*open)(struct ox_device *device, int number);
+    // Fills the device's context, model, id, bus, teams and sizes. `stream` may be NULL.
+    ox_status (*open)(struct ox_device *device, int number, void *stream);
     void (*close)(struct ox_device *device);
 
     // NULL when memory runs out. Memory is aligned to 16 bytes at least.
@@ -71,6 +71,12 @@ typedef struct {
     ox_status (*launch)(struct ox_device *device, const ox_kernel *kernel, const void *arguments,
                         const ox_items *items);
     ox_status (*flood)(struct ox_device *device, const struct ox_near_far *flood);
+
+    // Which device this thread's calls go to, so that it can be left as it was found. Asking starts
+    // nothing. NULL in a host backend, and in a build without CUDA.
+    void *(*get_current)(void);
+    void (*set_current)(void *current);
+    ox_status (*make_current)(struct ox_device *device);
 
     // For NCCL; NULL in a host backend.
     void *(*stream)(struct ox_device *device);

@@ -7,10 +7,10 @@
 
 enum { STAGING_BYTES = 1 << 16 }; // reads up to this size avoid the driver's slower, staged copy
 
-ox_status ox_device_open(ox_device *device, const ox_backend *backend, int number,
+ox_status ox_device_open(ox_device *device, const ox_backend *backend, int number, void *stream,
                          const ox_tuning *tuning) {
     *device = (ox_device){.backend = backend, .tuning = tuning};
-    OX_TRY(backend->open(device, number));
+    OX_TRY(backend->open(device, number, stream));
     device->staging = backend->allocate_host(device, STAGING_BYTES + sizeof(ox_meter));
     if (device->staging == NULL)
         return ox_out_of_memory(STAGING_BYTES + sizeof(ox_meter), 1);
@@ -61,6 +61,8 @@ ox_status ox_device_wait(ox_device *device) {
         if (!idle && device->watch != NULL)
             ox_device_note(device, device->watch(device->watcher));
     }
+    if (device->status == OX_OK && ox_meter_get(&device->meter->is_cancelled) != 0)
+        ox_device_note(device, (ox_set_message("the computation was cancelled"), OX_STOPPED));
     return ox_device_status(device);
 }
 

@@ -29,6 +29,7 @@ typedef struct ox_device {
     void *context;       // the backend's own
     char model[96];      // for people
     char id[48];         // tells the devices of one host apart
+    char bus[24];        // its address on the host, which the MIG slices of one card share
     uint32_t teams;      // how many blocks, or CPU threads, work at once
     ox_team_sizes sizes; // read them through ox_device_sizes
     ox_meter *meter;     // in host memory that the device can write
@@ -52,7 +53,7 @@ typedef struct ox_device {
 } ox_device;
 
 // Closing frees all the device's memory, and is safe after a failed open.
-ox_status ox_device_open(ox_device *device, const ox_backend *backend, int number,
+ox_status ox_device_open(ox_device *device, const ox_backend *backend, int number, void *stream,
                          const ox_tuning *tuning);
 void ox_device_close(ox_device *device);
 

@@ -17,7 +17,8 @@
     PLAIN(forest_receive, ox_forest_work) \
     PLAIN(forest_take_up, ox_forest_work) \
     PLAIN(forest_survey, ox_report_work) \
-    PLAIN(forest_list, ox_report_work) \
+    PLAIN(forest_list, ox_forest_list_work) \
+    PLAIN(forest_trace, ox_forest_trace_work) \
     PLAIN(prune_remember, ox_forest_work) \
     PLAIN(prune_compare, ox_forest_work) \
     PLAIN(prune_sample, ox_forest_work) \

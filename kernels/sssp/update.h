@@ -238,10 +238,28 @@ typedef struct {
     ox_forest forest;
     uint32_t objective;
     uint64_t *farthest;
-    const uint64_t *starts; // of a sweep
-    ox_records records;
-    uint32_t word; // the first of a record to fill
 } ox_report_work;
+
+// Which of a forest's trees go into records, and where. The words are those of the first tree.
+typedef struct {
+    uint32_t first_objective, objectives;
+    uint32_t distance_word, parent_word; // the second is 0 to leave the parents out
+    uint32_t stride;                     // from one tree's words to the next's
+} ox_forest_columns;
+
+typedef struct {
+    ox_local_graph local;
+    ox_forest forest;
+    ox_forest_columns columns;
+    ox_records records;
+} ox_forest_list_work;
+
+typedef struct {
+    ox_local_graph local;
+    ox_forest forest;
+    uint32_t objective, room;
+    ox_name *names;
+} ox_forest_trace_work;
 
 // Item: a vertex. For one objective, tally 0 counts the reached and tally 1 digests the tree.
 OX_ITEM void ox_forest_survey(const ox_report_work *work, uint64_t vertex, ox_lane *lane) {
@@ -260,18 +278,28 @@ OX_ITEM void ox_forest_survey(const ox_report_work *work, uint64_t vertex, ox_la
         ox_atomic_max64(work->farthest, distance);
 }
 
-// Item: a vertex. Adds each objective's distance, and its parent if the forest has its own, to the
-// vertex's record in a sweep.
-OX_ITEM void ox_forest_list(const ox_report_work *work, uint64_t vertex, ox_lane *lane) {
-    const ox_forest *forest = &work->forest;
-    if (work->starts[vertex + 1] == work->starts[vertex])
-        return;
-    uint64_t *word = ox_record(&work->records, work->starts[vertex]) + work->word;
-    for (uint32_t k = 0; k < forest->objectives; k++) {
-        const ox_slot slot = ox_slot_of(forest, (ox_index)vertex, k);
-        *word++ = ox_shown_label(forest->distance[slot]);
-        if (forest->parent != NULL)
-            *word++ = (uint64_t)ox_name_of(&work->local, forest->parent[slot]);
+// Item: a record, which begins with a vertex's name.
+OX_ITEM void ox_forest_list(const ox_forest_list_work *work, uint64_t i, ox_lane *lane) {
+    const ox_forest_columns *columns = &work->columns;
+    uint64_t *record = ox_record(&work->records, i);
+    const ox_index vertex = ox_find_owned(&work->local, (ox_name)record[0]);
+    for (uint32_t k = 0; k < columns->objectives && vertex != OX_NO_INDEX; k++) {
+        const ox_slot slot = ox_slot_of(&work->forest, vertex, columns->first_objective + k);
+        record[columns->distance_word] = ox_shown_label(work->forest.distance[slot]);
+        if (columns->parent_word != 0)
+            record[columns->parent_word] =
+                (uint64_t)ox_name_of(&work->local, work->forest.parent[slot]);
+        record += columns->stride;
+    }
+}
+
+// One item, which follows parents as an ox_result's `trace` does.
+OX_ITEM void ox_forest_trace(const ox_forest_trace_work *work, uint64_t item, ox_lane *lane) {
+    ox_index vertex = ox_find_owned(&work->local, work->names[0]);
+    for (uint32_t i = 1;
+         i < work->room && vertex != OX_NO_INDEX && ox_is_owned(&work->local, vertex); i++) {
+        vertex = work->forest.parent[ox_slot_of(&work->forest, vertex, work->objective)];
+        work->names[i] = ox_name_of(&work->local, vertex);
     }
 }
 

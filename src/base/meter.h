@@ -16,6 +16,7 @@ typedef struct {
     uint32_t from, to;     // the stretch of the launch under way
     uint32_t small, large; // the shares of its items that are done
     uint32_t is_waiting;   // for other ranks, with this launch done
+    uint32_t is_cancelled; // set by another thread: kernels may skip their items, and waits fail
     const char *doing;     // for people; NULL while nothing is metered
 } ox_meter;
 

@@ -27,15 +27,16 @@ void ox_set_message(const char *format, ...) {
     memcpy(message, fresh, sizeof message);
 }
 
-void ox_spell_message(const ox_spelling *spelling) {
-    char spelled[OX_MESSAGE_BYTES] = "";
+void ox_spell_options(const char *text, const ox_spelling *spelling,
+                      char spelled[OX_MESSAGE_BYTES]) {
     size_t length = 0;
-    for (const char *at = message; *at != '\0' && length < sizeof spelled; at++) {
-        const char letter[] = {*at, '\0'};
-        length += (size_t)snprintf(spelled + length, sizeof spelled - length, "%s",
-                                   *at == *OX_OPTION_BEGIN ? spelling->before
-                                   : *at == *OX_OPTION_END ? spelling->after
-                                                           : letter);
+    for (; *text != '\0'; text++) {
+        const char letter[] = {*text, '\0'};
+        const char *part = *text == *OX_OPTION_BEGIN ? spelling->before
+                           : *text == *OX_OPTION_END ? spelling->after
+                                                     : letter;
+        while (*part != '\0' && length + 1 < OX_MESSAGE_BYTES)
+            spelled[length++] = *part++;
     }
-    memcpy(message, spelled, sizeof message);
+    spelled[length] = '\0';
 }

@@ -2,8 +2,7 @@
 #ifndef OX_BASE_STATUS_H
 #define OX_BASE_STATUS_H
 
-// The values are the program's exit statuses. Only a command returns OX_STOPPED: it ended early,
-// and saved what it had.
+// The values are those of oxbow_status.
 typedef enum { OX_OK = 0, OX_FAILED = 1, OX_BAD_INPUT = 2, OX_STOPPED = 75 } ox_status;
 
 enum { OX_MESSAGE_BYTES = 4096 };
@@ -29,8 +28,9 @@ typedef struct {
     char before[16], after[16];
 } ox_spelling;
 
-// Spells the marks of the calling thread's message.
-void ox_spell_message(const ox_spelling *spelling);
+// Copies a text, with its marks spelled.
+void ox_spell_options(const char *text, const ox_spelling *spelling,
+                      char spelled[OX_MESSAGE_BYTES]);
 
 #define OX_FAIL(...) (ox_set_message(__VA_ARGS__), (ox_status)OX_FAILED)
 #define OX_REFUSE(...) (ox_set_message(__VA_ARGS__), (ox_status)OX_BAD_INPUT)

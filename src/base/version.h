@@ -6,4 +6,6 @@ extern const char ox_version[];
 extern const char ox_commit[];
 extern const char ox_build[]; // the compilers and GPU architectures
 
+extern const char ox_version_and_commit[];
+
 #endif

@@ -8,8 +8,6 @@
 // A sample is drawn from the vertices that have out-edges, and so is known only after the batch. A
 // source that leaves it without being affected has the same dependencies on the new graph as on the
 // old, so they can still be taken away.
-#include "betweenness/betweenness.h"
-
 #include "base/memory.h"
 #include "betweenness/scores.h"
 #include "betweenness/searches.h"
@@ -26,16 +24,51 @@ typedef struct {
     uint64_t *affected; // on the device, for each vertex
 } betweenness;
 
-static bool wanted(const ox_request *request) {
-    return request->betweenness_sources > 0;
+typedef struct {
+    uint64_t sources; // 0 for no betweenness, and UINT64_MAX for all
+    uint64_t seed;    // that samples them
+} betweenness_settings;
+
+static const oxbow_option options[] = {
+    {"betweenness", "N|all", "Keep betweenness by hop count, from all vertices or a sample of N",
+     0},
+    {"seed", "S", "For that sample; 1 by default", 0},
+    {0}};
+
+static ox_status configure(void *settings, const ox_configuration *given) {
+    betweenness_settings *self = settings;
+    const char *text = ox_options_text(given->options, "betweenness");
+    self->seed = 1;
+    if (text != NULL && ox_spans_match(ox_span_of(text), ox_span_of("all"))) {
+        self->sources = UINT64_MAX;
+    } else if (ox_options_number(given->options, "betweenness", 1, INT64_MAX, &self->sources) !=
+               OX_OK) {
+        ox_set_message("'%s' is neither 'all' nor a number of sources from 1", text);
+        return ox_options_blame(given->options, "betweenness");
+    }
+    return ox_options_number(given->options, "seed", 0, INT64_MAX, &self->seed);
 }
 
-static ox_status create(void *state, ox_graph *graph, const ox_request *request,
-                        const void *basis) {
+static bool is_wanted(const void *settings) {
+    return ((const betweenness_settings *)settings)->sources > 0;
+}
+
+static void sign(const void *settings, const ox_naming *naming, ox_text *signature) {
+    const betweenness_settings *self = settings;
+    if (self->sources == UINT64_MAX) {
+        ox_signature_add_words(signature, "betweenness", "all");
+        return;
+    }
+    ox_signature_add_number(signature, "betweenness", self->sources, 0);
+    ox_signature_add_number(signature, "seed", self->seed, 1);
+}
+
+static ox_status create(void *state, const ox_setup *setup) {
+    const betweenness_settings *settings = setup->settings;
     *(betweenness *)state = (betweenness){
-        .scores = {.graph = graph, .wanted = request->betweenness_sources, .seed = request->seed},
-        .searches = {.graph = graph, .memory_budget = request->memory_budget},
-        .strategy = request->strategy,
+        .scores = {.graph = setup->graph, .wanted = settings->sources, .seed = settings->seed},
+        .searches = {.graph = setup->graph, .memory_budget = setup->memory_budget},
+        .strategy = setup->strategy,
         .last_hash = UINT64_MAX};
     return OX_OK;
 }
@@ -216,7 +249,7 @@ static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
     return OX_OK;
 }
 
-static ox_status restore(void *state, const ox_h5_reader *reader, uint64_t batches) {
+static ox_status restore(void *state, const ox_h5_reader *reader) {
     betweenness *self = state;
     OX_TRY(meet_vertices(self));
     OX_TRY(sample(self));
@@ -229,9 +262,25 @@ static bool is_outdated(const void *state, uint64_t version) {
     return version < OX_FORMAT_WITH_CANDIDATES && scores->wanted < scores->vertices;
 }
 
+static const ox_column columns[] = {{"vertex", OX_H5_NAME}, {"score", OX_H5_REAL}, {"", 0}};
+
+static const ox_result results[] = {
+    {.layout = {.name = "betweenness",
+                .group = "betweenness",
+                .absent = "betweenness; 'oxbow run `betweenness` all' computes it",
+                .columns = columns,
+                .keys = 1},
+     .fill = ox_scores_fill},
+    {.layout.name = NULL}};
+
 const ox_analytic ox_betweenness_analytic = {.name = "betweenness",
                                              .state_bytes = sizeof(betweenness),
-                                             .wanted = wanted,
+                                             .options = options,
+                                             .results = results,
+                                             .settings_bytes = sizeof(betweenness_settings),
+                                             .configure = configure,
+                                             .is_wanted = is_wanted,
+                                             .sign = sign,
                                              .create = create,
                                              .destroy = destroy,
                                              .before = before,

@@ -4,13 +4,9 @@
 #include "graph/stored.h"
 #include "kernels/betweenness/kernels.h"
 
-enum {
-    TOP = 5,         // vertices in the summary
-    NOISY_BITS = 12, // of a score, which are rounded away so that a whole one comes out whole
-};
+enum { TOP = 5 }; // vertices in the summary
 
-static const char VERTICES[] = "betweenness/vertex", SCORES[] = "betweenness/score",
-                  TOTALS[] = "resume/betweenness";
+static const char VERTICES[] = "betweenness/vertex", TOTALS[] = "resume/betweenness";
 
 static ox_tasks_work work_of(const ox_scores *scores) {
     return (ox_tasks_work){.local = scores->graph->local, .totals = scores->totals};
@@ -38,10 +34,9 @@ ox_status ox_scores_digest(void *state, uint64_t *digest) {
 
 static void list_totals(void *scores, const uint64_t *starts, ox_records records) {
     ox_tasks_work work = work_of(scores);
-    work.starts = starts;
     work.records = records;
     OX_LAUNCH(((ox_scores *)scores)->graph->device, betweenness_list, &work,
-              .count = work.local.id_map.count);
+              .count = records.count);
 }
 
 static ox_status sweep_totals(ox_scores *scores, ox_listing_sink *sink, void *context) {
@@ -52,37 +47,18 @@ static ox_status sweep_totals(ox_scores *scores, ox_listing_sink *sink, void *co
                                                       .sink_context = context});
 }
 
-typedef struct {
-    double scale;
-    ox_changes pairs;
-    ox_listing_sink *sink;
-    void *context;
-} scaler;
-
-static ox_status scale_totals(void *context, const ox_listed *part) {
-    scaler *self = context;
-    OX_TRY(ox_changes_reserve(&self->pairs, part->count));
-    for (size_t i = 0; i < part->count; i++) {
-        const uint64_t *record = part->records + i * part->words,
-                       half = (uint64_t)1 << (NOISY_BITS - 1);
-        const double total =
-            (double)record[1] + ((double)record[2] * 0x1p-24 + (double)record[3] * 0x1p-56);
-        ox_changes_at(&self->pairs, i)[0] = record[0];
-        ox_changes_at(&self->pairs, i)[1] = ox_bits_of(
-            ox_double_of((ox_bits_of(total) + half) >> NOISY_BITS << NOISY_BITS) * self->scale);
-    }
-    return self->sink(self->context,
-                      &(ox_listed){self->pairs.records, part->count, 2, part->first, part->total});
-}
-
-ox_status ox_betweenness_list_scores(void *state, ox_listing_sink *sink, void *context) {
-    ox_scores *scores = state;
+void ox_scores_fill(const void *state, const ox_selection *selection, ox_records records) {
+    const ox_scores *scores = state;
     const double scale =
         is_sampled(scores) ? (double)scores->candidates / (double)scores->wanted : 1;
-    scaler self = {scores->graph->undirected ? scale / 2 : scale, {.words = 2}, sink, context};
-    const ox_status status = sweep_totals(scores, scale_totals, &self);
-    ox_changes_free(&self.pairs);
-    return status;
+    ox_tasks_work work = work_of(scores);
+    work.records = records;
+    work.scale = scores->graph->undirected ? scale / 2 : scale;
+    OX_LAUNCH(scores->graph->device, betweenness_score, &work, .count = records.count);
+}
+
+static void list_scores(void *scores, const uint64_t *starts, ox_records records) {
+    ox_scores_fill(scores, NULL, records);
 }
 
 // Names and scores, the highest first and then the lowest name. Unused places have a score of 0.
@@ -107,7 +83,11 @@ static ox_status describe(ox_scores *scores, ox_label_set *labels, ox_text *summ
     ox_comm *comm = scores->graph->network->comm;
     leaders mine = {0}, top = {0};
     ox_gathered all;
-    OX_TRY(ox_betweenness_list_scores(scores, consider, &mine));
+    OX_TRY(ox_graph_list(scores->graph, &(ox_listing){.words = 2,
+                                                      .fill = list_scores,
+                                                      .fill_context = scores,
+                                                      .sink = consider,
+                                                      .sink_context = &mine}));
     OX_TRY(ox_comm_allgatherv(comm, mine.pairs, TOP * sizeof *mine.pairs, &all));
     consider(&top, &(ox_listed){.records = all.data, .count = TOP * (size_t)comm->ranks});
     free(all.data);
@@ -135,19 +115,10 @@ ox_status ox_scores_describe(void *state, ox_text *summary) {
     return status;
 }
 
-static ox_status write_scores(void *file, const ox_listed *part) {
-    const ox_h5_run run = {0, part->first, part->count, part->words};
-    OX_TRY(ox_h5_write(file, VERTICES, run, part->records, 0));
-    return ox_h5_write(file, SCORES, run, part->records, 1);
-}
-
 ox_status ox_scores_write(void *state, ox_h5 *file) {
     const ox_scores *scores = state;
-    OX_TRY(ox_h5_put(file, VERTICES, OX_H5_NAME, (ox_h5_shape){1, {scores->vertices}}, NULL));
-    OX_TRY(ox_h5_put(file, SCORES, OX_H5_REAL, (ox_h5_shape){1, {scores->vertices}}, NULL));
     OX_TRY(ox_h5_note_count(file, "betweenness", "sources", sources_of(scores)));
-    OX_TRY(ox_h5_note_count(file, "betweenness", "seed", scores->seed));
-    return ox_betweenness_list_scores(state, write_scores, file);
+    return ox_h5_note_count(file, "betweenness", "seed", scores->seed);
 }
 
 static ox_status write_totals(void *file, const ox_listed *part) {

@@ -2,7 +2,7 @@
 #ifndef OX_BETWEENNESS_SCORES_H
 #define OX_BETWEENNESS_SCORES_H
 
-#include "betweenness/betweenness.h"
+#include "engine/analytic.h"
 
 typedef struct {
     ox_graph *graph;
@@ -13,6 +13,7 @@ typedef struct {
 } ox_scores;
 
 // Each takes a state that begins with the scores.
+void ox_scores_fill(const void *state, const ox_selection *selection, ox_records records);
 ox_status ox_scores_digest(void *state, uint64_t *digest);
 ox_status ox_scores_describe(void *state, ox_text *summary);
 ox_status ox_scores_write(void *state, ox_h5 *file);

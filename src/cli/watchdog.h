@@ -1,13 +1,14 @@
-// A thread that ends the process when it has waited too long for another rank: for the
-// communicator's time-out, or for some seconds once this rank has failed.
+// A thread that ends the process when it has waited too long for another rank: for the option
+// `timeout`, or for some seconds once this rank has failed.
 #ifndef OX_CLI_WATCHDOG_H
 #define OX_CLI_WATCHDOG_H
 
-#include "mpi/comm.h"
+#include <oxbow_mpi.h>
 
-// It runs, and the communicator must last, until the process ends.
-ox_status ox_watchdog_start(ox_comm *comm);
-// Any failure has been reported, and is not to be again.
-void ox_watchdog_silence(void);
+// It runs until the process ends.
+oxbow_status watchdog_start(const oxbow_context *context, int rank);
+// Before the context is destroyed. The process has only to end, with this status, and has reported
+// any failure. All its time from now on counts as a wait.
+void watchdog_finish(oxbow_status status);
 
 #endif

@@ -1,15 +1,18 @@
 // Cycles as an analytic. An update takes away the cycles through the deleted edges, counted on the
 // old graph, and adds those through the inserted edges, counted on the new one. Weights play no
 // part. The ranks' partial histograms are all-reduced once.
-#include "cycles/cycles.h"
-
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cycles/census.h"
 #include "cycles/forecast.h"
+#include "engine/analytic.h"
 #include "kernels/cycles/kernels.h"
 
 enum { LOST, GAINED, FINDS };
+
+typedef struct {
+    uint64_t longest; // 0 for no cycles
+} cycles_settings;
 
 typedef struct {
     ox_census census;
@@ -25,27 +28,38 @@ typedef struct {
     uint64_t estimate[OX_ESTIMATE_TALLIES];
 
     uint64_t counts[OX_MAX_CYCLE_LENGTH + 1];
-    uint64_t *history; // lengths 2 and up, batch after batch
+    uint64_t *history;    // lengths 2 and up, batch after batch
+    uint64_t first_batch; // of the history
     size_t recorded, history_capacity;
 } cycles;
 
-const uint64_t *ox_cycles_counts(const void *state) {
-    return ((const cycles *)state)->counts;
+static const oxbow_option options[] = {
+    {"cycles", "K", "Keep the number of cycles of each length from 2 to K, at most 64", 0}, {0}};
+
+static ox_status configure(void *settings, const ox_configuration *given) {
+    return ox_options_number(given->options, "cycles", 2, OX_MAX_CYCLE_LENGTH,
+                             &((cycles_settings *)settings)->longest);
 }
 
-static bool wanted(const ox_request *request) {
-    return request->longest_cycle > 0;
+static bool is_wanted(const void *settings) {
+    return ((const cycles_settings *)settings)->longest > 0;
 }
 
-static ox_status create(void *state, ox_graph *graph, const ox_request *request,
-                        const void *basis) {
+static void sign(const void *settings, const ox_naming *naming, ox_text *signature) {
+    ox_signature_add_number(signature, "cycles", ((const cycles_settings *)settings)->longest, 0);
+}
+
+static ox_status create(void *state, const ox_setup *setup) {
     cycles *self = state;
+    ox_graph *graph = setup->graph;
+    const uint32_t longest = (uint32_t)((const cycles_settings *)setup->settings)->longest;
     self->graph = graph;
-    self->strategy = request->strategy;
-    self->census = (ox_census){
-        .graph = graph, .longest = request->longest_cycle, .memory_budget = request->memory_budget};
-    self->forecast = ox_forecast_new(graph->device->backend->is_host, graph->local.partition.ranks,
-                                     request->longest_cycle);
+    self->strategy = setup->strategy;
+    self->first_batch = setup->batch;
+    self->census =
+        (ox_census){.graph = graph, .longest = longest, .memory_budget = setup->memory_budget};
+    self->forecast =
+        ox_forecast_new(graph->device->backend->is_host, graph->local.partition.ranks, longest);
     self->finds = ox_device_grow(graph->device, NULL, sizeof(ox_finds) * 2 * FINDS, 0);
     return ox_device_status(graph->device);
 }
@@ -244,6 +258,8 @@ static ox_status write_history(void *state, ox_h5 *file) {
     uint64_t lengths[OX_MAX_CYCLE_LENGTH];
     for (uint32_t i = 0; i < count; i++)
         lengths[i] = i + 2;
+    if (self->first_batch > 0)
+        file->version = OX_MAX(file->version, OX_FORMAT_WITH_LATE_ANALYTICS);
     OX_TRY(ox_h5_put(file, "cycles/length", OX_H5_COUNT, (ox_h5_shape){1, {count}}, lengths));
     return ox_h5_put(file, "cycles/count", OX_H5_COUNT, (ox_h5_shape){2, {self->recorded, count}},
                      self->history);
@@ -257,9 +273,23 @@ static ox_status keep(void *state, ox_h5 *file) {
     return ox_h5_put(file, forecast_path, OX_H5_REAL, (ox_h5_shape){1, {OX_FORECAST_FACTS}}, facts);
 }
 
-static ox_status restore(void *state, const ox_h5_reader *reader, uint64_t batches) {
+// The counts are those of the last batches: all, unless the analytic was attached later.
+static ox_status inspect_history(const ox_h5_reader *reader, ox_h5_shape *counts,
+                                 uint64_t *first_batch) {
+    ox_h5_shape batches;
+    OX_TRY(ox_h5_inspect(reader, "batches/label", 1, &batches, NULL));
+    OX_TRY(ox_h5_inspect(reader, "cycles/count", 2, counts, NULL));
+    *first_batch = batches.size[0] - counts->size[0];
+    return ox_h5_size(*counts) > 0 && counts->size[0] <= batches.size[0]
+               ? OX_OK
+               : OX_REFUSE("%s is damaged: its cycles do not fit its batches", reader->path);
+}
+
+static ox_status restore(void *state, const ox_h5_reader *reader) {
     cycles *self = state;
-    const size_t lengths = self->census.longest - 1;
+    ox_h5_shape shape;
+    OX_TRY(inspect_history(reader, &shape, &self->first_batch));
+    const size_t lengths = self->census.longest - 1, batches = shape.size[0];
     OX_RESERVE(self->history, self->history_capacity, batches * lengths);
     OX_TRY(ox_h5_read_all(reader, "cycles/count", OX_H5_COUNT, (ox_h5_shape){2, {batches, lengths}},
                           self->history));
@@ -272,9 +302,72 @@ static ox_status restore(void *state, const ox_h5_reader *reader, uint64_t batch
     return OX_OK;
 }
 
+enum { BATCH, LENGTH, COUNT, COLUMNS }; // of the table
+
+static void number_rows(uint64_t first_batch, uint64_t lengths, uint64_t count, uint64_t *records) {
+    for (uint64_t i = 0; i < count; i++) {
+        records[i * COLUMNS + BATCH] = first_batch + i / lengths;
+        records[i * COLUMNS + LENGTH] = 2 + i % lengths;
+    }
+}
+
+// Every rank has them all, and the first lists them.
+static ox_status list(const void *state, ox_listing_sink *sink, void *context) {
+    const cycles *self = state;
+    const uint64_t lengths = self->census.longest - 1, total = self->recorded * lengths;
+    const uint64_t count = self->graph->local.rank == 0 ? total : 0;
+    uint64_t *records;
+    OX_NEW(records, (count + 1) * COLUMNS);
+    number_rows(self->first_batch, lengths, count, records);
+    for (uint64_t i = 0; i < count; i++)
+        records[i * COLUMNS + COUNT] = self->history[i];
+    const ox_status status = sink(context, &(ox_listed){records, count, COLUMNS, 0, total});
+    free(records);
+    return status;
+}
+
+static ox_status open_history(ox_table_reader *reader) {
+    ox_h5_shape counts;
+    OX_TRY(inspect_history(reader->file, &counts, &(uint64_t){0}));
+    reader->rows = ox_h5_size(counts);
+    return OX_OK;
+}
+
+// All at once. The counts arrive side by side at the records' start, and are spread from the last.
+static ox_status read_history(ox_table_reader *reader, ox_h5_run run, uint64_t *records) {
+    ox_h5_shape counts;
+    uint64_t first_batch;
+    OX_TRY(inspect_history(reader->file, &counts, &first_batch));
+    OX_TRY(ox_h5_read_all(reader->file, "cycles/count", OX_H5_COUNT, counts, records));
+    for (uint64_t i = run.count; i-- > 0;)
+        records[i * COLUMNS + COUNT] = records[i];
+    number_rows(first_batch, counts.size[1], run.count, records);
+    return OX_OK;
+}
+
+static const ox_column columns[] = {
+    {"batch", OX_H5_COUNT}, {"length", OX_H5_COUNT}, {"count", OX_H5_COUNT}, {"", 0}};
+
+static const ox_result results[] = {
+    {.layout = {.name = "cycles",
+                .group = "cycles",
+                .absent = "cycle counts; 'oxbow run `cycles` K' computes them",
+                .columns = columns,
+                .keys = 2,
+                .is_read_whole = true,
+                .open = open_history,
+                .read = read_history},
+     .list = list},
+    {.layout.name = NULL}};
+
 const ox_analytic ox_cycles_analytic = {.name = "cycles",
                                         .state_bytes = sizeof(cycles),
-                                        .wanted = wanted,
+                                        .options = options,
+                                        .results = results,
+                                        .settings_bytes = sizeof(cycles_settings),
+                                        .configure = configure,
+                                        .is_wanted = is_wanted,
+                                        .sign = sign,
                                         .create = create,
                                         .destroy = destroy,
                                         .before = before,

@@ -1,43 +1,81 @@
 // The one interface that every analytic implements. It holds types alone, so the analytics may
 // include it although they lie below the engine.
+//
+// An analytic declares its options and its tables here, once. Its flags and study keys, the check
+// on resuming, its datasets, CSV and the library's tables all follow from that.
 #ifndef OX_ENGINE_ANALYTIC_H
 #define OX_ENGINE_ANALYTIC_H
 
-#include "base/text.h"
 #include "graph/batch.h"
-#include "io/hdf5/reader.h"
-#include "io/hdf5/writer.h"
+#include "graph/listing.h"
+#include "io/options/options.h"
+#include "io/options/signature.h"
+#include "io/results/table.h"
 
 typedef enum { OX_STRATEGY_AUTO, OX_STRATEGY_INCREMENTAL, OX_STRATEGY_RECOMPUTE } ox_strategy;
 
-// What the user wants computed. It outlives the analytics.
+// What an analytic reads its settings from.
 typedef struct {
-    const ox_name *sources; // of shortest paths
+    const ox_options *options;
+    ox_naming *naming;
+    void *basis;         // the settings of the analytic that it builds on
+    bool basis_is_fixed; // that one is running, so they cannot change
+} ox_configuration;
+
+// What the analytics ask of a graph and a run. Each adds its own.
+typedef struct {
+    const ox_name *sources; // which must exist, and make the weights those of paths
     size_t source_count;
-    bool wants_mosp;
-    size_t mosp_source;      // its place among the sources
-    size_t preference_count; // 0 for all 1
-    uint64_t preferences[OX_MAX_OBJECTIVES];
-    bool watches_all;
-    const ox_name *watched; // without repeats
-    size_t watched_count;
-    uint32_t longest_cycle;       // 0 for no cycles
-    uint64_t betweenness_sources; // 0 for no betweenness, and UINT64_MAX for all
-    uint64_t seed;                // that samples them
+    uint32_t objectives;        // 0 for any number
+    const char *unblended_for;  // the option for which each edge's weights must be one line's
+    const char *rows_only_with; // the option whose results show only in a file
+} ox_needs;
+
+typedef struct {
+    ox_graph *graph;
+    const void *settings; // they outlive the state
+    void *basis;          // the state of the analytic that it builds on
     ox_strategy strategy;
     uint64_t memory_budget; // bytes of scratch on each rank, for work that can be split to fit
-} ox_request;
+    uint64_t batch;         // the number of the one after which it is first computed
+} ox_setup;
 
-// All but `wanted`, `create` and `destroy` are collective.
+// A table of an analytic's results. Unless its layout has a way of its own to read it, the engine
+// writes it too. It has `fill` if its rows are the vertices, and otherwise `list`.
+typedef struct {
+    ox_table_layout layout;
+    // Optional: refuses a selection that the state does not have.
+    ox_status (*check)(const void *state, const ox_selection *selection);
+    // Queues work that fills records on the device after their first word, a vertex's name. It
+    // leaves those of vertices that this rank does not own.
+    void (*fill)(const void *state, const ox_selection *selection, ox_records records);
+    // Hands this rank's rows to the sink, in host memory. Collective.
+    ox_status (*list)(const void *state, ox_listing_sink *sink, void *context);
+    // For a tree: queues work that follows parents from the name in names[0], and appends theirs
+    // while this rank owns the last and there is room. OX_NO_NAME follows the root.
+    void (*trace)(const void *state, const ox_selection *selection, ox_name *names, uint32_t room);
+} ox_result;
+
 typedef struct ox_analytic {
-    const char *name; // of its group in HDF5 files, and of its stage in the table of batches
-    size_t state_bytes;
-    // Optional: an analytic whose results this one reads. It is wanted whenever this one is, and
-    // comes before it in every batch. `create` gets its state.
+    const char *name; // of its first option, its group in HDF5, and its stage among the batches
+    // Optional: an analytic whose results this one reads, and which comes before it in every batch.
     const struct ox_analytic *basis;
-    bool (*wanted)(const ox_request *request);
-    // The state arrives zeroed, and `destroy` is called even if this fails.
-    ox_status (*create)(void *state, ox_graph *graph, const ox_request *request, const void *basis);
+    const oxbow_option *options;
+    const ox_result *results; // they end with a NULL name
+    size_t settings_bytes, state_bytes;
+
+    // Its settings, which arrive zeroed. `configure` is called whether its options are set or not.
+    // `release` is optional, and is called even if that fails. So is `add_needs` optional.
+    ox_status (*configure)(void *settings, const ox_configuration *configuration);
+    void (*release)(void *settings, void *basis);
+    bool (*is_wanted)(const void *settings);
+    void (*add_needs)(const void *settings, ox_needs *needs);
+    // Adds the terms from which `configure` would make the same settings.
+    void (*sign)(const void *settings, const ox_naming *naming, ox_text *signature);
+
+    // The state arrives zeroed, and `destroy` is called even if `create` fails. All that follows
+    // these two is collective.
+    ox_status (*create)(void *state, const ox_setup *setup);
     void (*destroy)(void *state);
 
     // An update: `before`, which is optional, sees the old edges and `after` the new. Both see the
@@ -51,13 +89,15 @@ typedef struct ox_analytic {
     ox_status (*digest)(void *state, uint64_t *digest);
     // Appends lines to the summary.
     ox_status (*describe)(void *state, ox_text *summary);
+    // Optional: appends warnings for the end of a run, each ended by a zero byte.
+    ox_status (*warn)(void *state, ox_text *warnings);
+    // Optional: writes what the engine does not, after that.
     ox_status (*write)(void *state, ox_h5 *file);
 
-    // For a checkpoint. `keep`, which is optional, writes under "resume/" what `write` leaves out.
-    // `restore` takes the place of the first `after`, and reads both back, on any rank count.
-    // `batches` counts batch 0 too.
+    // For a checkpoint. `keep`, which is optional, writes under "resume/" what the results leave
+    // out. `restore` takes the place of the first `after`, and reads both back, on any rank count.
     ox_status (*keep)(void *state, ox_h5 *file);
-    ox_status (*restore)(void *state, const ox_h5_reader *reader, uint64_t batches);
+    ox_status (*restore)(void *state, const ox_h5_reader *reader);
     // Optional: whether what was restored from a file of this format must be computed again.
     bool (*is_outdated)(const void *state, uint64_t version);
 } ox_analytic;

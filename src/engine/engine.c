@@ -2,25 +2,12 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "betweenness/betweenness.h"
-#include "cycles/cycles.h"
-#include "engine/history.h"
-#include "mosp/mosp.h"
-#include "sssp/sssp.h"
-#include "watch/watch.h"
-
-const ox_analytic *const ox_analytics[] = {
-    &ox_sssp_analytic,   &ox_mosp_analytic,        &ox_watch_analytic,
-    &ox_cycles_analytic, &ox_betweenness_analytic,
-};
-const size_t ox_analytic_count = OX_COUNT_OF(ox_analytics);
 
 enum {
     ROW_WORDS = sizeof(ox_batch_row) / sizeof(uint64_t),
     ROW_SUMS = offsetof(ox_batch_row, exchange_rounds) / sizeof(uint64_t),
 };
-_Static_assert(OX_COUNT_OF(ox_analytics) <= OX_MOST_ANALYTICS, "raise OX_MOST_ANALYTICS");
-_Static_assert((int)ROW_WORDS < (int)OX_HEADER_WORDS, "a row must fit in one meeting");
+_Static_assert((int)ROW_WORDS < (int)OX_HEADER_WORDS, "a row must fit in one header");
 
 // A batch under way.
 typedef struct {
@@ -56,6 +43,7 @@ static ox_status end_batch(ox_engine *engine, timing *batch, const char *label) 
     ox_scratch_settle(graph->device);
     OX_TRY(ox_device_wait(graph->device));
     row->seconds = ox_now() - batch->began;
+    row->ranks = graph->local.partition.ranks;
     row->vertices = graph->owned_vertices;
     row->edges = graph->owned_edges;
     row->exchange_rounds = graph->network->rounds - batch->rounds;
@@ -64,7 +52,7 @@ static ox_status end_batch(ox_engine *engine, timing *batch, const char *label) 
     graph->device->peak_bytes = graph->device->bytes;
     row->work = graph->work - batch->work;
     row->collectives = graph->network->comm->collectives - batch->collectives;
-    row->collectives += graph->local.partition.ranks > 1; // the meeting that closes the row
+    row->collectives += graph->local.partition.ranks > 1; // the all-reduce that closes the row
     engine->rounds += row->exchange_rounds;
     engine->bytes += row->exchanged_bytes;
     OX_RESERVE(engine->rows, engine->row_capacity, engine->row_count + 1);
@@ -90,12 +78,20 @@ ox_status ox_engine_allreduce(ox_engine *engine, uint64_t *greatest) {
     return OX_OK;
 }
 
-static ox_status create(ox_engine *engine, const ox_analytic *analytic, void **state) {
-    *state = ox_allocate(1, analytic->state_bytes);
+static ox_status create(ox_engine *engine, size_t i, void **state) {
+    const ox_request *request = engine->request;
+    const size_t basis = ox_basis_number(i);
+    *state = ox_allocate(1, ox_analytics[i]->state_bytes);
     if (*state == NULL)
         return OX_FAILED;
-    return analytic->create(*state, engine->graph, &engine->request,
-                            ox_engine_state(engine, analytic->basis));
+    return ox_analytics[i]->create(
+        *state, &(ox_setup){engine->graph, request->settings[i],
+                            basis < OX_ANALYTICS ? engine->states[basis] : NULL, request->strategy,
+                            request->memory_budget, OX_MAX(engine->row_count, 1) - 1});
+}
+
+ox_status ox_engine_create_state(ox_engine *engine, size_t analytic) {
+    return create(engine, analytic, &engine->states[analytic]);
 }
 
 static void destroy(const ox_analytic *analytic, void *state) {
@@ -106,7 +102,7 @@ static void destroy(const ox_analytic *analytic, void *state) {
 
 // Brings each analytic up to date: through the batch, or without one from scratch.
 static ox_status refresh(ox_engine *engine, const ox_batch *batch, timing *time) {
-    for (size_t i = 0; i < ox_analytic_count; i++) {
+    for (size_t i = 0; i < OX_ANALYTICS; i++) {
         if (engine->states[i] == NULL)
             continue;
         bool recomputed = false;
@@ -120,72 +116,68 @@ static ox_status refresh(ox_engine *engine, const ox_batch *batch, timing *time)
 }
 
 ox_status ox_engine_start(ox_engine *engine, ox_graph *graph, const ox_request *request) {
-    *engine = (ox_engine){.graph = graph, .request = *request};
+    *engine = (ox_engine){.graph = graph, .request = request};
     timing time = begin_batch(engine);
-    for (size_t i = 0; i < ox_analytic_count; i++)
-        if (ox_analytics[i]->wanted(request))
-            OX_TRY(create(engine, ox_analytics[i], &engine->states[i]));
+    for (size_t i = 0; i < OX_ANALYTICS; i++)
+        if (request->settings[i] != NULL)
+            OX_TRY(ox_engine_create_state(engine, i));
     time.lap = ox_now();
     OX_TRY(refresh(engine, NULL, &time));
     OX_TRY(end_batch(engine, &time, ""));
     return ox_engine_allreduce(engine, &(uint64_t){0});
 }
 
-static ox_status restore(ox_engine *engine, size_t i, const ox_h5_reader *reader) {
-    const ox_analytic *analytic = ox_analytics[i];
-    uint64_t stored, restored;
-    OX_TRY(create(engine, analytic, &engine->states[i]));
-    OX_TRY(ox_h5_read_count(reader, analytic->name, "digest", &stored));
-    OX_TRY(analytic->restore(engine->states[i], reader, engine->row_count));
-    OX_TRY(analytic->digest(engine->states[i], &restored));
-    if (restored != stored)
-        return OX_REFUSE("%s is damaged: %s does not match its digest", reader->path,
-                         analytic->name);
-    if (analytic->is_outdated == NULL || !analytic->is_outdated(engine->states[i], reader->version))
-        return OX_OK;
-    const ox_frame frame = ox_scratch_frame(engine->graph->device);
-    OX_TRY(analytic->after(engine->states[i], NULL, &(bool){false}));
-    ox_scratch_release(engine->graph->device, frame);
-    return OX_OK;
+// Before any batch, the time counts as that of batch 0.
+ox_status ox_engine_attach(ox_engine *engine) {
+    ox_device *device = engine->graph->device;
+    for (size_t i = 0; i < OX_ANALYTICS; i++) {
+        if (engine->request->settings[i] == NULL || engine->states[i] != NULL)
+            continue;
+        timing time = begin_batch(engine);
+        OX_TRY(ox_engine_create_state(engine, i));
+        OX_TRY(ox_analytics[i]->after(engine->states[i], NULL, &(bool){false}));
+        OX_TRY(end_stage(engine, &time, OX_OWN_STAGES + i));
+        ox_scratch_release(device, time.frame);
+        uint64_t slowest = ox_bits_of(time.row.stage_seconds[OX_OWN_STAGES + i]);
+        OX_TRY(ox_comm_allreduce(engine->graph->network->comm, &slowest, 0, 1));
+        if (engine->row_count == 1) {
+            engine->rows[0].seconds += ox_double_of(slowest);
+            engine->rows[0].stage_seconds[OX_OWN_STAGES + i] = ox_double_of(slowest);
+            engine->rows[0].recomputing = 1;
+        }
+    }
+    ox_engine_reset_peak(engine);
+    return ox_device_wait(device);
 }
 
-ox_status ox_engine_resume(ox_engine *engine, ox_graph *graph, const ox_request *request,
-                           const ox_h5_reader *reader) {
-    *engine = (ox_engine){.graph = graph, .request = *request};
-    uint64_t came_with_weights;
-    OX_TRY(ox_h5_read_count(reader, "graph", "came_with_weights", &came_with_weights));
-    graph->weighted = came_with_weights != 0;
-    OX_TRY(ox_history_read(engine, reader));
-    for (size_t i = 0; i < ox_analytic_count; i++)
-        if (ox_analytics[i]->wanted(request))
-            OX_TRY(restore(engine, i, reader));
-    ox_engine_rest(engine);
-    return ox_device_wait(graph->device);
+void ox_engine_detach(ox_engine *engine, size_t analytic) {
+    destroy(ox_analytics[analytic], engine->states[analytic]);
+    engine->states[analytic] = NULL;
 }
 
-void ox_engine_rest(const ox_engine *engine) {
+void ox_engine_reset_peak(const ox_engine *engine) {
     ox_device *device = engine->graph->device;
     ox_scratch_settle(device);
     device->peak_bytes = device->bytes;
 }
 
 void ox_engine_close(ox_engine *engine) {
-    for (size_t i = 0; i < ox_analytic_count; i++)
-        destroy(ox_analytics[i], engine->states[i]);
+    for (size_t i = OX_ANALYTICS; i-- > 0;)
+        ox_engine_detach(engine, i);
     free(engine->rows);
     ox_text_free(&engine->labels);
     *engine = (ox_engine){0};
 }
 
 ox_status ox_engine_apply(ox_engine *engine, ox_edge_updates lines, const char *label) {
-    const bool updating = engine->request.strategy != OX_STRATEGY_RECOMPUTE;
+    const bool updating = engine->request->strategy != OX_STRATEGY_RECOMPUTE;
     if (engine->is_open)
         OX_TRY(ox_engine_allreduce(engine, &(uint64_t){0}));
     timing time = begin_batch(engine);
     ox_batch batch;
     OX_TRY(ox_batch_prepare(engine->graph, lines, &batch));
     OX_TRY(end_stage(engine, &time, OX_STAGE_PREPARE));
-    for (size_t i = 0; i < ox_analytic_count && updating; i++) {
+    for (size_t i = 0; i < OX_ANALYTICS && updating; i++) {
         if (engine->states[i] == NULL || ox_analytics[i]->before == NULL)
             continue;
         OX_TRY(ox_analytics[i]->before(engine->states[i], &batch));
@@ -210,17 +202,17 @@ ox_status ox_engine_label(ox_engine *engine, const char *label) {
     return engine->labels.status;
 }
 
-static ox_status compare_with_twin(ox_engine *engine, size_t i, void **twin) {
+static ox_status compare_with_scratch(ox_engine *engine, size_t i, void **fresh_state) {
     const ox_analytic *analytic = ox_analytics[i];
     uint64_t kept, fresh;
-    OX_TRY(create(engine, analytic, twin));
+    OX_TRY(create(engine, i, fresh_state));
     const ox_frame frame = ox_scratch_frame(engine->graph->device);
     bool recomputed = false;
-    OX_TRY(analytic->after(*twin, NULL, &recomputed));
+    OX_TRY(analytic->after(*fresh_state, NULL, &recomputed));
     ox_meter_stop(engine->graph->device->meter);
     ox_scratch_release(engine->graph->device, frame);
     OX_TRY(analytic->digest(engine->states[i], &kept));
-    OX_TRY(analytic->digest(*twin, &fresh));
+    OX_TRY(analytic->digest(*fresh_state, &fresh));
     if (kept != fresh)
         return OX_FAIL("after batch %zu, %s differs from a computation from scratch. That is a "
                        "fault in Oxbow; `strategy` recompute avoids it",
@@ -229,20 +221,13 @@ static ox_status compare_with_twin(ox_engine *engine, size_t i, void **twin) {
 }
 
 ox_status ox_engine_verify(ox_engine *engine) {
-    for (size_t i = 0; i < ox_analytic_count; i++) {
-        void *twin = NULL;
+    for (size_t i = 0; i < OX_ANALYTICS; i++) {
+        void *fresh_state = NULL;
         const ox_status status =
-            engine->states[i] != NULL ? compare_with_twin(engine, i, &twin) : OX_OK;
-        destroy(ox_analytics[i], twin);
+            engine->states[i] != NULL ? compare_with_scratch(engine, i, &fresh_state) : OX_OK;
+        destroy(ox_analytics[i], fresh_state);
         OX_TRY(status);
     }
-    ox_engine_rest(engine);
+    ox_engine_reset_peak(engine);
     return OX_OK;
-}
-
-void *ox_engine_state(const ox_engine *engine, const ox_analytic *analytic) {
-    for (size_t i = 0; i < ox_analytic_count; i++)
-        if (ox_analytics[i] == analytic)
-            return engine->states[i];
-    return NULL;
 }

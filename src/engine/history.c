@@ -4,12 +4,12 @@
 
 #include "base/memory.h"
 
-enum { STANDING_ANALYTICS = 4 };
+enum { STANDING_ANALYTICS = 4, NAME_BYTES = 32 };
 
 // A column of numbers.
 typedef struct {
     const char *table;
-    char name[32];
+    char name[NAME_BYTES];
     ox_h5_type type;
     size_t word; // of a row
 } column;
@@ -31,18 +31,17 @@ static const column own_columns[] = {COLUMN("effort", collectives, OX_H5_COUNT),
                                      COLUMN("batches", exchanged_bytes, OX_H5_COUNT),
                                      COLUMN("batches", peak_rank_bytes, OX_H5_COUNT)};
 
-static size_t column_count(void) {
-    return OX_COUNT_OF(own_columns) + OX_OWN_STAGES + ox_analytic_count;
-}
+enum { OWN_COLUMNS = OX_COUNT_OF(own_columns), LAST_COLUMN = OWN_COLUMNS + OX_STAGES };
 
-// The stages' times follow the columns above.
+// The stages' times follow the columns above, and then comes the rank count.
 static column column_at(size_t i, char path[OX_H5_PATH_BYTES]) {
     static const char *const own_stages[OX_OWN_STAGES] = {"prepare", "apply"};
-    column found = {.table = "batches", .type = OX_H5_REAL};
-    if (i < OX_COUNT_OF(own_columns)) {
+    column found = COLUMN("batches", ranks, OX_H5_COUNT);
+    if (i < OWN_COLUMNS) {
         found = own_columns[i];
-    } else {
-        const size_t stage = i - OX_COUNT_OF(own_columns);
+    } else if (i < LAST_COLUMN) {
+        const size_t stage = i - OWN_COLUMNS;
+        found.type = OX_H5_REAL;
         found.word = WORD_OF(stage_seconds) + stage;
         snprintf(found.name, sizeof found.name, "%s_seconds",
                  stage < OX_OWN_STAGES ? own_stages[stage]
@@ -55,8 +54,8 @@ static column column_at(size_t i, char path[OX_H5_PATH_BYTES]) {
 // Scripts may count on the columns of the first analytics. A later one has its own only in runs
 // that want it.
 static bool is_written(const ox_engine *engine, size_t i) {
-    const size_t first = OX_COUNT_OF(own_columns) + OX_OWN_STAGES;
-    return i < first + STANDING_ANALYTICS || engine->states[i - first] != NULL;
+    const size_t first = OWN_COLUMNS + OX_OWN_STAGES;
+    return i < first + STANDING_ANALYTICS || i == LAST_COLUMN || engine->states[i - first] != NULL;
 }
 
 static ox_h5_run all_rows(const ox_engine *engine) {
@@ -70,7 +69,7 @@ static const char *strategy_of(const ox_batch_row *row) {
 static ox_status write_tables(const ox_engine *engine, ox_h5 *file, ox_text *text) {
     OX_TRY(ox_h5_put_strings(file, "batches/label", &engine->labels));
     ox_text_add(text, "label");
-    for (size_t i = 0; i < column_count(); i++) {
+    for (size_t i = 0; i <= LAST_COLUMN; i++) {
         char path[OX_H5_PATH_BYTES];
         const column numbers = column_at(i, path);
         if (!is_written(engine, i))
@@ -97,7 +96,8 @@ ox_status ox_history_write(const ox_engine *engine, ox_h5 *file) {
     return status;
 }
 
-// An analytic may have no column in the file.
+// An analytic may have no column in the file. Without one of the ranks, all batches count as those
+// of the run that wrote it.
 static ox_status read_tables(ox_engine *engine, const ox_h5_reader *reader, ox_text *strategies) {
     ox_h5_shape rows;
     OX_TRY(ox_h5_inspect(reader, "batches/label", 1, &rows, NULL));
@@ -106,10 +106,13 @@ static ox_status read_tables(ox_engine *engine, const ox_h5_reader *reader, ox_t
         return OX_REFUSE("%s is damaged: it has no batch 0", reader->path);
     OX_NEW(engine->rows, rows.size[0]);
     engine->row_count = engine->row_capacity = rows.size[0];
-    for (size_t i = 0; i < column_count(); i++) {
+    OX_TRY(ox_h5_read_count(reader, "/", "ranks", &engine->rows[0].ranks));
+    for (size_t i = 1; i < engine->row_count; i++)
+        engine->rows[i].ranks = engine->rows[0].ranks;
+    for (size_t i = 0; i <= LAST_COLUMN; i++) {
         char path[OX_H5_PATH_BYTES];
         const column numbers = column_at(i, path);
-        if (i < OX_COUNT_OF(own_columns) || ox_h5_has(reader, path))
+        if (i < OWN_COLUMNS || ox_h5_has(reader, path))
             OX_TRY(ox_h5_read(reader, path, numbers.type, all_rows(engine), engine->rows,
                               numbers.word));
     }
@@ -129,3 +132,152 @@ ox_status ox_history_read(ox_engine *engine, const ox_h5_reader *reader) {
     ox_text_free(&strategies);
     return status;
 }
+
+ox_status ox_history_write_ranks(const ox_engine *engine, ox_h5 *file) {
+    const ox_graph *graph = engine->graph;
+    const ox_network *network = graph->network;
+    ox_holdings holdings;
+    OX_TRY(ox_graph_holdings(graph, &holdings));
+    const struct {
+        const char *name;
+        uint64_t value;
+    } columns[] = {{"vertices", graph->owned_vertices},
+                   {"ghosts", graph->local.id_map.count - graph->owned_vertices},
+                   {"out_edges", graph->owned_edges},
+                   {"in_edges", holdings.in_edges},
+                   {"cut_edges", holdings.cut_edges},
+                   {"exchange_rounds", engine->rounds},
+                   {"exchanged_bytes", engine->bytes},
+                   {"work", graph->work},
+                   {"peak_device_bytes", network->device.highest_bytes},
+                   {"idle_host_bytes", network->idle_host_bytes},
+                   {"peak_host_bytes", ox_peak_host_bytes()}};
+    char names[256] = "", path[64];
+    for (size_t i = 0; i < OX_COUNT_OF(columns); i++) {
+        const size_t length = strlen(names);
+        snprintf(names + length, sizeof names - length, "%s%s", i > 0 ? "," : "", columns[i].name);
+        snprintf(path, sizeof path, "ranks/%s", columns[i].name);
+        OX_TRY(ox_h5_put(file, path, OX_H5_COUNT, (ox_h5_shape){1, {graph->local.partition.ranks}},
+                         NULL));
+        OX_TRY(
+            ox_h5_write(file, path, (ox_h5_run){0, graph->local.rank, 1, 1}, &columns[i].value, 0));
+    }
+    return ox_h5_note_text(file, "ranks", "columns", names);
+}
+
+// A table with a row for each batch, as it is being made.
+typedef struct {
+    ox_schema schema;
+    uint64_t *records;
+    ox_text strings;
+} batch_table;
+
+static ox_column *add_column(ox_schema *schema, const char *name, size_t length, ox_h5_type type) {
+    ox_column *added = &schema->columns[schema->count++];
+    snprintf(added->name, sizeof added->name, "%.*s", (int)length, name);
+    added->type = type;
+    return added;
+}
+
+static ox_status make_table(const ox_engine *engine, const char *group, batch_table *table) {
+    const bool has_texts = strcmp(group, "batches") == 0;
+    size_t words[OX_MOST_TABLE_COLUMNS] = {0}; // of an ox_batch_row, for each column of numbers
+    ox_schema *schema = &table->schema;
+    if (has_texts)
+        add_column(schema, "label", NAME_BYTES, OX_H5_TEXT);
+    for (size_t i = 0; i <= LAST_COLUMN; i++) {
+        const column numbers = column_at(i, (char[OX_H5_PATH_BYTES]){0});
+        words[schema->count] = numbers.word;
+        if (is_written(engine, i) && strcmp(numbers.table, group) == 0)
+            add_column(schema, numbers.name, NAME_BYTES, numbers.type);
+    }
+    if (has_texts)
+        add_column(schema, "strategy", NAME_BYTES, OX_H5_TEXT);
+    OX_NEW(table->records, engine->row_count * schema->count);
+    const char *label = engine->labels.data;
+    for (size_t batch = 0; batch < engine->row_count; batch++, label += strlen(label) + 1) {
+        uint64_t *record = table->records + batch * schema->count;
+        record[0] = batch;
+        for (size_t i = 1; i < schema->count; i++) {
+            memcpy(&record[i], (const uint64_t *)&engine->rows[batch] + words[i], sizeof *record);
+            if (schema->columns[i].type != OX_H5_TEXT)
+                continue;
+            record[i] = table->strings.length;
+            ox_text_add_string(&table->strings, i == 1 ? label : strategy_of(&engine->rows[batch]));
+        }
+    }
+    return table->strings.status;
+}
+
+ox_status ox_history_table(const ox_engine *engine, const ox_table_layout *layout,
+                           ox_table_sink *sink, void *context) {
+    if (layout == &ox_ranks_layout)
+        return OX_REFUSE("the table ranks is only in files");
+    batch_table table = {.schema = ox_schema_of(layout, 1)};
+    ox_status status = make_table(engine, layout->group, &table);
+    if (status == OX_OK)
+        status = sink(context, &(ox_table_rows){&table.schema, table.records, engine->row_count,
+                                                NULL, table.strings.data});
+    free(table.records);
+    ox_text_free(&table.strings);
+    return status;
+}
+
+// The first column numbers the rows, and the file names the others.
+static ox_status open_stored(ox_table_reader *reader) {
+    ox_schema *schema = &reader->schema;
+    OX_TRY(ox_h5_read_note(reader->file, reader->layout->group, "columns", &reader->strings, NULL));
+    const char *name = ox_text_string(&reader->strings);
+    do {
+        if (schema->count == OX_MOST_TABLE_COLUMNS)
+            return OX_REFUSE("%s has too many columns in its table %s", reader->file->path,
+                             reader->layout->name);
+        const size_t length = strcspn(name, ",");
+        ox_column *added = add_column(schema, name, length, OX_H5_COUNT);
+        char path[OX_H5_PATH_BYTES];
+        ox_h5_shape shape;
+        OX_TRY(ox_h5_inspect(reader->file, ox_column_path(reader->layout, added, path), 1, &shape,
+                             &added->type));
+        added->type = added->type == OX_H5_NAME ? OX_H5_COUNT : added->type;
+        reader->rows = schema->count == 2 ? shape.size[0] : reader->rows;
+        OX_TRY(ox_h5_expect(reader->file, path, (ox_h5_shape){1, {reader->rows}}));
+        name += length + (name[length] == ',');
+    } while (*name != '\0');
+    return OX_OK;
+}
+
+static ox_status read_stored(ox_table_reader *reader, ox_h5_run run, uint64_t *records) {
+    for (uint64_t row = 0; row < run.count; row++)
+        records[row * run.record_words] = row;
+    for (size_t i = 1; i < run.record_words; i++) {
+        const ox_column *stored = &reader->schema.columns[i];
+        char path[OX_H5_PATH_BYTES];
+        ox_column_path(reader->layout, stored, path);
+        if (stored->type != OX_H5_TEXT) {
+            OX_TRY(ox_h5_read(reader->file, path, stored->type, run, records, i));
+            continue;
+        }
+        size_t offset = reader->strings.length;
+        OX_TRY(ox_h5_read_strings(reader->file, path, &reader->strings));
+        for (uint64_t row = 0; row < run.count; row++) {
+            records[row * run.record_words + i] = offset;
+            offset += strlen(reader->strings.data + offset) + 1;
+        }
+    }
+    return OX_OK;
+}
+
+static const ox_column by_batch[] = {{"batch", OX_H5_COUNT}, {"", 0}},
+                       by_rank[] = {{"rank", OX_H5_COUNT}, {"", 0}};
+
+#define STORED(table, first_column, advice)                                               \
+    {                                                                                     \
+        .name = (table), .group = (table), .absent = (advice), .columns = (first_column), \
+        .keys = 1, .is_read_whole = true, .open = open_stored, .read = read_stored        \
+    }
+const ox_table_layout ox_batches_layout =
+    STORED("batches", by_batch, "batches; they are in the results of 'oxbow run'");
+const ox_table_layout ox_effort_layout =
+    STORED("effort", by_batch, "table of effort; 'oxbow run' writes one");
+const ox_table_layout ox_ranks_layout =
+    STORED("ranks", by_rank, "table of ranks; 'oxbow run' writes one");

@@ -2,8 +2,26 @@
 
 #include "base/memory.h"
 #include "engine/history.h"
-#include "engine/ranks.h"
+#include "engine/tables.h"
 #include "graph/save.h"
+
+ox_status ox_results_describe_partition(const ox_graph *graph, ox_text *summary) {
+    ox_comm *comm = graph->network->comm;
+    const ox_partitioning *partitioning = &graph->partitioning;
+    ox_holdings mine;
+    OX_TRY(ox_graph_holdings(graph, &mine));
+    enum { EDGES, CUT, SUMS, MOST_ENDS = SUMS, VALUES };
+    uint64_t values[VALUES] = {graph->owned_edges, mine.cut_edges,
+                               graph->owned_edges + mine.in_edges};
+    OX_TRY(ox_comm_allreduce(comm, values, SUMS, VALUES - SUMS));
+    const double edges = (double)OX_MAX(values[EDGES], 1);
+    ox_text_add(summary, "Partition %s edges cut (%.1f%%); imbalance %.2f; %s in %s\n",
+                ox_show_count(values[CUT]).text, 100 * (double)values[CUT] / edges,
+                OX_MAX((double)values[MOST_ENDS] * comm->ranks / (2 * edges), 1),
+                partitioning->was_stored ? "taken from the graph's file" : "made",
+                ox_show_seconds(partitioning->seconds).text);
+    return summary->status;
+}
 
 static int ascending(const void *a, const void *b) {
     const double left = *(const double *)a, right = *(const double *)b;
@@ -42,23 +60,65 @@ static ox_status describe_updates(const ox_engine *engine, ox_text *summary) {
 ox_status ox_results_describe(const ox_engine *engine, ox_text *summary) {
     if (engine->row_count > 1)
         OX_TRY(describe_updates(engine, summary));
-    for (size_t i = 0; i < ox_analytic_count; i++)
+    for (size_t i = 0; i < OX_ANALYTICS; i++)
         if (engine->states[i] != NULL)
             OX_TRY(ox_analytics[i]->describe(engine->states[i], summary));
     return summary->status;
 }
 
+ox_status ox_results_warn(const ox_engine *engine, ox_text *warnings) {
+    for (size_t i = 0; i < OX_ANALYTICS; i++)
+        if (engine->states[i] != NULL && ox_analytics[i]->warn != NULL)
+            OX_TRY(ox_analytics[i]->warn(engine->states[i], warnings));
+    return warnings->status;
+}
+
+typedef struct {
+    ox_h5 *file;
+    const ox_table_layout *layout;
+    ox_schema schema;
+    bool has_datasets;
+} column_writer;
+
+static ox_status write_columns(void *context, const ox_listed *part) {
+    column_writer *self = context;
+    for (uint32_t i = 0; i < self->schema.count; i++) {
+        const ox_column *column = &self->schema.columns[i];
+        char path[OX_H5_PATH_BYTES];
+        ox_column_path(self->layout, column, path);
+        if (!self->has_datasets)
+            OX_TRY(
+                ox_h5_put(self->file, path, column->type, (ox_h5_shape){1, {part->total}}, NULL));
+        OX_TRY(ox_h5_write(self->file, path, (ox_h5_run){0, part->first, part->count, part->words},
+                           part->records, i));
+    }
+    self->has_datasets = true;
+    return OX_OK;
+}
+
+static ox_status write_analytic(const ox_engine *engine, size_t i, ox_h5 *file) {
+    const ox_analytic *analytic = ox_analytics[i];
+    for (const ox_result *result = analytic->results; result->layout.name != NULL; result++) {
+        const ox_table_layout *layout = &result->layout;
+        column_writer writer = {file, layout, ox_schema_of(layout, engine->graph->objectives),
+                                false};
+        if (layout->read == NULL)
+            OX_TRY(ox_engine_list(engine, (ox_table_entry){layout, result, i},
+                                  &(ox_selection){.source = OX_NO_NAME}, write_columns, &writer));
+    }
+    if (analytic->write != NULL)
+        OX_TRY(analytic->write(engine->states[i], file));
+    uint64_t digest;
+    OX_TRY(analytic->digest(engine->states[i], &digest));
+    return ox_h5_note_count(file, analytic->name, "digest", digest);
+}
+
 ox_status ox_results_write(const ox_engine *engine, ox_h5 *file) {
     OX_TRY(ox_history_write(engine, file));
-    for (size_t i = 0; i < ox_analytic_count; i++) {
-        if (engine->states[i] == NULL)
-            continue;
-        uint64_t digest;
-        OX_TRY(ox_analytics[i]->write(engine->states[i], file));
-        OX_TRY(ox_analytics[i]->digest(engine->states[i], &digest));
-        OX_TRY(ox_h5_note_count(file, ox_analytics[i]->name, "digest", digest));
-    }
-    return ox_ranks_write(engine, file);
+    for (size_t i = 0; i < OX_ANALYTICS; i++)
+        if (engine->states[i] != NULL)
+            OX_TRY(write_analytic(engine, i, file));
+    return ox_history_write_ranks(engine, file);
 }
 
 ox_status ox_results_write_state(const ox_engine *engine, ox_h5 *file) {
@@ -67,7 +127,7 @@ ox_status ox_results_write_state(const ox_engine *engine, ox_h5 *file) {
     const ox_partitioning none = {0};
     OX_TRY(ox_graph_write_h5(
         graph, graph->partitioning.owner_table.parts > 0 ? &graph->partitioning : &none, file));
-    for (size_t i = 0; i < ox_analytic_count; i++)
+    for (size_t i = 0; i < OX_ANALYTICS; i++)
         if (engine->states[i] != NULL && ox_analytics[i]->keep != NULL)
             OX_TRY(ox_analytics[i]->keep(engine->states[i], file));
     OX_TRY(ox_results_write(engine, file));
@@ -75,6 +135,38 @@ ox_status ox_results_write_state(const ox_engine *engine, ox_h5 *file) {
     // The scratch of writing is no part of the next batch.
     ox_scratch_reset(graph->device);
     graph->device->tallest = tallest;
-    ox_engine_rest(engine);
+    ox_engine_reset_peak(engine);
     return ox_device_status(graph->device);
+}
+
+static ox_status restore(ox_engine *engine, size_t i, const ox_h5_reader *reader) {
+    const ox_analytic *analytic = ox_analytics[i];
+    uint64_t stored, restored;
+    OX_TRY(ox_engine_create_state(engine, i));
+    OX_TRY(ox_h5_read_count(reader, analytic->name, "digest", &stored));
+    OX_TRY(analytic->restore(engine->states[i], reader));
+    OX_TRY(analytic->digest(engine->states[i], &restored));
+    if (restored != stored)
+        return OX_REFUSE("%s is damaged: %s does not match its digest", reader->path,
+                         analytic->name);
+    if (analytic->is_outdated == NULL || !analytic->is_outdated(engine->states[i], reader->version))
+        return OX_OK;
+    const ox_frame frame = ox_scratch_frame(engine->graph->device);
+    OX_TRY(analytic->after(engine->states[i], NULL, &(bool){false}));
+    ox_scratch_release(engine->graph->device, frame);
+    return OX_OK;
+}
+
+ox_status ox_results_restore(ox_engine *engine, ox_graph *graph, const ox_request *request,
+                             const ox_h5_reader *reader) {
+    *engine = (ox_engine){.graph = graph, .request = request};
+    uint64_t came_with_weights;
+    OX_TRY(ox_h5_read_count(reader, "graph", "came_with_weights", &came_with_weights));
+    graph->weighted = came_with_weights != 0;
+    OX_TRY(ox_history_read(engine, reader));
+    for (size_t i = 0; i < OX_ANALYTICS; i++)
+        if (request->settings[i] != NULL)
+            OX_TRY(restore(engine, i, reader));
+    ox_engine_reset_peak(engine);
+    return ox_device_wait(graph->device);
 }

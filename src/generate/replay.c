@@ -119,7 +119,8 @@ static ox_status run(ox_comm *comm, ox_edge_list *list, replay *self, FILE *out)
     return write_batches(self, out);
 }
 
-ox_status ox_replay(ox_comm *comm, ox_edge_list *events, ox_replay_recipe recipe, FILE *out) {
+ox_status ox_generate_replay(ox_comm *comm, ox_edge_list *events, ox_replay_recipe recipe,
+                             FILE *out) {
     replay self = {.recipe = recipe, .events.words = events->changes.words};
     const ox_status status = run(comm, events, &self, out);
     ox_changes_free(&self.events);

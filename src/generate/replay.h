@@ -14,6 +14,7 @@ typedef struct {
 
 // The list was read `for_replay`, and is used up. Rank 0 gathers it and writes to `out`.
 // Collective.
-ox_status ox_replay(ox_comm *comm, ox_edge_list *events, ox_replay_recipe recipe, FILE *out);
+ox_status ox_generate_replay(ox_comm *comm, ox_edge_list *events, ox_replay_recipe recipe,
+                             FILE *out);
 
 #endif

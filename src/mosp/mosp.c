@@ -3,15 +3,23 @@
 //
 // Two forests follow the source's: the combined tree, and the real costs along it. Each is updated
 // from the trail of the one before, as that one is from the batch.
-#include "mosp/mosp.h"
-
 #include <inttypes.h>
 
+#include "base/memory.h"
 #include "kernels/mosp/kernels.h"
 #include "sssp/restore.h"
 #include "sssp/sssp.h"
 
 enum { EDGES_IN_A_WIDTH = 4 }; // the first window of a flood spans this many of the heaviest
+
+enum { MOST_PREFERENCE = 1 << 20 }; // of their least common multiple
+
+typedef struct {
+    bool is_wanted;
+    ox_name source;
+    size_t preference_count; // 0 for all 1
+    uint64_t preferences[OX_MAX_OBJECTIVES];
+} mosp_settings;
 
 typedef struct {
     const ox_forester *trees;
@@ -55,32 +63,104 @@ static void mend_costs(ox_pass *pass) {
 static const ox_method combining = {sever_combined, mend_combined, settle_combined};
 static const ox_method costing = {sever_costs, mend_costs, NULL};
 
-ox_status ox_mosp_scale(const uint64_t *preferences, size_t count, uint64_t *scale) {
+static ox_status least_common_multiple(const uint64_t *preferences, size_t count, uint64_t *scale) {
     *scale = 1;
     for (size_t k = 0; k < count; k++) {
         const uint64_t step = *scale;
-        while (*scale % preferences[k] != 0 && *scale <= OX_MOST_PREFERENCE)
+        while (*scale % preferences[k] != 0 && *scale <= MOST_PREFERENCE)
             *scale += step;
-        if (*scale > OX_MOST_PREFERENCE)
-            return OX_REFUSE("their least common multiple must be at most %d", OX_MOST_PREFERENCE);
+        if (*scale > MOST_PREFERENCE)
+            return OX_REFUSE("their least common multiple must be at most %d", MOST_PREFERENCE);
     }
     return OX_OK;
 }
 
-static bool wanted(const ox_request *request) {
-    return request->wants_mosp;
+static const oxbow_option options[] = {
+    {"mosp", "V", "Keep multi-objective paths from this source, and its shortest paths",
+     OXBOW_IS_LIST | OXBOW_HAS_SOURCES},
+    {"preferences", "P1,..",
+     "For `mosp`: a whole number for each objective, lower if more important", OXBOW_IS_LIST},
+    {0}};
+
+static ox_status take_preferences(mosp_settings *self, const ox_name *numbers, size_t count) {
+    if (!self->is_wanted)
+        return OX_REFUSE("they are for `mosp`, which is not given");
+    if (count > OX_MAX_OBJECTIVES)
+        return OX_REFUSE("there are at most %d objectives", OX_MAX_OBJECTIVES);
+    for (size_t k = 0; k < count; k++) {
+        if (numbers[k] == 0)
+            return OX_REFUSE("they are whole numbers from 1, and 1 is the most important");
+        self->preferences[self->preference_count++] = (uint64_t)numbers[k];
+    }
+    return least_common_multiple(self->preferences, count, &(uint64_t){0});
 }
 
-static ox_status weigh_trees(mosp *self, const ox_request *request, ox_guide *guide) {
+static ox_status read_preferences(mosp_settings *self, const ox_options *given) {
+    ox_name *numbers = NULL;
+    size_t count = 0;
+    ox_status status = ox_options_names(given, "preferences", &(ox_naming){0}, &numbers, &count);
+    if (status == OX_BAD_INPUT)
+        ox_set_message("'%s' is not a list of whole numbers from 1",
+                       ox_options_text(given, "preferences"));
+    if (status == OX_OK && count > 0)
+        status = take_preferences(self, numbers, count);
+    free(numbers);
+    return status == OX_BAD_INPUT ? ox_options_blame(given, "preferences") : status;
+}
+
+// Its source is a source of shortest paths too.
+static ox_status configure(void *settings, const ox_configuration *given) {
+    mosp_settings *self = settings;
+    ox_sssp_settings *paths = given->basis;
+    self->is_wanted = ox_options_text(given->options, "mosp") != NULL;
+    OX_TRY(ox_options_name(given->options, "mosp", given->naming, &self->source));
+    OX_TRY(read_preferences(self, given->options));
+    if (!self->is_wanted)
+        return OX_OK;
+    if (ox_sssp_find_source(paths, self->source) == paths->source_count) {
+        if (given->basis_is_fixed)
+            return OX_REFUSE("%s is not among the sources of `sssp`, which is attached already",
+                             ox_naming_show(given->naming, self->source).text);
+        paths->sources[paths->source_count++] = self->source;
+    }
+    paths->is_implied = paths->source_count == 1;
+    return OX_OK;
+}
+
+static void release(void *settings, void *basis) {
+    if (((mosp_settings *)settings)->is_wanted)
+        ((ox_sssp_settings *)basis)->is_implied = false;
+}
+
+static bool is_wanted(const void *settings) {
+    return ((const mosp_settings *)settings)->is_wanted;
+}
+
+static void add_needs(const void *settings, ox_needs *needs) {
+    needs->objectives = (uint32_t)((const mosp_settings *)settings)->preference_count;
+    needs->unblended_for = "mosp";
+}
+
+static void sign(const void *settings, const ox_naming *naming, ox_text *signature) {
+    const mosp_settings *self = settings;
+    bool has_preferences = false;
+    for (size_t k = 0; k < self->preference_count; k++)
+        has_preferences |= self->preferences[k] != 1;
+    ox_signature_add_names(signature, "mosp", naming, &self->source, 1);
+    ox_signature_add_numbers(signature, "preferences", self->preferences,
+                             has_preferences ? self->preference_count : 0);
+}
+
+static ox_status weigh_trees(mosp *self, const mosp_settings *settings, ox_guide *guide) {
     const uint32_t trees = self->trees->forest.objectives;
-    if (request->preference_count != 0 && request->preference_count != trees)
+    if (settings->preference_count != 0 && settings->preference_count != trees)
         return OX_REFUSE("`preferences` needs one number for each objective: the graph has %u, and "
                          "it gives %zu",
-                         trees, request->preference_count);
+                         trees, settings->preference_count);
     for (uint32_t k = 0; k < trees; k++)
-        self->preferences[k] = request->preference_count != 0 ? request->preferences[k] : 1;
+        self->preferences[k] = settings->preference_count != 0 ? settings->preferences[k] : 1;
     uint64_t scale;
-    OX_TRY(ox_mosp_scale(self->preferences, trees, &scale));
+    OX_TRY(least_common_multiple(self->preferences, trees, &scale));
     *guide = (ox_guide){.trees = trees, .full = (uint32_t)scale * (trees + 1)};
     for (uint32_t k = 0; k < trees; k++)
         guide->discount[k] = (uint32_t)(scale / self->preferences[k]);
@@ -88,10 +168,13 @@ static ox_status weigh_trees(mosp *self, const ox_request *request, ox_guide *gu
     return OX_OK;
 }
 
-static ox_status create(void *state, ox_graph *graph, const ox_request *request,
-                        const void *basis) {
+static ox_status create(void *state, const ox_setup *setup) {
     mosp *self = state;
-    self->trees = ox_sssp_forester(basis, request->mosp_source);
+    ox_graph *graph = setup->graph;
+    const mosp_settings *settings = setup->settings;
+    self->trees = ox_sssp_forester(
+        setup->basis, ox_sssp_find_source(ox_sssp_settings_of(setup->basis), settings->source),
+        true);
     const ox_forester either = {.graph = graph,
                                 .scale = self->scale,
                                 .impatient = self->trees->impatient,
@@ -104,7 +187,7 @@ static ox_status create(void *state, ox_graph *graph, const ox_request *request,
     self->costs.forest.measure = OX_COSTS;
     self->costs.forest.objectives = graph->objectives;
     self->costs.forest.guide.trees = 1;
-    OX_TRY(weigh_trees(self, request, &self->combined.forest.guide));
+    OX_TRY(weigh_trees(self, settings, &self->combined.forest.guide));
     OX_TRY(ox_forest_fit(&self->combined));
     return ox_forest_fit(&self->costs);
 }
@@ -157,22 +240,57 @@ static ox_status describe(void *state, ox_text *summary) {
     return OX_OK;
 }
 
-enum { NAME, DISTANCE, PARENT, COSTS }; // the words of a record
+enum { NAME, PARENT, DISTANCE, COSTS }; // the columns of the table
 
-static void fill_records(void *context, const uint64_t *starts, ox_records records) {
-    const mosp *self = context;
-    ox_forest_fill(&self->combined, starts, records, DISTANCE);
-    ox_forest_fill(&self->costs, starts, records, COSTS);
+static void fill(const void *state, const ox_selection *selection, ox_records records) {
+    const mosp *self = state;
+    ox_forest_fill(&self->combined, (ox_forest_columns){0, 1, DISTANCE, PARENT, 0}, records);
+    ox_forest_fill(&self->costs, (ox_forest_columns){0, records.words - COSTS, COSTS, 0, 1},
+                   records);
 }
 
-ox_status ox_mosp_list(void *state, ox_listing_sink *sink, void *context) {
-    const mosp *self = state;
-    const ox_listing sweep = {.words = COSTS + self->costs.forest.objectives,
-                              .fill = fill_records,
-                              .fill_context = state,
-                              .sink = sink,
-                              .sink_context = context};
-    return ox_graph_list(self->costs.graph, &sweep);
+static void fill_listed(void *state, const uint64_t *starts, ox_records records) {
+    fill(state, NULL, records);
+}
+
+static void trace(const void *state, const ox_selection *selection, ox_name *names, uint32_t room) {
+    ox_forest_follow_parents(&((const mosp *)state)->combined, 0, names, room);
+}
+
+static ox_status refuse_objective(const ox_selection *selection) {
+    return selection->has_objective
+               ? OX_REFUSE("multi-objective paths have every objective; leave out `objective`")
+               : OX_OK;
+}
+
+static ox_status check(const void *state, const ox_selection *selection) {
+    const ox_name source = ((const mosp *)state)->combined.forest.source;
+    if (selection->source != OX_NO_NAME && selection->source != source)
+        return OX_REFUSE("there are no multi-objective paths from %s",
+                         ox_naming_show(selection->typed, selection->source).text);
+    return refuse_objective(selection);
+}
+
+static ox_status open_tree(ox_table_reader *reader) {
+    static const char *const datasets[] = {"mosp/vertex", "mosp/distance", "mosp/parent"};
+    ox_h5_shape costs;
+    OX_TRY(refuse_objective(&reader->selection));
+    OX_TRY(ox_h5_inspect(reader->file, "mosp/cost", 2, &costs, NULL));
+    for (size_t i = 0; i < OX_COUNT_OF(datasets); i++)
+        OX_TRY(ox_h5_expect(reader->file, datasets[i], (ox_h5_shape){1, {costs.size[1]}}));
+    reader->schema = ox_schema_of(reader->layout, (uint32_t)costs.size[0]);
+    reader->rows = costs.size[1];
+    return ox_sssp_find_stored_source(reader, "mosp/source", "multi-objective paths",
+                                      &(uint64_t){0});
+}
+
+static ox_status read_tree(ox_table_reader *reader, ox_h5_run run, uint64_t *records) {
+    OX_TRY(ox_h5_read(reader->file, "mosp/vertex", OX_H5_NAME, run, records, NAME));
+    OX_TRY(ox_h5_read(reader->file, "mosp/parent", OX_H5_NAME, run, records, PARENT));
+    OX_TRY(ox_h5_read(reader->file, "mosp/distance", OX_H5_REAL, run, records, DISTANCE));
+    for (; COSTS + run.row < run.record_words; run.row++)
+        OX_TRY(ox_h5_read(reader->file, "mosp/cost", OX_H5_REAL, run, records, COSTS + run.row));
+    return OX_OK;
 }
 
 static ox_status write_part(void *file, const ox_listed *part) {
@@ -187,7 +305,7 @@ static ox_status write_part(void *file, const ox_listed *part) {
 
 static ox_status write_paths(void *state, ox_h5 *file) {
     const mosp *self = state;
-    const ox_graph *graph = self->costs.graph;
+    ox_graph *graph = self->costs.graph;
     uint64_t vertices = graph->owned_vertices;
     OX_TRY(ox_comm_allreduce(graph->network->comm, &vertices, 1, 0));
     const ox_h5_shape column = {1, {vertices}}, costs = {2, {graph->objectives, vertices}};
@@ -199,10 +317,14 @@ static ox_status write_paths(void *state, ox_h5 *file) {
     OX_TRY(ox_h5_put(file, "mosp/distance", OX_H5_REAL, column, NULL));
     OX_TRY(ox_h5_put(file, "mosp/parent", OX_H5_NAME, column, NULL));
     OX_TRY(ox_h5_put(file, "mosp/cost", OX_H5_REAL, costs, NULL));
-    return ox_mosp_list(state, write_part, file);
+    return ox_graph_list(graph, &(ox_listing){.words = COSTS + graph->objectives,
+                                              .fill = fill_listed,
+                                              .fill_context = state,
+                                              .sink = write_part,
+                                              .sink_context = file});
 }
 
-static ox_status restore(void *state, const ox_h5_reader *reader, uint64_t batches) {
+static ox_status restore(void *state, const ox_h5_reader *reader) {
     static const ox_stored_forest combined = {"mosp/vertex", "mosp/distance", "mosp/parent", 0,
                                               NULL};
     static const ox_stored_forest costs = {"mosp/vertex", "mosp/cost", NULL, 0, NULL};
@@ -213,10 +335,38 @@ static ox_status restore(void *state, const ox_h5_reader *reader, uint64_t batch
     return ox_forest_load(&self->costs, reader, &costs);
 }
 
+static const ox_column columns[] = {{"vertex", OX_H5_NAME},
+                                    {"parent", OX_H5_NAME},
+                                    {"combined_distance", OX_H5_REAL},
+                                    {"cost_", OX_H5_REAL},
+                                    {"", 0}};
+
+static const ox_result results[] = {
+    {.layout = {.name = "mosp",
+                .group = "mosp",
+                .absent = "multi-objective paths; 'oxbow run `mosp` V' computes them",
+                .columns = columns,
+                .keys = 1,
+                .distance_column = DISTANCE,
+                .parent_column = PARENT,
+                .open = open_tree,
+                .read = read_tree},
+     .check = check,
+     .fill = fill,
+     .trace = trace},
+    {.layout.name = NULL}};
+
 const ox_analytic ox_mosp_analytic = {.name = "mosp",
                                       .state_bytes = sizeof(mosp),
                                       .basis = &ox_sssp_analytic,
-                                      .wanted = wanted,
+                                      .options = options,
+                                      .results = results,
+                                      .settings_bytes = sizeof(mosp_settings),
+                                      .configure = configure,
+                                      .release = release,
+                                      .is_wanted = is_wanted,
+                                      .add_needs = add_needs,
+                                      .sign = sign,
                                       .create = create,
                                       .destroy = destroy,
                                       .after = after,

@@ -205,13 +205,15 @@ ox_status ox_forest_digest(const ox_forester *forester, uint64_t *digest) {
     return OX_OK;
 }
 
-void ox_forest_fill(const ox_forester *forester, const uint64_t *starts, ox_records records,
-                    uint32_t word) {
+void ox_forest_fill(const ox_forester *forester, ox_forest_columns columns, ox_records records) {
     const ox_graph *graph = forester->graph;
-    const ox_report_work work = {.local = graph->local,
-                                 .forest = forester->forest,
-                                 .starts = starts,
-                                 .records = records,
-                                 .word = word};
-    OX_LAUNCH(graph->device, forest_list, &work, .count = graph->local.id_map.count);
+    const ox_forest_list_work work = {graph->local, forester->forest, columns, records};
+    OX_LAUNCH(graph->device, forest_list, &work, .count = records.count);
+}
+
+void ox_forest_follow_parents(const ox_forester *forester, uint32_t objective, ox_name *names,
+                              uint32_t room) {
+    const ox_graph *graph = forester->graph;
+    const ox_forest_trace_work work = {graph->local, forester->forest, objective, room, names};
+    OX_LAUNCH(graph->device, forest_trace, &work, .count = 1);
 }

@@ -52,8 +52,9 @@ ox_status ox_forest_measure(const ox_forester *forester, uint32_t objective,
 // Folds every tree into `digest`. Collective.
 ox_status ox_forest_digest(const ox_forester *forester, uint64_t *digest);
 
-// For an ox_listing_filler: fills the records from word `word` on, as ox_forest_list says.
-void ox_forest_fill(const ox_forester *forester, const uint64_t *starts, ox_records records,
-                    uint32_t word);
+// These queue the work of an ox_result's `fill` and `trace`.
+void ox_forest_fill(const ox_forester *forester, ox_forest_columns columns, ox_records records);
+void ox_forest_follow_parents(const ox_forester *forester, uint32_t objective, ox_name *names,
+                              uint32_t room);
 
 #endif

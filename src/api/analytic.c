@@ -1,0 +1,120 @@
+// Attaching analytics to a graph, and detaching them.
+#include "api/graph.h"
+#include "api/options.h"
+#include "base/memory.h"
+#include "engine/tables.h"
+
+const char *oxbow_analytic_name(size_t number) {
+    return number < OX_ANALYTICS ? ox_analytics[number]->name : NULL;
+}
+
+oxbow_analytic *oxbow_analytic_find(oxbow_graph *graph, const char *name) {
+    const size_t number = ox_analytic_number(name);
+    return number < OX_ANALYTICS && graph->study.engine.states[number] != NULL
+               ? &graph->analytics[number]
+               : NULL;
+}
+
+static ox_status check_listed_weights(void *context, const ox_listed *part) {
+    for (size_t i = 0; i < part->count * part->words; i++)
+        if (i % part->words >= OX_CHANGE_HEAD &&
+            ox_check_weight(ox_double_of(part->records[i]), true) != OX_OK)
+            return OX_REFUSE("the graph has an edge that paths cannot take: %s", ox_message());
+    return OX_OK;
+}
+
+// Edges with unfit weights may have gone since, so those that are there decide.
+static ox_status check_weights_for_paths(oxbow_graph *graph) {
+    ox_study *study = &graph->study;
+    const char *doubt = study->job.graph.about_weights.doubt;
+    if (*doubt != '\0')
+        return OX_REFUSE("the graph's weights are in doubt: %s", doubt);
+    uint64_t is_suspect = graph->may_have_unfit_weights;
+    OX_TRY(ox_comm_allreduce(study->job.comm, &is_suspect, 0, 1));
+    if (is_suspect)
+        OX_TRY(ox_engine_list(&study->engine, (ox_table_entry){.layout = &ox_edges_layout}, NULL,
+                              check_listed_weights, NULL));
+    OX_TRY(ox_comm_alltoall(study->job.comm));
+    graph->may_have_unfit_weights = false;
+    return OX_OK;
+}
+
+// Its own options, and those of each basis that is missing. `all` is to be freed.
+static ox_status open_options(const oxbow_graph *graph, size_t number, oxbow_setting first,
+                              const oxbow_setting *others, oxbow_setting **all,
+                              ox_options *options) {
+    size_t count = 0;
+    while (others != NULL && others[count].name != NULL)
+        count++;
+    OX_NEW(*all, count + 2);
+    (*all)[0] = first;
+    for (size_t i = 0; i < count; i++)
+        (*all)[1 + i] = others[i];
+    ox_option_groups groups = {0};
+    for (size_t i = number, group = 0; i < OX_ANALYTICS && graph->study.engine.states[i] == NULL;
+         i = ox_basis_number(i))
+        groups.of[group++] = ox_analytics[i]->options;
+    return ox_options_open(options, groups, *all);
+}
+
+static ox_status attach(oxbow_graph *graph, oxbow_setting first, const oxbow_setting *others,
+                        oxbow_setting **all) {
+    ox_study *study = &graph->study;
+    const size_t number = ox_analytic_number(first.name);
+    OX_TRY(ox_graph_check(graph));
+    if (number == OX_ANALYTICS)
+        return OX_REFUSE("there is no analytic '%s'", first.name);
+    if (study->engine.states[number] != NULL)
+        return OX_REFUSE("%s is attached already; detach it first", first.name);
+    ox_options options;
+    OX_TRY(open_options(graph, number, first, others, all, &options));
+    OX_TRY(ox_request_add(&study->request, &options, &study->job.naming));
+    if (ox_request_needs(&study->request).source_count > 0)
+        OX_TRY(check_weights_for_paths(graph));
+    OX_TRY(ox_study_check_weights(study));
+    ox_monitor_resume(&graph->context->monitor);
+    return ox_engine_attach(&study->engine);
+}
+
+static void detach(ox_study *study, size_t number) {
+    ox_engine_detach(&study->engine, number);
+    ox_request_remove(&study->request, number);
+}
+
+oxbow_status oxbow_analytic_attach(oxbow_graph *graph, const char *name, const char *value,
+                                   const oxbow_setting *settings, oxbow_analytic **analytic) {
+    const ox_call call = ox_call_begin(graph->context);
+    ox_study *study = &graph->study;
+    const ox_request before = study->request;
+    oxbow_setting *all = NULL;
+    const oxbow_setting first = {.name = name != NULL ? name : "", .value = value};
+    ox_status status = attach(graph, first, settings, &all);
+    ox_monitor_pause(&graph->context->monitor);
+    status = ox_comm_agree(study->job.comm, status);
+    free(all);
+    for (size_t i = OX_ANALYTICS; i-- > 0 && status != OX_OK;)
+        if (before.settings[i] == NULL)
+            detach(study, i);
+    if (analytic != NULL)
+        *analytic = status == OX_OK ? oxbow_analytic_find(graph, first.name) : NULL;
+    return ox_call_end(call, status);
+}
+
+static ox_status check_detachable(const oxbow_analytic *analytic) {
+    void *const *states = analytic->graph->study.engine.states;
+    const char *name = ox_analytics[analytic->number]->name;
+    if (states[analytic->number] == NULL)
+        return OX_REFUSE("%s is not attached", name);
+    for (size_t i = 0; i < OX_ANALYTICS; i++)
+        if (states[i] != NULL && ox_basis_number(i) == analytic->number)
+            return OX_REFUSE("%s builds on %s; detach that first", ox_analytics[i]->name, name);
+    return OX_OK;
+}
+
+oxbow_status oxbow_analytic_detach(oxbow_analytic *analytic) {
+    const ox_call call = ox_call_begin(analytic->graph->context);
+    const ox_status status = check_detachable(analytic);
+    if (status == OX_OK)
+        detach(&analytic->graph->study, analytic->number);
+    return ox_call_end(call, status);
+}

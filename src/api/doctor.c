@@ -1,0 +1,133 @@
+// oxbow_doctor: reports the build and each rank's device, and tries what a run depends on. Each
+// line is reported before the next test, so that a hang shows where it is.
+#include <unistd.h>
+
+#include "api/context.h"
+#include "api/options.h"
+#include "base/memory.h"
+#include "base/version.h"
+#include "io/hdf5/reader.h"
+#include "mpi/route.h"
+#include "partition/scotch.h"
+
+const oxbow_option ox_doctor_options[] = {
+    {"backend", "auto|cuda|cpu", "The backend to try", 0},
+    {"dir", "FOLDER", "Where to try parallel HDF5; by default, the current folder", 0},
+    {0}};
+
+static ox_status report_build(ox_job *job) {
+    char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_Get_library_version(mpi, &length);
+    ox_text_add(
+        &job->summary, "Oxbow     %s\nBuild     %s\nMPI       %.*s\nHDF5      %s, parallel\n",
+        ox_version_and_commit, ox_build, (int)strcspn(mpi, ",\n"), mpi, ox_h5_library_version());
+    ox_text_add(&job->summary, "PT-Scotch %s\n",
+                ox_scotch_version() != NULL ? ox_scotch_version() : "not in this build");
+    return ox_report(job->context, &job->summary);
+}
+
+static ox_status report_ranks(ox_job *job) {
+    const ox_device *device = &job->network->device;
+    char host[256] = "", line[512];
+    gethostname(host, sizeof host - 1);
+    snprintf(line, sizeof line, "Rank %-4d on %s: %s%s%.8s\n", job->comm->rank, host, device->model,
+             device->id[0] != '\0' ? ", GPU-" : "", device->id);
+    ox_gathered lines;
+    OX_TRY(ox_comm_allgatherv(job->comm, line, strlen(line), &lines));
+    ox_text_add(&job->summary, "%sMachine   ", (const char *)lines.data);
+    free(lines.data);
+    OX_TRY(ox_job_describe_devices(job, &job->summary));
+    ox_text_add(&job->summary, "%s%s\n", job->network->remark[0] != '\0' ? "; " : "",
+                job->network->remark);
+    return ox_report(job->context, &job->summary);
+}
+
+// Each rank routes every name below the rank count to the rank of that number, with its own number
+// beside it. Then the ranks sum what they got. `words` has room for 2 for each rank.
+static ox_status try_collectives(ox_job *job, uint64_t *words) {
+    ox_device *device = &job->network->device;
+    const uint64_t ranks = (uint64_t)job->comm->ranks, rank = (uint64_t)job->comm->rank;
+    for (uint64_t i = 0; i < ranks; i++)
+        words[i] = i;
+    const ox_partition by_number = {.ranks = (uint32_t)ranks,
+                                    .last_names =
+                                        ox_scratch_copy(device, words, ranks * sizeof *words)};
+    for (uint64_t i = 0; i < ranks; i++)
+        ox_change_set(&words[2 * i], OX_INSERT, (ox_name)(ranks - 1 - i), (ox_name)rank + 1);
+    const size_t bytes = 2 * ranks * sizeof *words;
+    ox_delivery delivery;
+    OX_TRY(ox_route(job->network, &by_number,
+                    (ox_records){ox_scratch_copy(device, words, bytes), ranks, 2}, 1, &delivery));
+    if (delivery.records.count != ranks)
+        return OX_FAIL("an exchange lost records");
+    OX_TRY(ox_network_allreduce(job->network, delivery.records.data, 2 * ranks));
+    OX_TRY(ox_device_read(device, words, delivery.records.data, bytes));
+    for (uint64_t i = 0; i < ranks; i++)
+        if (words[2 * i] != ranks * (ranks - 1) / 2 || words[2 * i + 1] != ranks * (i + 1))
+            return OX_FAIL("an exchange or an all-reduce gave wrong values");
+    OX_TRY(ox_comm_alltoall(job->comm));
+    ox_text_add(&job->summary,
+                ranks > 1 ? "Exchange  works, and so does all-reduce\n"
+                          : "Exchange  not needed on one rank; try mpirun -np 2 oxbow doctor\n");
+    return ox_report(job->context, &job->summary);
+}
+
+static ox_status write_sample(ox_comm *comm, const char *path, ox_h5 *file) {
+    const uint64_t mine = (uint64_t)comm->rank + 1;
+    OX_TRY(ox_h5_create(file, comm, path, "trial"));
+    OX_TRY(ox_h5_put(file, "ranks", OX_H5_COUNT, (ox_h5_shape){1, {(uint64_t)comm->ranks}}, NULL));
+    return ox_h5_write(file, "ranks", (ox_h5_run){0, mine - 1, 1, 1}, &mine, 0);
+}
+
+static ox_status read_sample(const ox_comm *comm, const char *path, ox_h5_reader *reader,
+                             uint64_t *words) {
+    OX_TRY(ox_h5_open(reader, path));
+    OX_TRY(ox_h5_read(reader, "ranks", OX_H5_COUNT, (ox_h5_run){0, 0, (uint64_t)comm->ranks, 1},
+                      words, 0));
+    for (int rank = 0; rank < comm->ranks; rank++)
+        if (words[rank] != (uint64_t)rank + 1)
+            return OX_FAIL("%s lacks what rank %d wrote; do all ranks share this folder?", path,
+                           rank);
+    return OX_OK;
+}
+
+static ox_status try_h5(ox_job *job, const ox_options *options, uint64_t *words) {
+    const char *folder = ox_options_text(options, "dir");
+    uint64_t process = (uint64_t)getpid();
+    OX_TRY(ox_comm_allreduce(job->comm, &process, 0, 1));
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/oxbow-doctor-%s.h5", folder != NULL ? folder : ".",
+             ox_show_whole(process).text);
+    OX_TRY(ox_job_claim(job, path, OX_OUTPUT_HDF5));
+    ox_h5 file;
+    OX_TRY(ox_h5_finish(&file, write_sample(job->comm, path, &file)));
+    ox_h5_reader reader;
+    const ox_status status = ox_comm_agree(job->comm, read_sample(job->comm, path, &reader, words));
+    ox_h5_close(&reader);
+    if (job->comm->rank == 0)
+        unlink(path);
+    OX_TRY(status);
+    ox_text_add(&job->summary, "Files     every rank wrote to one HDF5 file, and read it back\n");
+    return ox_report(job->context, &job->summary);
+}
+
+static ox_status examine(ox_job *job, const oxbow_setting *settings, uint64_t **words) {
+    ox_options options;
+    OX_TRY(ox_options_of("doctor", settings, &options));
+    OX_NEW(*words, 2 * (size_t)job->comm->ranks);
+    OX_TRY(report_build(job));
+    OX_TRY(ox_job_open_network(job, ox_device_by_options(job->context, &options)));
+    OX_TRY(report_ranks(job));
+    OX_TRY(try_collectives(job, *words));
+    return try_h5(job, &options, *words);
+}
+
+oxbow_status oxbow_doctor(oxbow_context *context, const oxbow_setting *settings) {
+    const ox_call call = ox_call_begin(context);
+    ox_job job = ox_job_in(&context->base);
+    uint64_t *words = NULL;
+    const ox_status status = examine(&job, settings, &words);
+    free(words);
+    return ox_call_end(call, ox_job_finish(&job, status));
+}

@@ -1,0 +1,116 @@
+// oxbow_export and oxbow_path: a file's tables as text.
+#include "api/options.h"
+#include "api/table.h"
+#include "engine/export_mosp.h"
+#include "engine/tables.h"
+#include "io/results/csv.h"
+
+const oxbow_option ox_export_options[] = {
+    {"out", "PATH", "Write here instead of to standard output", 0},
+    {"format", "csv|mosp",
+     "mosp writes MOSP's files: trees into the folder of `out`, or cycle counts", 0},
+    {0}};
+
+const oxbow_option ox_path_options[] = {
+    {"to", "V", "The vertex where the path ends", 0},
+    {"mosp", NULL, "The multi-objective path, with all its costs", 0},
+    {"out", "PATH", "Write here instead of to standard output", 0},
+    {0}};
+
+typedef struct {
+    ox_context *context;
+    ox_options options;
+    const char *out;
+    ox_stored_table stored;
+    ox_claims claims;
+    ox_text_output output;
+} exporter;
+
+static ox_status begin(exporter *self, const char *path) {
+    OX_TRY(ox_options_require(&self->options, "out"));
+    self->out = ox_options_text(&self->options, "out");
+    return ox_stored_table_open(&self->stored, self->context, path, &self->options);
+}
+
+static ox_status open_output(exporter *self) {
+    OX_TRY(ox_claims_add_input(&self->claims, self->stored.file.path));
+    OX_TRY(ox_claims_add_output(&self->claims, NULL, self->out, OX_OUTPUT_TEXT));
+    return ox_text_output_open(&self->output, self->out);
+}
+
+static ox_status open_table(exporter *self, ox_table_entry table) {
+    ox_stored_table *stored = &self->stored;
+    OX_TRY(ox_table_open(&stored->table, &stored->file, table.layout, stored->selection));
+    return open_output(self);
+}
+
+static ox_status finish(exporter *self, ox_status status) {
+    ox_stored_table_close(&self->stored);
+    status = ox_text_output_finish(&self->output, status);
+    ox_claims_release(&self->claims);
+    return status;
+}
+
+static ox_status export_for_mosp(exporter *self, const char *table) {
+    enum { CYCLES, DISTANCES, COMBINED };
+    int kind;
+    if (ox_choose(table, "cycles|distances|mosp", &kind) != OX_OK)
+        return OX_REFUSE("MOSP has no files for the table %s, only for distances, mosp and cycles",
+                         table);
+    if (kind == CYCLES) {
+        OX_TRY(open_output(self));
+        return ox_export_mosp_cycles(&self->stored.file, self->output.file);
+    }
+    if (strcmp(self->out, "-") == 0)
+        return OX_REFUSE("MOSP's trees are several files; name their folder with `out`");
+    OX_TRY(ox_export_mosp_trees(&self->stored.file, self->stored.selection, kind == COMBINED,
+                                self->out));
+    if (self->stored.typed.is_one_based)
+        ox_say(self->context, "MOSP's files count from 0, so the vertices are shifted by one");
+    return OX_OK;
+}
+
+static ox_status export_table(exporter *self, const char *path, const char *name,
+                              const oxbow_setting *settings) {
+    ox_table_entry table;
+    OX_TRY(ox_options_of("export", settings, &self->options));
+    OX_TRY(ox_table_find(name, &table));
+    OX_TRY(begin(self, path));
+    if (ox_options_choice(&self->options, "format") != 0)
+        return export_for_mosp(self, name);
+    OX_TRY(open_table(self, table));
+    ox_csv_writer writer = {.out = self->output.file,
+                            .is_edge_list = table.layout == &ox_edges_layout};
+    return ox_table_scan(&self->stored.table, ox_csv_write, &writer);
+}
+
+static ox_status export_path(exporter *self, const char *path, const oxbow_setting *settings) {
+    ox_table_entry table;
+    ox_name to = 0;
+    bool reached = true;
+    OX_TRY(ox_options_of("path", settings, &self->options));
+    OX_TRY(ox_options_require(&self->options, "to"));
+    OX_TRY(ox_table_find(ox_options_flag(&self->options, "mosp") ? "mosp" : "distances", &table));
+    OX_TRY(begin(self, path));
+    OX_TRY(ox_options_name(&self->options, "to", &self->stored.typed, &to));
+    OX_TRY(open_table(self, table));
+    OX_TRY(ox_table_trace(&self->stored.table, to, ox_csv_write,
+                          &(ox_csv_writer){.out = self->output.file}, &reached));
+    if (!reached)
+        ox_warn(self->context, "no path leads from the source to %s",
+                ox_naming_show(&self->stored.typed, to).text);
+    return OX_OK;
+}
+
+oxbow_status oxbow_export(oxbow_context *context, const char *path, const char *table,
+                          const oxbow_setting *settings) {
+    const ox_call call = ox_call_begin(context);
+    exporter self = {.context = &context->base};
+    return ox_call_end_alone(call, finish(&self, export_table(&self, path, table, settings)));
+}
+
+oxbow_status oxbow_path(oxbow_context *context, const char *path, const oxbow_setting *settings) {
+    const ox_call call = ox_call_begin(context);
+    exporter self = {.context = &context->base};
+    return ox_call_end_alone(call, finish(&self, export_path(&self, path, settings)));
+}

@@ -1,0 +1,156 @@
+// oxbow_generate_graph and oxbow_generate_updates.
+#include "api/context.h"
+#include "api/options.h"
+#include "engine/graph_output.h"
+#include "generate/batches.h"
+#include "generate/graphs.h"
+#include "generate/replay.h"
+
+const oxbow_option ox_generate_graph_options[] = {
+    {"vertices", "N", "Their names run from 0 to N - 1", 0},
+    {"edges", "M", "About this many directed edges, in place of the kind's usual density", 0},
+    {"ego-size", "N", "For egos: the mean number of vertices in a network; 30 by default", 0},
+    {"objectives", "K", "Weights on each edge, each uniform in 1 to 100; 1 by default", 0},
+    {"seed", "S", "1 by default", 0},
+    {"out", "FILE", "HDF5 (.h5), or an edge list (.txt, .edges, .csv, .tsv)", 0},
+    {"to", OX_OUTPUT_CHOICES, "The format, if the name does not tell it", 0},
+    {0}};
+
+const oxbow_option ox_generate_updates_options[] = {
+    {"graph", "FILE", "The graph to change", 0},
+    {"kind", "global|safe|local|traffic|churn",
+     "Anywhere; cutting nothing off; in one area; new weights; closing triangles", 0},
+    {"changes", "N", "In each batch: half deletions and half insertions, or N new weights", 0},
+    {"batches", "B", "1 by default", 0},
+    {"undo", NULL, "Follow each batch with its inverse, labelled 'undo'", 0},
+    {"source", "V", "For safe batches; by default, the vertex with the most out-edges", 0},
+    {"seed", "S", "1 by default", 0},
+    {"replay", "FILE", "Instead of all those: an edge list with a time in each line", 0},
+    {"every", "DURATION",
+     "For `replay`: the length of a batch's interval, such as 90, 15m, 2h or 30d", 0},
+    {"window", "DURATION", "For `replay`: an edge expires when its last event is this old", 0},
+    {"out", "FILE", "A text file, or - for standard output", 0},
+    {0}};
+
+static ox_status generate_graph(ox_job *job, const char *name, const ox_options *options) {
+    int kind;
+    ox_job_note_call(job, (const char *[]){name, NULL}, options);
+    uint64_t objectives = 1;
+    ox_graph_recipe recipe = {.seed = 1};
+    OX_TRY(ox_choose(name, "road|rgg|rmat|egos", &kind));
+    OX_TRY(ox_options_require(options, "vertices"));
+    OX_TRY(ox_options_require(options, "out"));
+    OX_TRY(ox_options_number(options, "vertices", 1,
+                             (uint64_t)(OX_MAX_INDICES - 1) * (uint64_t)job->comm->ranks,
+                             &recipe.vertices));
+    OX_TRY(ox_options_number(options, "edges", 1, INT64_MAX, &recipe.edges));
+    OX_TRY(ox_options_number(options, "ego-size", 10, INT32_MAX, &recipe.ego_size));
+    if (recipe.ego_size > 0 && kind != OX_EGOS)
+        return OX_REFUSE("`ego-size` is for the kind egos");
+    OX_TRY(ox_options_number(options, "objectives", 1, OX_MAX_OBJECTIVES, &objectives));
+    OX_TRY(ox_options_number(options, "seed", 0, INT64_MAX, &recipe.seed));
+    recipe.kind = (ox_graph_kind)kind;
+    recipe.objectives = (uint32_t)objectives;
+    ox_graph_output output;
+    OX_TRY(ox_graph_output_choose(&output, job, ox_options_text(options, "out"),
+                                  (ox_output_format)ox_options_choice(options, "to")));
+
+    OX_TRY(ox_job_open_network(job, (ox_device_choice){.backend = OX_BACKEND_CPU}));
+    OX_TRY(ox_generate_graph(job->comm, &recipe, &job->list));
+    OX_TRY(ox_job_load(job, OX_PARTITION_BLOCK));
+    OX_TRY(ox_job_save(job, &output));
+    ox_job_describe(job);
+    return ox_report(job->context, &job->summary);
+}
+
+// Refuses the options in "a|b|c", which are not for this way to make updates.
+static ox_status refuse_others(const ox_options *options, const char *others, const char *advice) {
+    for (size_t i = 0; i < options->count; i++)
+        if (ox_choose(options->settings[i].name, others, &(int){0}) == OX_OK)
+            return OX_REFUSE("`%s` %s", options->settings[i].name, advice);
+    return OX_OK;
+}
+
+// Opens the input, and the output on the first rank. Collective.
+static ox_status open_both(ox_job *job, const ox_options *options, const char *in, bool for_replay,
+                           ox_text_output *output) {
+    const char *out = ox_options_text(options, "out");
+    if (ox_names_h5(out) || ox_has_suffix(out, ".gz"))
+        return OX_REFUSE("updates are written as plain text, which %s does not suggest; 'oxbow "
+                         "convert' turns that into HDF5",
+                         out);
+    OX_TRY(ox_open_graph_by_options(job, options, in, OX_WEIGHTS_KEPT, for_replay));
+    OX_TRY(ox_job_claim(job, out, OX_OUTPUT_TEXT));
+    return job->comm->rank == 0 ? ox_text_output_open(output, out) : OX_OK;
+}
+
+static ox_status read_whole_seconds(const ox_options *options, const char *name, uint64_t *whole) {
+    double seconds = 0;
+    OX_TRY(ox_options_duration(options, name, &seconds));
+    *whole = (uint64_t)seconds;
+    return (double)*whole == seconds ? OX_OK
+                                     : OX_REFUSE("`%s` must be a whole number of seconds", name);
+}
+
+static ox_status replay(ox_job *job, const ox_options *options, ox_text_output *output) {
+    ox_replay_recipe recipe = {0};
+    OX_TRY(refuse_others(options, "graph|kind|changes|batches|undo|source|seed|merge",
+                         "does not go with " OX_OPTION("replay")));
+    OX_TRY(ox_options_require(options, "every"));
+    OX_TRY(ox_options_require(options, "out"));
+    OX_TRY(read_whole_seconds(options, "every", &recipe.every));
+    OX_TRY(read_whole_seconds(options, "window", &recipe.window));
+    OX_TRY(open_both(job, options, ox_options_text(options, "replay"), true, output));
+    OX_TRY(ox_job_read(job));
+    OX_TRY(ox_job_require_weights(job));
+    ox_say(job->context, "%s is read as: %s", job->path, job->list.reading);
+    if (job->list.undirected)
+        ox_warn(job->context, "the events are undirected, so run these updates with `undirected`");
+    return ox_generate_replay(job->comm, &job->list, recipe, output->file);
+}
+
+static ox_status generate_updates(ox_job *job, const ox_options *options, ox_text_output *output) {
+    static const char *const required[] = {"graph", "kind", "changes", "out"};
+    ox_job_note_call(job, (const char *[]){NULL}, options);
+    if (ox_options_text(options, "replay") != NULL)
+        return replay(job, options, output);
+    OX_TRY(refuse_others(options, "every|window", "needs " OX_OPTION("replay")));
+    for (size_t i = 0; i < OX_COUNT_OF(required); i++)
+        OX_TRY(ox_options_require(options, required[i]));
+    ox_batch_recipe recipe = {.kind = (ox_batch_kind)ox_options_choice(options, "kind"),
+                              .batches = 1,
+                              .undo = ox_options_flag(options, "undo"),
+                              .source = OX_NO_NAME,
+                              .seed = 1};
+    OX_TRY(ox_options_number(options, "changes", 0, INT32_MAX / 4, &recipe.changes));
+    OX_TRY(ox_options_number(options, "batches", 1, INT64_MAX, &recipe.batches));
+    OX_TRY(ox_options_number(options, "seed", 0, INT64_MAX, &recipe.seed));
+    OX_TRY(open_both(job, options, ox_options_text(options, "graph"), false, output));
+    OX_TRY(ox_options_name(options, "source", &job->naming, &recipe.source));
+    OX_TRY(ox_job_load_on_host(job));
+    ox_job_warn_of_weights(job);
+    return ox_generate_batches(&job->graph, &recipe, output->file);
+}
+
+oxbow_status oxbow_generate_graph(oxbow_context *context, const char *kind,
+                                  const oxbow_setting *settings) {
+    const ox_call call = ox_call_begin(context);
+    ox_job job = ox_job_in(&context->base);
+    ox_options options;
+    ox_status status = ox_options_of("generate_graph", settings, &options);
+    if (status == OX_OK)
+        status = generate_graph(&job, kind, &options);
+    return ox_call_end(call, ox_job_finish(&job, status));
+}
+
+oxbow_status oxbow_generate_updates(oxbow_context *context, const oxbow_setting *settings) {
+    const ox_call call = ox_call_begin(context);
+    ox_job job = ox_job_in(&context->base);
+    ox_text_output output = {0};
+    ox_options options;
+    ox_status status = ox_options_of("generate_updates", settings, &options);
+    if (status == OX_OK)
+        status = generate_updates(&job, &options, &output);
+    status = ox_text_output_finish(&output, ox_comm_agree(job.comm, status));
+    return ox_call_end(call, ox_job_finish(&job, status));
+}

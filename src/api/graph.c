@@ -1,0 +1,321 @@
+// A graph's life: making it, updating it, saving it.
+#include "api/graph.h"
+
+#include "api/edges.h"
+#include "api/options.h"
+#include "base/clock.h"
+#include "base/memory.h"
+
+const oxbow_option ox_edges_options[] = {
+    {"undirected", NULL, "Every edge and every change applies in both directions", 0},
+    {"merge", OX_MERGE_CHOICES, "What repeated edges leave of each weight; min by default", 0},
+    {0}};
+
+ox_status ox_graph_check(const oxbow_graph *graph) {
+    if (graph->is_broken)
+        return OX_REFUSE("the graph was left inside batch %zu, and can only be destroyed",
+                         graph->study.engine.row_count);
+    return ox_device_status(graph->study.job.graph.device);
+}
+
+// Where a graph comes from.
+typedef struct {
+    const char *function;
+    const char *path;
+    const oxbow_edges *edges;
+    ox_options options;
+    ox_partition_choice partition;
+} origin;
+
+static void note_weights(oxbow_graph *graph, const ox_changes *changes) {
+    graph->may_have_unfit_weights |= !ox_weights_suit_paths(ox_changes_records(changes));
+}
+
+// Once the job has its edge list.
+static ox_status start(oxbow_graph *graph, const origin *from) {
+    ox_study *study = &graph->study;
+    note_weights(graph, &study->job.list.changes);
+    OX_TRY(ox_study_load(study, from->partition));
+    return ox_engine_start(&study->engine, &study->job.graph, &study->request);
+}
+
+// A rank without edges need not say what the others' are like.
+static ox_status make_list(oxbow_graph *graph, const oxbow_edges *edges, ox_change_lines *lines) {
+    ox_job *job = &graph->study.job;
+    if (edges == NULL || edges->objectives > OX_MAX_OBJECTIVES)
+        return OX_REFUSE("a graph needs edges, with at most %d weights each", OX_MAX_OBJECTIVES);
+    uint64_t kind[] = {edges->source_labels != NULL,
+                       edges->weights != NULL ? OX_MAX(edges->objectives, 1) : 0};
+    OX_TRY(ox_comm_allreduce(job->comm, kind, 0, OX_COUNT_OF(kind)));
+    job->naming.is_text = job->list.naming.is_text = kind[0] != 0;
+    lines->changes.words = OX_CHANGE_HEAD + (uint32_t)kind[1];
+    OX_TRY(ox_take_edges(edges,
+                         &(ox_edge_rules){.is_text = job->naming.is_text,
+                                          .needs_weights = kind[1] > 0,
+                                          .device = &job->network->device},
+                         lines));
+    job->list.changes = lines->changes;
+    job->list.naming.labels = lines->inserted;
+    *lines = (ox_change_lines){0};
+    return ox_naming_settle(job->comm, &job->list.naming);
+}
+
+static ox_status from_edges(oxbow_graph *graph, const origin *from) {
+    ox_job *job = &graph->study.job;
+    const ox_input input = {.path = "the graph",
+                            .merge = (ox_merge)ox_options_choice(&from->options, "merge"),
+                            .undirected = ox_options_flag(&from->options, "undirected")};
+    ox_change_lines lines = {0};
+    const ox_status status = make_list(graph, from->edges, &lines);
+    ox_change_lines_free(&lines);
+    OX_TRY(status);
+    ox_sign_input_options(&from->options, &input, &graph->study.input_signature);
+    job->list.undirected = input.undirected;
+    if (input.merge != OX_MERGE_MIN)
+        OX_TRY(ox_edge_list_merge(job->comm, &input, &job->list));
+    job->list.objectives.are_blended = false;
+    return start(graph, from);
+}
+
+static ox_status read_file(oxbow_graph *graph, const origin *from) {
+    ox_job *job = &graph->study.job;
+    ox_input input;
+    OX_TRY(ox_read_input_options(&from->options, &input));
+    ox_sign_input_options(&from->options, &input, &graph->study.input_signature);
+    input.path = from->path;
+    input.weight_use = OX_WEIGHTS_SHOWN;
+    OX_TRY(ox_job_open(job, &input));
+    OX_TRY(ox_job_read(job));
+    OX_TRY(start(graph, from));
+    ox_job_warn_of_weights(job);
+    return OX_OK;
+}
+
+// Parts a stored signature into the terms on the inputs, which are kept, and the analytics'
+// settings, which point into it.
+static ox_status part_signature(ox_study *study, ox_text *signature, oxbow_setting **settings) {
+    OX_NEW(*settings, signature->length + 1);
+    oxbow_setting *next = *settings;
+    for (char *term = signature->data, *end; term < signature->data + signature->length;
+         term = end) {
+        end = term + strlen(term) + 1;
+        char *equals = strchr(term, '=');
+        if (equals != NULL) {
+            *equals = '\0';
+            *next = (oxbow_setting){.name = term, .value = equals + 1};
+            if (ox_options_of("analytic_attach", next, &(ox_options){0}) == OX_OK) {
+                next++;
+                continue;
+            }
+            *equals = '=';
+            next->name = NULL;
+        }
+        ox_text_add_string(&study->input_signature, term);
+    }
+    return study->input_signature.status;
+}
+
+static ox_status restore(oxbow_graph *graph, const origin *from, ox_h5_reader *reader,
+                         ox_text *signature, oxbow_setting **settings) {
+    ox_study *study = &graph->study;
+    ox_job *job = &study->job;
+    ox_options analytics;
+    OX_TRY(ox_study_open_checkpoint(study, reader, from->path));
+    OX_TRY(ox_study_read_provenance(study, reader, signature));
+    if (job->comm->rank == 0)
+        OX_TRY(ox_resume_log_settle(&study->resume_log));
+    OX_TRY(part_signature(study, signature, settings));
+    OX_TRY(ox_options_of("analytic_attach", *settings, &analytics));
+    job->naming.has_guards = true;
+    OX_TRY(ox_request_add(&study->request, &analytics, &job->naming));
+    job->naming.has_guards = false;
+    OX_TRY(ox_read_graph(job->comm, &(ox_input){.path = from->path}, &job->list));
+    note_weights(graph, &job->list.changes);
+    return ox_study_restore(study, reader, from->partition);
+}
+
+static ox_status load(oxbow_graph *graph, const origin *from) {
+    ox_h5_reader reader = {0};
+    ox_text signature = {0};
+    oxbow_setting *settings = NULL;
+    const ox_status status = restore(graph, from, &reader, &signature, &settings);
+    ox_h5_close(&reader);
+    ox_text_free(&signature);
+    free(settings);
+    return status;
+}
+
+typedef ox_status graph_maker(oxbow_graph *graph, const origin *from);
+
+static ox_status make(oxbow_graph *graph, origin *from, const oxbow_setting *settings,
+                      graph_maker *maker) {
+    ox_job *job = &graph->study.job;
+    if (from->path == NULL && maker != from_edges)
+        return OX_REFUSE("the path is missing");
+    OX_TRY(ox_options_of(from->function, settings, &from->options));
+    OX_TRY(ox_read_engine_options(&from->options, &graph->study.request, &from->partition));
+    graph->verifies = ox_options_flag(&from->options, "verify");
+    ox_job_note_call(job, (const char *[]){from->path, NULL}, &from->options);
+    OX_TRY(ox_context_open_network(graph->context));
+    job->network = &graph->context->network;
+    OX_TRY(maker(graph, from));
+    ox_job_forget_file(job);
+    graph->batch.changes =
+        (ox_changes){.words = OX_CHANGE_HEAD + job->graph.objectives, .device = job->graph.device};
+    return OX_OK;
+}
+
+static ox_status destroy(oxbow_graph *graph, ox_status status) {
+    ox_change_lines_free(&graph->batch);
+    status = ox_study_finish(&graph->study, status);
+    free(graph);
+    return status;
+}
+
+static oxbow_status create(oxbow_context *context, origin from, const oxbow_setting *settings,
+                           graph_maker *maker, oxbow_graph **made) {
+    const ox_call call = ox_call_begin(context);
+    oxbow_graph *graph = ox_allocate(1, sizeof *graph);
+    *made = NULL;
+    if (graph == NULL)
+        return ox_call_end(call, OX_FAILED);
+    graph->context = context;
+    graph->study.job = ox_job_in(&context->base);
+    for (size_t i = 0; i < OX_ANALYTICS; i++)
+        graph->analytics[i] = (oxbow_analytic){graph, i};
+    const ox_status status =
+        ox_comm_agree(&context->base.comm, make(graph, &from, settings, maker));
+    if (status != OX_OK)
+        return ox_call_end(call, destroy(graph, status));
+    context->graphs++;
+    *made = graph;
+    return ox_call_end(call, OX_OK);
+}
+
+oxbow_status oxbow_graph_from_edges(oxbow_context *context, const oxbow_edges *edges,
+                                    const oxbow_setting *settings, oxbow_graph **graph) {
+    return create(context, (origin){.function = "graph_from_edges", .edges = edges}, settings,
+                  from_edges, graph);
+}
+
+oxbow_status oxbow_graph_read(oxbow_context *context, const char *path,
+                              const oxbow_setting *settings, oxbow_graph **graph) {
+    return create(context, (origin){.function = "graph_read", .path = path}, settings, read_file,
+                  graph);
+}
+
+oxbow_status oxbow_graph_load(oxbow_context *context, const char *path,
+                              const oxbow_setting *settings, oxbow_graph **graph) {
+    return create(context, (origin){.function = "graph_load", .path = path}, settings, load, graph);
+}
+
+// It leaves the message of an earlier failure as it is.
+void oxbow_graph_destroy(oxbow_graph *graph) {
+    if (graph == NULL)
+        return;
+    oxbow_context *context = graph->context;
+    const ox_call call = ox_call_begin(context);
+    destroy(graph, OX_OK);
+    context->graphs--;
+    ox_context_renew_network(context);
+    ox_call_end_alone(call, OX_OK);
+}
+
+oxbow_statistics oxbow_graph_statistics(const oxbow_graph *graph) {
+    const ox_engine *engine = &graph->study.engine;
+    const ox_batch_row *row = &engine->rows[engine->row_count - 1];
+    return (oxbow_statistics){engine->row_count - 1,     row->vertices, row->edges,
+                              engine->graph->objectives, row->inserted, row->deleted,
+                              row->reweighted,           row->ignored,  row->seconds};
+}
+
+// All that can be refused while the graph is as it was.
+static ox_status admit(oxbow_graph *graph, const oxbow_edges *batch, const char *label) {
+    ox_job *job = &graph->study.job;
+    const bool for_paths = ox_request_needs(&graph->study.request).source_count > 0;
+    OX_TRY(ox_graph_check(graph));
+    if (*label != '\0')
+        OX_TRY(ox_check_label(ox_span_of(label)));
+    OX_TRY(ox_take_edges(batch,
+                         &(ox_edge_rules){.is_batch = true,
+                                          .is_text = job->naming.is_text,
+                                          .needs_weights = job->graph.weighted,
+                                          .for_paths = for_paths,
+                                          .device = job->graph.device},
+                         &graph->batch));
+    bool collides = false;
+    if (job->naming.is_text)
+        OX_TRY(ox_naming_admit(job->comm, &job->naming, &graph->batch.inserted,
+                               &graph->batch.others, &collides));
+    if (!for_paths)
+        note_weights(graph, &graph->batch.changes);
+    return collides ? OX_BAD_INPUT : OX_OK;
+}
+
+static ox_status apply(oxbow_graph *graph, const char *label) {
+    ox_engine *engine = &graph->study.engine;
+    const ox_changes *changes = &graph->batch.changes;
+    OX_TRY(ox_engine_apply(
+        engine, (ox_edge_updates){changes->records, changes->count, changes->words, false}, label));
+    OX_TRY(ox_engine_allreduce(engine, &(uint64_t){0}));
+    return graph->verifies ? ox_engine_verify(engine) : OX_OK;
+}
+
+oxbow_status oxbow_graph_update(oxbow_graph *graph, const oxbow_edges *batch, const char *label) {
+    oxbow_context *context = graph->context;
+    const ox_call call = ox_call_begin(context);
+    label = label != NULL ? label : "";
+    ox_status status = ox_comm_agree(&context->base.comm, admit(graph, batch, label));
+    if (status != OX_OK)
+        return ox_call_end(call, status);
+    ox_monitor_resume(&context->monitor);
+    status = apply(graph, label);
+    ox_monitor_pause(&context->monitor);
+    const oxbow_status agreed = ox_call_end(call, status);
+    graph->is_broken = agreed != OXBOW_OK;
+    return agreed;
+}
+
+static ox_status write_file(ox_study *study, const char *path, bool is_checkpoint, ox_h5 *file) {
+    const double start = ox_now();
+    OX_TRY(ox_h5_create(file, study->job.comm, path, is_checkpoint ? "checkpoint" : "results"));
+    OX_TRY(is_checkpoint ? ox_study_write_checkpoint(study, file)
+                         : ox_study_write_results(study, true, file));
+    OX_TRY(ox_study_summarise(study, ""));
+    return ox_study_write_summary(study, ox_now() - start, file);
+}
+
+static ox_status save(oxbow_graph *graph, const char *path, bool is_checkpoint) {
+    ox_job *job = &graph->study.job;
+    OX_TRY(ox_graph_check(graph));
+    if (path == NULL)
+        return OX_REFUSE("the path is missing");
+    OX_TRY(ox_job_claim(job, path, is_checkpoint ? OX_OUTPUT_CHECKPOINT : OX_OUTPUT_RESULTS));
+    if (is_checkpoint && job->comm->rank == 0 && ox_is_regular_file(path) &&
+        !ox_is_h5_of_kind(path, "checkpoint"))
+        return OX_REFUSE("%s exists and is no checkpoint; remove it, or choose another name", path);
+    OX_TRY(ox_comm_alltoall(job->comm));
+    ox_h5 file;
+    return ox_h5_finish(&file, write_file(&graph->study, path, is_checkpoint, &file));
+}
+
+static oxbow_status save_and_release(oxbow_graph *graph, const char *path, bool is_checkpoint) {
+    const ox_call call = ox_call_begin(graph->context);
+    ox_job *job = &graph->study.job;
+    const ox_status status = ox_comm_agree(job->comm, save(graph, path, is_checkpoint));
+    ox_claims_release(&job->claims);
+    job->claims = (ox_claims){0};
+    if (status != OX_OK) { // a text that has failed stays failed
+        ox_text_free(&job->summary);
+        ox_text_free(&job->inputs);
+    }
+    return ox_call_end(call, status);
+}
+
+oxbow_status oxbow_graph_save(oxbow_graph *graph, const char *path) {
+    return save_and_release(graph, path, true);
+}
+
+oxbow_status oxbow_graph_write_results(oxbow_graph *graph, const char *path) {
+    return save_and_release(graph, path, false);
+}

@@ -1,0 +1,26 @@
+// The handles of a graph and of its analytics.
+#ifndef OX_API_GRAPH_H
+#define OX_API_GRAPH_H
+
+#include "api/context.h"
+#include "engine/study.h"
+
+struct oxbow_analytic {
+    oxbow_graph *graph;
+    size_t number;
+};
+
+struct oxbow_graph {
+    oxbow_context *context;
+    ox_study study;
+    oxbow_analytic analytics[OX_ANALYTICS];
+    ox_change_lines batch;
+    bool verifies;
+    bool may_have_unfit_weights; // this rank has passed it some that paths cannot take
+    bool is_broken;              // a batch was left half done
+};
+
+// Refuses a graph that is broken, or whose device has failed.
+ox_status ox_graph_check(const oxbow_graph *graph);
+
+#endif

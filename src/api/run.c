@@ -1,0 +1,105 @@
+// oxbow_run: from its options to a plan.
+#include "engine/run.h"
+
+#include "api/context.h"
+#include "api/options.h"
+#include "engine/graph_output.h"
+
+const oxbow_option ox_run_input_options[] = {
+    {"graph", "FILE",
+     "In any format of `format`, packed or not. Without it, only the sources exist at first",
+     OXBOW_IS_PATH},
+    {"updates", "PATH",
+     "Batches of changes: text, HDF5, a MOSP folder, or - for standard input. Repeat it for more",
+     OXBOW_IS_PATH | OXBOW_REPEATS},
+    {"strict", NULL, "Refuse a change that would be ignored, or would create a vertex", 0},
+    {"batch-size", "N", "Also end a batch after N changes", 0},
+    {0}};
+
+const oxbow_option ox_run_options[] = {
+    {"out", "FILE.h5", "Write the results here", OXBOW_IS_PATH},
+    {"checkpoint", "FILE.h5",
+     "Save the whole state here: now and then, at the end, and on SIGUSR1 or SIGTERM",
+     OXBOW_IS_PATH},
+    {"checkpoint-interval", "DURATION", "The least time between those saves; 1m by default", 0},
+    {"checkpoint-every", "N", "Also save it after batch 0 and every Nth batch", 0},
+    {"resume", NULL, "Go on from the checkpoint, if it exists", 0},
+    {"updates-are", OX_KINSHIP_CHOICES,
+     "On resuming: what an input is that begins like one that was applied", 0},
+    {"stop-after", "N", "Stop after batch number N, as on SIGUSR1", 0},
+    {"state-file", "FILE", "With `checkpoint`: tell a job script here how the run has ended",
+     OXBOW_IS_PATH},
+    {"timeout", "DURATION", "End the job when a rank has waited this long for another", 0},
+    {"backend", "auto|cuda|cpu", "auto takes the GPUs if every rank has one", 0},
+    {0}};
+
+static ox_status read_checkpoint_plan(const ox_options *options, ox_checkpoint_plan *plan) {
+    *plan = (ox_checkpoint_plan){.path = ox_options_text(options, "checkpoint"),
+                                 .resumes = ox_options_flag(options, "resume"),
+                                 .kinship = (ox_kinship)ox_options_choice(options, "updates-are")};
+    OX_TRY(ox_options_number(options, "checkpoint-every", 1, INT64_MAX, &plan->every));
+    OX_TRY(ox_options_duration(options, "checkpoint-interval", &plan->interval));
+    const char *dependent = plan->resumes        ? "resume"
+                            : plan->every > 0    ? "checkpoint-every"
+                            : plan->interval > 0 ? "checkpoint-interval"
+                                                 : NULL;
+    return plan->path != NULL || dependent == NULL
+               ? OX_OK
+               : OX_REFUSE("`%s` needs `checkpoint` FILE.h5", dependent);
+}
+
+static ox_status read_files(const ox_options *options, ox_run_plan *plan) {
+    OX_TRY(ox_read_input_options(options, &plan->input));
+    plan->input.path = ox_options_text(options, "graph");
+    for (size_t i = 0; i < options->count; i++)
+        if (strcmp(options->settings[i].name, "updates") == 0)
+            OX_TRY(ox_update_files_add(&plan->updates, options->settings[i].value));
+    plan->results = ox_options_text(options, "out");
+    if (plan->results != NULL && ox_names_text(plan->results))
+        return OX_REFUSE(
+            "results are HDF5, which %s does not suggest; 'oxbow export' turns them into CSV",
+            plan->results);
+    OX_TRY(read_checkpoint_plan(options, &plan->checkpoint));
+    plan->state_file =
+        plan->checkpoint.path != NULL ? ox_options_text(options, "state-file") : NULL;
+    return OX_OK;
+}
+
+// The file that settings came from is an input too.
+static ox_status note_call(ox_job *job, const ox_options *options) {
+    const char *file = NULL;
+    for (size_t i = 0; i < options->count && file == NULL; i++)
+        file = options->settings[i].file;
+    ox_job_note_call(job, (const char *[]){file, NULL}, options);
+    return ox_job_spare(job, file);
+}
+
+static ox_status run(ox_study *study, const oxbow_setting *settings, ox_run_plan *plan) {
+    ox_job *job = &study->job;
+    ox_options options;
+    double timeout = 0;
+    OX_TRY(ox_options_of("run", settings, &options));
+    OX_TRY(ox_options_number(&options, "batch-size", 1, INT32_MAX, &plan->batch_size));
+    OX_TRY(ox_options_number(&options, "stop-after", 0, INT64_MAX, &plan->last_batch));
+    OX_TRY(ox_options_duration(&options, "timeout", &timeout));
+    if (timeout > 0)
+        OX_TRY(ox_comm_set_timeout(job->comm, timeout));
+    OX_TRY(ox_read_engine_options(&options, &study->request, &plan->partition));
+    OX_TRY(read_files(&options, plan));
+    plan->is_strict = ox_options_flag(&options, "strict");
+    plan->verifies = ox_options_flag(&options, "verify");
+    plan->device = ox_device_by_options(job->context, &options);
+    ox_sign_input_options(&options, &plan->input, &study->input_signature);
+    ox_signature_add_number(&study->input_signature, "batch-size", plan->batch_size, 0);
+    OX_TRY(note_call(job, &options));
+    return ox_run_study(study, plan, &options);
+}
+
+oxbow_status oxbow_run(oxbow_context *context, const oxbow_setting *settings) {
+    const ox_call call = ox_call_begin(context);
+    ox_study study = {.job = ox_job_in(&context->base)};
+    ox_run_plan plan = {.last_batch = UINT64_MAX};
+    const ox_status status = ox_study_finish(&study, run(&study, settings, &plan));
+    ox_update_files_free(&plan.updates);
+    return ox_call_end(call, status);
+}

@@ -1,0 +1,77 @@
+#include "engine/request.h"
+
+#include "base/memory.h"
+
+#define OX_ANALYTIC(name) extern const ox_analytic ox_##name##_analytic;
+#include "engine/analytics.h"
+#undef OX_ANALYTIC
+
+const ox_analytic *const ox_analytics[OX_ANALYTICS] = {
+#define OX_ANALYTIC(name) &ox_##name##_analytic,
+#include "engine/analytics.h"
+#undef OX_ANALYTIC
+};
+
+size_t ox_analytic_number(const char *name) {
+    size_t number = 0;
+    while (number < OX_ANALYTICS && strcmp(ox_analytics[number]->name, name) != 0)
+        number++;
+    return number;
+}
+
+size_t ox_basis_number(size_t analytic) {
+    const ox_analytic *basis = ox_analytics[analytic]->basis;
+    return basis != NULL ? ox_analytic_number(basis->name) : OX_ANALYTICS;
+}
+
+static void *basis_settings(const ox_request *request, size_t analytic) {
+    const size_t basis = ox_basis_number(analytic);
+    return basis < OX_ANALYTICS ? request->settings[basis] : NULL;
+}
+
+// An analytic may make its basis wanted, so none is dropped until all have read their options.
+ox_status ox_request_add(ox_request *request, const ox_options *options, ox_naming *naming) {
+    const ox_request before = *request;
+    for (size_t i = 0; i < OX_ANALYTICS; i++) {
+        if (before.settings[i] != NULL)
+            continue;
+        request->settings[i] = ox_allocate(1, ox_analytics[i]->settings_bytes);
+        if (request->settings[i] == NULL)
+            return OX_FAILED;
+        const ox_configuration given = {options, naming, basis_settings(request, i),
+                                        basis_settings(&before, i) != NULL};
+        OX_TRY(ox_analytics[i]->configure(request->settings[i], &given));
+    }
+    for (size_t i = OX_ANALYTICS; i-- > 0;)
+        if (!ox_analytics[i]->is_wanted(request->settings[i]))
+            ox_request_remove(request, i);
+    return OX_OK;
+}
+
+void ox_request_remove(ox_request *request, size_t analytic) {
+    void *settings = request->settings[analytic];
+    if (settings != NULL && ox_analytics[analytic]->release != NULL)
+        ox_analytics[analytic]->release(settings, basis_settings(request, analytic));
+    free(settings);
+    request->settings[analytic] = NULL;
+}
+
+void ox_request_free(ox_request *request) {
+    for (size_t i = OX_ANALYTICS; i-- > 0;)
+        ox_request_remove(request, i);
+}
+
+ox_needs ox_request_needs(const ox_request *request) {
+    ox_needs needs = {0};
+    for (size_t i = 0; i < OX_ANALYTICS; i++)
+        if (request->settings[i] != NULL && ox_analytics[i]->add_needs != NULL)
+            ox_analytics[i]->add_needs(request->settings[i], &needs);
+    return needs;
+}
+
+ox_status ox_request_sign(const ox_request *request, const ox_naming *naming, ox_text *signature) {
+    for (size_t i = 0; i < OX_ANALYTICS; i++)
+        if (request->settings[i] != NULL)
+            ox_analytics[i]->sign(request->settings[i], naming, signature);
+    return signature->status;
+}

@@ -1,0 +1,274 @@
+#include "engine/tables.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "engine/history.h"
+#include "kernels/graph/kernels.h"
+
+enum { HOPS_AT_A_TIME = 4096 }; // of a path: scratch against waits
+
+static ox_status open_edges(ox_table_reader *reader) {
+    ox_h5_shape edges, weights = {2, {1, 0}};
+    OX_TRY(ox_h5_inspect(reader->file, "graph/source", 1, &edges, NULL));
+    if (ox_h5_has(reader->file, "graph/weight"))
+        OX_TRY(ox_h5_inspect(reader->file, "graph/weight", 2, &weights, NULL));
+    reader->schema = ox_schema_of(reader->layout, (uint32_t)weights.size[0]);
+    reader->rows = edges.size[0];
+    return OX_OK;
+}
+
+static ox_status read_edges(ox_table_reader *reader, ox_h5_run run, uint64_t *records) {
+    const ox_h5_reader *file = reader->file;
+    const bool is_weighted = ox_h5_has(file, "graph/weight");
+    for (size_t i = 0; i < run.count * run.record_words && !is_weighted; i++)
+        records[i] = ox_bits_of(1);
+    OX_TRY(ox_h5_read(file, "graph/source", OX_H5_NAME, run, records, 0));
+    OX_TRY(ox_h5_read(file, "graph/target", OX_H5_NAME, run, records, 1));
+    for (; is_weighted && OX_CHANGE_HEAD + run.row < run.record_words; run.row++)
+        OX_TRY(
+            ox_h5_read(file, "graph/weight", OX_H5_REAL, run, records, OX_CHANGE_HEAD + run.row));
+    return OX_OK;
+}
+
+static const ox_column edge_columns[] = {
+    {"source", OX_H5_NAME}, {"target", OX_H5_NAME}, {"weight_", OX_H5_REAL}, {"", 0}};
+
+const ox_table_layout ox_edges_layout = {
+    .name = "edges",
+    .group = "graph",
+    .absent =
+        "edges; they are in checkpoints, and files from 'oxbow convert' and 'oxbow generate graph'",
+    .columns = edge_columns,
+    .keys = 2,
+    .open = open_edges,
+    .read = read_edges};
+
+ox_table_entry ox_table_at(size_t number) {
+    static const ox_table_layout *const own[] = {&ox_edges_layout, &ox_batches_layout,
+                                                 &ox_effort_layout, &ox_ranks_layout};
+    for (size_t i = 0; i < OX_ANALYTICS; i++)
+        for (const ox_result *result = ox_analytics[i]->results; result->layout.name != NULL;
+             result++)
+            if (number-- == 0)
+                return (ox_table_entry){&result->layout, result, i};
+    return (ox_table_entry){.layout = number < OX_COUNT_OF(own) ? own[number] : NULL};
+}
+
+ox_status ox_table_find(const char *name, ox_table_entry *table) {
+    ox_text choices = {0};
+    int number = 0;
+    for (size_t i = 0; ox_table_at(i).layout != NULL; i++)
+        ox_text_add(&choices, "%s%s", i > 0 ? "|" : "", ox_table_at(i).layout->name);
+    const ox_status status =
+        choices.status != OX_OK ? choices.status : ox_choose(name, choices.data, &number);
+    ox_text_free(&choices);
+    *table = ox_table_at((size_t)number);
+    return status;
+}
+
+typedef struct {
+    const ox_result *result;
+    const void *state;
+    const ox_selection *selection;
+} filler;
+
+static void fill_listed(void *context, const uint64_t *starts, ox_records records) {
+    const filler *self = context;
+    self->result->fill(self->state, self->selection, records);
+}
+
+ox_status ox_engine_list(const ox_engine *engine, ox_table_entry table,
+                         const ox_selection *selection, ox_listing_sink *sink, void *context) {
+    ox_listing listing = {.by_edge = table.result == NULL,
+                          .words = ox_schema_of(table.layout, engine->graph->objectives).count,
+                          .sink = sink,
+                          .sink_context = context};
+    if (listing.by_edge)
+        return ox_graph_list(engine->graph, &listing);
+    filler fill = {table.result, engine->states[table.analytic], selection};
+    if (table.result->fill == NULL)
+        return table.result->list(fill.state, sink, context);
+    listing.fill = fill_listed;
+    listing.fill_context = &fill;
+    return ox_graph_list(engine->graph, &listing);
+}
+
+// A table that is being taken from the engine, and the host memory for it.
+typedef struct {
+    const ox_engine *engine;
+    ox_table_entry table;
+    const ox_selection *selection;
+    ox_schema schema;
+    ox_changes rows, names;
+    ox_label_set labels;
+} query;
+
+static ox_status begin(query *self, const ox_engine *engine, ox_table_entry table,
+                       const ox_selection *selection) {
+    *self =
+        (query){engine, table, selection,
+                .schema = ox_schema_of(table.layout, engine->graph->objectives), .names.words = 1};
+    self->rows.words = self->schema.count;
+    if (table.result == NULL)
+        return OX_OK;
+    const void *state = engine->states[table.analytic];
+    if (state == NULL)
+        return OX_REFUSE("the table %s is that of the analytic %s, which is not attached",
+                         table.layout->name, ox_analytics[table.analytic]->name);
+    return table.result->check != NULL ? table.result->check(state, selection) : OX_OK;
+}
+
+static ox_status fetch_labels(query *self) {
+    const ox_graph *graph = self->engine->graph;
+    self->names.count = 0;
+    for (size_t i = 0; i < self->rows.count * self->rows.words; i++)
+        if (self->schema.columns[i % self->rows.words].type == OX_H5_NAME &&
+            (ox_name)self->rows.records[i] != OX_NO_NAME)
+            OX_TRY(ox_changes_append(&self->names, &self->rows.records[i], 1));
+    return ox_naming_fetch(graph->network->comm, graph->naming, ox_changes_records(&self->names), 1,
+                           &self->labels);
+}
+
+// Hands the rows over, if the status is OX_OK, and frees the query.
+static ox_status finish(query *self, ox_status status, ox_table_sink *sink, void *context) {
+    const bool has_labels = self->engine->graph->naming->is_text;
+    if (status == OX_OK && has_labels)
+        status = fetch_labels(self);
+    if (status == OX_OK)
+        status = sink(context, &(ox_table_rows){&self->schema, self->rows.records, self->rows.count,
+                                                has_labels ? &self->labels : NULL, NULL});
+    ox_changes_free(&self->rows);
+    ox_changes_free(&self->names);
+    ox_labels_free(&self->labels);
+    return status;
+}
+
+static ox_status keep_selected(void *context, const ox_listed *part) {
+    query *self = context;
+    const size_t first = self->rows.count;
+    if (part->count == 0)
+        return OX_OK;
+    OX_TRY(ox_changes_append(&self->rows, part->records, part->count));
+    self->rows.count = first + ox_table_select(self->table.layout, self->selection,
+                                               (ox_records){ox_changes_at(&self->rows, first),
+                                                            part->count, part->words});
+    return OX_OK;
+}
+
+static ox_status gather_all(query *self) {
+    ox_comm *comm = self->engine->graph->network->comm;
+    ox_changes *rows = &self->rows;
+    const size_t row_bytes = rows->words * sizeof(uint64_t);
+    OX_TRY(ox_engine_list(self->engine, self->table, self->selection, keep_selected, self));
+    if (comm->ranks > 1) {
+        ox_gathered all;
+        OX_TRY(ox_comm_allgatherv(comm, rows->records, rows->count * row_bytes, &all));
+        rows->count = 0;
+        const ox_status status = ox_changes_append(rows, all.data, all.bytes / row_bytes);
+        free(all.data);
+        OX_TRY(status);
+    }
+    if (comm->ranks > 1 || self->table.layout->is_read_whole)
+        ox_sort_by_words(rows->records, rows->count, rows->words, self->table.layout->keys);
+    return OX_OK;
+}
+
+ox_status ox_engine_table(const ox_engine *engine, ox_table_entry table,
+                          const ox_selection *selection, ox_table_sink *sink, void *context) {
+    if (table.result == NULL && table.layout != &ox_edges_layout)
+        return ox_history_table(engine, table.layout, sink, context);
+    query self;
+    const ox_status status = begin(&self, engine, table, selection);
+    return finish(&self, status == OX_OK ? gather_all(&self) : status, sink, context);
+}
+
+// Each rank fills the rows of the vertices that it owns, and the others' zeros add nothing to them.
+static ox_status look_up(query *self, const ox_name *vertices, size_t count) {
+    const ox_graph *graph = self->engine->graph;
+    ox_changes *rows = &self->rows;
+    if (self->table.result == NULL || self->table.result->fill == NULL)
+        return OX_REFUSE("the table %s has no row for each vertex", self->table.layout->name);
+    const size_t bytes = count * rows->words * sizeof(uint64_t);
+    OX_TRY(ox_changes_reserve(rows, count + 1));
+    memset(rows->records, 0, bytes);
+    for (rows->count = 0; rows->count < count; rows->count++)
+        *ox_changes_at(rows, rows->count) = (uint64_t)vertices[rows->count];
+
+    const ox_frame frame = ox_scratch_frame(graph->device);
+    const ox_look_up_work work = {
+        graph->local, {ox_scratch_copy(graph->device, rows->records, bytes), count, rows->words}};
+    self->table.result->fill(self->engine->states[self->table.analytic], self->selection,
+                             work.records);
+    OX_LAUNCH(graph->device, listing_mark_owned, &work, .count = count);
+    OX_TRY(ox_device_read(graph->device, rows->records, work.records.data, bytes));
+    ox_scratch_release(graph->device, frame);
+    OX_TRY(ox_comm_allreduce_sum(graph->network->comm, rows->records, count * rows->words));
+
+    for (size_t i = 0; i < count; i++) {
+        if (*ox_changes_at(rows, i) == 0)
+            return OX_REFUSE("the graph has no vertex %" PRId64, vertices[i]);
+        *ox_changes_at(rows, i) = (uint64_t)vertices[i];
+    }
+    return OX_OK;
+}
+
+ox_status ox_engine_look_up(const ox_engine *engine, ox_table_entry table,
+                            const ox_selection *selection, const ox_name *vertices, size_t count,
+                            ox_table_sink *sink, void *context) {
+    query self;
+    const ox_status status = begin(&self, engine, table, selection);
+    return finish(&self, status == OX_OK ? look_up(&self, vertices, count) : status, sink, context);
+}
+
+// Has the owner of the last of the names append those of its ancestors, as far as it knows them.
+static ox_status climb(query *self, bool *has_climbed) {
+    const ox_graph *graph = self->engine->graph;
+    ox_changes *names = &self->names;
+    OX_TRY(ox_changes_reserve(names, names->count + HOPS_AT_A_TIME));
+    uint64_t *last = ox_changes_at(names, names->count - 1);
+    const ox_frame frame = ox_scratch_frame(graph->device);
+    ox_name *hops = OX_SCRATCH(graph->device, ox_name, HOPS_AT_A_TIME);
+    ox_device_fill(graph->device, hops, 0xff, HOPS_AT_A_TIME * sizeof *hops);
+    ox_device_copy(graph->device, hops, last, sizeof *hops);
+    self->table.result->trace(self->engine->states[self->table.analytic], self->selection, hops,
+                              HOPS_AT_A_TIME);
+    OX_TRY(ox_device_read(graph->device, last, hops, HOPS_AT_A_TIME * sizeof *hops));
+    ox_scratch_release(graph->device, frame);
+    size_t count = 0;
+    while (count + 1 < HOPS_AT_A_TIME && (ox_name)last[count + 1] != OX_NO_NAME)
+        count++;
+    ox_gathered all;
+    OX_TRY(ox_comm_allgatherv(graph->network->comm, last + 1, count * sizeof *last, &all));
+    memcpy(last + 1, all.data, all.bytes);
+    free(all.data);
+    names->count += all.bytes / sizeof *last;
+    *has_climbed = all.bytes > 0;
+    return OX_OK;
+}
+
+static ox_status trace(query *self, ox_name to) {
+    ox_changes *names = &self->names;
+    if (self->table.result == NULL || self->table.result->trace == NULL)
+        return OX_REFUSE("the table %s is not that of a tree", self->table.layout->name);
+    OX_TRY(ox_changes_append(names, &(uint64_t){(uint64_t)to}, 1));
+    for (bool has_climbed = true; has_climbed;)
+        OX_TRY(climb(self, &has_climbed));
+    for (size_t low = 0, high = names->count - 1; low < high; low++, high--) {
+        const uint64_t name = names->records[low];
+        names->records[low] = names->records[high];
+        names->records[high] = name;
+    }
+    OX_TRY(look_up(self, (const ox_name *)names->records, names->count));
+    if (ox_double_of(self->rows.records[self->table.layout->distance_column]) != 0)
+        self->rows.count = 0; // the root is not the source
+    return OX_OK;
+}
+
+ox_status ox_engine_path(const ox_engine *engine, ox_table_entry table,
+                         const ox_selection *selection, ox_name to, ox_table_sink *sink,
+                         void *context) {
+    query self;
+    const ox_status status = begin(&self, engine, table, selection);
+    return finish(&self, status == OX_OK ? trace(&self, to) : status, sink, context);
+}

@@ -6,9 +6,10 @@
 typedef struct {
     ox_name name;
     double weight;
-} weighed_name;
+} weighted_name;
 
-static void divide(weighed_name *names, size_t count, size_t parts, uint64_t *last_names) {
+static void choose_splitters(weighted_name *names, size_t count, size_t parts,
+                             uint64_t *last_names) {
     qsort(names, count, sizeof *names, ox_by_word);
     double total = 0, passed = 0;
     for (size_t i = 0; i < count; i++)
@@ -25,24 +26,26 @@ static void divide(weighed_name *names, size_t count, size_t parts, uint64_t *la
 
 ox_status ox_divide_names(ox_comm *comm, ox_name_sample sample, size_t parts,
                           uint64_t *last_names) {
-    weighed_name *mine;
+    weighted_name *mine;
     OX_NEW(mine, sample.count);
     for (size_t i = 0; i < sample.count; i++)
-        mine[i] = (weighed_name){sample.names[i], (double)sample.weight / (double)sample.count};
+        mine[i] = (weighted_name){sample.names[i], (double)sample.weight / (double)sample.count};
     ox_gathered all;
     const ox_status status = ox_comm_allgatherv(comm, mine, sample.count * sizeof *mine, &all);
     free(mine);
     OX_TRY(status);
-    divide(all.data, all.bytes / sizeof(weighed_name), parts, last_names);
+    choose_splitters(all.data, all.bytes / sizeof(weighted_name), parts, last_names);
     free(all.data);
     return OX_OK;
 }
 
-static ox_records gather(ox_device *device, ox_route_work *work, uint64_t count) {
-    const uint32_t words = work->from.words;
-    work->to = (ox_records){OX_SCRATCH(device, uint64_t, count * words), count, words};
-    OX_LAUNCH(device, route_gather, work, .count = count);
-    return work->to;
+// The `count` records that `order` numbers, in scratch.
+static ox_records permute(ox_device *device, ox_records from, const uint32_t *order,
+                          uint64_t count) {
+    const ox_gather_records_work work = {
+        .order = order, .from = from, .to = ox_scratch_records(device, count, from.words)};
+    OX_LAUNCH(device, gather_records, &work, .count = count);
+    return work.to;
 }
 
 ox_status ox_route(ox_network *network, const ox_partition *partition, ox_records records,
@@ -61,26 +64,28 @@ ox_status ox_route_in_order(ox_network *network, const ox_partition *partition, 
     if (records.count == 0)
         return ox_exchange(network, records, false, delivery);
 
-    const uint64_t addresses = records.count * ends;
-    ox_route_work work = {.from = records, .partition = *partition, .ends = ends};
-    work.pairs = ox_scratch_pairs(device, addresses);
-    work.starts = OX_SCRATCH(device, uint64_t, ranks + 1);
-    OX_LAUNCH(device, route_address, &work, .count = addresses);
-    ox_device_sort(device, &work.pairs, addresses, ox_bit_width(ranks));
-    OX_LAUNCH(device, route_bound, &work, .count = ranks + 1);
-    OX_TRY(ox_device_read(device, counts, work.starts, (ranks + 1) * sizeof *counts));
-    const ox_records grouped = gather(device, &work, counts[ranks]);
+    const uint64_t count = records.count * ends;
+    ox_pairs pairs = ox_scratch_pairs(device, count);
+    const ox_route_key_by_owner_work key = {
+        .partition = *partition, .records = records, .ends = ends, .pairs = pairs};
+    OX_LAUNCH(device, route_key_by_owner, &key, .count = count);
+    ox_device_sort(device, &pairs, count, ox_bit_width(ranks));
+    const ox_route_bound_work bound = {
+        .owners = pairs.keys, .count = count, .starts = OX_SCRATCH(device, uint64_t, ranks + 1)};
+    OX_LAUNCH(device, route_bound, &bound, .count = ranks + 1);
+    OX_TRY(ox_device_read(device, counts, bound.starts, (ranks + 1) * sizeof *counts));
+    const ox_records grouped = permute(device, records, pairs.values, counts[ranks]);
     for (uint32_t rank = 0; rank < ranks; rank++)
         counts[rank] = counts[rank + 1] - counts[rank];
     OX_TRY(ox_exchange(network, grouped, false, delivery));
-    delivery->order = work.pairs.values;
+    delivery->order = pairs.values;
     return OX_OK;
 }
 
 ox_records ox_sort_records(ox_device *device, ox_records records, uint32_t word) {
-    ox_route_work work = {.from = records, .word = word};
-    work.pairs = ox_scratch_pairs(device, records.count);
-    OX_LAUNCH(device, route_key, &work, .count = records.count);
-    ox_device_sort(device, &work.pairs, records.count, 63);
-    return gather(device, &work, records.count);
+    ox_pairs pairs = ox_scratch_pairs(device, records.count);
+    const ox_route_key_by_word_work key = {.records = records, .word = word, .pairs = pairs};
+    OX_LAUNCH(device, route_key_by_word, &key, .count = records.count);
+    ox_device_sort(device, &pairs, records.count, 63);
+    return permute(device, records, pairs.values, records.count);
 }

@@ -1,18 +1,19 @@
-// Dividing names among ranks, and sending records to the owners of the names that they begin with.
+// Dividing names into ranges, as a sample sort does, and sending records to the owners of their
+// ends.
 #ifndef OX_MPI_ROUTE_H
 #define OX_MPI_ROUTE_H
 
-#include "kernels/graph/local_graph.h"
+#include "kernels/partition/partition.h"
 #include "mpi/network.h"
 
-// Names picked evenly from this rank's `weight` things, in host memory.
+// Names sampled evenly from this rank's `weight` records, in host memory.
 typedef struct {
     const ox_name *names;
     size_t count;
     uint64_t weight;
 } ox_name_sample;
 
-// How many names each rank should pick for each part: balance against the cost of gathering them.
+// How many names each rank should sample for each part: balance against the cost of gathering them.
 enum { OX_SAMPLES_A_PART = 256 };
 
 // Divides all names into `parts` ranges of about equal weight, and writes the last name of each
@@ -20,7 +21,7 @@ enum { OX_SAMPLES_A_PART = 256 };
 ox_status ox_divide_names(ox_comm *comm, ox_name_sample sample, size_t parts, uint64_t *last_names);
 
 // Sends each record to the owners of its first `ends` names, 1 or 2, and to each only once. Records
-// arrive in the order of their senders, and in the order they had there. Collective.
+// arrive in scratch, in the order of their senders, and in the order they had there. Collective.
 ox_status ox_route(ox_network *network, const ox_partition *partition, ox_records records,
                    uint32_t ends, ox_delivery *delivery);
 

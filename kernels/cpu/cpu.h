@@ -29,6 +29,6 @@ ox_status ox_cpu_launch(ox_device *device, ox_cpu_range *range, const void *argu
                         const ox_items *items);
 ox_status ox_cpu_launch_balanced(ox_device *device, ox_cpu_tier *const tiers[OX_TIERS],
                                  const void *arguments, const ox_items *items);
-ox_status ox_cpu_near_far(ox_device *device, const struct ox_near_far *flood);
+ox_status ox_cpu_near_far(ox_device *device, const struct ox_near_far *relaxation);
 
 #endif

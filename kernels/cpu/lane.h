@@ -1,5 +1,4 @@
-// The CPU's atomics, and its teams of one lane. Include kernels/runtime/lane.h, which describes
-// them.
+// The CPU's side of kernels/runtime/lane.h, which is the header to include. A team has one lane.
 #ifndef OX_KERNELS_CPU_LANE_H
 #define OX_KERNELS_CPU_LANE_H
 
@@ -7,22 +6,6 @@
 #define OX_READ(at) (*(at))
 #define OX_ROLLED
 #define OX_IN_FLIGHT 1
-
-// A look-up is two reads, one after the other, so each is started in its own time.
-enum { OX_LOOK_AHEAD = 8 };
-
-// Unless inlined, it would pass for a function without effects, and be dropped.
-__attribute__((always_inline)) OX_ITEM void
-ox_expect_names(const ox_id_map *id_map, const uint64_t *words, uint64_t stride, uint64_t left) {
-    if (left <= 2 * (uint64_t)OX_LOOK_AHEAD)
-        return;
-    const ox_name later = ox_change_end(words, stride * 2 * OX_LOOK_AHEAD),
-                  sooner = ox_change_end(words, stride * OX_LOOK_AHEAD);
-    __builtin_prefetch(&id_map->table[ox_id_map_probe(id_map, later, 0)]);
-    const ox_index index = id_map->table[ox_id_map_probe(id_map, sooner, 0)];
-    if (index != OX_NO_INDEX)
-        __builtin_prefetch(&id_map->names[index]);
-}
 
 OX_ITEM uint32_t ox_count_bits(uint64_t word) {
     return (uint32_t)__builtin_popcountll(word);
@@ -103,7 +86,7 @@ OX_ITEM uint32_t ox_lane_index(const ox_lane *lane) {
     return 0;
 }
 
-OX_ITEM uint32_t ox_lane_turn(const ox_lane *lane) {
+OX_ITEM uint32_t ox_lane_interleaved(const ox_lane *lane) {
     return 0;
 }
 
@@ -162,17 +145,17 @@ OX_ITEM uint32_t ox_team_cas32(const ox_lane *lane, uint32_t *at, uint32_t expec
     return old;
 }
 
-void ox_team_sort_row(const ox_lane *lane, ox_index *ends, uint32_t length, uint32_t bits);
+void ox_team_sort_row(const ox_lane *lane, ox_index *neighbours, uint32_t length, uint32_t bits);
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `end` and `its_tag` are names to declare
-#define OX_SHARE_RUNS(run, lane, end, its_tag, ...)                    \
-    do {                                                               \
-        const ox_run shared_ = (run);                                  \
-        __attribute__((unused)) const uint32_t its_tag = shared_.tag;  \
-        for (uint32_t place_ = 0; place_ < shared_.length; place_++) { \
-            const ox_index end = shared_.neighbours[place_];           \
-            __VA_ARGS__;                                               \
-        }                                                              \
+// NOLINTBEGIN(bugprone-macro-parentheses): `neighbour` and `its_tag` are names to declare
+#define OX_SHARE_RUNS(run, lane, neighbour, its_tag, ...)          \
+    do {                                                           \
+        const ox_run run_ = (run);                                 \
+        __attribute__((unused)) const uint32_t its_tag = run_.tag; \
+        for (uint32_t at_ = 0; at_ < run_.length; at_++) {         \
+            const ox_index neighbour = run_.neighbours[at_];       \
+            __VA_ARGS__;                                           \
+        }                                                          \
     } while (0)
 
 #define OX_BY_TILES(result, run, lane, its_run, tile, ...) \

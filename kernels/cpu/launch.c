@@ -19,7 +19,8 @@ ox_status ox_cpu_launch(ox_device *device, ox_cpu_range *range, const void *argu
     return OX_OK;
 }
 
-enum { DRAWS_A_THREAD = 256, LARGEST_DRAW = 256 }; // of items: balance against the shared counter
+// Threads take items in chunks: an even load against contention for the counter.
+enum { CHUNKS_A_THREAD = 256, LARGEST_CHUNK = 256 };
 
 typedef struct {
     ox_device *device;
@@ -27,20 +28,20 @@ typedef struct {
     const void *work;
     const ox_items *items;
     ox_work_queue work_queue;
-} launch;
+} balanced_launch;
 
-static void take_small_items(const launch *self) {
+static void run_threads_and_warps(const balanced_launch *self) {
     const ox_device *device = self->device;
     const uint64_t count = self->items->limit != NULL ? *self->items->limit : self->items->count;
-    const uint64_t draw = OX_MIN(1 + count / DRAWS_A_THREAD / device->teams, LARGEST_DRAW);
+    const uint64_t chunk = OX_MIN(1 + count / CHUNKS_A_THREAD / device->teams, LARGEST_CHUNK);
     uint64_t next = 0;
 #pragma omp parallel num_threads((int)device->teams) if (count > 8)
     {
-        _Alignas(16) uint32_t fast[OX_CPU_BLOCK_WORDS];
-        ox_lane lane = {.size = 1, .sizes = ox_device_sizes(device), .shared = fast, .parts = 1};
-        for (uint64_t begin; (begin = ox_atomic_add64(&next, draw)) < count;) {
+        _Alignas(16) uint32_t shared[OX_CPU_BLOCK_WORDS];
+        ox_lane lane = {.size = 1, .sizes = ox_device_sizes(device), .shared = shared, .parts = 1};
+        for (uint64_t begin; (begin = ox_atomic_add64(&next, chunk)) < count;) {
             ox_meter_set(&device->meter->small, ox_meter_share(begin, count));
-            for (uint64_t i = begin; i < OX_MIN(begin + draw, count); i++)
+            for (uint64_t i = begin; i < OX_MIN(begin + chunk, count); i++)
                 if (!self->tiers[OX_THREAD](self->work, i, &lane) &&
                     !self->tiers[OX_WARP](self->work, i, &lane))
                     ox_work_queue_add(&self->work_queue, i, &lane);
@@ -49,27 +50,27 @@ static void take_small_items(const launch *self) {
     }
 }
 
-static ox_status take_work_queue(const launch *self) {
+static ox_status run_blocks(const balanced_launch *self) {
     ox_device *device = self->device;
-    const ox_tickets tickets = ox_tickets_of(&self->work_queue);
+    const ox_block_tasks tasks = ox_work_queue_tasks(&self->work_queue);
     const uint64_t words = self->work_queue.totals->workspace_words;
     const uint32_t teams = ox_work_queue_teams(self->items, words, device->teams);
     uint32_t *workspace = OX_SCRATCH(device, uint32_t, teams * words);
     OX_TRY(ox_device_status(device));
-    uint32_t drawn = 0, done = 0;
-#pragma omp parallel num_threads((int)teams) if (tickets.tickets > 1)
+    uint32_t taken = 0, done = 0;
+#pragma omp parallel num_threads((int)teams) if (tasks.count > 1)
     {
-        _Alignas(16) uint32_t fast[OX_CPU_BLOCK_WORDS];
+        _Alignas(16) uint32_t shared[OX_CPU_BLOCK_WORDS];
         ox_lane lane = {.size = 1,
                         .sizes = ox_device_sizes(device),
-                        .shared = fast,
+                        .shared = shared,
                         .workspace = workspace + (uint64_t)omp_get_thread_num() * words,
                         .workspace_words = words};
-        for (uint32_t draw; (draw = ox_atomic_add32(&drawn, 1)) < tickets.tickets;) {
-            const uint32_t item = ox_tickets_draw(&tickets, draw, &lane);
+        for (uint32_t n; (n = ox_atomic_add32(&taken, 1)) < tasks.count;) {
+            const uint32_t item = ox_take_task(&tasks, n, &lane);
             self->tiers[OX_BLOCK](self->work, item, &lane);
             ox_meter_set(&device->meter->large,
-                         ox_meter_share(ox_atomic_add32(&done, 1) + 1, tickets.tickets));
+                         ox_meter_share(ox_atomic_add32(&done, 1) + 1, tasks.count));
         }
         ox_cpu_add_tallies(&lane, self->items->tally);
     }
@@ -79,13 +80,13 @@ static ox_status take_work_queue(const launch *self) {
 ox_status ox_cpu_launch_balanced(ox_device *device, ox_cpu_tier *const tiers[OX_TIERS],
                                  const void *arguments, const ox_items *items) {
     ox_work_queue_totals totals = {0};
-    const launch self = {device,
-                         tiers,
-                         arguments,
-                         items,
-                         {&totals, OX_SCRATCH(device, ox_work_queue_entry, items->count),
-                          ox_work_queue_most_parts(items, device->teams)}};
+    const balanced_launch self = {device,
+                                  tiers,
+                                  arguments,
+                                  items,
+                                  {&totals, OX_SCRATCH(device, ox_work_queue_entry, items->count),
+                                   ox_work_queue_most_parts(items, device->teams)}};
     OX_TRY(ox_device_status(device));
-    take_small_items(&self);
-    return totals.claimed != 0 ? take_work_queue(&self) : OX_OK;
+    run_threads_and_warps(&self);
+    return totals.reserved != 0 ? run_blocks(&self) : OX_OK;
 }

@@ -10,13 +10,13 @@ enum {
 
 typedef struct {
     uint64_t begin, end, thread, threads;
-} share;
+} thread_range;
 
-static share my_share(uint64_t count) {
+static thread_range range_of_thread(uint64_t count) {
     const uint64_t thread = (uint64_t)omp_get_thread_num();
     const uint64_t threads = (uint64_t)omp_get_num_threads();
-    return (share){ox_share_start(count, thread, threads),
-                   ox_share_start(count, thread + 1, threads), thread, threads};
+    return (thread_range){ox_share_start(count, thread, threads),
+                          ox_share_start(count, thread + 1, threads), thread, threads};
 }
 
 static void sort_by_insertion(ox_pairs pairs, uint64_t count) {
@@ -44,13 +44,13 @@ static uint64_t unsorted_bits(const uint64_t *keys, uint64_t count) {
     return descents != 0 ? differing : 0;
 }
 
-// One stable pass on the digit at `shift`. `places` has a row of mask + 1 for each thread.
+// One stable pass of a radix sort, on the digit at `shift`. `offsets` has mask + 1 for each thread.
 static void sort_by_digit(ox_pairs from, ox_pairs to, uint64_t count, uint32_t shift, uint64_t mask,
-                          uint32_t *places) {
-#pragma omp parallel if (count > 8 * (uint64_t)OX_CPU_GRAIN)
+                          uint32_t *offsets, uint32_t threads) {
+#pragma omp parallel num_threads((int)threads) if (count > 8 * (uint64_t)OX_CPU_GRAIN)
     {
-        const share part = my_share(count);
-        uint32_t *mine = places + part.thread * (mask + 1);
+        const thread_range part = range_of_thread(count);
+        uint32_t *mine = offsets + part.thread * (mask + 1);
         memset(mine, 0, (mask + 1) * sizeof *mine);
         for (uint64_t i = part.begin; i < part.end; i++)
             mine[from.keys[i] >> shift & mask]++;
@@ -60,9 +60,9 @@ static void sort_by_digit(ox_pairs from, ox_pairs to, uint64_t count, uint32_t s
             uint32_t total = 0;
             for (uint64_t digit = 0; digit <= mask; digit++) {
                 for (uint64_t thread = 0; thread < part.threads; thread++) {
-                    uint32_t *place = &places[thread * (mask + 1) + digit];
-                    total += *place;
-                    *place = total - *place;
+                    uint32_t *offset = &offsets[thread * (mask + 1) + digit];
+                    total += *offset;
+                    *offset = total - *offset;
                 }
             }
         }
@@ -87,13 +87,13 @@ ox_status ox_cpu_sort(ox_device *device, ox_pairs *pairs, ox_pairs *spare, uint6
     const uint32_t passes = (width + MAX_DIGIT_BITS - 1) / MAX_DIGIT_BITS;
     const uint32_t digit_bits = (width + passes - 1) / passes;
     const uint64_t mask = ((uint64_t)1 << digit_bits) - 1;
-    uint32_t *places = OX_SCRATCH(device, uint32_t, device->teams * (mask + 1));
+    uint32_t *offsets = OX_SCRATCH(device, uint32_t, device->teams * (mask + 1));
     OX_TRY(ox_device_status(device));
     for (uint32_t shift = 0; shift < width; shift += digit_bits) {
         if ((differing >> shift & mask) == 0)
             continue;
         const ox_pairs from = *pairs;
-        sort_by_digit(from, *spare, count, shift, mask, places);
+        sort_by_digit(from, *spare, count, shift, mask, offsets, device->teams);
         *pairs = *spare;
         *spare = from;
     }
@@ -104,9 +104,9 @@ ox_status ox_cpu_scan(ox_device *device, uint64_t *values, uint64_t count) {
     uint64_t *totals = OX_SCRATCH(device, uint64_t, device->teams);
     OX_TRY(ox_device_status(device));
     values[count - 1] = 0;
-#pragma omp parallel if (count > 32 * (uint64_t)OX_CPU_GRAIN)
+#pragma omp parallel num_threads((int)device->teams) if (count > 32 * (uint64_t)OX_CPU_GRAIN)
     {
-        const share part = my_share(count);
+        const thread_range part = range_of_thread(count);
         uint64_t sum = 0;
         for (uint64_t i = part.begin; i < part.end && part.thread + 1 < part.threads; i++)
             sum += values[i];

@@ -1,5 +1,5 @@
-// Runs the balanced kernels on the GPU, in up to three launches: threads try every
-// item, warps take those that are left, and blocks the parts of the work queue.
+// Schedules balanced kernels on the GPU, in up to three launches: threads try every item, warps
+// take those that are left, and blocks the tasks of the work queue.
 #ifndef OX_KERNELS_CUDA_BALANCED_CUH
 #define OX_KERNELS_CUDA_BALANCED_CUH
 
@@ -12,7 +12,7 @@ constexpr uint32_t large_threads = 512; // in a block that takes one part
 // With no more items than this for each processor, warps finish before the slowest thread would.
 constexpr uint32_t few_items = 384;
 constexpr uint32_t most_warp_reach = 65536;
-constexpr long long report_cycles = 1 << 26; // cycles before a kernel troubles the host's meter
+constexpr long long report_cycles = 1 << 26; // before a kernel first writes the host's meter
 
 // Blocks of threads on a processor. With more, too few registers are left to keep loads in flight.
 #if __CUDA_ARCH__ == 750
@@ -23,7 +23,7 @@ constexpr long long report_cycles = 1 << 26; // cycles before a kernel troubles 
 
 struct counters {
     ox_work_queue_totals totals;
-    uint32_t for_warps, warp_draws, parts_done;
+    uint32_t for_warps, chunks_taken, parts_done;
 };
 
 struct balanced_launch {
@@ -43,21 +43,21 @@ __device__ __forceinline__ void report(uint32_t *share, long long began, uint64_
         *const_cast<volatile uint32_t *>(share) = ox_meter_share(done, all);
 }
 
-// A warp's threads wait for each other, so a block deals out its items in order of bulk. Returns
-// this thread's place among the `count` that it has, by a counting sort.
-__device__ __forceinline__ uint32_t place_by_bulk(const ox_row *bulk, uint32_t count) {
+// A warp's threads wait for each other, so a block assigns its items in order of their rows'
+// lengths, by a counting sort. Returns which of the `count` items this thread gets.
+__device__ __forceinline__ uint32_t item_by_length(const ox_row *rows, uint32_t count) {
     __shared__ uint32_t in_class[32], sorted[block_threads];
     if (threadIdx.x < 32)
         in_class[threadIdx.x] = 0;
     __syncthreads();
     const bool has_item = threadIdx.x < count;
-    const uint32_t its_class = has_item ? 31 - min(bulk[threadIdx.x].length, 31u) : 31;
-    const uint32_t place = has_item ? atomicAdd(&in_class[its_class], 1) : 0;
+    const uint32_t its_class = has_item ? 31 - min(rows[threadIdx.x].length, 31u) : 31;
+    const uint32_t within_class = has_item ? atomicAdd(&in_class[its_class], 1) : 0;
     __syncthreads();
     const uint32_t own = in_class[threadIdx.x % 32];
-    const uint32_t before = __shfl_sync(ox_all_lanes, ox_warp_sum_through(own) - own, its_class);
+    const uint32_t before = __shfl_sync(ox_all_lanes, ox_warp_inclusive_sum(own) - own, its_class);
     if (has_item)
-        sorted[before + place] = threadIdx.x;
+        sorted[before + within_class] = threadIdx.x;
     __syncthreads();
     return has_item ? sorted[threadIdx.x] : count;
 }
@@ -69,24 +69,24 @@ __global__ void __launch_bounds__(block_threads, thread_blocks)
     ox_lane lane = new_lane(OX_THREAD, 1);
     lane.sizes = launch.sizes;
     const auto count = static_cast<uint32_t>(count_of(launch.items));
-    const ox_row *bulk = launch.items.bulk;
+    const ox_row *rows = launch.items.bulk;
     for (uint32_t first = blockIdx.x * block_threads; first < count;
          first += gridDim.x * block_threads) {
         const uint32_t i =
-            first + (bulk != nullptr ? place_by_bulk(bulk + first, count - first) : threadIdx.x);
+            first + (rows != nullptr ? item_by_length(rows + first, count - first) : threadIdx.x);
         if (i < count && !Kernel::run_small(&work, i, &lane))
             launch.for_warps[atomicAdd(&launch.counts->for_warps, 1)] = i;
     }
     add_tallies(lane, launch.items.tally);
 }
 
-// A warp's first items go by its own number, and it draws the later ones from a counter.
+// A warp's first chunk of items follows from its own number, and the later ones from a counter.
 template <typename Kernel>
 __global__ void __launch_bounds__(block_threads, 4)
     by_warps(const __grid_constant__ typename Kernel::work work, const balanced_launch launch) {
-    __shared__ __align__(16) uint32_t fast[warps][ox_cuda_warp_words];
+    __shared__ __align__(16) uint32_t warp_shared[warps][ox_cuda_warp_words];
     ox_lane lane = new_lane(OX_WARP, 32);
-    lane.sizes = launch.sizes, lane.shared = fast[threadIdx.x / 32], lane.parts = 1;
+    lane.sizes = launch.sizes, lane.shared = warp_shared[threadIdx.x / 32], lane.parts = 1;
     const long long began = clock64();
     const uint32_t count = launch.for_warps != nullptr
                                ? launch.counts->for_warps
@@ -95,10 +95,10 @@ __global__ void __launch_bounds__(block_threads, 4)
     // The more items each warp has, the less a long one holds up the kernel's end.
     lane.sizes.reach[OX_WARP] =
         min(lane.sizes.reach[OX_WARP] * (1 + count / teams), most_warp_reach);
-    // Many items are drawn several at a time, or the counter would set the pace.
-    const uint32_t draw = min(1 + count / (8 * teams), 16u);
-    for (uint32_t at = (blockIdx.x * warps + threadIdx.x / 32) * draw; at < count;) {
-        for (const uint32_t end = min(at + draw, count); at < end; at++) {
+    // Many items are taken several at a time, or the counter would set the pace.
+    const uint32_t chunk = min(1 + count / (8 * teams), 16u);
+    for (uint32_t at = (blockIdx.x * warps + threadIdx.x / 32) * chunk; at < count;) {
+        for (const uint32_t end = min(at + chunk, count); at < end; at++) {
             const uint32_t item = launch.for_warps != nullptr ? launch.for_warps[at] : at;
             if (!Kernel::run(&work, item, &lane) && lane.index == 0)
                 ox_work_queue_add(&launch.work_queue, item, &lane);
@@ -106,10 +106,10 @@ __global__ void __launch_bounds__(block_threads, 4)
         }
         if (count <= teams)
             break;
-        const uint32_t drawn = lane.index == 0 ? atomicAdd(&launch.counts->warp_draws, 1) : 0;
-        at = (teams + __shfl_sync(ox_all_lanes, drawn, 0)) * draw;
+        const uint32_t taken = lane.index == 0 ? atomicAdd(&launch.counts->chunks_taken, 1) : 0;
+        at = (teams + __shfl_sync(ox_all_lanes, taken, 0)) * chunk;
         if (threadIdx.x == 0)
-            report(&launch.meter->small, began, at - teams * draw, count);
+            report(&launch.meter->small, began, at - teams * chunk, count);
     }
     add_tallies(lane, launch.items.tally);
 }
@@ -117,21 +117,21 @@ __global__ void __launch_bounds__(block_threads, 4)
 template <typename Kernel>
 __global__ void __launch_bounds__(large_threads, 2)
     by_blocks(const __grid_constant__ typename Kernel::work work, const balanced_launch launch) {
-    extern __shared__ __align__(16) uint32_t block_fast[];
+    extern __shared__ __align__(16) uint32_t block_shared[];
     __shared__ uint32_t done;
     ox_lane lane = new_lane(OX_BLOCK, large_threads);
-    lane.sizes = launch.sizes, lane.shared = block_fast;
+    lane.sizes = launch.sizes, lane.shared = block_shared;
     lane.workspace = launch.workspace + blockIdx.x * launch.workspace_words;
     lane.workspace_words = launch.workspace_words;
     const long long began = clock64();
-    const ox_tickets tickets = ox_tickets_of(&launch.work_queue);
-    for (uint32_t draw = blockIdx.x; draw < tickets.tickets; draw = gridDim.x + done) {
-        const uint32_t item = ox_tickets_draw(&tickets, draw, &lane);
+    const ox_block_tasks tasks = ox_work_queue_tasks(&launch.work_queue);
+    for (uint32_t n = blockIdx.x; n < tasks.count; n = gridDim.x + done) {
+        const uint32_t item = ox_take_task(&tasks, n, &lane);
         Kernel::run(&work, item, &lane);
         __syncthreads();
         if (threadIdx.x == 0) {
             done = atomicAdd(&launch.counts->parts_done, 1);
-            report(&launch.meter->large, began, done + 1, tickets.tickets);
+            report(&launch.meter->large, began, done + 1, tasks.count);
         }
         __syncthreads();
     }
@@ -165,15 +165,15 @@ ox_status launch_balanced(ox_device *device, const void *arguments, const ox_ite
     if (items.workspace_bytes > 0) {
         ox_work_queue_totals totals;
         OX_TRY(ox_device_read(device, &totals, self.work_queue.totals, sizeof totals));
-        if (totals.claimed == 0)
+        if (totals.reserved == 0)
             return OX_OK;
         teams = ox_work_queue_teams(&items, totals.workspace_words, teams);
         self.workspace_words = totals.workspace_words;
         self.workspace = OX_SCRATCH(device, uint32_t, teams * self.workspace_words);
         OX_TRY(ox_device_status(device));
     }
-    const size_t fast_bytes = self.sizes.words[OX_BLOCK] * sizeof(uint32_t);
-    by_blocks<Kernel><<<teams, large_threads, fast_bytes, stream>>>(work, self);
+    const size_t shared_bytes = self.sizes.words[OX_BLOCK] * sizeof(uint32_t);
+    by_blocks<Kernel><<<teams, large_threads, shared_bytes, stream>>>(work, self);
     return ox_cuda_check(cudaGetLastError(), "to launch a kernel");
 }
 

@@ -34,6 +34,6 @@ ox_status ox_cuda_sort(ox_device *device, ox_pairs *pairs, ox_pairs *spare, uint
                        uint32_t bits);
 ox_status ox_cuda_scan(ox_device *device, uint64_t *values, uint64_t count);
 ox_status ox_cuda_size_near_far(ox_cuda_context *context);
-ox_status ox_cuda_near_far(ox_device *device, const struct ox_near_far *flood);
+ox_status ox_cuda_near_far(ox_device *device, const struct ox_near_far *relaxation);
 
 #endif

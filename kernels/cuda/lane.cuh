@@ -1,4 +1,4 @@
-// The GPU's atomics and teams. Include kernels/runtime/lane.h, which describes them.
+// The GPU's side of kernels/runtime/lane.h, which is the header to include.
 #ifndef OX_KERNELS_CUDA_LANE_CUH
 #define OX_KERNELS_CUDA_LANE_CUH
 
@@ -12,10 +12,6 @@
 
 constexpr unsigned ox_all_lanes = 0xffffffffu;
 constexpr uint32_t ox_tile_lanes = 8;
-
-OX_ITEM void ox_expect_names(const ox_id_map *id_map, const uint64_t *words, uint64_t stride,
-                             uint64_t left) {
-}
 
 OX_ITEM uint32_t ox_count_bits(uint64_t word) {
     return __popcll(word);
@@ -41,23 +37,23 @@ OX_ITEM void ox_store32(uint32_t *at, uint32_t value) {
     asm volatile("st.relaxed.gpu.u32 [%0], %1;" : : "l"(at), "r"(value) : "memory");
 }
 
-// The lanes that are here for the same counter make one atomic.
-template <typename Count> OX_ITEM Count ox_claim(Count *counter, Count amount) {
+// The active lanes that add to the same counter make one atomic.
+template <typename Count> OX_ITEM Count ox_aggregated_add(Count *counter, Count amount) {
     namespace groups = cooperative_groups;
     const auto peers = groups::labeled_partition(groups::coalesced_threads(),
                                                  reinterpret_cast<unsigned long long>(counter));
-    const Count through = groups::inclusive_scan(peers, amount);
+    const Count inclusive = groups::inclusive_scan(peers, amount);
     const uint32_t last = peers.size() - 1;
-    return peers.shfl(peers.thread_rank() == last ? atomicAdd(counter, through) : 0, last) +
-           through - amount;
+    return peers.shfl(peers.thread_rank() == last ? atomicAdd(counter, inclusive) : 0, last) +
+           inclusive - amount;
 }
 
 OX_ITEM uint32_t ox_claim32(uint32_t *counter, uint32_t amount) {
-    return ox_claim(counter, amount);
+    return ox_aggregated_add(counter, amount);
 }
 
 OX_ITEM uint64_t ox_claim64(uint64_t *counter, uint64_t amount) {
-    return ox_claim<unsigned long long>(ox_wide(counter), amount);
+    return ox_aggregated_add<unsigned long long>(ox_wide(counter), amount);
 }
 
 OX_ITEM uint32_t ox_atomic_add32(uint32_t *at, uint32_t value) {
@@ -108,8 +104,8 @@ OX_ITEM uint32_t ox_lane_index(const ox_lane *lane) {
     return lane->index;
 }
 
-// A warp shares runs only among its own lanes, so a block deals them to its warps in turn.
-OX_ITEM uint32_t ox_lane_turn(const ox_lane *lane) {
+// A warp shares runs only among its own lanes, so a block interleaves them over its warps.
+OX_ITEM uint32_t ox_lane_interleaved(const ox_lane *lane) {
     return lane->size <= 32 ? lane->index : lane->index % 32 * (lane->size / 32) + lane->index / 32;
 }
 
@@ -129,9 +125,10 @@ OX_ITEM void ox_team_sync(const ox_lane *lane) {
         __syncthreads();
 }
 
-// Batcher's bitonic network, in the form whose comparisons all point one way, so that the places
+// Batcher's bitonic network, in the form whose comparisons all point one way, so that the positions
 // past the row's end can be left out.
-OX_ITEM void ox_team_sort_row(const ox_lane *lane, ox_index *ends, uint32_t length, uint32_t bits) {
+OX_ITEM void ox_team_sort_row(const ox_lane *lane, ox_index *neighbours, uint32_t length,
+                              uint32_t bits) {
     for (uint32_t half = 1; half < length; half *= 2) {
         for (uint32_t span = half; span > 0; span /= 2) {
             for (uint32_t pair = lane->index;; pair += lane->size) {
@@ -141,25 +138,25 @@ OX_ITEM void ox_team_sort_row(const ox_lane *lane, ox_index *ends, uint32_t leng
                     break;
                 if (high >= length)
                     continue;
-                const ox_index first = ends[low], second = ends[high];
+                const ox_index first = neighbours[low], second = neighbours[high];
                 if (first << 1 > second << 1)
-                    ends[low] = second, ends[high] = first;
+                    neighbours[low] = second, neighbours[high] = first;
             }
             ox_team_sync(lane);
         }
     }
 }
 
-template <uint32_t lanes = 32, typename Combine>
-OX_ITEM uint64_t ox_warp_reduce(uint64_t value, Combine combine) {
+template <uint32_t lanes = 32, typename Operation>
+OX_ITEM uint64_t ox_warp_reduce(uint64_t value, Operation operation) {
 #pragma unroll
     for (int distance = lanes / 2; distance > 0; distance /= 2)
-        value = combine(value, __shfl_xor_sync(ox_all_lanes, value, distance));
+        value = operation(value, __shfl_xor_sync(ox_all_lanes, value, distance));
     return value;
 }
 
 // The sum of this lane's value and those of the lanes before it.
-OX_ITEM uint32_t ox_warp_sum_through(uint32_t value) {
+OX_ITEM uint32_t ox_warp_inclusive_sum(uint32_t value) {
 #pragma unroll
     for (uint32_t distance = 1; distance < 32; distance *= 2) {
         const uint32_t before = __shfl_up_sync(ox_all_lanes, value, distance);
@@ -169,13 +166,13 @@ OX_ITEM uint32_t ox_warp_sum_through(uint32_t value) {
 }
 
 // Every lane of the team gets the result.
-template <typename Combine>
-OX_ITEM uint64_t ox_team_reduce(const ox_lane *lane, uint64_t value, Combine combine) {
+template <typename Operation>
+OX_ITEM uint64_t ox_team_reduce(const ox_lane *lane, uint64_t value, Operation operation) {
     if (lane->size == 1)
         return value;
     if (lane->size == ox_tile_lanes)
-        return ox_warp_reduce<ox_tile_lanes>(value, combine);
-    value = ox_warp_reduce(value, combine);
+        return ox_warp_reduce<ox_tile_lanes>(value, operation);
+    value = ox_warp_reduce(value, operation);
     if (lane->size == 32)
         return value;
     __shared__ uint64_t of_warp[32];
@@ -184,7 +181,7 @@ OX_ITEM uint64_t ox_team_reduce(const ox_lane *lane, uint64_t value, Combine com
     __syncthreads();
     value = of_warp[0];
     for (uint32_t warp = 1; warp < lane->size / 32; warp++)
-        value = combine(value, of_warp[warp]);
+        value = operation(value, of_warp[warp]);
     __syncthreads();
     return value;
 }
@@ -238,54 +235,104 @@ OX_ITEM const ox_index *ox_pointer_of_lane(const ox_index *pointer, uint32_t lan
         __shfl_sync(ox_all_lanes, reinterpret_cast<uintptr_t>(pointer), lane));
 }
 
-// The whole warp takes each long run's full stretches of 32, with several loads in flight.
-template <typename Visit> OX_ITEM void ox_share_stretches(ox_run run, Visit visit) {
+// The whole warp takes each long run's full strides of 32, with several loads in flight.
+template <typename Visit> OX_ITEM void ox_share_full_strides(ox_run run, Visit visit) {
     constexpr uint32_t in_flight = 4;
     for (uint32_t left = __ballot_sync(ox_all_lanes, run.length >= 32); left != 0;
          left &= left - 1) {
         const uint32_t owner = __ffs(left) - 1, tag = __shfl_sync(ox_all_lanes, run.tag, owner);
         const ox_index *at = ox_pointer_of_lane(run.neighbours, owner) + threadIdx.x % 32;
-        uint32_t stretches = __shfl_sync(ox_all_lanes, run.length, owner) / 32;
-        for (; stretches >= in_flight; stretches -= in_flight, at += 32 * in_flight) {
-            ox_index ends[in_flight];
+        uint32_t strides = __shfl_sync(ox_all_lanes, run.length, owner) / 32;
+        for (; strides >= in_flight; strides -= in_flight, at += 32 * in_flight) {
+            ox_index neighbours[in_flight];
 #pragma unroll
             for (uint32_t i = 0; i < in_flight; i++)
-                ends[i] = __ldg(at + 32 * i);
+                neighbours[i] = __ldg(at + 32 * i);
 #pragma unroll
             for (uint32_t i = 0; i < in_flight; i++)
-                visit(ends[i], tag);
+                visit(neighbours[i], tag);
         }
 #pragma unroll 1
-        for (; stretches > 0; stretches--, at += 32)
+        for (; strides > 0; strides--, at += 32)
             visit(__ldg(at), tag);
     }
 }
 
-// The runs' remainders are laid end to end, and a lane finds whose its place is by their sums.
+// The runs' remainders are laid end to end, and a lane finds the run of its element by a binary
+// search of their prefix sums.
 template <typename Visit> OX_ITEM void ox_share_remainders(ox_run run, Visit visit) {
-    const uint32_t place = threadIdx.x % 32, through = ox_warp_sum_through(run.length % 32);
-    const uint32_t total = __shfl_sync(ox_all_lanes, through, 31);
-    const ox_index *base = run.neighbours + run.length - through;
-    for (uint32_t at = place; at - place < total; at += 32) {
+    const uint32_t lane_id = threadIdx.x % 32, inclusive = ox_warp_inclusive_sum(run.length % 32);
+    const uint32_t total = __shfl_sync(ox_all_lanes, inclusive, 31);
+    const ox_index *base = run.neighbours + run.length - inclusive;
+    for (uint32_t at = lane_id; at - lane_id < total; at += 32) {
         uint32_t owner = 0;
 #pragma unroll
-        for (uint32_t step = 16; step > 0; step /= 2)
-            owner += __shfl_sync(ox_all_lanes, through, owner + step - 1) <= at ? step : 0;
-        const ox_index *ends = ox_pointer_of_lane(base, owner);
+        for (uint32_t stride = 16; stride > 0; stride /= 2)
+            owner += __shfl_sync(ox_all_lanes, inclusive, owner + stride - 1) <= at ? stride : 0;
+        const ox_index *neighbours = ox_pointer_of_lane(base, owner);
         const uint32_t tag = __shfl_sync(ox_all_lanes, run.tag, owner);
         if (at < total)
-            visit(__ldg(ends + at), tag);
+            visit(__ldg(neighbours + at), tag);
     }
 }
 
 template <typename Visit> OX_ITEM void ox_share_runs(ox_run run, Visit visit) {
     if (__any_sync(ox_all_lanes, run.length != 0)) {
-        ox_share_stretches(run, visit);
+        ox_share_full_strides(run, visit);
         ox_share_remainders(run, visit);
     }
 }
 
-#define OX_SHARE_RUNS(run, lane, end, tag, ...) \
-    ox_share_runs(run, [&](ox_index end, [[maybe_unused]] uint32_t tag) { __VA_ARGS__; })
+#define OX_SHARE_RUNS(run, lane, neighbour, tag, ...) \
+    ox_share_runs(run, [&](ox_index neighbour, [[maybe_unused]] uint32_t tag) { __VA_ARGS__; })
+
+template <typename Value> OX_ITEM Value ox_value_of_lane(Value value, uint32_t lane) {
+    uint32_t words[sizeof value / sizeof(uint32_t)];
+    memcpy(words, &value, sizeof value);
+    for (uint32_t &word : words)
+        word = __shfl_sync(ox_all_lanes, word, lane);
+    memcpy(&value, words, sizeof value);
+    return value;
+}
+
+// Tiles of `lanes` take the offered runs in turn, and hand each result to the run's lane.
+template <uint32_t lanes, typename Result, typename Scan>
+OX_ITEM void ox_tiles_take(bool is_offered, ox_run run, ox_lane tile, Result *result, Scan scan) {
+    const uint32_t lane_id = threadIdx.x % 32;
+    tile.index = lane_id % lanes, tile.size = lanes;
+    uint32_t left = __ballot_sync(ox_all_lanes, is_offered);
+    for (uint32_t turn = __popc(left & ((1u << lane_id) - 1)); left != 0; turn -= 32 / lanes) {
+        const uint32_t at_first = left;
+        uint32_t mine = 0;
+#pragma unroll
+        for (uint32_t number = 0; number < 32 / lanes; number++, left &= left - 1)
+            mine = number == lane_id / lanes ? left : mine;
+        ox_run taken = ox_value_of_lane(run, __ffs(mine != 0 ? mine : at_first) - 1);
+        taken.length = mine != 0 ? taken.length : 0;
+        Result found = scan(taken, &tile);
+        if (lanes < 32)
+            found = ox_value_of_lane(found, turn * lanes % 32);
+        if (is_offered && turn < 32 / lanes)
+            *result = found;
+    }
+}
+
+// A lane scans a short run itself, a sub-warp tile a longer one, and the warp the longest.
+template <typename Result, typename Scan>
+OX_ITEM void ox_by_tiles(Result *result, ox_run run, const ox_lane *lane, Scan scan) {
+    const uint32_t for_one = lane->sizes.reach[OX_THREAD] / 4,
+                   for_tile = lane->sizes.reach[OX_WARP] / 4;
+    ox_lane alone = *lane;
+    alone.index = 0, alone.size = 1;
+    if (run.length > 0 && run.length <= for_one)
+        *result = scan(run, &alone);
+    ox_tiles_take<ox_tile_lanes>(run.length > for_one && run.length <= for_tile, run, alone, result,
+                                 scan);
+    ox_tiles_take<32>(run.length > for_tile, run, alone, result, scan);
+}
+
+#define OX_BY_TILES(result, run, lane, its_run, tile, ...) \
+    ox_by_tiles(&(result), run, lane,                      \
+                [&](ox_run its_run, const ox_lane *tile) { return __VA_ARGS__; })
 
 #endif

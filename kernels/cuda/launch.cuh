@@ -55,38 +55,38 @@ __global__ void __launch_bounds__(block_threads)
 template <typename Kernel>
 __global__ void __launch_bounds__(block_threads)
     by_teams(const __grid_constant__ typename Kernel::work work, ox_items items) {
-    __shared__ uint32_t for_block[block_threads], left;
+    __shared__ uint32_t for_block[block_threads], for_block_count;
     if (threadIdx.x == 0)
-        left = 0;
+        for_block_count = 0;
     __syncthreads();
     const uint64_t count = count_of(items);
-    const uint32_t all_warps = gridDim.x * warps, place = threadIdx.x % 32;
-    const uint32_t tile =
+    const uint32_t all_warps = gridDim.x * warps, lane_id = threadIdx.x % 32;
+    const uint32_t chunk =
         count >= 32 * all_warps ? 32 : static_cast<uint32_t>(count) / all_warps + 1;
     ox_lane lane = new_lane(OX_THREAD, 1);
     const auto run_as = [&](ox_tier tier, uint32_t size, uint64_t item) {
         lane.tier = tier, lane.size = size, lane.index = threadIdx.x % size;
         return Kernel::run(&work, item, &lane);
     };
-    for (uint64_t first = (blockIdx.x * warps + threadIdx.x / 32) * tile; first < count;
-         first += all_warps * tile) {
+    for (uint64_t first = (blockIdx.x * warps + threadIdx.x / 32) * chunk; first < count;
+         first += all_warps * chunk) {
         const bool declines =
-            place < tile && first + place < count && !run_as(OX_THREAD, 1, first + place);
+            lane_id < chunk && first + lane_id < count && !run_as(OX_THREAD, 1, first + lane_id);
         for (uint32_t mask = __ballot_sync(ox_all_lanes, declines); mask != 0; mask &= mask - 1) {
             const auto item = static_cast<uint32_t>(first) + __ffs(mask) - 1;
             for (ox_tier tier = OX_WARP; !run_as(tier, 32, item); tier = OX_BLOCK) {
                 const uint32_t at =
-                    __shfl_sync(ox_all_lanes, place == 0 ? atomicAdd(&left, 1) : 0, 0);
+                    __shfl_sync(ox_all_lanes, lane_id == 0 ? atomicAdd(&for_block_count, 1) : 0, 0);
                 if (at >= block_threads)
                     continue; // the block has enough, so the warp stands in for it
-                if (place == 0)
+                if (lane_id == 0)
                     for_block[at] = item;
                 break;
             }
         }
     }
     __syncthreads();
-    for (uint32_t i = 0; i < min(left, block_threads); i++)
+    for (uint32_t i = 0; i < min(for_block_count, block_threads); i++)
         run_as(OX_BLOCK, block_threads, for_block[i]);
     add_tallies(lane, items.tally);
 }

@@ -14,7 +14,7 @@ namespace {
 constexpr uint32_t tile_threads = 512;
 constexpr uint32_t thread_items = 4;
 constexpr uint32_t tile_items = tile_threads * thread_items;
-constexpr uint32_t most_tiles = 48; // placing a pair takes a search in each
+constexpr uint32_t most_tiles = 48; // ranking a pair takes a search in each
 constexpr uint32_t searchers = 8;   // threads that share one pair's searches
 constexpr uint32_t few_pairs = 256; // up to here, each pair just counts those before it
 
@@ -24,12 +24,12 @@ __global__ void __launch_bounds__(few_pairs) sort_few(ox_pairs pairs, uint32_t c
     const uint64_t key = keys[threadIdx.x] = has_pair ? pairs.keys[threadIdx.x] : 0;
     const uint32_t value = has_pair ? pairs.values[threadIdx.x] : 0;
     __syncthreads();
-    uint32_t place = 0;
+    uint32_t position = 0;
     for (uint32_t i = 0; i < count; i++)
-        place += keys[i] < key || (keys[i] == key && i < threadIdx.x);
+        position += keys[i] < key || (keys[i] == key && i < threadIdx.x);
     if (has_pair) {
-        pairs.keys[place] = key;
-        pairs.values[place] = value;
+        pairs.keys[position] = key;
+        pairs.values[position] = value;
     }
 }
 
@@ -50,32 +50,32 @@ __global__ void __launch_bounds__(tile_threads) sort_tiles(ox_pairs pairs, uint3
     }
 }
 
-// A pair's place is the number of those before it in all the sorted tiles. Neighbouring lanes have
-// neighbouring keys, so their searches read the same memory.
+// A pair's position is the number of those before it in all the sorted tiles. Neighbouring lanes
+// have neighbouring keys, so their searches read the same memory.
 __global__ void __launch_bounds__(32 * searchers)
     merge_tiles(ox_pairs from, ox_pairs to, uint32_t count) {
     __shared__ uint32_t before[searchers][32];
     const uint32_t i = min(blockIdx.x * 32 + threadIdx.x, count - 1), own = i / tile_items;
     const uint64_t key = from.keys[i];
-    uint32_t place = 0;
+    uint32_t position = 0;
     for (uint32_t tile = threadIdx.y; tile * tile_items < count; tile += searchers) {
         const uint64_t *keys = from.keys + tile * tile_items;
         const uint32_t length = min(count - tile * tile_items, tile_items);
         if (tile == own)
-            place += i % tile_items;
+            position += i % tile_items;
         else if (tile < own && key == UINT64_MAX)
-            place += length;
+            position += length;
         else
-            place += static_cast<uint32_t>(ox_lower_bound(keys, length, key + (tile < own)));
+            position += static_cast<uint32_t>(ox_lower_bound(keys, length, key + (tile < own)));
     }
-    before[threadIdx.y][threadIdx.x] = place;
+    before[threadIdx.y][threadIdx.x] = position;
     __syncthreads();
     if (threadIdx.y != 0 || blockIdx.x * 32 + threadIdx.x >= count)
         return;
     for (uint32_t other = 1; other < searchers; other++)
-        place += before[other][threadIdx.x];
-    to.keys[place] = key;
-    to.values[place] = from.values[i];
+        position += before[other][threadIdx.x];
+    to.keys[position] = key;
+    to.values[position] = from.values[i];
 }
 
 __global__ void __launch_bounds__(tile_threads) scan_tile(uint64_t *values, uint32_t count) {

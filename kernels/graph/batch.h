@@ -1,8 +1,12 @@
-// Kernels that turn the lines of a batch into its net changes.
+// Kernels that coalesce the edge updates of a batch into net updates.
+//
+// The updates are keyed by their ends' indices and sorted stably, so those of one edge lie together
+// in the batch's order. One thread replays them against the graph, and what differs afterwards is
+// the edge's net update. The net updates are then compacted for the out-rows, and transposed for
+// the in-rows.
 #ifndef OX_KERNELS_GRAPH_BATCH_H
 #define OX_KERNELS_GRAPH_BATCH_H
 
-#include "kernels/graph/change.h"
 #include "kernels/graph/local_graph.h"
 #include "kernels/runtime/backend.h"
 #include "kernels/runtime/lane.h"
@@ -14,131 +18,181 @@ enum {
     OX_BATCH_REWEIGHTED,
     OX_BATCH_DELETED,
     OX_BATCH_IGNORED,
-    OX_BATCH_BLENDED,        // merged edges whose weights come from different lines
-    OX_BATCH_UNKNOWN,        // names to be created
-    OX_BATCH_NET_UPDATES,    // net changes to out-rows
-    OX_BATCH_IN_NET_UPDATES, // and to in-rows
-    OX_BATCH_SHORTS,         // weights that need 2 bytes,
-    OX_BATCH_FLOATS,         // 4
-    OX_BATCH_DOUBLES,        // and 8
+    OX_BATCH_BLENDED,         // merged edges whose weights come from different updates
+    OX_BATCH_UNKNOWN,         // updates that name a vertex to be created
+    OX_BATCH_OUT_NET_UPDATES, // to out-rows
+    OX_BATCH_IN_NET_UPDATES,  // to in-rows
+    OX_BATCH_SHORTS,          // weights that need 2 bytes
+    OX_BATCH_FLOATS,          // 4 bytes
+    OX_BATCH_DOUBLES,         // 8 bytes
 };
+
+// For each update, a key of its source's index above its target's, and the update's number.
+typedef struct {
+    ox_pairs pairs;
+    uint32_t index_bits; // wide enough that all ones is no index
+} ox_edge_keys;
+
+// The key of an update that is a self-loop, or has an unknown end. It sorts last.
+OX_ITEM uint64_t ox_no_edge_key(const ox_edge_keys *keys) {
+    return ((uint64_t)1 << 2 * keys->index_bits) - 1;
+}
+
+OX_ITEM ox_index ox_key_source(const ox_edge_keys *keys, uint64_t key) {
+    return (ox_index)(key >> keys->index_bits);
+}
+
+OX_ITEM ox_index ox_key_target(const ox_edge_keys *keys, uint64_t key) {
+    return (ox_index)(key & (((uint64_t)1 << keys->index_bits) - 1));
+}
+
+OX_ITEM bool ox_creates_vertices(const uint64_t *update) {
+    return ox_change_operation(update) == OX_INSERT || ox_change_operation(update) == OX_DECLARE;
+}
+
+typedef struct {
+    ox_records updates;
+    ox_records both_ways; // out: each update, followed by its reverse
+} ox_batch_symmetrize_work;
+
+// Item: a record of `both_ways`.
+OX_ITEM void ox_batch_symmetrize(const ox_batch_symmetrize_work *work, uint64_t i, ox_lane *lane) {
+    const uint64_t *update = ox_record(&work->updates, i / 2);
+    uint64_t *copy = ox_record(&work->both_ways, i);
+    ox_change_set(copy, ox_change_operation(update), ox_change_end(update, i % 2),
+                  ox_change_end(update, 1 - i % 2));
+    for (uint32_t word = OX_CHANGE_HEAD; word < work->updates.words; word++)
+        copy[word] = update[word];
+}
 
 typedef struct {
     ox_local_graph local;
-    ox_records lines; // folding leaves an edge's final weights in its first line
-    uint32_t words;   // of a line, without the owners that a listed partition adds
-    ox_records mirrored;
-    bool keep_least;     // a repeated edge keeps the least of each weight, as in a graph file
-    uint32_t index_bits; // wide enough that all ones is no index
-    ox_pairs pairs;      // source and target index, and the line; all ones if it names no edge
-    ox_pairs turned;     // each net update's target, and the net update
-    uint64_t *tally;
-    ox_name *names;      // two for each line
-    ox_index first;      // the first new vertex
-    uint8_t *operations; // of each sorted line that stands for a net change
-    uint64_t *places;    // a flag for each sorted line, then its prefix sums
-    ox_net_update *net_updates[OX_DIRECTIONS];
-} ox_batch_work;
+    ox_records updates;
+    ox_edge_keys keys; // out
+} ox_batch_key_work;
 
-OX_ITEM uint64_t ox_batch_no_edge(const ox_batch_work *work) {
-    return ((uint64_t)1 << 2 * work->index_bits) - 1;
-}
-
-OX_ITEM ox_index ox_batch_end(const ox_batch_work *work, uint64_t key, uint32_t end) {
-    return (ox_index)(end == 0 ? key >> work->index_bits
-                               : key & (((uint64_t)1 << work->index_bits) - 1));
-}
-
-OX_ITEM bool ox_batch_creates(const uint64_t *line) {
-    return ox_change_operation(line) == OX_INSERT || ox_change_operation(line) == OX_DECLARE;
-}
-
-// Item: a line of `mirrored`, in which each line is followed by its reverse.
-OX_ITEM void ox_batch_mirror(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
-    const uint64_t *line = ox_record(&work->lines, i / 2);
-    uint64_t *copy = ox_record(&work->mirrored, i);
-    ox_change_set(copy, ox_change_operation(line), ox_change_end(line, i % 2),
-                  ox_change_end(line, 1 - i % 2));
-    for (uint32_t word = OX_CHANGE_HEAD; word < work->words; word++)
-        copy[word] = line[word];
-}
-
-// Item: a line.
-OX_ITEM void ox_batch_look_up(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
+// Item: an update. Tallies OX_BATCH_UNKNOWN and OX_BATCH_IGNORED.
+OX_ITEM void ox_batch_key(const ox_batch_key_work *work, uint64_t i, ox_lane *lane) {
     const ox_local_graph *local = &work->local;
-    const uint64_t *line = ox_record(&work->lines, i);
+    const uint64_t *update = ox_record(&work->updates, i);
     for (uint32_t end = 0; end < 2; end++)
-        ox_expect_names(&local->id_map, line + end, work->lines.words, work->lines.count - i);
-    const ox_index source = ox_id_map_find(&local->id_map, ox_change_end(line, 0));
-    const ox_index target = ox_id_map_find(&local->id_map, ox_change_end(line, 1));
+        ox_id_map_prefetch(&local->id_map, update + end, work->updates.words,
+                           work->updates.count - i);
+    const ox_index source = ox_id_map_find(&local->id_map, ox_change_end(update, 0));
+    const ox_index target = ox_id_map_find(&local->id_map, ox_change_end(update, 1));
     const bool known = source != OX_NO_INDEX && target != OX_NO_INDEX;
     const bool is_edge = known && source != target;
-    work->pairs.keys[i] =
-        is_edge ? (uint64_t)source << work->index_bits | target : ox_batch_no_edge(work);
-    work->pairs.values[i] = (uint32_t)i;
-    if (!known && ox_batch_creates(line))
+    work->keys.pairs.keys[i] =
+        is_edge ? (uint64_t)source << work->keys.index_bits | target : ox_no_edge_key(&work->keys);
+    work->keys.pairs.values[i] = (uint32_t)i;
+    if (!known && ox_creates_vertices(update))
         lane->tally[OX_BATCH_UNKNOWN]++;
-    else if (!is_edge && ox_change_operation(line) != OX_DECLARE &&
-             ox_owner_of_end(&local->partition, &work->lines, i, 0) == local->rank)
+    else if (!is_edge && ox_change_operation(update) != OX_DECLARE &&
+             ox_owner_of_end(&local->partition, &work->updates, i, 0) == local->rank)
         lane->tally[OX_BATCH_IGNORED]++;
 }
 
-// Item: a keyed line.
-OX_ITEM void ox_batch_name(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
-    const uint64_t *line = ox_record(&work->lines, work->pairs.values[i]);
-    const bool wanted = work->pairs.keys[i] == ox_batch_no_edge(work) && ox_batch_creates(line);
-    work->names[2 * i] = wanted ? ox_change_end(line, 0) : OX_NO_NAME;
-    work->names[2 * i + 1] = wanted ? ox_change_end(line, 1) : OX_NO_NAME;
+typedef struct {
+    ox_records updates;
+    ox_edge_keys keys;
+    ox_name *names; // out: two for each key; OX_NO_NAME unless the update may create its ends
+} ox_batch_new_names_work;
+
+// Item: a key.
+OX_ITEM void ox_batch_new_names(const ox_batch_new_names_work *work, uint64_t i, ox_lane *lane) {
+    const uint64_t *update = ox_record(&work->updates, work->keys.pairs.values[i]);
+    const bool wanted =
+        work->keys.pairs.keys[i] == ox_no_edge_key(&work->keys) && ox_creates_vertices(update);
+    work->names[2 * i] = wanted ? ox_change_end(update, 0) : OX_NO_NAME;
+    work->names[2 * i + 1] = wanted ? ox_change_end(update, 1) : OX_NO_NAME;
 }
 
-// Item: an end of a keyed line. In a listed partition, only the lines know who owns a new vertex.
-OX_ITEM void ox_batch_assign(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
+typedef struct {
+    ox_local_graph local; // `is_ghost` is written
+    ox_records updates;
+    ox_edge_keys keys;
+    const ox_name *names; // of ox_batch_new_names, and now in the id map
+} ox_batch_mark_ghosts_work;
+
+// Item: one of the names. With an owner table, only the updates say who owns a new vertex.
+OX_ITEM void ox_batch_mark_ghosts(const ox_batch_mark_ghosts_work *work, uint64_t i,
+                                  ox_lane *lane) {
     const ox_local_graph *local = &work->local;
     if (work->names[i] != OX_NO_NAME &&
-        ox_owner_of_end(&local->partition, &work->lines, work->pairs.values[i / 2], i % 2) !=
+        ox_owner_of_end(&local->partition, &work->updates, work->keys.pairs.values[i / 2], i % 2) !=
             local->rank)
         ox_marks_set(local->is_ghost, ox_id_map_find(&local->id_map, work->names[i]), 1);
 }
 
-// Item: a new vertex. Tally 0 counts the ghosts.
-OX_ITEM void ox_batch_adopt(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
+typedef struct {
+    ox_local_graph local; // `is_ghost` is written, unless there is an owner table
+    ox_index first;       // new vertex
+} ox_batch_count_ghosts_work;
+
+enum { OX_NEW_GHOSTS }; // its tally
+
+// Item: a new vertex.
+OX_ITEM void ox_batch_count_ghosts(const ox_batch_count_ghosts_work *work, uint64_t i,
+                                   ox_lane *lane) {
     const ox_local_graph *local = &work->local;
     const ox_index vertex = work->first + (ox_index)i;
-    if (!local->partition.is_listed)
+    if (!local->partition.has_owner_table)
         local->is_ghost[vertex] =
             ox_owner_of(&local->partition, local->id_map.names[vertex]) != local->rank;
-    lane->tally[0] += local->is_ghost[vertex];
+    lane->tally[OX_NEW_GHOSTS] += local->is_ghost[vertex];
 }
 
-OX_ITEM void ox_batch_tally_widths(const uint64_t *line, uint32_t words, ox_lane *lane) {
+OX_ITEM void ox_tally_weight_widths(const uint64_t *update, uint32_t words, ox_lane *lane) {
     for (uint32_t word = OX_CHANGE_HEAD; word < words; word++) {
-        const uint32_t bytes = ox_weight_bytes(ox_double_of(line[word]));
+        const uint32_t bytes = ox_weight_bytes(ox_double_of(update[word]));
         lane->tally[OX_BATCH_SHORTS] += bytes == 2;
         lane->tally[OX_BATCH_FLOATS] += bytes == 4;
         lane->tally[OX_BATCH_DOUBLES] += bytes == 8;
     }
 }
 
-// Item: a line of a graph file. Counts, in each row's capacity, the edges that it is going to get.
-OX_ITEM void ox_batch_foresee(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
-    const uint64_t key = work->pairs.keys[i];
-    if (key == ox_batch_no_edge(work) || work->tally[OX_BATCH_UNKNOWN] != 0)
+typedef struct {
+    ox_local_graph local; // the rows' capacities are added to
+    ox_records updates;
+    uint32_t words; // of an update, without any word of owners
+    ox_edge_keys keys;
+    const uint64_t *key_tally; // of ox_batch_key; nothing is done if a name was unknown
+} ox_batch_count_degrees_work;
+
+// Item: an edge of a graph that is being loaded. Tallies the widths of its weights.
+OX_ITEM void ox_batch_count_degrees(const ox_batch_count_degrees_work *work, uint64_t i,
+                                    ox_lane *lane) {
+    const uint64_t key = work->keys.pairs.keys[i];
+    if (key == ox_no_edge_key(&work->keys) || work->key_tally[OX_BATCH_UNKNOWN] != 0)
         return;
-    const ox_index target = ox_batch_end(work, key, 1);
-    ox_atomic_add32(&work->local.adjacency[OX_OUT].rows[ox_batch_end(work, key, 0)].capacity, 1);
+    const ox_index source = ox_key_source(&work->keys, key),
+                   target = ox_key_target(&work->keys, key);
+    ox_atomic_add32(&work->local.adjacency[OX_OUT].rows[source].capacity, 1);
     if (ox_is_owned(&work->local, target))
         ox_atomic_add32(&work->local.adjacency[OX_IN].rows[target].capacity, 1);
-    ox_batch_tally_widths(ox_record(&work->lines, i), work->words, lane);
+    ox_tally_weight_widths(ox_record(&work->updates, i), work->words, lane);
 }
 
-// An edge, while its lines are replayed.
+typedef struct {
+    ox_local_graph local;
+    ox_records updates;        // an edge's first update gets its final weights
+    uint32_t words;            // of an update, without any word of owners
+    bool keep_least;           // a repeated edge keeps the least of each weight, as in a graph file
+    ox_edge_keys keys;         // sorted
+    const uint64_t *key_tally; // of ox_batch_key; nothing is done if a name was unknown
+    uint64_t *flags;           // out: whether each key stands for a net update
+    uint8_t *operations;       // out: of those that do
+} ox_batch_coalesce_work;
+
+// An edge, while its updates are replayed.
 typedef struct {
     bool exists, blended;
     uint32_t ignored;
     double weights[OX_MAX_OBJECTIVES];
-} ox_replay;
+} ox_edge_state;
 
-OX_ITEM void ox_batch_keep_least(ox_replay *edge, const uint64_t *weights, uint32_t objectives) {
+OX_ITEM void ox_batch_keep_least(ox_edge_state *edge, const uint64_t *weights,
+                                 uint32_t objectives) {
     bool lower = false, higher = false;
     for (uint32_t k = 0; k < objectives; k++) {
         const double weight = ox_double_of(weights[k]);
@@ -149,45 +203,48 @@ OX_ITEM void ox_batch_keep_least(ox_replay *edge, const uint64_t *weights, uint3
     edge->blended = higher && (lower || edge->blended);
 }
 
-OX_ITEM void ox_batch_replay(const ox_batch_work *work, ox_replay *edge, const uint64_t *line) {
+OX_ITEM void ox_batch_replay(const ox_batch_coalesce_work *work, ox_edge_state *edge,
+                             const uint64_t *update) {
     const uint32_t objectives = work->words - OX_CHANGE_HEAD;
-    const ox_operation operation = ox_change_operation(line);
+    const ox_operation operation = ox_change_operation(update);
     if (operation != OX_INSERT && !edge->exists) {
         edge->ignored++;
     } else if (operation == OX_DELETE) {
         edge->exists = false;
     } else if (work->keep_least && edge->exists) {
-        ox_batch_keep_least(edge, line + OX_CHANGE_HEAD, objectives);
+        ox_batch_keep_least(edge, update + OX_CHANGE_HEAD, objectives);
     } else {
         edge->exists = true;
         for (uint32_t k = 0; k < objectives; k++)
-            if (line[OX_CHANGE_HEAD + k] != OX_KEEP_WEIGHT)
-                edge->weights[k] = ox_double_of(line[OX_CHANGE_HEAD + k]);
+            if (update[OX_CHANGE_HEAD + k] != OX_KEEP_WEIGHT)
+                edge->weights[k] = ox_double_of(update[OX_CHANGE_HEAD + k]);
     }
 }
 
-// Item: a sorted line. The first line of each edge replays them all against the graph.
-OX_ITEM void ox_batch_fold(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
-    const uint64_t *keys = work->pairs.keys, key = keys[i];
-    work->places[i] = 0;
-    if (key == ox_batch_no_edge(work) || (i > 0 && keys[i - 1] == key) ||
-        work->tally[OX_BATCH_UNKNOWN] != 0)
+// Item: a key. The first of each edge replays all the edge's updates against the graph, which it
+// only reads. Adds to every tally but OX_BATCH_UNKNOWN.
+OX_ITEM void ox_batch_coalesce(const ox_batch_coalesce_work *work, uint64_t i, ox_lane *lane) {
+    const uint64_t *keys = work->keys.pairs.keys, key = keys[i];
+    work->flags[i] = 0;
+    if (key == ox_no_edge_key(&work->keys) || (i > 0 && keys[i - 1] == key) ||
+        work->key_tally[OX_BATCH_UNKNOWN] != 0)
         return;
     const ox_adjacency *out = &work->local.adjacency[OX_OUT];
-    const ox_index source = ox_batch_end(work, key, 0), target = ox_batch_end(work, key, 1);
+    const ox_index source = ox_key_source(&work->keys, key),
+                   target = ox_key_target(&work->keys, key);
     const ox_offset old = ox_row_find(out, out->rows[source], target);
     const uint32_t objectives = work->words - OX_CHANGE_HEAD;
 
-    ox_replay edge;
+    ox_edge_state edge;
     edge.exists = old != OX_NO_EDGE;
     edge.blended = false;
     edge.ignored = 0;
     for (uint32_t k = 0; k < objectives; k++)
         edge.weights[k] = edge.exists ? ox_weight(&out->arena, old, k) : 1.0;
-    for (uint64_t j = i; j < work->lines.count && keys[j] == key; j++)
-        ox_batch_replay(work, &edge, ox_record(&work->lines, work->pairs.values[j]));
+    for (uint64_t j = i; j < work->updates.count && keys[j] == key; j++)
+        ox_batch_replay(work, &edge, ox_record(&work->updates, work->keys.pairs.values[j]));
 
-    uint64_t *first = ox_record(&work->lines, work->pairs.values[i]);
+    uint64_t *first = ox_record(&work->updates, work->keys.pairs.values[i]);
     bool changed = edge.exists != (old != OX_NO_EDGE);
     for (uint32_t k = 0; k < objectives && edge.exists; k++) {
         changed = changed || edge.weights[k] != ox_weight(&out->arena, old, k);
@@ -205,42 +262,56 @@ OX_ITEM void ox_batch_fold(const ox_batch_work *work, uint64_t i, ox_lane *lane)
     }
     if (!changed)
         return;
-    work->places[i] = 1;
+    work->flags[i] = 1;
     work->operations[i] = (uint8_t)operation;
-    lane->tally[OX_BATCH_NET_UPDATES]++;
+    lane->tally[OX_BATCH_OUT_NET_UPDATES]++;
     lane->tally[OX_BATCH_IN_NET_UPDATES] += ox_is_owned(&work->local, target);
     if (edge.exists)
-        ox_batch_tally_widths(first, work->words, lane);
+        ox_tally_weight_widths(first, work->words, lane);
 }
 
-// Item: a sorted line. Makes its net update, keys that by its target, ghosts last, and notes who
-// needs its source.
-OX_ITEM void ox_batch_collect(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
+typedef struct {
+    ox_local_graph local; // `mirror_ranks` is added to
+    ox_records updates;
+    ox_edge_keys keys;       // sorted
+    const uint64_t *offsets; // the prefix sums of the flags of ox_batch_coalesce
+    const uint8_t *operations;
+    ox_net_update *net_updates; // out: those of the out-rows
+    ox_pairs by_target;         // out: each one's target, with ghosts keyed last, and its number
+} ox_batch_compact_work;
+
+// Item: a key. The owner of a remote target becomes a mirror rank of the source.
+OX_ITEM void ox_batch_compact(const ox_batch_compact_work *work, uint64_t i, ox_lane *lane) {
     const ox_local_graph *local = &work->local;
-    const uint64_t place = work->places[i];
-    if (work->places[i + 1] == place)
+    const uint64_t at = work->offsets[i];
+    if (work->offsets[i + 1] == at)
         return;
-    const ox_net_update net_update = {ox_batch_end(work, work->pairs.keys[i], 0),
-                                      ox_batch_end(work, work->pairs.keys[i], 1),
-                                      work->pairs.values[i], work->operations[i]};
-    const bool inward = ox_is_owned(local, net_update.neighbour);
-    work->net_updates[OX_OUT][place] = net_update;
-    work->turned.keys[place] = inward ? net_update.neighbour : local->id_map.count;
-    work->turned.values[place] = (uint32_t)place;
-    if (inward)
+    const uint64_t key = work->keys.pairs.keys[i];
+    const ox_net_update net = {ox_key_source(&work->keys, key), ox_key_target(&work->keys, key),
+                               work->keys.pairs.values[i], work->operations[i]};
+    const bool has_in_row = ox_is_owned(local, net.neighbour);
+    work->net_updates[at] = net;
+    work->by_target.keys[at] = has_in_row ? net.neighbour : local->id_map.count;
+    work->by_target.values[at] = (uint32_t)at;
+    if (has_in_row)
         return;
-    const uint32_t owner = ox_owner_of_end(&local->partition, &work->lines, net_update.record, 1);
+    const uint32_t owner = ox_owner_of_end(&local->partition, &work->updates, net.record, 1);
     const uint64_t bit = (uint64_t)1 << owner % 64;
-    if ((ox_load64(&local->mirror_ranks[net_update.row]) & bit) == 0)
-        ox_atomic_or64(&local->mirror_ranks[net_update.row], bit);
+    if ((ox_load64(&local->mirror_ranks[net.row]) & bit) == 0)
+        ox_atomic_or64(&local->mirror_ranks[net.row], bit);
 }
 
-// Item: an net update of an in-row.
-OX_ITEM void ox_batch_reverse(const ox_batch_work *work, uint64_t i, ox_lane *lane) {
-    const ox_net_update net_update = work->net_updates[OX_OUT][work->turned.values[i]];
-    const ox_net_update reverse = {net_update.neighbour, net_update.row, net_update.record,
-                                   net_update.operation};
-    work->net_updates[OX_IN][i] = reverse;
+typedef struct {
+    const ox_net_update *of_out_rows;
+    const uint32_t *order;     // of those, by target
+    ox_net_update *of_in_rows; // out
+} ox_batch_transpose_work;
+
+// Item: a net update of an in-row.
+OX_ITEM void ox_batch_transpose(const ox_batch_transpose_work *work, uint64_t i, ox_lane *lane) {
+    const ox_net_update net = work->of_out_rows[work->order[i]];
+    const ox_net_update reverse = {net.neighbour, net.row, net.record, net.operation};
+    work->of_in_rows[i] = reverse;
 }
 
 #endif

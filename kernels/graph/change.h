@@ -1,11 +1,11 @@
-// A change to the graph, as parsers write it and devices read it.
+// An edge update, as parsers write it and devices read it.
 //
-// A record is 64-bit words: source, target, then the bits of each weight. Names leave their top
-// bits free, and these two bits hold the operation. Records without weights mean a weight of 1.
+// Its record is the source, the target, and then the bits of each weight. The two bits that the
+// names leave free hold the operation. A record without weights means a weight of 1.
 #ifndef OX_KERNELS_GRAPH_CHANGE_H
 #define OX_KERNELS_GRAPH_CHANGE_H
 
-#include "base/ids.h"
+#include "kernels/runtime/records.h"
 
 typedef enum {
     OX_INSERT,   // insert the edge, or set its weights
@@ -16,7 +16,7 @@ typedef enum {
 
 enum { OX_CHANGE_HEAD = 2 }; // the words before the weights
 
-#define OX_KEEP_WEIGHT UINT64_MAX // in place of a weight's bits
+#define OX_KEEP_WEIGHT UINT64_MAX // instead of a weight's bits
 
 OX_INLINE void ox_change_set(uint64_t *record, ox_operation operation, ox_name source,
                              ox_name target) {
@@ -26,22 +26,6 @@ OX_INLINE void ox_change_set(uint64_t *record, ox_operation operation, ox_name s
 
 OX_INLINE ox_operation ox_change_operation(const uint64_t *record) {
     return (ox_operation)(record[0] >> 63 | record[1] >> 63 << 1);
-}
-
-// End 0 is the source, end 1 the target.
-OX_INLINE ox_name ox_change_end(const uint64_t *record, uint64_t end) {
-    return (ox_name)(record[end] & INT64_MAX);
-}
-
-// Records in device memory.
-typedef struct {
-    uint64_t *data;
-    uint64_t count;
-    uint32_t words; // in each record
-} ox_records;
-
-OX_INLINE uint64_t *ox_record(const ox_records *records, uint64_t i) {
-    return records->data + i * records->words;
 }
 
 #endif

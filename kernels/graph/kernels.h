@@ -2,69 +2,68 @@
 #ifndef OX_KERNELS_GRAPH_KERNELS_H
 #define OX_KERNELS_GRAPH_KERNELS_H
 
-#include "kernels/graph/arrange.h"
 #include "kernels/graph/batch.h"
+#include "kernels/graph/degrees.h"
 #include "kernels/graph/listing.h"
+#include "kernels/graph/reorder.h"
 #include "kernels/graph/replica.h"
 #include "kernels/graph/rows.h"
 #include "kernels/graph/subgraph.h"
-#include "kernels/graph/subgraph_build.h"
 #include "kernels/runtime/launch.h"
 
 // clang-format off
 #define OX_GRAPH_KERNELS(PLAIN, TEAM, BALANCED) \
-    PLAIN(arrange_by_name, ox_arrange_work) \
-    PLAIN(arrange_by_place, ox_arrange_work) \
-    PLAIN(arrange_move, ox_arrange_work) \
-    PLAIN(arrange_take_stock, ox_arrange_work) \
-    PLAIN(batch_mirror, ox_batch_work) \
-    PLAIN(batch_look_up, ox_batch_work) \
-    PLAIN(batch_name, ox_batch_work) \
-    PLAIN(batch_assign, ox_batch_work) \
-    PLAIN(batch_adopt, ox_batch_work) \
-    PLAIN(batch_foresee, ox_batch_work) \
-    PLAIN(batch_fold, ox_batch_work) \
-    PLAIN(batch_collect, ox_batch_work) \
-    PLAIN(batch_reverse, ox_batch_work) \
-    PLAIN(rows_locate, ox_merge_work) \
-    PLAIN(rows_plan, ox_merge_work) \
-    TEAM(rows_stage, ox_merge_work) \
-    TEAM(rows_unstage, ox_merge_work) \
-    PLAIN(rows_write, ox_merge_work) \
-    PLAIN(rows_measure, ox_repack_work) \
-    TEAM(rows_repack, ox_repack_work) \
-    PLAIN(listing_measure, ox_listing_work) \
+    PLAIN(batch_symmetrize, ox_batch_symmetrize_work) \
+    PLAIN(batch_key, ox_batch_key_work) \
+    PLAIN(batch_new_names, ox_batch_new_names_work) \
+    PLAIN(batch_mark_ghosts, ox_batch_mark_ghosts_work) \
+    PLAIN(batch_count_ghosts, ox_batch_count_ghosts_work) \
+    PLAIN(batch_count_degrees, ox_batch_count_degrees_work) \
+    PLAIN(batch_coalesce, ox_batch_coalesce_work) \
+    PLAIN(batch_compact, ox_batch_compact_work) \
+    PLAIN(batch_transpose, ox_batch_transpose_work) \
+    PLAIN(rows_locate, ox_rows_plan_work) \
+    PLAIN(rows_plan, ox_rows_plan_work) \
+    TEAM(rows_stage, ox_rows_merge_work) \
+    TEAM(rows_unstage, ox_rows_merge_work) \
+    PLAIN(rows_write, ox_rows_merge_work) \
+    PLAIN(rows_measure, ox_rows_measure_work) \
+    TEAM(rows_repack, ox_rows_repack_work) \
+    PLAIN(reorder_by_name, ox_reorder_by_name_work) \
+    PLAIN(reorder_by_placement, ox_reorder_by_placement_work) \
+    PLAIN(reorder_permute, ox_reorder_permute_work) \
+    PLAIN(degrees_sum, ox_local_graph) \
+    PLAIN(degrees_max, ox_degrees_max_work) \
+    PLAIN(listing_count, ox_listing_count_work) \
+    PLAIN(listing_sample, ox_listing_sample_work) \
+    TEAM(listing_write, ox_listing_write_work) \
     PLAIN(listing_mark_owned, ox_look_up_work) \
-    PLAIN(listing_sample, ox_listing_work) \
-    TEAM(listing_list, ox_listing_work) \
-    PLAIN(subgraph_name_ends, ox_subgraph_work) \
-    PLAIN(subgraph_seed, ox_subgraph_work) \
-    PLAIN(subgraph_ask_vertex, ox_subgraph_work) \
-    PLAIN(subgraph_tell_vertex, ox_subgraph_work) \
-    PLAIN(subgraph_learn_vertex, ox_subgraph_work) \
-    PLAIN(subgraph_choose_way, ox_subgraph_work) \
-    PLAIN(subgraph_select, ox_subgraph_work) \
-    PLAIN(subgraph_ask_length, ox_subgraph_work) \
-    TEAM(subgraph_tell_length, ox_subgraph_work) \
-    PLAIN(subgraph_learn_length, ox_subgraph_work) \
-    PLAIN(subgraph_ask_row, ox_subgraph_work) \
-    PLAIN(subgraph_size_row, ox_subgraph_work) \
-    PLAIN(subgraph_bound, ox_subgraph_work) \
-    TEAM(subgraph_tell_row, ox_subgraph_work) \
-    TEAM(subgraph_learn_row, ox_subgraph_work) \
-    PLAIN(subgraph_learn_stranger, ox_subgraph_work) \
-    TEAM(subgraph_close_row, ox_subgraph_work) \
-    PLAIN(subgraph_widest, ox_subgraph_work) \
-    TEAM(subgraph_sort_row, ox_build_work) \
-    TEAM(subgraph_key, ox_build_work) \
-    PLAIN(subgraph_distinguish, ox_build_work) \
-    PLAIN(subgraph_build_end, ox_build_work) \
-    PLAIN(subgraph_build_row, ox_build_work) \
-    PLAIN(replica_measure, ox_replica_work) \
-    TEAM(replica_list, ox_replica_work) \
-    PLAIN(replica_row, ox_replica_work) \
-    PLAIN(replica_end, ox_replica_work) \
-    PLAIN(replica_add_home, ox_replica_work)
+    PLAIN(subgraph_name_ends, ox_subgraph_name_ends_work) \
+    PLAIN(subgraph_seed, ox_subgraph_seed_work) \
+    PLAIN(subgraph_request_vertex, ox_subgraph_request_vertex_work) \
+    PLAIN(subgraph_serve_vertex, ox_subgraph_serve_vertex_work) \
+    PLAIN(subgraph_store_vertex, ox_subgraph_store_vertex_work) \
+    PLAIN(subgraph_mark_shorter, ox_subgraph_mark_shorter_work) \
+    PLAIN(subgraph_select, ox_subgraph_select_work) \
+    PLAIN(subgraph_request_length, ox_subgraph_request_row_work) \
+    PLAIN(subgraph_request_row, ox_subgraph_request_row_work) \
+    TEAM(subgraph_serve_length, ox_subgraph_serve_length_work) \
+    PLAIN(subgraph_store_length, ox_subgraph_store_length_work) \
+    PLAIN(subgraph_size_reply, ox_subgraph_size_reply_work) \
+    PLAIN(subgraph_bound, ox_subgraph_bound_work) \
+    TEAM(subgraph_serve_row, ox_subgraph_serve_row_work) \
+    TEAM(subgraph_store_row, ox_subgraph_store_row_work) \
+    PLAIN(subgraph_resolve, ox_subgraph_resolve_work) \
+    TEAM(subgraph_expand, ox_subgraph_expand_work) \
+    TEAM(subgraph_sort_row, ox_subgraph_sort_row_work) \
+    TEAM(subgraph_key, ox_subgraph_key_work) \
+    PLAIN(subgraph_join_edge, ox_subgraph_join_work) \
+    PLAIN(subgraph_join_row, ox_subgraph_join_work) \
+    PLAIN(replica_count, ox_replica_count_work) \
+    TEAM(replica_key, ox_replica_key_work) \
+    PLAIN(replica_rows, ox_replica_rows_work) \
+    PLAIN(replica_neighbours, ox_replica_neighbours_work) \
+    PLAIN(replica_add, ox_replica_add_work)
 // clang-format on
 OX_DECLARE_KERNELS(OX_GRAPH_KERNELS)
 

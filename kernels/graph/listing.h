@@ -2,7 +2,6 @@
 #ifndef OX_KERNELS_GRAPH_LISTING_H
 #define OX_KERNELS_GRAPH_LISTING_H
 
-#include "kernels/graph/change.h"
 #include "kernels/graph/local_graph.h"
 #include "kernels/runtime/lane.h"
 
@@ -10,32 +9,42 @@ typedef struct {
     ox_local_graph local;
     bool by_edge;
     ox_name after, last; // the range: after < name <= last
-    uint64_t *starts;    // how many records each vertex has, then the prefix sums
-    ox_records records;
-    ox_name *samples;
-    uint32_t sample_count;
-} ox_listing_work;
+    uint64_t *counts;    // out: the records of each vertex
+} ox_listing_count_work;
 
 // Item: a vertex.
-OX_ITEM void ox_listing_measure(const ox_listing_work *work, uint64_t vertex, ox_lane *lane) {
+OX_ITEM void ox_listing_count(const ox_listing_count_work *work, uint64_t vertex, ox_lane *lane) {
     const ox_name name = work->local.id_map.names[vertex];
     const bool listed =
         name > work->after && name <= work->last && ox_is_owned(&work->local, (ox_index)vertex);
-    work->starts[vertex] = !listed         ? 0
+    work->counts[vertex] = !listed         ? 0
                            : work->by_edge ? work->local.adjacency[OX_OUT].rows[vertex].length
                                            : 1;
 }
 
+typedef struct {
+    ox_id_map id_map;
+    const uint64_t *starts; // the prefix sums of the counts
+    uint32_t sample_count;
+    ox_name *samples; // out
+} ox_listing_sample_work;
+
 // Item: a sample. Names the vertex of a record picked from the item's share of the records.
-OX_ITEM void ox_listing_sample(const ox_listing_work *work, uint64_t i, ox_lane *lane) {
-    const ox_index count = work->local.id_map.count;
+OX_ITEM void ox_listing_sample(const ox_listing_sample_work *work, uint64_t i, ox_lane *lane) {
+    const ox_index count = work->id_map.count;
     const uint64_t record = ox_share_start(work->starts[count], i, work->sample_count);
-    work->samples[i] =
-        work->local.id_map.names[ox_lower_bound(work->starts, count, record + 1) - 1];
+    work->samples[i] = work->id_map.names[ox_lower_bound(work->starts, count, record + 1) - 1];
 }
 
+typedef struct {
+    ox_local_graph local;
+    bool by_edge;
+    const uint64_t *starts; // the prefix sums of the counts
+    ox_records records;     // out
+} ox_listing_write_work;
+
 // Team item: a vertex. Writes its name in its record, or its edges as insertions.
-OX_ITEM bool ox_listing_list(const ox_listing_work *work, uint64_t vertex, ox_lane *lane) {
+OX_ITEM bool ox_listing_write(const ox_listing_write_work *work, uint64_t vertex, ox_lane *lane) {
     const uint32_t count = (uint32_t)(work->starts[vertex + 1] - work->starts[vertex]);
     if (ox_team_too_small(lane, count))
         return false;

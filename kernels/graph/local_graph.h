@@ -1,90 +1,24 @@
 // A rank's part of the graph, as kernels see it. Every pointer is to device memory.
 //
-// A rank knows the vertices that it owns, and ghosts: the remote ends of its edges. Both kinds
-// share one range of indices. An owned vertex has its whole out-row and
-// in-row. A ghost has an out-row of its edges to owned vertices, and no in-row. Rows are sorted by
-// index.
+// A rank knows the vertices that it owns, and its *ghosts*: their neighbours on other ranks. Both
+// kinds share one range of indices. An owned vertex has its whole out-row and in-row. A ghost has
+// an out-row of its edges to owned vertices, and no in-row. Rows are sorted by index.
 #ifndef OX_KERNELS_GRAPH_LOCAL_GRAPH_H
 #define OX_KERNELS_GRAPH_LOCAL_GRAPH_H
 
 #include "kernels/graph/change.h"
+#include "kernels/partition/id_map.h"
+#include "kernels/partition/partition.h"
+#include "kernels/runtime/row.h"
 
-// Which rank owns a name. Any rank can tell, for new names too, unless the partition is listed.
+// The edges of all rows of one direction, with gaps for the rows to grow into.
 typedef struct {
-    uint32_t ranks;
-    const uint64_t *last_names; // of each rank but the last, ascending; NULL to deal by hash
-    bool is_listed; // in a owner table, from which records get their owners as a last word
-} ox_partition;
-
-// A listed vertex's place is its part, and then its cluster. Ranks own consecutive parts.
-enum { OX_CLUSTER_BITS = 40, OX_MOST_STORED_PARTS = 1 << 20 };
-#define OX_NO_PLACE UINT64_MAX
-
-OX_INLINE uint64_t ox_place_in(uint64_t part, uint64_t cluster) {
-    return part << OX_CLUSTER_BITS | cluster;
-}
-
-OX_INLINE uint64_t ox_part_of(uint64_t place) {
-    return place >> OX_CLUSTER_BITS;
-}
-
-// Not for a listed partition.
-OX_INLINE uint32_t ox_owner_of(const ox_partition *partition, ox_name name) {
-    if (partition->last_names != NULL)
-        return (uint32_t)ox_lower_bound(partition->last_names, partition->ranks - 1,
-                                        (uint64_t)name);
-    return (uint32_t)((ox_mix((uint64_t)name) >> 32) * partition->ranks >> 32);
-}
-
-// The owner of a record's first or second name.
-OX_INLINE uint32_t ox_owner_of_end(const ox_partition *partition, const ox_records *records,
-                                   uint64_t i, uint64_t end) {
-    const uint64_t *record = ox_record(records, i);
-    return partition->is_listed ? (uint32_t)(record[records->words - 1] >> 32 * end)
-                                : ox_owner_of(partition, ox_change_end(record, end));
-}
-
-// Names by index, and an open-addressed table of indices by name.
-typedef struct {
-    ox_name *names;
-    ox_index *table;
-    uint64_t mask; // the table's size, less one
-    ox_index count;
-} ox_id_map;
-
-// Runs of 16 names share a cache line. The golden ratio spreads consecutive runs almost without a
-// collision. After one, a thorough hash takes over, and moves a whole run past the next one.
-OX_INLINE uint64_t ox_id_map_probe(const ox_id_map *id_map, ox_name name, uint64_t attempt) {
-    const uint64_t run = (uint64_t)name >> 4, lines = (id_map->mask >> 4) + 1;
-    const uint64_t line =
-        attempt == 0 ? (run * 0x9e3779b97f4a7c15ULL >> 32) * lines >> 32 : ox_mix(run);
-    return (line * 16 + (uint64_t)name % 16 + attempt * 17) & id_map->mask;
-}
-
-// The index of a name, or OX_NO_INDEX.
-OX_INLINE ox_index ox_id_map_find(const ox_id_map *id_map, ox_name name) {
-    for (uint64_t attempt = 0;; attempt++) {
-        const ox_index index = id_map->table[ox_id_map_probe(id_map, name, attempt)];
-        if (index == OX_NO_INDEX || id_map->names[index] == name)
-            return index;
-    }
-}
-
-typedef struct __attribute__((aligned(16))) ox_row {
-    ox_offset start;
-    uint32_t length, capacity;
-} ox_row;
-
-// The edges of all rows of one side, with gaps.
-typedef struct {
-    ox_index *neighbours; // of each edge; the top bit is a mark, set only while cycles count
+    ox_index *neighbours; // of each edge, perhaps with OX_EDGE_MARK
     void *weights;        // an edge's objectives side by side
     uint32_t objectives;
     // 0 while every weight is 1, 2 while all are whole and below 2^16, 4 while floats lose nothing
     uint32_t weight_bytes;
 } ox_arena;
-
-#define OX_EDGE_MARK 0x80000000U
 
 OX_INLINE double ox_weight(const ox_arena *arena, ox_offset edge, uint32_t objective) {
     const uint64_t at = edge * arena->objectives + objective;
@@ -122,12 +56,6 @@ typedef struct {
 
 enum { OX_OUT, OX_IN, OX_DIRECTIONS };
 
-// A row's far ends, or a stretch of them, and a word that goes with each.
-typedef struct {
-    const ox_index *neighbours;
-    uint32_t length, tag;
-} ox_run;
-
 // A vertex's row, with the vertex as its tag; empty for OX_NO_INDEX.
 OX_INLINE ox_run ox_run_of(const ox_adjacency *adjacency, ox_index vertex) {
     ox_run run = {adjacency->arena.neighbours, 0, vertex};
@@ -139,12 +67,13 @@ OX_INLINE ox_run ox_run_of(const ox_adjacency *adjacency, ox_index vertex) {
     return run;
 }
 
-// The place among ascending ends where `end` is, or would go.
-OX_INLINE uint32_t ox_neighbour_position(const ox_index *ends, uint32_t length, ox_index end) {
+// The position among ascending neighbours where `neighbour` is, or would go. Marks are ignored.
+OX_INLINE uint32_t ox_neighbour_position(const ox_index *neighbours, uint32_t length,
+                                         ox_index neighbour) {
     uint32_t low = 0, high = length;
     while (low < high) {
         const uint32_t middle = low + (high - low) / 2;
-        if ((ends[middle] & ~OX_EDGE_MARK) < end)
+        if ((neighbours[middle] & ~OX_EDGE_MARK) < neighbour)
             low = middle + 1;
         else
             high = middle;
@@ -152,20 +81,20 @@ OX_INLINE uint32_t ox_neighbour_position(const ox_index *ends, uint32_t length, 
     return low;
 }
 
-OX_INLINE uint32_t ox_row_position(const ox_adjacency *adjacency, ox_row row, ox_index end) {
-    return row.length == 0
-               ? 0
-               : ox_neighbour_position(adjacency->arena.neighbours + row.start, row.length, end);
+OX_INLINE uint32_t ox_row_position(const ox_adjacency *adjacency, ox_row row, ox_index neighbour) {
+    return row.length == 0 ? 0
+                           : ox_neighbour_position(adjacency->arena.neighbours + row.start,
+                                                   row.length, neighbour);
 }
 
 #define OX_NO_EDGE UINT64_MAX
 
-// Where the row holds `end`, or OX_NO_EDGE.
-OX_INLINE ox_offset ox_row_find(const ox_adjacency *adjacency, ox_row row, ox_index end) {
-    const uint32_t place = ox_row_position(adjacency, row, end);
-    return place < row.length &&
-                   (adjacency->arena.neighbours[row.start + place] & ~OX_EDGE_MARK) == end
-               ? row.start + place
+// The arena offset of the row's edge to `neighbour`, or OX_NO_EDGE.
+OX_INLINE ox_offset ox_row_find(const ox_adjacency *adjacency, ox_row row, ox_index neighbour) {
+    const uint32_t position = ox_row_position(adjacency, row, neighbour);
+    return position < row.length &&
+                   (adjacency->arena.neighbours[row.start + position] & ~OX_EDGE_MARK) == neighbour
+               ? row.start + position
                : OX_NO_EDGE;
 }
 
@@ -200,7 +129,7 @@ typedef struct {
     ox_name first_thru;   // 0 in a graph without zones
 } ox_zones;
 
-// They hold until the id map grows.
+// The result is valid until the id map grows.
 OX_INLINE ox_zones ox_zones_of(const ox_local_graph *local) {
     const ox_zones zones = {local->id_map.names, local->first_thru};
     return zones;
@@ -210,7 +139,8 @@ OX_INLINE bool ox_is_zone(ox_zones zones, ox_index vertex) {
     return zones.first_thru != 0 && zones.names[vertex] < zones.first_thru;
 }
 
-// One net change to a row. The weights are those of record `record` of the batch.
+// A *net update*: what all of a batch's updates to one edge come to, as a change to one row. Its
+// weights are in the batch's record number `record`.
 typedef struct __attribute__((aligned(16))) {
     ox_index row, neighbour;
     uint32_t record;

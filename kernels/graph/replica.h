@@ -1,31 +1,35 @@
-// Kernels that copy a divided graph, without its weights, to every rank.
+// Kernels that copy a partitioned graph, without its weights, to every rank. The ranks all-gather
+// first their names, and then their edges as keys: the source's index in the replica, above the
+// target's. Sorted keys are the out-rows, and turned round and sorted again, the in-rows.
 #ifndef OX_KERNELS_GRAPH_REPLICA_H
 #define OX_KERNELS_GRAPH_REPLICA_H
 
+#include "kernels/graph/local_graph.h"
 #include "kernels/runtime/lane.h"
 
 typedef struct {
     ox_local_graph local;
-    ox_id_map id_map; // the replica's
-    uint64_t *starts; // for each vertex of the local graph: what it lists, then the prefix sums
     bool by_edge;
-    uint64_t *keys; // names, or edges as a row's index above an end's
-    uint64_t key_count;
-    uint32_t index_bits;
-    ox_adjacency adjacency;
-    const uint64_t *from; // `words` for each vertex of the replica
-    uint64_t *to;         // and of the local graph
-    uint32_t words;
-} ox_replica_work;
+    uint64_t *counts; // out: the keys of each vertex
+} ox_replica_count_work;
 
 // Item: a vertex of the local graph.
-OX_ITEM void ox_replica_measure(const ox_replica_work *work, uint64_t vertex, ox_lane *lane) {
+OX_ITEM void ox_replica_count(const ox_replica_count_work *work, uint64_t vertex, ox_lane *lane) {
     const uint64_t count = work->by_edge ? work->local.adjacency[OX_OUT].rows[vertex].length : 1;
-    work->starts[vertex] = ox_is_owned(&work->local, (ox_index)vertex) ? count : 0;
+    work->counts[vertex] = ox_is_owned(&work->local, (ox_index)vertex) ? count : 0;
 }
 
+typedef struct {
+    ox_local_graph local;
+    bool by_edge;
+    const uint64_t *starts; // the prefix sums of the counts
+    ox_id_map id_map;       // the replica's, if by edge
+    uint32_t index_bits;    // the same
+    uint64_t *keys;         // out: names, or edges
+} ox_replica_key_work;
+
 // Team item: a vertex of the local graph.
-OX_ITEM bool ox_replica_list(const ox_replica_work *work, uint64_t vertex, ox_lane *lane) {
+OX_ITEM bool ox_replica_key(const ox_replica_key_work *work, uint64_t vertex, ox_lane *lane) {
     const ox_name *names = work->local.id_map.names;
     const uint32_t count = (uint32_t)(work->starts[vertex + 1] - work->starts[vertex]);
     if (ox_team_too_small(lane, count))
@@ -40,26 +44,47 @@ OX_ITEM bool ox_replica_list(const ox_replica_work *work, uint64_t vertex, ox_la
     return true;
 }
 
-// Item: a vertex of the replica, once the keys are sorted.
-OX_ITEM void ox_replica_row(const ox_replica_work *work, uint64_t vertex, ox_lane *lane) {
+typedef struct {
+    const uint64_t *keys; // sorted
+    uint64_t key_count;
+    uint32_t index_bits;
+    ox_row *rows; // out
+} ox_replica_rows_work;
+
+// Item: a vertex of the replica.
+OX_ITEM void ox_replica_rows(const ox_replica_rows_work *work, uint64_t vertex, ox_lane *lane) {
     const uint64_t start = ox_lower_bound(work->keys, work->key_count, vertex << work->index_bits);
-    const uint32_t length =
-        (uint32_t)(ox_lower_bound(work->keys, work->key_count, (vertex + 1) << work->index_bits) -
-                   start);
-    const ox_row row = {start, length, length};
-    work->adjacency.rows[vertex] = row;
+    const uint64_t end =
+        ox_lower_bound(work->keys, work->key_count, (vertex + 1) << work->index_bits);
+    const ox_row row = {start, (uint32_t)(end - start), (uint32_t)(end - start)};
+    work->rows[vertex] = row;
 }
 
-// Item: a sorted key, which it then turns round for the other side.
-OX_ITEM void ox_replica_end(const ox_replica_work *work, uint64_t i, ox_lane *lane) {
-    const uint64_t row = work->keys[i] >> work->index_bits,
-                   end = work->keys[i] - (row << work->index_bits);
-    work->adjacency.arena.neighbours[i] = (ox_index)end;
-    work->keys[i] = end << work->index_bits | row;
+typedef struct {
+    uint64_t *keys; // sorted; each is turned round, for the other direction
+    uint32_t index_bits;
+    ox_index *neighbours; // out
+} ox_replica_neighbours_work;
+
+// Item: a key.
+OX_ITEM void ox_replica_neighbours(const ox_replica_neighbours_work *work, uint64_t i,
+                                   ox_lane *lane) {
+    const uint64_t row = work->keys[i] >> work->index_bits;
+    const uint64_t neighbour = work->keys[i] - (row << work->index_bits);
+    work->neighbours[i] = (ox_index)neighbour;
+    work->keys[i] = neighbour << work->index_bits | row;
 }
 
-// Item: a vertex of the local graph. Adds its words in the replica to its own.
-OX_ITEM void ox_replica_add_home(const ox_replica_work *work, uint64_t vertex, ox_lane *lane) {
+typedef struct {
+    ox_local_graph local;
+    ox_id_map id_map;     // the replica's
+    uint32_t words;       // for each vertex
+    const uint64_t *from; // over the replica
+    uint64_t *to;         // over the local graph; added to, for owned vertices
+} ox_replica_add_work;
+
+// Item: a vertex of the local graph.
+OX_ITEM void ox_replica_add(const ox_replica_add_work *work, uint64_t vertex, ox_lane *lane) {
     const uint64_t index = ox_id_map_find(&work->id_map, work->local.id_map.names[vertex]);
     for (uint32_t word = 0; word < work->words && ox_is_owned(&work->local, (ox_index)vertex);
          word++)

@@ -1,8 +1,10 @@
-// Kernels that fetch rows from their owners for a subgraph; see src/graph/subgraph.h.
+// Kernels that fetch the rows of a k-hop subgraph from their owners; see src/graph/subgraph.h.
+//
+// Each exchange has three kernels: one writes *requests*, one on the owner *serves* them, and one
+// *stores* the replies.
 #ifndef OX_KERNELS_GRAPH_SUBGRAPH_H
 #define OX_KERNELS_GRAPH_SUBGRAPH_H
 
-#include "kernels/graph/change.h"
 #include "kernels/graph/local_graph.h"
 #include "kernels/runtime/backend.h"
 #include "kernels/runtime/lane.h"
@@ -14,8 +16,8 @@ typedef struct {
 
 enum { OX_SMALL_ROW = 16 }; // a thread takes no root with a longer row
 
-// An owned vertex's place in one order over all ranks: by degree, to 7 bits, then by position. The
-// lowest bit is set if `twins` is, and the vertex's two rows are small and alike.
+// An owned vertex's key in one order over all ranks: by degree, to 7 bits, then by index and rank.
+// The lowest bit is set if `twins` is, and the vertex's two rows are small and alike.
 OX_INLINE uint64_t ox_order_of(const ox_local_graph *local, ox_index vertex, bool twins) {
     const ox_run out = ox_run_of(&local->adjacency[OX_OUT], vertex),
                  in = ox_run_of(&local->adjacency[OX_IN], vertex);
@@ -29,11 +31,11 @@ OX_INLINE uint64_t ox_order_of(const ox_local_graph *local, ox_index vertex, boo
 }
 
 typedef struct {
-    uint32_t length[OX_DIRECTIONS]; // of the vertex's whole rows
+    uint32_t length[OX_DIRECTIONS]; // of its whole rows, or of what leads into the portion
     uint8_t hops[OX_DIRECTIONS]; // 1 + its hops from the starts, and to the goals; 0 if not reached
-    bool is_middle[OX_DIRECTIONS]; // an item's own row leads to it
-    bool is_near[OX_DIRECTIONS];   // it is the end of an item with the shorter row, on this side
-    uint64_t ceiling;              // the highest order of the roots next to it
+    bool is_middle[OX_DIRECTIONS];  // an item's own row leads to it
+    bool is_shorter[OX_DIRECTIONS]; // this row is the shorter of some item's two
+    uint64_t ceiling;               // the highest order of the roots next to it
 } ox_subgraph_vertex;
 
 // A portion of the vertices: those whose names hash from its high half to its low half.
@@ -46,283 +48,482 @@ OX_INLINE bool ox_portion_holds(ox_portion portion, ox_name name) {
     return hash >= portion >> 32 && hash <= (uint32_t)portion;
 }
 
-// A question about a vertex is its name and its index in the subgraph. The answer is that index,
-// its rows' lengths, its order and its mutual neighbours.
-//
-// A question about a row is the vertex's name, a label, a portion, and the first and the number
-// wanted of the edges into that portion. The answer is the label and how many such edges there are;
-// or for each edge, the far end's name with the edge's mark in the top bit. A label is the vertex's
-// index, the side, and the first edge's place among those of this turn.
+// The words of a request for a vertex, and of its reply. The index is the requester's.
+enum { OX_VERTEX_NAME, OX_VERTEX_INDEX, OX_VERTEX_REQUEST_WORDS };
 enum {
-    OX_VERTEX_QUESTION_WORDS = 2,
-    OX_VERTEX_ANSWER_WORDS = 4,
-    OX_ROW_QUESTION_WORDS = 4,
-    OX_LENGTH_ANSWER_WORDS = 2,
+    OX_REPLY_INDEX,
+    OX_REPLY_DEGREES, // out << 32 | in
+    OX_REPLY_ORDER,
+    OX_REPLY_MUTUALS,
+    OX_VERTEX_REPLY_WORDS,
 };
 
-OX_INLINE uint32_t ox_label_side(uint64_t label) {
-    return label >> 31 & 1;
+// The words of a request for a row. It is answered either by a length reply, or by one word for
+// each edge: the neighbour's name, with the edge's mark in the top bit.
+enum {
+    OX_ROW_NAME,
+    OX_ROW_TAG, // the requester's index << 32 | direction << 31 | the first edge's offset in the
+                // round
+    OX_ROW_PORTION, // only edges into it count
+    OX_ROW_EDGES,   // the first of those that is wanted << 32 | how many
+    OX_ROW_REQUEST_WORDS,
+};
+enum { OX_LENGTH_TAG, OX_LENGTH_EDGES, OX_LENGTH_REPLY_WORDS };
+
+OX_INLINE uint32_t ox_tag_direction(uint64_t tag) {
+    return tag >> 31 & 1;
 }
 
-// Some of the edges that a hop wants of one side, which are numbered row after row.
+// One hop of a fetch. Its *candidate rows* are the out-rows of the vertices that were known when it
+// began, and then their in-rows. The edges that it wants of them are numbered row after row.
 typedef struct {
-    uint64_t begin, end;
-
-} ox_stretch;
-
-typedef struct {
-    ox_local_graph local;
-    const uint32_t *local_mutuals; // optional
-    // The subgraph's vertices.
-    ox_id_map id_map;
-    ox_subgraph_vertex *vertices;
-    uint64_t *order;
-    uint32_t *mutuals;
-    ox_row *rows[OX_DIRECTIONS]; // as fetched
-    ox_index *ends;
-    const ox_ends *items;
-    ox_ends *subgraph_items;
-
-    ox_index first;                // the first vertex, or row, to ask about
-    uint32_t hop;                  // the rows this many hops away are being fetched
-    uint32_t reach[OX_DIRECTIONS]; // the last hop of each side
+    uint32_t number;               // the rows this many hops away are fetched
+    uint32_t reach[OX_DIRECTIONS]; // the last hop in each direction
     bool shorter_only;             // follow only the shorter of an item's two rows
     bool lower_only;               // after hop 0, take only vertices below their ceilings
-    ox_portion portion;            // unless it is whole, this hop takes every middle, items too
-    ox_index candidates;           // the vertices that were known when the hop began
-    uint64_t *starts;    // of each candidate's out-row, and then in-row, among the hop's edges
-    ox_offset hop_start; // of the hop's edges in `ends`
-    ox_stretch turn[OX_DIRECTIONS];
-    uint32_t *asked; // questions, or strangers, so far
-    ox_records questions, answers;
-    const uint32_t *sent_order; // of this rank's questions
-    ox_name *names;
-    ox_offset *strangers; // where each of `names` goes in `ends`
-    uint64_t *places;     // a count for each item, then the prefix sums
-    uint64_t *bounds;     // for each rank and one more: where its questions, then answers, begin
-} ox_subgraph_work;
+    ox_portion portion;   // unless it is whole, the hop takes every middle vertex, items too
+    ox_index candidates;  // vertices
+    ox_offset first_edge; // where its edges go among the subgraph's neighbours
+} ox_subgraph_hop;
 
-// Item: an item of the wave.
-OX_ITEM void ox_subgraph_name_ends(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
-    const ox_ends ends = work->items[i];
-    work->names[2 * i] = work->local.id_map.names[ends.start];
-    work->names[2 * i + 1] = work->local.id_map.names[ends.goal];
+// Some of a hop's edges.
+typedef struct {
+    uint64_t begin, end;
+} ox_edge_range;
+
+OX_ITEM uint32_t ox_candidate_direction(const ox_subgraph_hop *hop, uint64_t row) {
+    return row >= hop->candidates;
 }
 
-// Item: an item of the wave.
-OX_ITEM void ox_subgraph_seed(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
+OX_ITEM uint64_t ox_candidate_vertex(const ox_subgraph_hop *hop, uint64_t row) {
+    return row - (uint64_t)ox_candidate_direction(hop, row) * hop->candidates;
+}
+
+// Seeding.
+
+typedef struct {
+    const ox_ends *items;
+    const ox_name *local_names;
+    ox_name *names; // out: two for each item
+} ox_subgraph_name_ends_work;
+
+// Item: an item of the request.
+OX_ITEM void ox_subgraph_name_ends(const ox_subgraph_name_ends_work *work, uint64_t i,
+                                   ox_lane *lane) {
+    const ox_ends ends = work->items[i];
+    work->names[2 * i] = work->local_names[ends.start];
+    work->names[2 * i + 1] = work->local_names[ends.goal];
+}
+
+typedef struct {
+    ox_id_map id_map;
+    const ox_name *names;         // two for each item
+    ox_subgraph_vertex *vertices; // `hops` is written
+    ox_ends *items;               // out: in the subgraph's indices
+} ox_subgraph_seed_work;
+
+// Item: an item of the request.
+OX_ITEM void ox_subgraph_seed(const ox_subgraph_seed_work *work, uint64_t i, ox_lane *lane) {
     const ox_ends ends = {ox_id_map_find(&work->id_map, work->names[2 * i]),
                           ox_id_map_find(&work->id_map, work->names[2 * i + 1])};
     work->vertices[ends.start].hops[OX_OUT] = 1;
     work->vertices[ends.goal].hops[OX_IN] = 1;
-    work->subgraph_items[i] = ends;
+    work->items[i] = ends;
 }
+
+// Fetching the vertices' degrees.
+
+typedef struct {
+    const ox_name *names;
+    ox_index first;
+    ox_records requests; // out
+} ox_subgraph_request_vertex_work;
 
 // Item: a vertex from `first`.
-OX_ITEM void ox_subgraph_ask_vertex(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
-    uint64_t *question = ox_record(&work->questions, i);
-    question[0] = (uint64_t)work->id_map.names[work->first + i];
-    question[1] = work->first + i;
+OX_ITEM void ox_subgraph_request_vertex(const ox_subgraph_request_vertex_work *work, uint64_t i,
+                                        ox_lane *lane) {
+    uint64_t *request = ox_record(&work->requests, i);
+    request[OX_VERTEX_NAME] = (uint64_t)work->names[work->first + i];
+    request[OX_VERTEX_INDEX] = work->first + i;
 }
 
-// Item: a question that has arrived.
-OX_ITEM void ox_subgraph_tell_vertex(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
+typedef struct {
+    ox_local_graph local;
+    const uint32_t *mutuals; // optional
+    ox_records requests;
+    ox_records replies; // out
+} ox_subgraph_serve_vertex_work;
+
+// Item: a request that has arrived.
+OX_ITEM void ox_subgraph_serve_vertex(const ox_subgraph_serve_vertex_work *work, uint64_t i,
+                                      ox_lane *lane) {
     const ox_local_graph *local = &work->local;
-    const uint64_t *question = ox_record(&work->questions, i);
-    const ox_index vertex = ox_id_map_find(&local->id_map, (ox_name)question[0]);
-    uint64_t *answer = ox_record(&work->answers, i);
-    answer[0] = question[1];
-    answer[1] = (uint64_t)local->adjacency[OX_OUT].rows[vertex].length << 32 |
-                local->adjacency[OX_IN].rows[vertex].length;
-    answer[2] = ox_order_of(local, vertex, true);
-    answer[3] = work->local_mutuals != NULL ? work->local_mutuals[vertex] : 0;
+    const uint64_t *request = ox_record(&work->requests, i);
+    const ox_index vertex = ox_id_map_find(&local->id_map, (ox_name)request[OX_VERTEX_NAME]);
+    uint64_t *reply = ox_record(&work->replies, i);
+    reply[OX_REPLY_INDEX] = request[OX_VERTEX_INDEX];
+    reply[OX_REPLY_DEGREES] = (uint64_t)local->adjacency[OX_OUT].rows[vertex].length << 32 |
+                              local->adjacency[OX_IN].rows[vertex].length;
+    reply[OX_REPLY_ORDER] = ox_order_of(local, vertex, true);
+    reply[OX_REPLY_MUTUALS] = work->mutuals != NULL ? work->mutuals[vertex] : 0;
 }
 
-// Item: an answer that has arrived.
-OX_ITEM void ox_subgraph_learn_vertex(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
-    const uint64_t *answer = ox_record(&work->answers, i);
-    work->vertices[answer[0]].length[OX_OUT] = (uint32_t)(answer[1] >> 32);
-    work->vertices[answer[0]].length[OX_IN] = (uint32_t)answer[1];
-    work->order[answer[0]] = answer[2];
-    work->mutuals[answer[0]] = (uint32_t)answer[3];
+typedef struct {
+    ox_records replies;
+    ox_subgraph_vertex *vertices; // `length` is written
+    uint64_t *order;              // out
+    uint32_t *mutuals;            // out
+} ox_subgraph_store_vertex_work;
+
+// Item: a reply.
+OX_ITEM void ox_subgraph_store_vertex(const ox_subgraph_store_vertex_work *work, uint64_t i,
+                                      ox_lane *lane) {
+    const uint64_t *reply = ox_record(&work->replies, i), vertex = reply[OX_REPLY_INDEX];
+    work->vertices[vertex].length[OX_OUT] = (uint32_t)(reply[OX_REPLY_DEGREES] >> 32);
+    work->vertices[vertex].length[OX_IN] = (uint32_t)reply[OX_REPLY_DEGREES];
+    work->order[vertex] = reply[OX_REPLY_ORDER];
+    work->mutuals[vertex] = (uint32_t)reply[OX_REPLY_MUTUALS];
 }
 
-// Item: an item of the wave, whose ends were described.
-OX_ITEM void ox_subgraph_choose_way(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
-    ox_subgraph_vertex *start = &work->vertices[work->subgraph_items[i].start],
-                       *goal = &work->vertices[work->subgraph_items[i].goal];
+// Choosing a hop's edges.
+
+typedef struct {
+    const ox_ends *items;
+    ox_subgraph_vertex *vertices; // `is_shorter` is written
+} ox_subgraph_mark_shorter_work;
+
+// Item: an item of the request, once the degrees of its ends are known.
+OX_ITEM void ox_subgraph_mark_shorter(const ox_subgraph_mark_shorter_work *work, uint64_t i,
+                                      ox_lane *lane) {
+    ox_subgraph_vertex *start = &work->vertices[work->items[i].start];
+    ox_subgraph_vertex *goal = &work->vertices[work->items[i].goal];
     if (start->length[OX_OUT] <= goal->length[OX_IN])
-        start->is_near[OX_OUT] = true;
+        start->is_shorter[OX_OUT] = true;
     else
-        goal->is_near[OX_IN] = true;
+        goal->is_shorter[OX_IN] = true;
 }
 
-// Item: a candidate's out-row, or after those its in-row. Notes how many edges this hop wants of
-// it.
-OX_ITEM void ox_subgraph_select(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
-    const uint32_t direction = i >= work->candidates;
-    const uint64_t index = i - (uint64_t)direction * work->candidates;
+typedef struct {
+    ox_subgraph_hop hop;
+    const ox_subgraph_vertex *vertices;
+    const uint64_t *order;
+    uint64_t *counts; // out: the edges that the hop wants of each candidate row
+} ox_subgraph_select_work;
+
+// Item: a candidate row.
+OX_ITEM void ox_subgraph_select(const ox_subgraph_select_work *work, uint64_t i, ox_lane *lane) {
+    const ox_subgraph_hop *hop = &work->hop;
+    const uint32_t direction = ox_candidate_direction(hop, i);
+    const uint64_t index = ox_candidate_vertex(hop, i);
     const ox_subgraph_vertex *vertex = &work->vertices[index];
-    const bool is_next = work->portion == OX_WHOLE_PORTION
-                             ? vertex->hops[direction] == work->hop + 1
+    const bool is_next = hop->portion == OX_WHOLE_PORTION
+                             ? vertex->hops[direction] == hop->number + 1
                              : vertex->is_middle[direction];
     const bool wanted =
-        is_next && work->hop <= work->reach[direction] &&
-        (!work->lower_only || work->hop == 0 || work->order[index] < vertex->ceiling);
-    work->starts[i] = wanted ? vertex->length[direction] : 0;
+        is_next && hop->number <= hop->reach[direction] &&
+        (!hop->lower_only || hop->number == 0 || work->order[index] < vertex->ceiling);
+    work->counts[i] = wanted ? vertex->length[direction] : 0;
 }
 
-// Asks for `count` edges from `first` on, of row i of the candidates.
-OX_ITEM void ox_subgraph_ask(const ox_subgraph_work *work, uint64_t i, uint64_t place,
-                             uint64_t first, uint64_t count) {
-    const uint64_t direction = i >= work->candidates, index = i - direction * work->candidates;
-    uint64_t *question = ox_record(&work->questions, ox_claim32(work->asked, 1));
-    question[0] = (uint64_t)work->id_map.names[index];
-    question[1] = index << 32 | direction << 31 | place;
-    question[2] = work->portion;
-    question[3] = first << 32 | count;
+// Fetching rows, or their lengths within a portion.
+
+typedef struct {
+    ox_subgraph_hop hop;
+    const ox_name *names;
+    const uint64_t *starts;             // the prefix sums of the counts of ox_subgraph_select
+    uint64_t first_row;                 // for lengths
+    ox_edge_range round[OX_DIRECTIONS]; // for rows: the edges to request now
+    ox_records requests;                // out, in any order
+    uint32_t *request_count;            // added to
+} ox_subgraph_request_row_work;
+
+// Requests `count` edges of a candidate row, from its edge `first` on, for `offset` in the round.
+OX_ITEM void ox_add_row_request(const ox_subgraph_request_row_work *work, uint64_t row,
+                                uint64_t offset, uint64_t first, uint64_t count) {
+    const uint64_t direction = ox_candidate_direction(&work->hop, row);
+    const uint64_t index = ox_candidate_vertex(&work->hop, row);
+    uint64_t *request = ox_record(&work->requests, ox_claim32(work->request_count, 1));
+    request[OX_ROW_NAME] = (uint64_t)work->names[index];
+    request[OX_ROW_TAG] = index << 32 | direction << 31 | offset;
+    request[OX_ROW_PORTION] = work->hop.portion;
+    request[OX_ROW_EDGES] = first << 32 | count;
 }
 
-// Item: a row of the candidates, from `first`.
-OX_ITEM void ox_subgraph_ask_length(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
-    if (work->starts[work->first + i + 1] > work->starts[work->first + i])
-        ox_subgraph_ask(work, work->first + i, 0, 0, 0);
+// Item: a candidate row from `first_row`.
+OX_ITEM void ox_subgraph_request_length(const ox_subgraph_request_row_work *work, uint64_t i,
+                                        ox_lane *lane) {
+    const uint64_t row = work->first_row + i;
+    if (work->starts[row + 1] > work->starts[row])
+        ox_add_row_request(work, row, 0, 0, 0);
 }
 
-// Item: a row of the candidates. Asks for as much of it as is in this turn.
-OX_ITEM void ox_subgraph_ask_row(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
-    const ox_stretch *turn = &work->turn[i >= work->candidates];
-    const uint64_t begin = OX_MAX(work->starts[i], turn->begin);
-    const uint64_t end = OX_MIN(work->starts[i + 1], turn->end);
+// Item: a candidate row. Requests as much of it as is in this round.
+OX_ITEM void ox_subgraph_request_row(const ox_subgraph_request_row_work *work, uint64_t i,
+                                     ox_lane *lane) {
+    const ox_edge_range *round = &work->round[ox_candidate_direction(&work->hop, i)];
+    const uint64_t begin = OX_MAX(work->starts[i], round->begin);
+    const uint64_t end = OX_MIN(work->starts[i + 1], round->end);
     if (begin < end)
-        ox_subgraph_ask(work, i, begin - turn->begin, begin - work->starts[i], end - begin);
+        ox_add_row_request(work, i, begin - round->begin, begin - work->starts[i], end - begin);
 }
 
-OX_ITEM ox_run ox_subgraph_row_asked(const ox_subgraph_work *work, const uint64_t *question) {
-    const ox_index vertex = ox_id_map_find(&work->local.id_map, (ox_name)question[0]);
-    return ox_run_of(&work->local.adjacency[ox_label_side(question[1])], vertex);
+OX_ITEM ox_run ox_requested_row(const ox_local_graph *local, const uint64_t *request) {
+    const ox_index vertex = ox_id_map_find(&local->id_map, (ox_name)request[OX_ROW_NAME]);
+    return ox_run_of(&local->adjacency[ox_tag_direction(request[OX_ROW_TAG])], vertex);
 }
 
-// Team item: a question that has arrived.
-OX_ITEM bool ox_subgraph_tell_length(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
-    const uint64_t *question = ox_record(&work->questions, i);
-    const ox_run row = ox_subgraph_row_asked(work, question);
+typedef struct {
+    ox_local_graph local;
+    ox_records requests;
+    ox_records replies; // out
+} ox_subgraph_serve_length_work;
+
+// Team item: a request that has arrived.
+OX_ITEM bool ox_subgraph_serve_length(const ox_subgraph_serve_length_work *work, uint64_t i,
+                                      ox_lane *lane) {
+    const uint64_t *request = ox_record(&work->requests, i);
+    const ox_run row = ox_requested_row(&work->local, request);
     if (ox_team_too_small(lane, row.length))
         return false;
-    uint64_t length = 0, *answer = ox_record(&work->answers, i);
+    uint64_t length = 0, *reply = ox_record(&work->replies, i);
     OX_TEAM_FOR (j, row.length, lane)
-        length += ox_portion_holds(question[2],
+        length += ox_portion_holds(request[OX_ROW_PORTION],
                                    work->local.id_map.names[row.neighbours[j] & ~OX_EDGE_MARK]);
     length = ox_team_sum(lane, length);
     if (ox_lane_index(lane) == 0) {
-        answer[0] = question[1];
-        answer[1] = length;
+        reply[OX_LENGTH_TAG] = request[OX_ROW_TAG];
+        reply[OX_LENGTH_EDGES] = length;
     }
     return true;
 }
 
-// Item: an answer that has arrived.
-OX_ITEM void ox_subgraph_learn_length(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
-    const uint64_t *answer = ox_record(&work->answers, i);
-    work->vertices[answer[0] >> 32].length[ox_label_side(answer[0])] = (uint32_t)answer[1];
+typedef struct {
+    ox_records replies;
+    ox_subgraph_vertex *vertices; // `length` is written
+} ox_subgraph_store_length_work;
+
+// Item: a reply.
+OX_ITEM void ox_subgraph_store_length(const ox_subgraph_store_length_work *work, uint64_t i,
+                                      ox_lane *lane) {
+    const uint64_t *reply = ox_record(&work->replies, i), tag = reply[OX_LENGTH_TAG];
+    work->vertices[tag >> 32].length[ox_tag_direction(tag)] = (uint32_t)reply[OX_LENGTH_EDGES];
 }
 
-// Item: a question that has arrived, or with `sent_order` one that was sent.
-OX_ITEM void ox_subgraph_size_row(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
-    work->places[i] = (uint32_t)ox_record(&work->questions,
-                                          work->sent_order != NULL ? work->sent_order[i] : i)[3];
+typedef struct {
+    ox_records requests;
+    const uint32_t *order; // optional: in which they were sent
+    uint64_t *counts;      // out: the words of each one's reply
+} ox_subgraph_size_reply_work;
+
+// Item: a request for a row.
+OX_ITEM void ox_subgraph_size_reply(const ox_subgraph_size_reply_work *work, uint64_t i,
+                                    ox_lane *lane) {
+    const uint64_t *request = ox_record(&work->requests, work->order != NULL ? work->order[i] : i);
+    work->counts[i] = (uint32_t)request[OX_ROW_EDGES];
 }
+
+typedef struct {
+    const uint64_t *offsets; // of each request's reply
+    uint64_t *bounds;        // where each rank's requests begin; replaced by where its replies do
+} ox_subgraph_bound_work;
 
 // Item: a rank, or one past the last.
-OX_ITEM void ox_subgraph_bound(const ox_subgraph_work *work, uint64_t rank, ox_lane *lane) {
-    work->bounds[rank] = work->places[work->bounds[rank]];
+OX_ITEM void ox_subgraph_bound(const ox_subgraph_bound_work *work, uint64_t rank, ox_lane *lane) {
+    work->bounds[rank] = work->offsets[work->bounds[rank]];
 }
 
-// Team item: a question that has arrived. A portion's edges are numbered as they are met, which
+typedef struct {
+    ox_local_graph local;
+    ox_records requests;
+    const uint64_t *offsets; // of each one's reply
+    uint64_t *replies;       // out
+} ox_subgraph_serve_row_work;
+
+// Team item: a request that has arrived. A portion's edges are numbered by a running count, which
 // takes no team larger than a warp.
-OX_ITEM bool ox_subgraph_tell_row(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
-    const uint64_t *question = ox_record(&work->questions, i);
-    const uint32_t first = (uint32_t)(question[3] >> 32), count = (uint32_t)question[3];
-    const bool is_whole = question[2] == OX_WHOLE_PORTION;
-    const ox_run row = ox_subgraph_row_asked(work, question);
+OX_ITEM bool ox_subgraph_serve_row(const ox_subgraph_serve_row_work *work, uint64_t i,
+                                   ox_lane *lane) {
+    const uint64_t *request = ox_record(&work->requests, i);
+    const uint32_t first = (uint32_t)(request[OX_ROW_EDGES] >> 32);
+    const uint32_t count = (uint32_t)request[OX_ROW_EDGES];
+    const bool is_whole = request[OX_ROW_PORTION] == OX_WHOLE_PORTION;
+    const ox_run row = ox_requested_row(&work->local, request);
     if (ox_team_too_small(lane, is_whole ? count : OX_MIN(row.length, (uint32_t)OX_WARP_REACH)))
         return false;
-    uint32_t met = is_whole ? first : 0;
-    for (uint32_t j = met + ox_lane_index(lane); met < first + count; j += ox_team_size(lane)) {
-        const ox_index end = j < row.length ? row.neighbours[j] : row.neighbours[0];
-        const ox_name name = work->local.id_map.names[end & ~OX_EDGE_MARK];
-        const bool is_held = j < row.length && (is_whole || ox_portion_holds(question[2], name));
-        const uint32_t place = (is_whole ? j : met + ox_warp_count_before(lane, is_held)) - first;
-        met += is_whole ? ox_team_size(lane) : (uint32_t)ox_team_sum(lane, is_held);
-        if (!is_held || place >= count)
+    uint32_t seen = is_whole ? first : 0;
+    for (uint32_t j = seen + ox_lane_index(lane); seen < first + count; j += ox_team_size(lane)) {
+        const ox_index neighbour = j < row.length ? row.neighbours[j] : row.neighbours[0];
+        const ox_name name = work->local.id_map.names[neighbour & ~OX_EDGE_MARK];
+        const bool is_held =
+            j < row.length && (is_whole || ox_portion_holds(request[OX_ROW_PORTION], name));
+        const uint32_t at = (is_whole ? j : seen + ox_warp_count_before(lane, is_held)) - first;
+        seen += is_whole ? ox_team_size(lane) : (uint32_t)ox_team_sum(lane, is_held);
+        if (!is_held || at >= count)
             continue;
-        work->answers.data[work->places[i] + place] =
-            (uint64_t)name | (uint64_t)(end & OX_EDGE_MARK) << 32;
+        work->replies[work->offsets[i] + at] = (uint64_t)name | (uint64_t)(neighbour & OX_EDGE_MARK)
+                                                                    << 32;
     }
     return true;
 }
 
-// Team item: a question that was sent. Enters its answers in their row, and lists the strangers:
-// the far ends that the subgraph does not have yet.
-OX_ITEM bool ox_subgraph_learn_row(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
-    const uint64_t *question = ox_record(&work->questions, work->sent_order[i]);
-    const uint32_t count = (uint32_t)question[3];
+// Fetched edges whose neighbours the subgraph's id map lacks.
+typedef struct {
+    ox_name *names;
+    ox_offset *edges;
+    uint32_t *count;
+} ox_unresolved;
+
+typedef struct {
+    ox_id_map id_map;
+    ox_records requests;
+    const uint32_t *order; // in which they were sent
+    ox_records replies;
+    const uint64_t *offsets;             // of each reply
+    ox_offset first_edge[OX_DIRECTIONS]; // of the round
+    ox_index *neighbours;                // out; an unresolved one has only its mark
+    ox_unresolved unresolved;            // added to
+} ox_subgraph_store_row_work;
+
+// Team item: a request that was sent.
+OX_ITEM bool ox_subgraph_store_row(const ox_subgraph_store_row_work *work, uint64_t i,
+                                   ox_lane *lane) {
+    const uint64_t *request = ox_record(&work->requests, work->order[i]);
+    const uint32_t count = (uint32_t)request[OX_ROW_EDGES];
     if (ox_team_too_small(lane, count))
         return false;
-    const ox_offset first =
-        work->hop_start + work->turn[ox_label_side(question[1])].begin + (question[1] & INT32_MAX);
-    const uint64_t *answers = work->answers.data + work->places[i];
+    const uint64_t tag = request[OX_ROW_TAG];
+    const ox_offset first = work->first_edge[ox_tag_direction(tag)] + (tag & INT32_MAX);
+    const uint64_t *reply = work->replies.data + work->offsets[i];
     OX_TEAM_FOR (j, count, lane) {
-        ox_expect_names(&work->id_map, answers + j, 1, work->answers.count - work->places[i] - j);
-        const ox_name name = ox_change_end(answers, j);
-        const ox_index far = ox_id_map_find(&work->id_map, name);
-        work->ends[first + j] =
-            (far != OX_NO_INDEX ? far : 0) | ((ox_index)(answers[j] >> 32) & OX_EDGE_MARK);
-        if (far != OX_NO_INDEX)
+        ox_id_map_prefetch(&work->id_map, reply + j, 1, work->replies.count - work->offsets[i] - j);
+        const ox_name name = ox_change_end(reply, j);
+        const ox_index index = ox_id_map_find(&work->id_map, name);
+        work->neighbours[first + j] =
+            (index != OX_NO_INDEX ? index : 0) | ((ox_index)(reply[j] >> 32) & OX_EDGE_MARK);
+        if (index != OX_NO_INDEX)
             continue;
-        const uint32_t at = ox_claim32(work->asked, 1);
-        work->names[at] = name;
-        work->strangers[at] = first + j;
+        const uint32_t at = ox_claim32(work->unresolved.count, 1);
+        work->unresolved.names[at] = name;
+        work->unresolved.edges[at] = first + j;
     }
     return true;
 }
 
-// Item: a stranger that the subgraph now has.
-OX_ITEM void ox_subgraph_learn_stranger(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
-    work->ends[work->strangers[i]] |= ox_id_map_find(&work->id_map, work->names[i]);
+typedef struct {
+    ox_id_map id_map; // which now has their names
+    ox_unresolved unresolved;
+    ox_index *neighbours; // out
+} ox_subgraph_resolve_work;
+
+// Item: an unresolved edge.
+OX_ITEM void ox_subgraph_resolve(const ox_subgraph_resolve_work *work, uint64_t i, ox_lane *lane) {
+    work->neighbours[work->unresolved.edges[i]] |=
+        ox_id_map_find(&work->id_map, work->unresolved.names[i]);
 }
 
-// Team item: a row of the candidates, after the hop. Notes where it is, and what it leads to. Rows
-// that reach the same vertex all write the same hops.
-OX_ITEM bool ox_subgraph_close_row(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
-    const uint32_t direction = i >= work->candidates;
-    const uint64_t near = i - (uint64_t)direction * work->candidates;
+typedef struct {
+    ox_subgraph_hop hop;
+    const uint64_t *starts;
+    const ox_index *neighbours;
+    const uint64_t *order;
+    ox_row *rows[OX_DIRECTIONS];  // out
+    ox_subgraph_vertex *vertices; // the neighbours' `hops`, `is_middle` and `ceiling` are written
+} ox_subgraph_expand_work;
+
+// Team item: a candidate row, once the hop's edges are in. Records the row, and makes its
+// neighbours the next hop's frontier. Rows that reach the same vertex all write the same `hops`.
+OX_ITEM bool ox_subgraph_expand(const ox_subgraph_expand_work *work, uint64_t i, ox_lane *lane) {
+    const ox_subgraph_hop *hop = &work->hop;
+    const uint32_t direction = ox_candidate_direction(hop, i);
+    const uint64_t vertex = ox_candidate_vertex(hop, i);
     const uint32_t length = (uint32_t)(work->starts[i + 1] - work->starts[i]);
-    const bool is_wanted = !work->shorter_only || work->vertices[near].is_near[direction];
-    const uint32_t followed = is_wanted && work->hop < work->reach[direction] ? length : 0;
+    const bool is_wanted = !hop->shorter_only || work->vertices[vertex].is_shorter[direction];
+    const uint32_t followed = is_wanted && hop->number < hop->reach[direction] ? length : 0;
     if (ox_team_too_small(lane, followed))
         return false;
-    const ox_row row = {work->hop_start + work->starts[i], length, length};
+    const ox_row row = {hop->first_edge + work->starts[i], length, length};
     if (length > 0 && ox_lane_index(lane) == 0)
-        work->rows[direction][near] = row;
+        work->rows[direction][vertex] = row;
     OX_TEAM_FOR (j, followed, lane) {
-        ox_subgraph_vertex *far = &work->vertices[work->ends[row.start + j] & ~OX_EDGE_MARK];
-        if (far->hops[direction] == 0)
-            far->hops[direction] = (uint8_t)(work->hop + 2);
-        far->is_middle[direction] = true;
-        if (work->lower_only && work->order[near] > ox_load64(&far->ceiling))
-            ox_atomic_max64(&far->ceiling, work->order[near]);
+        ox_subgraph_vertex *next = &work->vertices[work->neighbours[row.start + j] & ~OX_EDGE_MARK];
+        if (next->hops[direction] == 0)
+            next->hops[direction] = (uint8_t)(hop->number + 2);
+        next->is_middle[direction] = true;
+        if (hop->lower_only && work->order[vertex] > ox_load64(&next->ceiling))
+            ox_atomic_max64(&next->ceiling, work->order[vertex]);
     }
     return true;
 }
 
-// Item: a vertex of the local graph. Leaves the length of the longest row in places[0].
-OX_ITEM void ox_subgraph_widest(const ox_subgraph_work *work, uint64_t i, ox_lane *lane) {
-    const ox_adjacency *adjacency = work->local.adjacency;
-    const uint64_t length =
-        OX_MAX(adjacency[OX_OUT].rows[i].length, adjacency[OX_IN].rows[i].length);
-    if (length > ox_load64(work->places))
-        ox_atomic_max64(work->places, length);
+// Building the adjacency: by sorting each fetched row, or by joining the rows of both directions.
+
+typedef struct {
+    ox_adjacency fetched; // sorted in place
+    uint32_t index_bits;
+} ox_subgraph_sort_row_work;
+
+// Team item: a vertex of the subgraph.
+OX_ITEM bool ox_subgraph_sort_row(const ox_subgraph_sort_row_work *work, uint64_t vertex,
+                                  ox_lane *lane) {
+    const ox_row row = work->fetched.rows[vertex];
+    if (ox_team_too_small(lane, 4 * (uint64_t)row.length))
+        return false;
+    ox_team_sort_row(lane, work->fetched.arena.neighbours + row.start, row.length,
+                     work->index_bits);
+    return true;
+}
+
+typedef struct {
+    ox_adjacency fetched; // the rows of both directions fill its arena, without gaps
+    bool transposed;      // they were fetched for the other direction
+    uint32_t index_bits;
+    ox_pairs pairs; // out: for each edge, its row above its neighbour above its mark
+} ox_subgraph_key_work;
+
+// Team item: a vertex of the subgraph.
+OX_ITEM bool ox_subgraph_key(const ox_subgraph_key_work *work, uint64_t vertex, ox_lane *lane) {
+    const ox_row fetched = work->fetched.rows[vertex];
+    if (ox_team_too_small(lane, fetched.length))
+        return false;
+    OX_TEAM_FOR (i, fetched.length, lane) {
+        const ox_offset edge = fetched.start + i;
+        const ox_index marked = work->fetched.arena.neighbours[edge];
+        const uint64_t other = marked & ~OX_EDGE_MARK;
+        const uint64_t row = work->transposed ? other : vertex;
+        const uint64_t neighbour = work->transposed ? vertex : other;
+        work->pairs.keys[edge] = (row << work->index_bits | neighbour) << 1 | marked >> 31;
+        work->pairs.values[edge] = 0;
+    }
+    return true;
+}
+
+typedef struct {
+    const uint64_t *keys; // sorted. An edge may have come in both an out-row and an in-row
+    uint64_t key_count;
+    const uint64_t *offsets; // of each among the distinct ones
+    uint32_t index_bits;
+    ox_adjacency joined; // out
+} ox_subgraph_join_work;
+
+// Item: a key.
+OX_ITEM void ox_subgraph_join_edge(const ox_subgraph_join_work *work, uint64_t i, ox_lane *lane) {
+    const uint64_t key = work->keys[i];
+    if (work->offsets[i + 1] != work->offsets[i])
+        work->joined.arena.neighbours[work->offsets[i]] =
+            (ox_index)(key >> 1 & (((uint64_t)1 << work->index_bits) - 1)) |
+            (key & 1 ? OX_EDGE_MARK : 0);
+}
+
+// Item: a vertex of the subgraph.
+OX_ITEM void ox_subgraph_join_row(const ox_subgraph_join_work *work, uint64_t vertex,
+                                  ox_lane *lane) {
+    const uint32_t shift = work->index_bits + 1;
+    const ox_offset start =
+        work->offsets[ox_lower_bound(work->keys, work->key_count, vertex << shift)];
+    const ox_offset end =
+        work->offsets[ox_lower_bound(work->keys, work->key_count, (vertex + 1) << shift)];
+    const ox_row row = {start, (uint32_t)(end - start), (uint32_t)(end - start)};
+    work->joined.rows[vertex] = row;
 }
 
 #endif

@@ -1,57 +1,53 @@
-// Kernels that give indices to new names.
+// The id map: from global vertex names to local indices, and back. src/partition/id_map.h grows it.
 #ifndef OX_KERNELS_PARTITION_ID_MAP_H
 #define OX_KERNELS_PARTITION_ID_MAP_H
 
-#include "kernels/graph/local_graph.h"
-#include "kernels/runtime/backend.h"
-#include "kernels/runtime/lane.h"
+#include "kernels/runtime/records.h"
 
+// Names by index, and an open-addressed table of indices by name. Both are on the device.
 typedef struct {
-    ox_id_map id_map;
-    const ox_name *wanted; // in any order, with repeats, known names and OX_NO_NAME
-    uint64_t *places;      // a flag for each item, then its prefix sums
-    ox_pairs unknown;
-    uint64_t *all_bits; // the unknown names, or-ed together
-    ox_index first;     // the first index to enter in the table
-} ox_id_map_work;
+    ox_name *names;
+    ox_index *table;
+    uint64_t mask; // the table's size, less one
+    ox_index count;
+} ox_id_map;
 
-// Item: a wanted name.
-OX_ITEM void ox_id_map_sift(const ox_id_map_work *work, uint64_t i, ox_lane *lane) {
-    const ox_name name = work->wanted[i];
-    const bool unknown = name != OX_NO_NAME && (i < 2 || work->wanted[i - 2] != name) &&
-                         ox_id_map_find(&work->id_map, name) == OX_NO_INDEX;
-    work->places[i] = unknown;
-    if (unknown && ((uint64_t)name & ~ox_load64(work->all_bits)) != 0)
-        ox_atomic_or64(work->all_bits, (uint64_t)name);
+// The slot to try. Groups of 16 consecutive names share a cache line, and Fibonacci hashing spreads
+// consecutive groups almost without a collision. After one, a thorough hash takes over, and each
+// further attempt moves a whole group past the next one.
+OX_INLINE uint64_t ox_id_map_probe(const ox_id_map *id_map, ox_name name, uint64_t attempt) {
+    const uint64_t group = (uint64_t)name >> 4, lines = (id_map->mask >> 4) + 1;
+    const uint64_t line =
+        attempt == 0 ? (group * 0x9e3779b97f4a7c15ULL >> 32) * lines >> 32 : ox_mix(group);
+    return (line * 16 + (uint64_t)name % 16 + attempt * 17) & id_map->mask;
 }
 
-// Item: a wanted name.
-OX_ITEM void ox_id_map_collect(const ox_id_map_work *work, uint64_t i, ox_lane *lane) {
-    if (work->places[i + 1] == work->places[i])
+// The index of a name, or OX_NO_INDEX.
+OX_INLINE ox_index ox_id_map_find(const ox_id_map *id_map, ox_name name) {
+    for (uint64_t attempt = 0;; attempt++) {
+        const ox_index index = id_map->table[ox_id_map_probe(id_map, name, attempt)];
+        if (index == OX_NO_INDEX || id_map->names[index] == name)
+            return index;
+    }
+}
+
+enum { OX_PREFETCH_DISTANCE = 8 }; // in look-ups: hidden latency against lines that leave the cache
+
+// A hint that `left` names, `stride` words apart, are about to be looked up in turn. A look-up is
+// two dependent reads, so each is prefetched at its own distance. A GPU needs no such help.
+// Unless inlined, this would pass for a function without effects, and be dropped.
+__attribute__((always_inline)) OX_INLINE void
+ox_id_map_prefetch(const ox_id_map *id_map, const uint64_t *words, uint64_t stride, uint64_t left) {
+#ifndef __CUDACC__
+    if (left <= 2 * (uint64_t)OX_PREFETCH_DISTANCE)
         return;
-    work->unknown.keys[work->places[i]] = (uint64_t)work->wanted[i];
-    work->unknown.values[work->places[i]] = 0;
-}
-
-// Item: a sorted unknown name.
-OX_ITEM void ox_id_map_distinguish(const ox_id_map_work *work, uint64_t i, ox_lane *lane) {
-    work->places[i] = i == 0 || work->unknown.keys[i] != work->unknown.keys[i - 1];
-}
-
-// Item: a sorted unknown name.
-OX_ITEM void ox_id_map_append(const ox_id_map_work *work, uint64_t i, ox_lane *lane) {
-    if (work->places[i + 1] != work->places[i])
-        work->id_map.names[work->id_map.count + work->places[i]] = (ox_name)work->unknown.keys[i];
-}
-
-// Item: an index from `first`. The names are distinct, so any free place will do.
-OX_ITEM void ox_id_map_enter(const ox_id_map_work *work, uint64_t i, ox_lane *lane) {
-    const ox_id_map *id_map = &work->id_map;
-    const ox_index index = work->first + (ox_index)i;
-    uint64_t attempt = 0;
-    while (ox_atomic_cas32(&id_map->table[ox_id_map_probe(id_map, id_map->names[index], attempt)],
-                           OX_NO_INDEX, index) != OX_NO_INDEX)
-        attempt++;
+    const ox_name later = ox_change_end(words, stride * 2 * OX_PREFETCH_DISTANCE),
+                  sooner = ox_change_end(words, stride * OX_PREFETCH_DISTANCE);
+    __builtin_prefetch(&id_map->table[ox_id_map_probe(id_map, later, 0)]);
+    const ox_index index = id_map->table[ox_id_map_probe(id_map, sooner, 0)];
+    if (index != OX_NO_INDEX)
+        __builtin_prefetch(&id_map->names[index]);
+#endif
 }
 
 #endif

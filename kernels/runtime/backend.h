@@ -4,21 +4,22 @@
 #ifndef OX_KERNELS_RUNTIME_BACKEND_H
 #define OX_KERNELS_RUNTIME_BACKEND_H
 
-#include "base/ids.h"
 #include "base/status.h"
+#include "kernels/runtime/row.h"
 
-// The items of one launch of a step.
+// The items of one launch of a kernel.
 typedef struct {
     uint64_t count;
     const uint32_t *limit; // optional, on the device: the real count, at most `count`
     uint64_t *tally;       // optional, on the device: OX_TALLIES sums to add to
 
-    // For balanced kernels, which take at most OX_MOST_BALANCED_ITEMS.
-    // Of workspace for all blocks together, though one block gets what it asks in any case. It is
-    // 0 only if the kernel will ask for none, which saves a wait.
+    // The rest is for balanced kernels, which take at most OX_MOST_BALANCED_ITEMS.
+
+    // The workspace of all blocks together, though one block gets what it requests in any case. It
+    // is 0 only if the kernel will request none, which saves a wait.
     uint64_t workspace_bytes;
-    const struct ox_row *bulk; // optional: for each item, a row whose length hints at its work
-    bool parts_repeat_work;    // so give no more of them than keeps the device busy
+    const ox_row *bulk;     // optional: for each item, a row whose length hints at its work
+    bool parts_repeat_work; // so split no further than keeps the device busy
 } ox_items;
 
 // Keys with a value each, on the device.
@@ -70,7 +71,7 @@ typedef struct {
     ox_status (*scan)(struct ox_device *device, uint64_t *values, uint64_t count);
     ox_status (*launch)(struct ox_device *device, const ox_kernel *kernel, const void *arguments,
                         const ox_items *items);
-    ox_status (*flood)(struct ox_device *device, const struct ox_near_far *flood);
+    ox_status (*flood)(struct ox_device *device, const struct ox_near_far *relaxation);
 
     // Which device this thread's calls go to, so that it can be left as it was found. Asking starts
     // nothing. NULL in a host backend, and in a build without CUDA.

@@ -31,12 +31,12 @@ ox_team_sizes ox_device_sizes(const ox_device *device) {
 void ox_device_close(ox_device *device) {
     if (device->backend == NULL)
         return;
-    for (size_t i = 0; i < device->block_count; i++)
-        device->backend->release(device, device->blocks[i].memory);
+    for (size_t i = 0; i < device->allocation_count; i++)
+        device->backend->release(device, device->allocations[i].memory);
     if (device->staging != NULL)
         device->backend->release_host(device, device->staging);
     device->backend->close(device);
-    free(device->blocks);
+    free(device->allocations);
     free(device->stack);
     *device = (ox_device){0};
 }
@@ -68,7 +68,7 @@ ox_status ox_device_wait(ox_device *device) {
 
 ox_status ox_device_read(ox_device *device, void *to, const void *from, size_t bytes) {
     if (bytes > STAGING_BYTES) {
-        OX_TRY(ox_device_wait(device)); // the copy would block out of the watch's sight
+        OX_TRY(ox_device_wait(device)); // the copy would block without polling
         ox_device_copy(device, to, from, bytes);
         return ox_device_wait(device);
     }
@@ -79,16 +79,16 @@ ox_status ox_device_read(ox_device *device, void *to, const void *from, size_t b
     return OX_OK;
 }
 
-static ox_block *block_of(const ox_device *device, const void *memory) {
-    for (size_t i = device->block_count; i-- > 0;)
-        if (device->blocks[i].memory == memory)
-            return &device->blocks[i];
+static ox_allocation *allocation_of(const ox_device *device, const void *memory) {
+    for (size_t i = device->allocation_count; i-- > 0;)
+        if (device->allocations[i].memory == memory)
+            return &device->allocations[i];
     return NULL;
 }
 
 static char *allocate(ox_device *device, size_t bytes) {
-    ox_device_note(device, ox_reserve((void *)&device->blocks, &device->block_capacity,
-                                      device->block_count + 1, sizeof *device->blocks));
+    ox_device_note(device, ox_reserve((void *)&device->allocations, &device->allocation_capacity,
+                                      device->allocation_count + 1, sizeof *device->allocations));
     if (ox_device_wait(device) != OX_OK)
         return NULL;
     char *memory = device->backend->allocate(device, OX_MAX(bytes, 1));
@@ -99,7 +99,7 @@ static char *allocate(ox_device *device, size_t bytes) {
                                        ox_show_bytes((double)device->bytes).text));
         return NULL;
     }
-    device->blocks[device->block_count++] = (ox_block){memory, bytes};
+    device->allocations[device->allocation_count++] = (ox_allocation){memory, bytes};
     device->bytes += bytes;
     device->peak_bytes = OX_MAX(device->peak_bytes, device->bytes);
     device->highest_bytes = OX_MAX(device->highest_bytes, device->bytes);
@@ -107,9 +107,9 @@ static char *allocate(ox_device *device, size_t bytes) {
 }
 
 void *ox_device_grow(ox_device *device, void *memory, size_t bytes, int fill) {
-    const ox_block *block = block_of(device, memory);
-    const size_t kept = block != NULL ? block->bytes : 0;
-    if (block != NULL && bytes <= kept)
+    const ox_allocation *allocation = allocation_of(device, memory);
+    const size_t kept = allocation != NULL ? allocation->bytes : 0;
+    if (allocation != NULL && bytes <= kept)
         return memory;
     char *larger = allocate(device, bytes);
     ox_device_copy(device, larger, memory, kept);
@@ -120,13 +120,13 @@ void *ox_device_grow(ox_device *device, void *memory, size_t bytes, int fill) {
 }
 
 void ox_device_free(ox_device *device, void *memory) {
-    ox_block *block = block_of(device, memory);
+    ox_allocation *allocation = allocation_of(device, memory);
     // After a failure the memory is left to ox_device_close: releasing it could wait for ever.
-    if (block == NULL || device->status != OX_OK || ox_device_wait(device) != OX_OK)
+    if (allocation == NULL || device->status != OX_OK || ox_device_wait(device) != OX_OK)
         return;
     device->backend->release(device, memory);
-    device->bytes -= block->bytes;
-    *block = device->blocks[--device->block_count];
+    device->bytes -= allocation->bytes;
+    *allocation = device->allocations[--device->allocation_count];
 }
 
 void ox_device_copy(ox_device *device, void *to, const void *from, size_t bytes) {

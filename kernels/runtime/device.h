@@ -10,16 +10,17 @@
 #include "base/meter.h"
 #include "base/tuning.h"
 #include "kernels/runtime/backend.h"
+#include "kernels/runtime/records.h"
 #include "kernels/runtime/teams.h"
 
 typedef struct {
     char *memory;
     size_t bytes;
-} ox_block;
+} ox_allocation;
 
-// A height of the scratch stack.
+// A height of the scratch stack: one of its allocations, and the bytes used of that.
 typedef struct {
-    size_t block, used;
+    size_t allocation, used;
     size_t bytes; // on the whole stack
 } ox_frame;
 
@@ -36,18 +37,18 @@ typedef struct ox_device {
     ox_status status;
     char message[OX_MESSAGE_BYTES];
 
-    ox_block *blocks; // every live allocation
-    size_t block_count, block_capacity;
+    ox_allocation *allocations; // all that are live
+    size_t allocation_count, allocation_capacity;
     size_t bytes, peak_bytes; // the peak may be reset
     size_t highest_bytes;     // and this is not
 
-    ox_block *stack; // the allocations that scratch is cut from
+    ox_allocation *stack; // the allocations that scratch is cut from
     size_t stack_count, stack_capacity;
     ox_frame top;
     size_t tallest; // the most bytes on the stack since the last reset
 
     void *staging; // host memory for small reads
-    // Optional. Called while waiting, so that a transport can report a transfer that never ends.
+    // Optional. Polled while waiting, so that a transport can report a transfer that never ends.
     ox_status (*watch)(void *watcher);
     void *watcher;
 } ox_device;
@@ -74,6 +75,7 @@ enum { OX_UNFILLED = -1 };
 void *ox_device_grow(ox_device *device, void *memory, size_t bytes, int fill);
 void ox_device_free(ox_device *device, void *memory);
 
+// Either end may be host memory. Ordinary host memory may be reused as soon as this returns.
 void ox_device_copy(ox_device *device, void *to, const void *from, size_t bytes);
 void ox_device_fill(ox_device *device, void *to, int byte, size_t bytes);
 
@@ -89,6 +91,7 @@ void *ox_scratch(ox_device *device, size_t bytes);
 void *ox_scratch_zeroed(ox_device *device, size_t bytes);
 void *ox_scratch_copy(ox_device *device, const void *from, size_t bytes);
 ox_pairs ox_scratch_pairs(ox_device *device, uint64_t count);
+ox_records ox_scratch_records(ox_device *device, uint64_t count, uint32_t words);
 // Zeroed tallies for a launch.
 uint64_t *ox_scratch_tally(ox_device *device);
 ox_frame ox_scratch_frame(const ox_device *device);

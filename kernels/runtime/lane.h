@@ -7,11 +7,12 @@
 //
 // A balanced kernel's teams are warps and blocks, and have shared memory. A warp may decline an
 // item, and split it in parts for several blocks. Before that, where items are many, each is
-// offered to a thread, by ox_NAME_small.
+// offered to a thread, by ox_NAME_small. kernels/runtime/work_queue.h holds the declined items.
 #ifndef OX_KERNELS_RUNTIME_LANE_H
 #define OX_KERNELS_RUNTIME_LANE_H
 
 #include "kernels/graph/local_graph.h"
+#include "kernels/runtime/row.h"
 #include "kernels/runtime/teams.h"
 
 enum {
@@ -24,47 +25,56 @@ enum {
 
 typedef struct {
     ox_tier tier;
-    uint32_t index, size;       // this lane's place in its team, and the team's lanes
+    uint32_t index, size;       // of this lane in its team, and of the team
     uint64_t tally[OX_TALLIES]; // summed over all lanes, into the launch's tallies
 
     // For balanced kernels alone. Neither memory is cleared.
     ox_team_sizes sizes;
     uint32_t *shared;         // aligned to 16 bytes
     uint32_t *workspace;      // a block's, in device memory
-    uint64_t workspace_words; // at least those asked for
+    uint64_t workspace_words; // at least those requested
     uint32_t part, parts;     // which part of its item the team has
-    uint32_t *kept_parts;     // a block's, for its item: 0, or what ox_keep_parts was told
-    uint32_t asked_parts;     // by ox_decline
-    uint64_t asked_words;
+    uint32_t *kept_parts;     // what ox_keep_parts has set
+    uint32_t requested_parts; // by ox_decline
+    uint64_t requested_words;
 } ox_lane;
 
-// Each backend supplies OX_ITEM, the atomics (all relaxed) and the team functions:
-//   ox_load32, ox_load64, ox_store32, ox_marks_get, ox_count_bits
-//   OX_READ(pointer)                              what nothing changes during the launch
-//   ox_atomic_add32, ox_atomic_add64, ox_atomic_min64, ox_atomic_max64, ox_atomic_or64,
-//   ox_atomic_swap64, ox_atomic_cas32, ox_marks_set, ox_marks_clear     return the old value
-//   ox_claim32, ox_claim64                        add to a counter that many items add to at once
-//   ox_expect_names(id map, words, stride, left)   a hint: `left` names are to be found in turn
-//   ox_lane_index, ox_team_size, ox_team_sync, ox_team_min, ox_team_max32, ox_team_sum
-//   ox_team_any(lane, flag)                       in a tile, of all its warp's lanes
-//   OX_IN_FLIGHT                                  the loads that a lane should start together
-//   ox_team_sort_row(lane, ends, length, bits)    ascending, marks aside; the ends have `bits` bits
-//   OX_ROLLED                                     before a loop that lanes should take in kernel
-//   ox_warp_count_before(lane, flag)              the flags of a thread's or warp's earlier lanes
-// And for a warp or a block:
-//   ox_team_add32, ox_team_or32, ox_team_and32, ox_team_cas32    atomic within the team
-//   ox_lane_turn, ox_tile_turn                   a lane's index for dealing runs out to either of:
-//   OX_SHARE_RUNS(run, lane, end, tag, statement)
-//   OX_BY_TILES(result, run, lane, its_run, tile, expression)
+// Each backend supplies OX_ITEM, which declares a kernel or its helper, and the following.
 //
-// In both, every lane brings a run, maybe empty. The statement is carried out once for each of all
-// their ends, evenly shared among the lanes, with `end` and its run's `tag` declared. It must not
-// leave by a jump. The expression is worked out for each run with ends, `its_run`, by a team that
-// suits its length, `tile`, and goes to the `result` of the lane that brought it. The tiles of a
-// warp must call the same team functions in step, so a spare one gets an empty run.
+// Memory. All atomics are relaxed, and those that change a value return the old one.
+//   OX_READ(pointer)                      a value that nothing changes during the launch
+//   ox_load32, ox_load64, ox_store32
+//   ox_atomic_add32, ox_atomic_add64, ox_atomic_min64, ox_atomic_max64, ox_atomic_or64,
+//   ox_atomic_swap64, ox_atomic_cas32
+//   ox_claim32, ox_claim64                warp-aggregated additions, for a contended counter
+//   ox_marks_get, ox_marks_set, ox_marks_clear      the bits of an array of bytes
+//
+// Loops.
+//   OX_IN_FLIGHT                          the loads that a lane should start together
+//   OX_ROLLED                             before a loop that lanes should run in lockstep
+//   ox_count_bits
+//
+// Any team.
+//   ox_lane_index, ox_team_size, ox_team_sync, ox_team_min, ox_team_max32, ox_team_sum
+//   ox_team_any(lane, flag)               in a tile, over all lanes of its warp
+//   ox_warp_count_before(lane, flag)      the flags of a thread's or warp's earlier lanes
+//   ox_team_sort_row(lane, neighbours, length, bits)    ascending by `bits` bits, marks aside
+//
+// A warp or a block.
+//   ox_team_add32, ox_team_or32, ox_team_and32, ox_team_cas32      atomic within the team
+//   OX_SHARE_RUNS(run, lane, neighbour, tag, statement)
+//   OX_BY_TILES(result, run, lane, its_run, tile, expression)
+//   ox_lane_interleaved, ox_tile_turn     a lane's index when runs are assigned for one or the
+//   other
+//
+// In those two macros every lane brings a run, which may be empty. OX_SHARE_RUNS executes the
+// statement once for each neighbour of all the runs, evenly shared among the lanes, with
+// `neighbour` and its run's `tag` declared. The statement must not leave by a jump. OX_BY_TILES
+// evaluates the expression for each run that is not empty, `its_run`, with a team that suits its
+// length, `tile`, and stores it in the `result` of the lane that brought the run. The tiles of a
+// warp must call the same team functions in lockstep, so a spare one gets an empty run.
 #ifdef __CUDACC__
 #include "kernels/cuda/lane.cuh"
-#include "kernels/cuda/tiles.cuh"
 #else
 #include "kernels/cpu/lane.h"
 #endif
@@ -74,11 +84,11 @@ typedef struct {
     for (uint32_t i = ox_lane_index(lane); (i) < (count); (i) += ox_team_size(lane))
 
 // The same in rounds that all lanes take, as OX_SHARE_RUNS needs: `i` may pass `count`.
-#define OX_TEAM_ROUNDS(i, count, lane)                                      \
-    for (uint32_t i = ox_lane_turn(lane); (i)-ox_lane_turn(lane) < (count); \
+#define OX_TEAM_ROUNDS(i, count, lane)                                                    \
+    for (uint32_t i = ox_lane_interleaved(lane); (i)-ox_lane_interleaved(lane) < (count); \
          (i) += ox_team_size(lane))
 
-// The place of a mask's lowest bit.
+// The position of a mask's lowest set bit.
 OX_ITEM uint32_t ox_lowest_bit(uint64_t mask) {
     return ox_count_bits((mask - 1) & ~mask);
 }
@@ -100,11 +110,11 @@ OX_ITEM bool ox_beyond_reach(const ox_lane *lane, uint64_t work) {
 
 enum { OX_MOST_PARTS = 1 << 16 };
 
-// A balanced kernel declines by returning this. A warp thereby asks for `parts` blocks, each with
+// A balanced kernel declines by returning this. A warp thereby requests `parts` blocks, each with
 // `words` of workspace. It may be given fewer parts.
 OX_ITEM bool ox_decline(ox_lane *lane, uint64_t parts, uint64_t words) {
-    lane->asked_parts = (uint32_t)OX_MAX(OX_MIN(parts, (uint64_t)OX_MOST_PARTS), 1U);
-    lane->asked_words = words;
+    lane->requested_parts = (uint32_t)OX_MAX(OX_MIN(parts, (uint64_t)OX_MOST_PARTS), 1U);
+    lane->requested_words = words;
     return false;
 }
 

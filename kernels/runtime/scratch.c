@@ -5,24 +5,24 @@
 
 enum {
     ALIGNMENT = 256,
-    SMALLEST_BLOCK = 4 << 20, // fewer allocations against idle memory
-    // A settled pool's margin lets the first batches of ordinary size allocate nothing. It is this
-    // fraction of the resident memory, up to the widest.
+    SMALLEST_ALLOCATION = 4 << 20, // fewer allocations against idle memory
+    // A consolidated pool's margin lets the first batches of ordinary size allocate nothing. It is
+    // this fraction of the resident memory, up to the widest.
     MARGIN_DIVISOR = 8,
     WIDEST_MARGIN = 32 << 20,
 };
 
-static void drop_blocks_from(ox_device *device, size_t first) {
+static void shrink_pool(ox_device *device, size_t first) {
     while (device->stack_count > first)
         ox_device_free(device, device->stack[--device->stack_count].memory);
 }
 
-static bool push_block(ox_device *device, size_t bytes) {
+static bool extend_pool(ox_device *device, size_t bytes) {
     ox_device_note(device, ox_reserve((void *)&device->stack, &device->stack_capacity,
                                       device->stack_count + 1, sizeof *device->stack));
     char *memory = ox_device_grow(device, NULL, bytes, OX_UNFILLED);
     if (memory != NULL)
-        device->stack[device->stack_count++] = (ox_block){memory, bytes};
+        device->stack[device->stack_count++] = (ox_allocation){memory, bytes};
     return memory != NULL;
 }
 
@@ -32,7 +32,8 @@ static size_t aligned(size_t bytes) {
 
 size_t ox_scratch_room(const ox_device *device) {
     const ox_frame top = device->top;
-    return top.block < device->stack_count ? device->stack[top.block].bytes - top.used : 0;
+    return top.allocation < device->stack_count ? device->stack[top.allocation].bytes - top.used
+                                                : 0;
 }
 
 void *ox_scratch(ox_device *device, size_t bytes) {
@@ -40,20 +41,20 @@ void *ox_scratch(ox_device *device, size_t bytes) {
     if (device->status != OX_OK)
         return NULL;
     if (device->tuning->checking)
-        return push_block(device, bytes) ? device->stack[top->block++].memory : NULL;
+        return extend_pool(device, bytes) ? device->stack[top->allocation++].memory : NULL;
 
     bytes = aligned(OX_MAX(bytes, 1));
     if (top->used > 0 && bytes > ox_scratch_room(device))
-        *top = (ox_frame){top->block + 1, 0, top->bytes};
-    if (bytes > ox_scratch_room(device)) // idle blocks that are too small would only pile up
-        drop_blocks_from(device, top->block);
-    if (top->block == device->stack_count &&
-        !push_block(device, OX_MAX(aligned(bytes + bytes / 8), SMALLEST_BLOCK)))
+        *top = (ox_frame){top->allocation + 1, 0, top->bytes};
+    if (bytes > ox_scratch_room(device)) // small idle ones would only pile up
+        shrink_pool(device, top->allocation);
+    if (top->allocation == device->stack_count &&
+        !extend_pool(device, OX_MAX(aligned(bytes + bytes / 8), SMALLEST_ALLOCATION)))
         return NULL;
     top->used += bytes;
     top->bytes += bytes;
     device->tallest = OX_MAX(device->tallest, top->bytes);
-    return device->stack[top->block].memory + top->used - bytes;
+    return device->stack[top->allocation].memory + top->used - bytes;
 }
 
 void *ox_scratch_zeroed(ox_device *device, size_t bytes) {
@@ -73,6 +74,10 @@ ox_pairs ox_scratch_pairs(ox_device *device, uint64_t count) {
     return (ox_pairs){keys, OX_SCRATCH(device, uint32_t, count)};
 }
 
+ox_records ox_scratch_records(ox_device *device, uint64_t count, uint32_t words) {
+    return (ox_records){OX_SCRATCH(device, uint64_t, count * words), count, words};
+}
+
 uint64_t *ox_scratch_tally(ox_device *device) {
     return ox_scratch_zeroed(device, OX_TALLIES * sizeof(uint64_t));
 }
@@ -84,24 +89,25 @@ ox_frame ox_scratch_frame(const ox_device *device) {
 void ox_scratch_release(ox_device *device, ox_frame frame) {
     device->top = frame;
     if (device->tuning->checking)
-        drop_blocks_from(device, frame.block);
+        shrink_pool(device, frame.allocation);
 }
 
 void ox_scratch_reset(ox_device *device) {
     device->top = (ox_frame){0};
     device->tallest = 0;
-    drop_blocks_from(device, 0);
+    shrink_pool(device, 0);
 }
 
 void ox_scratch_settle(ox_device *device) {
     size_t resident = device->bytes;
     for (size_t i = 0; i < device->stack_count; i++)
         resident -= device->stack[i].bytes;
-    const size_t margin = OX_MAX(OX_MIN(resident / MARGIN_DIVISOR, WIDEST_MARGIN), SMALLEST_BLOCK);
+    const size_t margin =
+        OX_MAX(OX_MIN(resident / MARGIN_DIVISOR, WIDEST_MARGIN), SMALLEST_ALLOCATION);
     if (device->stack_count == 1 && device->stack[0].bytes >= margin)
         return;
-    drop_blocks_from(device, 0);
+    shrink_pool(device, 0);
     device->top = (ox_frame){0};
     if (!device->tuning->checking)
-        push_block(device, aligned(device->tallest + OX_MAX(device->tallest / 8, margin)));
+        extend_pool(device, aligned(device->tallest + OX_MAX(device->tallest / 8, margin)));
 }

@@ -8,7 +8,7 @@ typedef enum { OX_THREAD, OX_WARP, OX_BLOCK, OX_TIERS } ox_tier;
 
 enum { OX_MOST_THREAD_REACH = 64, OX_MOST_BALANCED_ITEMS = (1 << 24) - 1 };
 
-// What a balanced kernel's teams can do. Work is counted in edges visited.
+// The capacities of a balanced kernel's teams. Work is counted in edges visited.
 typedef struct {
     uint32_t words[OX_TIERS]; // of shared memory; a thread has none
     uint32_t reach[OX_TIERS]; // the most work for a thread and a warp, and the usual for a block

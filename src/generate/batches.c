@@ -12,17 +12,17 @@
 
 enum {
     BALL_VERTICES = 100000,
-    MOST_DRAWS = 256, // for each insertion wanted, before the graph is taken to be too full
+    MOST_PROPOSALS = 256, // for each insertion wanted, before the graph is taken to be too full
 };
 
-// What each hash is for.
-enum { FOR_BALL, FOR_OLD_EDGES, FOR_POOL, FOR_DRAWS, FOR_NEW_EDGES, FOR_WEIGHTS, FOR_ORDER };
+// What each seed is for.
+enum { FOR_BALL, FOR_OLD_EDGES, FOR_POOL, FOR_PROPOSALS, FOR_NEW_EDGES, FOR_WEIGHTS, FOR_ORDER };
 
 typedef struct {
     ox_graph *graph;
     ox_comm *comm;
     const ox_batch_recipe *recipe;
-    ox_statistics survey;
+    ox_statistics statistics;
     ox_name source;
     uint64_t seed; // of this batch
     bool *region;
@@ -31,23 +31,23 @@ typedef struct {
     ox_text text;
 } generator;
 
-static ox_pool pool_for(const generator *self, uint64_t purpose) {
-    return (ox_pool){self->graph, self->region, ox_hash(self->seed, purpose)};
+static ox_population population_for(const generator *self, uint64_t purpose) {
+    return (ox_population){self->graph, self->region, ox_hash(self->seed, purpose)};
 }
 
-static const char *place_of(const generator *self) {
+static const char *region_name(const generator *self) {
     return self->region != NULL ? "the ball" : "the graph";
 }
 
 static ox_status pick_old_edges(generator *self, uint64_t wanted) {
-    OX_TRY(ox_sample_edges(pool_for(self, FOR_OLD_EDGES), wanted, &self->old_edges));
+    OX_TRY(ox_sample_edges(population_for(self, FOR_OLD_EDGES), wanted, &self->old_edges));
     if (self->old_edges.count < wanted)
         return OX_REFUSE("a batch needs %s existing edges, but %s has %s; lower `changes`",
-                         ox_show_count(wanted).text, place_of(self),
+                         ox_show_count(wanted).text, region_name(self),
                          ox_show_count(self->old_edges.count).text);
     if (self->recipe->kind != OX_SAFE)
         return OX_OK;
-    return ox_spare_lifelines(self->graph, self->source, &self->old_edges);
+    return ox_keep_reachable(self->graph, self->source, &self->old_edges);
 }
 
 // The out-neighbour with the lowest hash, or OX_NO_NAME if there is none on this rank.
@@ -67,16 +67,17 @@ static ox_name pick_neighbour(const ox_local_graph *local, ox_name name, uint64_
     return best;
 }
 
-// One rank makes draw number i: two vertices, or the edge back from the end of a two-hop path.
-static ox_status draw_edge(generator *self, uint64_t i) {
+// One rank makes proposal number `i`. For churn that is the edge that closes a random two-hop path
+// to a triangle, and otherwise an edge between two random vertices.
+static ox_status propose_edge(generator *self, uint64_t i) {
     const ox_changes *pool = &self->pool;
-    const uint64_t seed = ox_hash2(self->seed, FOR_DRAWS, i);
+    const uint64_t seed = ox_hash2(self->seed, FOR_PROPOSALS, i);
     const uint64_t *first = ox_changes_at(pool, ox_hash(seed, 0) % pool->count);
     ox_name source = OX_NO_NAME, target = ox_change_end(first, 0);
     if (self->recipe->kind == OX_CHURN) {
-        const uint64_t way = self->graph->undirected ? seed % 2 : 0;
-        target = ox_change_end(first, way);
-        source = pick_neighbour(&self->graph->local, ox_change_end(first, 1 - way), seed);
+        const uint64_t end = self->graph->undirected ? seed % 2 : 0;
+        target = ox_change_end(first, end);
+        source = pick_neighbour(&self->graph->local, ox_change_end(first, 1 - end), seed);
     } else if (i % (uint64_t)self->comm->ranks == (uint64_t)self->comm->rank) {
         source = ox_change_end(ox_changes_at(pool, ox_hash(seed, 1) % pool->count), 0);
     }
@@ -87,17 +88,17 @@ static ox_status draw_edge(generator *self, uint64_t i) {
                           swap ? source : target, NULL);
 }
 
-// Makes `draws` draws, and leaves on all ranks the distinct edges among them that the graph lacks.
-static ox_status draw_edges(generator *self, uint64_t draws) {
+// Rejection sampling: leaves on all ranks the distinct proposed edges that the graph lacks.
+static ox_status propose_edges(generator *self, uint64_t proposals) {
     const ox_local_graph *local = &self->graph->local;
     ox_changes *edges = &self->new_edges;
     OX_TRY(self->recipe->kind == OX_CHURN
-               ? ox_sample_edges(pool_for(self, FOR_POOL), 4 * draws, &self->pool)
-               : ox_sample_vertices(pool_for(self, FOR_POOL), 8 * draws, &self->pool));
+               ? ox_sample_edges(population_for(self, FOR_POOL), 4 * proposals, &self->pool)
+               : ox_sample_vertices(population_for(self, FOR_POOL), 8 * proposals, &self->pool));
     edges->count = 0;
-    for (uint64_t i = 0; i < draws && self->pool.count > 0; i++)
-        OX_TRY(draw_edge(self, i));
-    OX_TRY(ox_changes_share(self->comm, edges));
+    for (uint64_t i = 0; i < proposals && self->pool.count > 0; i++)
+        OX_TRY(propose_edge(self, i));
+    OX_TRY(ox_changes_allgather(self->comm, edges));
     size_t kept = 0;
     for (size_t i = 0; i < edges->count; i++) {
         const uint64_t *edge = ox_changes_at(edges, i);
@@ -106,29 +107,30 @@ static ox_status draw_edges(generator *self, uint64_t draws) {
             memmove(ox_changes_at(edges, kept++), edge, edges->words * sizeof *edge);
     }
     edges->count = kept;
-    OX_TRY(ox_changes_share(self->comm, edges));
+    OX_TRY(ox_changes_allgather(self->comm, edges));
     ox_changes_shuffle(edges, ox_hash(self->seed, FOR_NEW_EDGES));
     return OX_OK;
 }
 
 static ox_status pick_new_edges(generator *self, uint64_t wanted) {
     self->new_edges.count = 0;
-    for (uint64_t draws = wanted + wanted / 8 + 16; self->new_edges.count < wanted; draws *= 3) {
-        if (draws > MOST_DRAWS * (wanted + 64))
+    for (uint64_t proposals = wanted + wanted / 8 + 16; self->new_edges.count < wanted;
+         proposals *= 3) {
+        if (proposals > MOST_PROPOSALS * (wanted + 64))
             return OX_REFUSE(
                 "a batch needs %s new edges, but only %s could be found in %s; lower `changes`",
                 ox_show_count(wanted).text, ox_show_count(self->new_edges.count).text,
-                place_of(self));
-        OX_TRY(draw_edges(self, draws));
+                region_name(self));
+        OX_TRY(propose_edges(self, proposals));
     }
     self->new_edges.count = wanted;
     return OX_OK;
 }
 
 // Uniform over the graph's range, and whole if its weights are. Never `old`, which may be NaN.
-static double draw_weight(const generator *self, uint32_t objective, uint64_t seed, double old) {
-    double least = self->survey.least[objective], most = self->survey.most[objective];
-    bool whole = self->survey.whole[objective];
+static double random_weight(const generator *self, uint32_t objective, uint64_t seed, double old) {
+    double least = self->statistics.least[objective], most = self->statistics.most[objective];
+    bool whole = self->statistics.whole[objective];
     if (least == most && !isnan(old)) {
         least = 1;
         most = 100;
@@ -148,19 +150,25 @@ static ox_status add_change(generator *self, ox_operation operation, const uint6
     const ox_name source = ox_change_end(edge, 0), target = ox_change_end(edge, 1);
     const uint64_t seed =
         ox_hash2(ox_hash(self->seed, FOR_WEIGHTS), (uint64_t)source, (uint64_t)target);
-    double old[OX_MAX_OBJECTIVES] = {0}, fresh[OX_MAX_OBJECTIVES] = {0};
+    double old[OX_MAX_OBJECTIVES] = {0}, new_weights[OX_MAX_OBJECTIVES] = {0};
     for (uint32_t k = 0; k < self->graph->objectives; k++) {
         old[k] = operation == OX_INSERT ? NAN : ox_double_of(edge[OX_CHANGE_HEAD + k]);
-        fresh[k] = operation == OX_DELETE ? 0 : draw_weight(self, k, seed, old[k]);
+        new_weights[k] = operation == OX_DELETE ? 0 : random_weight(self, k, seed, old[k]);
     }
     const ox_operation opposite = operation == OX_INSERT   ? OX_DELETE
                                   : operation == OX_DELETE ? OX_INSERT
                                                            : OX_REWEIGHT;
-    OX_TRY(ox_changes_add(&self->batch, operation, source, target, fresh));
+    OX_TRY(ox_changes_add(&self->batch, operation, source, target, new_weights));
     return ox_changes_add(&self->inverse, opposite, source, target, old);
 }
 
-static ox_status draw_batch(generator *self) {
+// Traffic gives new weights to random edges. Every other kind deletes random edges for half of its
+// changes, and inserts new ones for the rest:
+//   global   anywhere
+//   safe     anywhere, but keeps every vertex reachable that the source reaches
+//   local    within a breadth-first ball
+//   churn    its insertions close triangles
+static ox_status make_batch(generator *self) {
     const ox_batch_recipe *recipe = self->recipe;
     const uint64_t old = recipe->kind == OX_TRAFFIC ? recipe->changes : recipe->changes / 2;
     if (recipe->kind == OX_LOCAL)
@@ -197,11 +205,11 @@ static ox_status write_batch(generator *self, ox_changes *changes, const char *l
 
 static ox_status apply_batch(generator *self) {
     const ox_frame frame = ox_scratch_frame(self->graph->device);
-    const ox_edge_updates lines = {self->batch.records,
-                                   self->comm->rank == 0 ? self->batch.count : 0, self->batch.words,
-                                   false};
+    const ox_edge_updates updates = {self->batch.records,
+                                     self->comm->rank == 0 ? self->batch.count : 0,
+                                     self->batch.words, false};
     ox_batch batch;
-    OX_TRY(ox_batch_prepare(self->graph, lines, &batch));
+    OX_TRY(ox_batch_prepare(self->graph, updates, &batch));
     OX_TRY(ox_batch_apply(self->graph, &batch));
     ox_scratch_release(self->graph->device, frame);
     return ox_device_wait(self->graph->device);
@@ -209,7 +217,7 @@ static ox_status apply_batch(generator *self) {
 
 static ox_status choose_source(generator *self) {
     const ox_name wanted = self->recipe->source;
-    self->source = wanted != OX_NO_NAME ? wanted : self->survey.hub;
+    self->source = wanted != OX_NO_NAME ? wanted : self->statistics.hub;
     uint64_t name = (uint64_t)self->source;
     OX_TRY(ox_naming_fetch(self->comm, self->graph->naming, (ox_records){&name, 1, 1}, 1,
                            &self->labels));
@@ -226,7 +234,7 @@ static ox_status choose_source(generator *self) {
 
 static ox_status generate(generator *self, FILE *out) {
     const ox_batch_recipe *recipe = self->recipe;
-    OX_TRY(ox_graph_statistics(self->graph, &self->survey));
+    OX_TRY(ox_graph_statistics(self->graph, &self->statistics));
     OX_TRY(choose_source(self));
     for (uint64_t number = 0; number < recipe->batches; number++) {
         self->seed = ox_hash(recipe->seed, number);
@@ -234,7 +242,7 @@ static ox_status generate(generator *self, FILE *out) {
             free(self->region);
             OX_NEW(self->region, self->graph->local.id_map.count);
         }
-        OX_TRY(draw_batch(self));
+        OX_TRY(make_batch(self));
         OX_TRY(write_batch(self, &self->batch, "", out));
         if (recipe->undo)
             OX_TRY(write_batch(self, &self->inverse, "undo", out));

@@ -16,7 +16,7 @@ typedef struct {
     uint64_t seed;
 } ox_batch_recipe;
 
-// Each batch is drawn from the graph as the ones before leave it, so the graph, which the CPU
+// Each batch is sampled from the graph as the ones before leave it, so the graph, which the CPU
 // backend must hold, changes. Rank 0 writes to `out`. Collective.
 ox_status ox_generate_batches(ox_graph *graph, const ox_batch_recipe *recipe, FILE *out);
 

@@ -1,4 +1,4 @@
-// Random numbers are hashes of a seed and of what they are for, so that any rank can draw any of
+// Random numbers are hashes of a seed and of what they are for, so that any rank can compute any of
 // them, in any order.
 #ifndef OX_GENERATE_RANDOM_H
 #define OX_GENERATE_RANDOM_H

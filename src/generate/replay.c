@@ -44,15 +44,16 @@ static ox_status gather(ox_comm *comm, ox_edge_list *list, replay *self) {
 }
 
 // Events at one time keep the file's order.
-static ox_status sort_by_time(replay *self, const ox_changes *listed) {
-    OX_NEW(self->order, 2 * listed->count);
-    for (size_t i = 0; i < listed->count; i++) {
-        self->order[2 * i] = (uint64_t)time_of(listed, i) ^ (uint64_t)1 << 63;
+static ox_status sort_by_time(replay *self, const ox_changes *unsorted) {
+    OX_NEW(self->order, 2 * unsorted->count);
+    for (size_t i = 0; i < unsorted->count; i++) {
+        self->order[2 * i] = (uint64_t)time_of(unsorted, i) ^ (uint64_t)1 << 63;
         self->order[2 * i + 1] = i;
     }
-    ox_sort_by_words(self->order, listed->count, 2, 2);
-    for (size_t i = 0; i < listed->count; i++)
-        OX_TRY(ox_changes_append(&self->events, ox_changes_at(listed, self->order[2 * i + 1]), 1));
+    ox_sort_by_words(self->order, unsorted->count, 2, 2);
+    for (size_t i = 0; i < unsorted->count; i++)
+        OX_TRY(
+            ox_changes_append(&self->events, ox_changes_at(unsorted, self->order[2 * i + 1]), 1));
     free(self->order);
     self->order = NULL;
     return OX_OK;
@@ -64,10 +65,10 @@ static ox_status link_events(replay *self) {
     OX_TRY(ox_changes_order(events, &order));
     self->order = order;
     OX_NEW(self->next, events->count);
-    for (size_t place = 0; place < events->count; place++) {
-        const uint64_t *pair = order + place;
+    for (size_t position = 0; position < events->count; position++) {
+        const uint64_t *pair = order + position;
         const bool recurs =
-            place + 1 < events->count &&
+            position + 1 < events->count &&
             ox_same_ends(ox_changes_at(events, pair[0]), ox_changes_at(events, pair[1]));
         self->next[pair[0]] = recurs ? interval_of(self, pair[1], 0) : INT64_MAX;
     }

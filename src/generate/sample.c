@@ -11,13 +11,14 @@ ox_index ox_owned_index(const ox_local_graph *local, ox_name name) {
 
 ox_offset ox_owned_edge(const ox_local_graph *local, ox_name source, ox_name target) {
     const ox_index row = ox_owned_index(local, source),
-                   end = ox_id_map_find(&local->id_map, target);
+                   neighbour = ox_id_map_find(&local->id_map, target);
     const ox_adjacency *out = &local->adjacency[OX_OUT];
-    return row == OX_NO_INDEX || end == OX_NO_INDEX ? OX_NO_EDGE
-                                                    : ox_row_find(out, out->rows[row], end);
+    return row == OX_NO_INDEX || neighbour == OX_NO_INDEX
+               ? OX_NO_EDGE
+               : ox_row_find(out, out->rows[row], neighbour);
 }
 
-ox_status ox_changes_share(ox_comm *comm, ox_changes *changes) {
+ox_status ox_changes_allgather(ox_comm *comm, ox_changes *changes) {
     const size_t record_bytes = changes->words * sizeof(uint64_t);
     ox_gathered all;
     OX_TRY(ox_comm_allgatherv(comm, changes->records, changes->count * record_bytes, &all));
@@ -49,34 +50,36 @@ void ox_changes_shuffle(ox_changes *changes, uint64_t seed) {
     changes->count = kept;
 }
 
-static bool is_in_pool(ox_pool pool, ox_index vertex) {
-    return pool.region == NULL || pool.region[vertex];
+static bool is_in_population(ox_population population, ox_index vertex) {
+    return population.region == NULL || population.region[vertex];
 }
 
 // Adds what this rank owns at a vertex, if its hash is below the fraction.
-typedef ox_status collector(ox_pool pool, ox_index vertex, double fraction, ox_changes *sample);
+typedef ox_status collector(ox_population population, ox_index vertex, double fraction,
+                            ox_changes *sample);
 
-static ox_status collect_vertex(ox_pool pool, ox_index vertex, double fraction,
+static ox_status collect_vertex(ox_population population, ox_index vertex, double fraction,
                                 ox_changes *sample) {
-    const ox_name name = pool.graph->local.id_map.names[vertex];
-    if (ox_fraction(ox_hash2(pool.seed, (uint64_t)name, (uint64_t)name)) >= fraction)
+    const ox_name name = population.graph->local.id_map.names[vertex];
+    if (ox_fraction(ox_hash2(population.seed, (uint64_t)name, (uint64_t)name)) >= fraction)
         return OX_OK;
     return ox_changes_add(sample, OX_DECLARE, name, name, NULL);
 }
 
-static ox_status collect_edges(ox_pool pool, ox_index vertex, double fraction, ox_changes *sample) {
-    const ox_adjacency *out = &pool.graph->local.adjacency[OX_OUT];
-    const ox_name *names = pool.graph->local.id_map.names, source = names[vertex];
+static ox_status collect_edges(ox_population population, ox_index vertex, double fraction,
+                               ox_changes *sample) {
+    const ox_adjacency *out = &population.graph->local.adjacency[OX_OUT];
+    const ox_name *names = population.graph->local.id_map.names, source = names[vertex];
     const ox_row row = out->rows[vertex];
-    const uint64_t of_source = ox_hash(pool.seed, (uint64_t)source);
+    const uint64_t of_source = ox_hash(population.seed, (uint64_t)source);
     for (ox_offset edge = row.start; edge < row.start + row.length; edge++) {
         const ox_name target = names[out->arena.neighbours[edge]];
         if (ox_fraction(ox_hash(of_source, (uint64_t)target)) >= fraction ||
-            !is_in_pool(pool, out->arena.neighbours[edge]) ||
-            (pool.graph->undirected && target < source))
+            !is_in_population(population, out->arena.neighbours[edge]) ||
+            (population.graph->undirected && target < source))
             continue;
         double weights[OX_MAX_OBJECTIVES] = {0};
-        for (uint32_t k = 0; k < pool.graph->objectives; k++)
+        for (uint32_t k = 0; k < population.graph->objectives; k++)
             weights[k] = ox_weight(&out->arena, edge, k);
         OX_TRY(ox_changes_add(sample, OX_INSERT, source, target, weights));
     }
@@ -84,29 +87,31 @@ static ox_status collect_edges(ox_pool pool, ox_index vertex, double fraction, o
 }
 
 // `owned` is this rank's number of such things in the whole graph, which gives a first guess.
-static ox_status take_lowest(ox_pool pool, collector *collect, uint64_t owned, uint64_t wanted,
-                             ox_changes *sample) {
-    const ox_local_graph *local = &pool.graph->local;
-    ox_comm *comm = pool.graph->network->comm;
+static ox_status sample_bottom_k(ox_population population, collector *collect, uint64_t owned,
+                                 uint64_t wanted, ox_changes *sample) {
+    const ox_local_graph *local = &population.graph->local;
+    ox_comm *comm = population.graph->network->comm;
     OX_TRY(ox_comm_allreduce(comm, &owned, 1, 0));
     double fraction = (1.1 * (double)wanted + 32) / (double)OX_MAX(owned, 1);
     for (bool enough = false; !enough; fraction *= 4) {
         sample->count = 0;
         for (ox_index vertex = 0; vertex < local->id_map.count; vertex++)
-            if (ox_is_owned(local, vertex) && is_in_pool(pool, vertex))
-                OX_TRY(collect(pool, vertex, fraction, sample));
-        OX_TRY(ox_changes_share(comm, sample));
+            if (ox_is_owned(local, vertex) && is_in_population(population, vertex))
+                OX_TRY(collect(population, vertex, fraction, sample));
+        OX_TRY(ox_changes_allgather(comm, sample));
         enough = sample->count >= wanted || fraction >= 1;
     }
-    ox_changes_shuffle(sample, pool.seed);
+    ox_changes_shuffle(sample, population.seed);
     sample->count = OX_MIN(sample->count, wanted);
     return OX_OK;
 }
 
-ox_status ox_sample_edges(ox_pool pool, uint64_t wanted, ox_changes *sample) {
-    return take_lowest(pool, collect_edges, pool.graph->owned_edges, wanted, sample);
+ox_status ox_sample_edges(ox_population population, uint64_t wanted, ox_changes *sample) {
+    return sample_bottom_k(population, collect_edges, population.graph->owned_edges, wanted,
+                           sample);
 }
 
-ox_status ox_sample_vertices(ox_pool pool, uint64_t wanted, ox_changes *sample) {
-    return take_lowest(pool, collect_vertex, pool.graph->owned_vertices, wanted, sample);
+ox_status ox_sample_vertices(ox_population population, uint64_t wanted, ox_changes *sample) {
+    return sample_bottom_k(population, collect_vertex, population.graph->owned_vertices, wanted,
+                           sample);
 }

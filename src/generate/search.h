@@ -10,6 +10,6 @@ ox_status ox_find_ball(ox_graph *graph, uint64_t size, uint64_t seed, bool *regi
 
 // Takes out of `deletions`, which all ranks hold alike, enough that every vertex which the source
 // reaches stays reached. Collective.
-ox_status ox_spare_lifelines(ox_graph *graph, ox_name source, ox_changes *deletions);
+ox_status ox_keep_reachable(ox_graph *graph, ox_name source, ox_changes *deletions);
 
 #endif

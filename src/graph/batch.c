@@ -4,140 +4,203 @@
 #include "kernels/graph/kernels.h"
 #include "partition/id_map.h"
 
-// Leaves in work->lines the lines that touch this rank's vertices.
-static ox_status deliver(ox_graph *graph, ox_edge_updates lines, ox_batch_work *work) {
+// A batch on its way to net updates. The arrays are in scratch.
+typedef struct {
+    ox_graph *graph;
+    ox_records updates; // that touch this rank's vertices
+    uint32_t words;     // of an update, without any word of owners
+    bool keep_least;
+    ox_edge_keys keys;
+    uint64_t *tally;
+    uint64_t *flags;     // of ox_batch_coalesce
+    uint8_t *operations; // the same
+} coalescer;
+
+ox_status ox_batch_route(ox_graph *graph, ox_edge_updates updates, ox_records *routed) {
     ox_device *device = graph->device;
-    const size_t bytes = lines.count * lines.words * sizeof(uint64_t);
-    work->words = lines.words;
-    work->lines =
-        (ox_records){ox_scratch_copy(device, lines.records, bytes), lines.count, lines.words};
+    const size_t bytes = updates.count * updates.words * sizeof(uint64_t);
+    ox_records records = {ox_scratch_copy(device, updates.records, bytes), updates.count,
+                          updates.words};
     if (graph->undirected) {
-        work->mirrored = (ox_records){ox_scratch(device, 2 * bytes), 2 * lines.count, lines.words};
-        OX_LAUNCH(device, batch_mirror, work, .count = work->mirrored.count);
-        work->lines = work->mirrored;
+        const ox_batch_symmetrize_work work = {
+            .updates = records,
+            .both_ways = ox_scratch_records(device, 2 * records.count, records.words)};
+        OX_LAUNCH(device, batch_symmetrize, &work, .count = work.both_ways.count);
+        records = work.both_ways;
     }
     ox_delivery delivery;
-    OX_TRY(ox_graph_route(graph, work->lines, 2, &delivery));
-    work->lines = delivery.records;
+    OX_TRY(ox_graph_route(graph, records, 2, &delivery));
+    *routed = delivery.records;
     return OX_OK;
 }
 
-ox_status ox_batch_deliver(ox_graph *graph, ox_edge_updates lines, ox_records *delivered) {
-    ox_batch_work work = {0};
-    OX_TRY(deliver(graph, lines, &work));
-    *delivered = work.lines;
-    return OX_OK;
+// Collective.
+static ox_status begin(coalescer *self, ox_graph *graph, ox_edge_updates updates) {
+    *self = (coalescer){.graph = graph, .words = updates.words, .keep_least = updates.keep_least};
+    return ox_batch_route(graph, updates, &self->updates);
 }
 
-// Keys each of work->lines by its edge, and starts the tallies.
-static void look_up(ox_graph *graph, ox_batch_work *work) {
-    work->local = graph->local;
-    work->index_bits = ox_bit_width(graph->local.id_map.count);
-    work->tally = ox_scratch_tally(graph->device);
-    OX_LAUNCH(graph->device, batch_look_up, work, .count = work->lines.count, .tally = work->tally);
+// Keys each update by its edge, and starts the tallies.
+static void key_updates(coalescer *self) {
+    const ox_graph *graph = self->graph;
+    self->keys.index_bits = ox_bit_width(graph->local.id_map.count);
+    self->tally = ox_scratch_tally(graph->device);
+    const ox_batch_key_work work = {
+        .local = graph->local, .updates = self->updates, .keys = self->keys};
+    OX_LAUNCH(graph->device, batch_key, &work, .count = self->updates.count, .tally = self->tally);
 }
 
-static ox_status create_vertices(ox_graph *graph, ox_batch_work *work) {
+// Decides which of the vertices from `first` on are ghosts, and counts those.
+static ox_status find_ghosts(const coalescer *self, const ox_name *names, ox_index first,
+                             uint64_t *ghosts) {
+    ox_device *device = self->graph->device;
+    const ox_local_graph *local = &self->graph->local;
+    uint64_t *tally = ox_scratch_tally(device);
+    OX_TRY(ox_device_status(device));
+    if (local->partition.has_owner_table) {
+        const ox_batch_mark_ghosts_work mark = {
+            .local = *local, .updates = self->updates, .keys = self->keys, .names = names};
+        OX_LAUNCH(device, batch_mark_ghosts, &mark, .count = 2 * self->updates.count);
+    }
+    const ox_batch_count_ghosts_work count = {.local = *local, .first = first};
+    OX_LAUNCH(device, batch_count_ghosts, &count, .count = local->id_map.count - first,
+              .tally = tally);
+    return ox_device_read(device, ghosts, tally + OX_NEW_GHOSTS, sizeof *ghosts);
+}
+
+static ox_status create_vertices(const coalescer *self) {
+    ox_graph *graph = self->graph;
     ox_device *device = graph->device;
     const ox_frame frame = ox_scratch_frame(device);
-    work->first = graph->local.id_map.count;
-    work->names = OX_SCRATCH(device, ox_name, 2 * work->lines.count);
-    OX_LAUNCH(device, batch_name, work, .count = work->lines.count);
-    OX_TRY(ox_id_map_add(device, &graph->local.id_map, work->names, 2 * work->lines.count));
+    const ox_index first = graph->local.id_map.count;
+    const ox_batch_new_names_work work = {.updates = self->updates,
+                                          .keys = self->keys,
+                                          .names =
+                                              OX_SCRATCH(device, ox_name, 2 * self->updates.count)};
+    OX_LAUNCH(device, batch_new_names, &work, .count = self->updates.count);
+    OX_TRY(ox_id_map_add(device, &graph->local.id_map, work.names, 2 * self->updates.count));
     ox_graph_fit_vertices(graph);
-    const ox_index added = graph->local.id_map.count - work->first;
     uint64_t ghosts = 0;
-    if (graph->local.partition.ranks > 1) {
-        uint64_t *tally = ox_scratch_tally(device);
-        work->local = graph->local;
-        if (work->local.partition.is_listed)
-            OX_LAUNCH(device, batch_assign, work, .count = 2 * work->lines.count);
-        OX_LAUNCH(device, batch_adopt, work, .count = added, .tally = tally);
-        OX_TRY(ox_device_read(device, &ghosts, tally, sizeof ghosts));
-    }
-    graph->owned_vertices += added - ghosts;
+    if (graph->local.partition.ranks > 1)
+        OX_TRY(find_ghosts(self, work.names, first, &ghosts));
+    graph->owned_vertices += graph->local.id_map.count - first - ghosts;
     ox_scratch_release(device, frame);
     return OX_OK;
 }
 
-// Queues work on the keyed lines that does nothing if some name is unknown.
-typedef void line_work(ox_device *device, ox_batch_work *work);
+// Queues work on the keyed updates that does nothing if some name is unknown.
+typedef void keyed_work(coalescer *self);
 
 // New vertices are rare, so the work is tried first: that saves a wait for the device.
-static ox_status with_all_vertices(ox_graph *graph, ox_batch_work *work, line_work *queue,
-                                   ox_batch *batch) {
-    work->pairs = ox_scratch_pairs(graph->device, work->lines.count);
+static ox_status with_all_vertices(coalescer *self, keyed_work *queue, ox_batch *batch) {
+    ox_device *device = self->graph->device;
+    self->keys.pairs = ox_scratch_pairs(device, self->updates.count);
     for (;;) {
-        look_up(graph, work);
-        queue(graph->device, work);
-        OX_TRY(ox_device_read(graph->device, batch->tally, work->tally, sizeof batch->tally));
+        key_updates(self);
+        queue(self);
+        OX_TRY(ox_device_read(device, batch->tally, self->tally, sizeof batch->tally));
         if (batch->tally[OX_BATCH_UNKNOWN] == 0)
             return OX_OK;
-        OX_TRY(create_vertices(graph, work));
+        OX_TRY(create_vertices(self));
     }
 }
 
-static void make_room_to_fold(ox_device *device, ox_batch_work *work) {
-    work->operations = OX_SCRATCH(device, uint8_t, work->lines.count);
-    work->places = OX_SCRATCH(device, uint64_t, work->lines.count + 1);
+static void make_room_to_coalesce(coalescer *self) {
+    self->operations = OX_SCRATCH(self->graph->device, uint8_t, self->updates.count);
+    self->flags = OX_SCRATCH(self->graph->device, uint64_t, self->updates.count + 1);
 }
 
-static void fold(ox_device *device, ox_batch_work *work) {
-    ox_device_sort(device, &work->pairs, work->lines.count, 2 * work->index_bits);
-    OX_LAUNCH(device, batch_fold, work, .count = work->lines.count, .tally = work->tally);
+static void coalesce(coalescer *self) {
+    ox_device *device = self->graph->device;
+    ox_device_sort(device, &self->keys.pairs, self->updates.count, 2 * self->keys.index_bits);
+    const ox_batch_coalesce_work work = {.local = self->graph->local,
+                                         .updates = self->updates,
+                                         .words = self->words,
+                                         .keep_least = self->keep_least,
+                                         .keys = self->keys,
+                                         .key_tally = self->tally,
+                                         .flags = self->flags,
+                                         .operations = self->operations};
+    OX_LAUNCH(device, batch_coalesce, &work, .count = self->updates.count, .tally = self->tally);
 }
 
-static void foresee(ox_device *device, ox_batch_work *work) {
-    OX_LAUNCH(device, batch_foresee, work, .count = work->lines.count, .tally = work->tally);
+static void count_degrees(coalescer *self) {
+    const ox_batch_count_degrees_work work = {.local = self->graph->local,
+                                              .updates = self->updates,
+                                              .words = self->words,
+                                              .keys = self->keys,
+                                              .key_tally = self->tally};
+    OX_LAUNCH(self->graph->device, batch_count_degrees, &work, .count = self->updates.count,
+              .tally = self->tally);
 }
 
-// Turns the folded lines into the net updates of both sides.
-static void collect_net_updates(ox_graph *graph, ox_batch_work *work, ox_batch *batch) {
-    ox_device *device = graph->device;
-    const uint32_t out = batch->net_counts[OX_OUT] = (uint32_t)batch->tally[OX_BATCH_NET_UPDATES];
+// Makes the net updates of both directions.
+static void collect_net_updates(const coalescer *self, ox_batch *batch) {
+    ox_device *device = self->graph->device;
+    const uint32_t out = batch->net_counts[OX_OUT] =
+        (uint32_t)batch->tally[OX_BATCH_OUT_NET_UPDATES];
     const uint32_t in = batch->net_counts[OX_IN] = (uint32_t)batch->tally[OX_BATCH_IN_NET_UPDATES];
     if (out == 0)
         return;
     ox_net_update *net_updates = OX_SCRATCH(device, ox_net_update, (size_t)out + in);
     if (net_updates == NULL)
         return;
-    work->net_updates[OX_OUT] = batch->net_updates[OX_OUT] = net_updates;
-    work->net_updates[OX_IN] = batch->net_updates[OX_IN] = net_updates + out;
+    batch->net_updates[OX_OUT] = net_updates;
+    batch->net_updates[OX_IN] = net_updates + out;
+
     const ox_frame frame = ox_scratch_frame(device);
-    work->turned = ox_scratch_pairs(device, out);
-    ox_device_scan(device, work->places, work->lines.count);
-    OX_LAUNCH(device, batch_collect, work, .count = work->lines.count);
-    // The net updates are in order of source already, so a stable sort by target alone turns them.
-    ox_device_sort(device, &work->turned, out, work->index_bits);
-    OX_LAUNCH(device, batch_reverse, work, .count = in);
+    ox_pairs by_target = ox_scratch_pairs(device, out);
+    ox_device_scan(device, self->flags, self->updates.count);
+    const ox_batch_compact_work compact = {.local = self->graph->local,
+                                           .updates = self->updates,
+                                           .keys = self->keys,
+                                           .offsets = self->flags,
+                                           .operations = self->operations,
+                                           .net_updates = net_updates,
+                                           .by_target = by_target};
+    OX_LAUNCH(device, batch_compact, &compact, .count = self->updates.count);
+    // They ascend by source already, so a stable sort by target alone transposes them.
+    ox_device_sort(device, &by_target, out, self->keys.index_bits);
+    const ox_batch_transpose_work transpose = {
+        .of_out_rows = net_updates, .order = by_target.values, .of_in_rows = net_updates + out};
+    OX_LAUNCH(device, batch_transpose, &transpose, .count = in);
     ox_scratch_release(device, frame);
 }
 
-ox_status ox_batch_prepare(ox_graph *graph, ox_edge_updates lines, ox_batch *batch) {
-    ox_device *device = graph->device;
-    ox_batch_work work = {.keep_least = lines.keep_least};
-    OX_TRY(deliver(graph, lines, &work));
-    *batch = (ox_batch){.lines = work.lines};
-    if (work.lines.count == 0)
+ox_status ox_batch_prepare(ox_graph *graph, ox_edge_updates updates, ox_batch *batch) {
+    coalescer self;
+    OX_TRY(begin(&self, graph, updates));
+    *batch = (ox_batch){.lines = self.updates};
+    if (self.updates.count == 0)
         return OX_OK;
-    make_room_to_fold(device, &work);
-    OX_TRY(with_all_vertices(graph, &work, fold, batch));
-    collect_net_updates(graph, &work, batch);
+    make_room_to_coalesce(&self);
+    OX_TRY(with_all_vertices(&self, coalesce, batch));
+    collect_net_updates(&self, batch);
     return OX_OK;
 }
 
-ox_status ox_batch_probe(ox_graph *graph, ox_edge_updates lines, bool *misses) {
+ox_status ox_batch_apply(ox_graph *graph, const ox_batch *batch) {
+    const ox_row_updates updates = {.net_updates = batch->net_updates[OX_OUT],
+                                    .out_count = batch->net_counts[OX_OUT],
+                                    .count = batch->net_counts[OX_OUT] + batch->net_counts[OX_IN],
+                                    .records = batch->lines};
+    OX_TRY(ox_rows_merge(graph, updates, ox_batch_weight_bytes(batch->tally)));
+    graph->owned_edges += batch->tally[OX_BATCH_INSERTED] - batch->tally[OX_BATCH_DELETED];
+    return OX_OK;
+}
+
+ox_status ox_batch_probe(ox_graph *graph, ox_edge_updates updates, bool *misses) {
     ox_device *device = graph->device;
     const ox_frame frame = ox_scratch_frame(device);
-    ox_batch_work work = {0};
+    coalescer self;
     uint64_t tally[OX_TALLIES] = {0};
-    OX_TRY(deliver(graph, lines, &work));
-    if (work.lines.count > 0) {
-        make_room_to_fold(device, &work);
-        work.pairs = ox_scratch_pairs(device, work.lines.count);
-        look_up(graph, &work);
-        fold(device, &work);
-        OX_TRY(ox_device_read(device, tally, work.tally, sizeof tally));
+    OX_TRY(begin(&self, graph, updates));
+    if (self.updates.count > 0) {
+        make_room_to_coalesce(&self);
+        self.keys.pairs = ox_scratch_pairs(device, self.updates.count);
+        key_updates(&self);
+        coalesce(&self);
+        OX_TRY(ox_device_read(device, tally, self.tally, sizeof tally));
     }
     ox_scratch_release(device, frame);
     uint64_t missed = tally[OX_BATCH_UNKNOWN] + tally[OX_BATCH_IGNORED];
@@ -146,15 +209,9 @@ ox_status ox_batch_probe(ox_graph *graph, ox_edge_updates lines, bool *misses) {
     return OX_OK;
 }
 
-ox_status ox_batch_apply(ox_graph *graph, const ox_batch *batch) {
-    OX_TRY(ox_rows_merge(graph, batch));
-    graph->owned_edges += batch->tally[OX_BATCH_INSERTED] - batch->tally[OX_BATCH_DELETED];
-    return OX_OK;
-}
-
-ox_status ox_batch_count_rows(ox_graph *graph, ox_edge_updates lines, ox_batch *batch) {
-    ox_batch_work work = {0};
-    OX_TRY(deliver(graph, lines, &work));
-    *batch = (ox_batch){.lines = work.lines};
-    return with_all_vertices(graph, &work, foresee, batch);
+ox_status ox_batch_size_rows(ox_graph *graph, ox_edge_updates updates, ox_batch *batch) {
+    coalescer self;
+    OX_TRY(begin(&self, graph, updates));
+    *batch = (ox_batch){.lines = self.updates};
+    return with_all_vertices(&self, count_degrees, batch);
 }

@@ -1,12 +1,12 @@
-// A batch of changes: from lines in the user's names to net net updates of each rank's rows.
+// A batch: from edge updates in the user's names to the net updates of each rank's rows.
 #ifndef OX_GRAPH_BATCH_H
 #define OX_GRAPH_BATCH_H
 
 #include "graph/graph.h"
 #include "kernels/graph/batch.h"
 
-// This rank's lines of a batch, in host memory, as records of kernels/graph/change.h. The lines of
-// lower ranks come first.
+// This rank's edge updates of a batch, as records of kernels/graph/change.h in host memory. Those
+// of lower ranks apply first.
 typedef struct {
     const uint64_t *records;
     size_t count;
@@ -14,30 +14,31 @@ typedef struct {
     bool keep_least; // a repeated edge keeps its least weights, not its last
 } ox_edge_updates;
 
-// All of it is in scratch, and lasts until the caller releases its frame.
+// The arrays are in scratch, and last until the caller releases its frame.
 typedef struct {
-    ox_records lines;
-    ox_net_update
-        *net_updates[OX_DIRECTIONS]; // in one array, each side ascending by row and then end
+    ox_records lines; // the updates that touch this rank's vertices
+    // In one array, the out-rows' first. Each direction ascends by row and then by neighbour.
+    ox_net_update *net_updates[OX_DIRECTIONS];
     uint32_t net_counts[OX_DIRECTIONS];
     uint64_t tally[OX_TALLIES]; // this rank's, by OX_BATCH_INSERTED and the rest
 } ox_batch;
 
-// Routes the lines to the owners of their ends, creates their new vertices, and reduces them to net
-// net updates against the graph, whose edges stay as they are. Collective.
-ox_status ox_batch_prepare(ox_graph *graph, ox_edge_updates lines, ox_batch *batch);
+// Routes the updates to the owners of their ends, creates their new vertices, and coalesces them
+// into net updates against the graph, whose edges stay as they are. Collective.
+ox_status ox_batch_prepare(ox_graph *graph, ox_edge_updates updates, ox_batch *batch);
+// Merges a prepared batch into the rows.
 ox_status ox_batch_apply(ox_graph *graph, const ox_batch *batch);
 
-// Only the routing, which mirrors the lines of an undirected graph. Collective.
-ox_status ox_batch_deliver(ox_graph *graph, ox_edge_updates lines, ox_records *delivered);
+// Only the routing, into scratch. In an undirected graph each update also goes in reverse.
+// Collective.
+ox_status ox_batch_route(ox_graph *graph, ox_edge_updates updates, ox_records *routed);
 
-// Changes nothing, and sets `misses` if a line names a vertex that it would have to create, or
-// would be ignored. Collective.
-ox_status ox_batch_probe(ox_graph *graph, ox_edge_updates lines, bool *misses);
+// Changes nothing, and sets `misses` if an update would create a vertex, or be ignored. Collective.
+ox_status ox_batch_probe(ox_graph *graph, ox_edge_updates updates, bool *misses);
 
-// The first pass of loading: like ox_batch_prepare, but only counts the lines into their rows'
-// capacities and tallies their weights' widths. Collective.
-ox_status ox_batch_count_rows(ox_graph *graph, ox_edge_updates lines, ox_batch *batch);
+// The first pass of loading. Like ox_batch_prepare, but only counts the edges into their rows'
+// capacities, and tallies the widths of their weights. Collective.
+ox_status ox_batch_size_rows(ox_graph *graph, ox_edge_updates updates, ox_batch *batch);
 
 // The weight_bytes that the tallied weights need.
 static inline uint32_t ox_batch_weight_bytes(const uint64_t *tally) {

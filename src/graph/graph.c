@@ -1,9 +1,7 @@
-// The life of a graph once it is loaded: making room in it, routing to it, and freeing it.
 #include "graph/graph.h"
 
 #include <inttypes.h>
 
-#include "graph/rows.h"
 #include "kernels/graph/kernels.h"
 #include "mpi/route.h"
 #include "partition/id_map.h"
@@ -19,6 +17,12 @@ void ox_graph_fit_vertices(ox_graph *graph) {
     local->is_ghost = ox_device_grow(graph->device, local->is_ghost, (room + 3) / 4 * 4, 0);
     local->mirror_ranks =
         ox_device_grow(graph->device, local->mirror_ranks, room * sizeof(uint64_t), 0);
+}
+
+void ox_arena_free(ox_device *device, ox_arena *arena) {
+    ox_device_free(device, arena->neighbours);
+    ox_device_free(device, arena->weights);
+    *arena = (ox_arena){0};
 }
 
 void ox_graph_free(ox_graph *graph) {
@@ -63,7 +67,7 @@ ox_status ox_graph_require_source(const ox_graph *graph, ox_name source, bool ow
 
 ox_status ox_graph_route(ox_graph *graph, ox_records records, uint32_t ends,
                          ox_delivery *delivery) {
-    if (graph->local.partition.is_listed)
+    if (graph->local.partition.has_owner_table)
         OX_TRY(ox_owner_table_add_owners(&graph->partitioning.owner_table, graph->network, &records,
                                          ends));
     return ox_route(graph->network, &graph->local.partition, records, ends, delivery);
@@ -75,10 +79,10 @@ ox_status ox_graph_holdings(const ox_graph *graph, ox_holdings *holdings) {
         return OX_OK;
     const ox_frame frame = ox_scratch_frame(graph->device);
     uint64_t *tally = ox_scratch_tally(graph->device), sums[OX_TALLIES];
-    OX_LAUNCH(graph->device, arrange_take_stock, &(ox_arrange_work){.local = graph->local},
-              .count = graph->local.id_map.count, .tally = tally);
+    OX_LAUNCH(graph->device, degrees_sum, &graph->local, .count = graph->local.id_map.count,
+              .tally = tally);
     OX_TRY(ox_device_read(graph->device, sums, tally, sizeof sums));
     ox_scratch_release(graph->device, frame);
-    *holdings = (ox_holdings){sums[OX_STOCK_IN_EDGES], sums[OX_STOCK_CUT_EDGES]};
+    *holdings = (ox_holdings){sums[OX_DEGREES_IN_EDGES], sums[OX_DEGREES_CUT_EDGES]};
     return OX_OK;
 }

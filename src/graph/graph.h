@@ -2,6 +2,7 @@
 #ifndef OX_GRAPH_GRAPH_H
 #define OX_GRAPH_GRAPH_H
 
+#include "kernels/graph/local_graph.h"
 #include "partition/partition.h"
 
 // How much of an arena is taken, in edges, gaps included.
@@ -13,8 +14,8 @@ typedef struct {
 typedef struct {
     uint64_t vertices, edges;
     uint64_t cut;           // edges between ranks
-    uint64_t merged, loops; // lines that repeated an edge, and self-loops
-    bool blended;           // merging may have made a combination of weights that no one line had
+    uint64_t merged, loops; // records that repeated an edge, and self-loops
+    bool blended;           // merging may have made a combination of weights that no record had
     ox_name lowest, highest;
 } ox_load_report;
 
@@ -25,26 +26,27 @@ typedef struct {
     ox_local_graph local;
     ox_partitioning partitioning; // which holds the memory of the local graph's partition
     ox_arena_extent extent[OX_DIRECTIONS];
-    ox_index capacity; // arrays over this rank's vertices have this many places
+    ox_index capacity; // arrays over this rank's vertices have room for so many
     uint32_t objectives;
     ox_objectives about_weights;
     bool weighted;   // the input had weights
-    bool undirected; // every change applies in both directions
+    bool undirected; // every update applies in both directions
     uint64_t owned_vertices, owned_edges;
     uint64_t work; // edges that this rank has visited for the analytics
     ox_load_report loaded;
 } ox_graph;
 
-// Builds the graph from each rank's part of an edge list. Freeing is safe after a failed load, and
-// on a zeroed graph. Loading is collective.
+// Builds the graph from each rank's part of an edge list, which stays the caller's. Freeing is safe
+// after a failed load, and on a zeroed graph. Loading is collective.
 ox_status ox_graph_load(ox_graph *graph, ox_network *network, const ox_edge_list *list,
                         ox_partition_choice partition);
 void ox_graph_free(ox_graph *graph);
+void ox_arena_free(ox_device *device, ox_arena *arena);
 
 // As ox_route, to the owners in the graph's partition. Records may arrive with one word more.
 ox_status ox_graph_route(ox_graph *graph, ox_records records, uint32_t ends, ox_delivery *delivery);
 
-// Gives arrays over vertices a place for every name in the id map.
+// Grows the graph's arrays over vertices to cover every name in the id map.
 void ox_graph_fit_vertices(ox_graph *graph);
 
 // The edges into this rank's vertices, and those of them that come from other ranks.
@@ -57,7 +59,7 @@ ox_status ox_graph_holdings(const ox_graph *graph, ox_holdings *holdings);
 // Refuses a source that no rank owns. Collective.
 ox_status ox_graph_require_source(const ox_graph *graph, ox_name source, bool owned_here);
 
-// Turns a count of directed changes, summed over all ranks, into a count of the user's lines.
+// Turns a count of directed edges or updates, summed over all ranks, into the user's count.
 static inline uint64_t ox_graph_user_edges(const ox_graph *graph, uint64_t changes) {
     return graph->undirected ? changes / 2 : changes;
 }

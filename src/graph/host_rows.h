@@ -5,20 +5,20 @@
 
 #include "graph/graph.h"
 
-// Some lines of a graph file, and how to get their ends' indices.
+// Records of an edge list, in host memory, and how to get their ends' indices.
 typedef struct {
     ox_records records;
     const ox_index *by_name; // from the name `lowest` on; or NULL to use the id map
     ox_name lowest;
-    bool mirrors; // each line also stands for its reverse
-} ox_host_lines;
+    bool both_ways; // each edge also stands for its reverse
+} ox_host_edges;
 
-// Counts the lines into the capacities of their out-rows. Returns the weight_bytes that they need.
-uint32_t ox_host_rows_count(ox_graph *graph, const ox_host_lines *lines);
-// Appends the lines to out-rows that have room for them. Returns the self-loops of owned vertices.
-uint64_t ox_host_rows_append(ox_graph *graph, const ox_host_lines *lines);
+// Counts the edges into the capacities of their out-rows. Returns the weight_bytes that they need.
+uint32_t ox_host_rows_count(ox_graph *graph, const ox_host_edges *edges);
+// Appends the edges to out-rows that have room for them. Returns the self-loops of owned vertices.
+uint64_t ox_host_rows_append(ox_graph *graph, const ox_host_edges *edges);
 // Sorts the out-rows, merges repeats to their least weights, and makes the in-rows. Sets `blended`
-// if a merge made a combination that no line had.
+// if a merge made a combination that no record had.
 ox_status ox_host_rows_finish(ox_graph *graph, bool *blended);
 
 #endif

@@ -1,75 +1,83 @@
-// The names are divided into one range for each rank and wave. In a wave, every rank lists what it
-// owns of that wave's ranges and routes it to the range's rank, which sorts it.
+// A sample sort. The names are divided into one range for each rank and pass. In a pass, every rank
+// lists what it owns of that pass's ranges and routes it to the range's rank, which sorts it.
 #include "graph/listing.h"
 
 #include "base/memory.h"
 #include "kernels/graph/kernels.h"
 #include "mpi/route.h"
 
-enum { MOST_SAMPLES = 1 << 14 };                  // from one rank
-enum { WAVES_A_SHARE = 2, LEAST_WAVE = 1 << 16 }; // memory against passes over the vertices
+enum { MOST_SAMPLES = 1 << 14 };                   // from one rank
+enum { PASSES_A_SHARE = 2, LEAST_PASS = 1 << 16 }; // records: memory against the number of passes
 
 typedef struct {
     ox_graph *graph;
-    const ox_listing *sweep;
-    uint64_t total, done, waves;
+    const ox_listing *listing;
+    uint64_t total, done, passes;
     uint64_t *last_names; // of each range, on the host
     ox_name *samples;
     uint64_t *records;
     size_t record_capacity;
-} sweeper;
+} lister;
 
-// Queues the count of each vertex's records in a range of names, and reads their total.
-static ox_status measure(const sweeper *self, ox_listing_work *work, uint64_t *count) {
+// Counts the records with names after `after` and up to `last`. Gives where each vertex's begin, in
+// scratch, and their total.
+static ox_status count_records(const lister *self, ox_name after, ox_name last, uint64_t **starts,
+                               uint64_t *count) {
     ox_device *device = self->graph->device;
     const ox_index vertices = self->graph->local.id_map.count;
-    work->local = self->graph->local;
-    work->by_edge = self->sweep->by_edge;
-    work->starts = OX_SCRATCH(device, uint64_t, vertices + 1);
-    OX_LAUNCH(device, listing_measure, work, .count = vertices);
-    ox_device_scan(device, work->starts, vertices);
+    *starts = OX_SCRATCH(device, uint64_t, vertices + 1);
+    const ox_listing_count_work work = {.local = self->graph->local,
+                                        .by_edge = self->listing->by_edge,
+                                        .after = after,
+                                        .last = last,
+                                        .counts = *starts};
+    OX_LAUNCH(device, listing_count, &work, .count = vertices);
+    ox_device_scan(device, *starts, vertices);
     OX_TRY(ox_device_status(device));
-    return ox_device_read(device, count, work->starts + vertices, sizeof *count);
+    return ox_device_read(device, count, *starts + vertices, sizeof *count);
 }
 
-static ox_status divide(sweeper *self) {
+// Collective.
+static ox_status choose_ranges(lister *self) {
     ox_device *device = self->graph->device;
     ox_comm *comm = self->graph->network->comm;
     const ox_frame frame = ox_scratch_frame(device);
-    ox_listing_work work = {.after = OX_NO_NAME, .last = INT64_MAX};
-    uint64_t mine;
-    OX_TRY(measure(self, &work, &mine));
+    uint64_t *starts, mine;
+    OX_TRY(count_records(self, OX_NO_NAME, INT64_MAX, &starts, &mine));
     self->total = mine;
     OX_TRY(ox_comm_allreduce(comm, &self->total, 1, 0));
-    // With a block partition, a whole wave may come from one rank. So on several ranks it is a part
+    // With a block partition, a whole pass may come from one rank. So on several ranks it is a part
     // of a rank's share, for memory to shrink with them.
     const uint64_t ranks = (uint64_t)comm->ranks;
-    uint64_t wave = comm->tuning.chunk_records * ((ranks + 15) / 16);
+    uint64_t most = comm->tuning.chunk_records * ((ranks + 15) / 16);
     if (ranks > 1)
-        wave = OX_MIN(wave, self->total / ranks / WAVES_A_SHARE + LEAST_WAVE);
-    self->waves = self->total / wave + 1;
-    const size_t parts = self->waves * (size_t)comm->ranks;
+        most = OX_MIN(most, self->total / ranks / PASSES_A_SHARE + LEAST_PASS);
+    self->passes = self->total / most + 1;
+    const size_t parts = self->passes * (size_t)comm->ranks;
 
-    work.sample_count = (uint32_t)OX_MIN(mine, OX_MIN(OX_SAMPLES_A_PART * parts, MOST_SAMPLES));
-    work.samples = OX_SCRATCH(device, ox_name, work.sample_count);
-    OX_LAUNCH(device, listing_sample, &work, .count = work.sample_count);
-    OX_NEW(self->samples, work.sample_count);
+    const uint32_t samples =
+        (uint32_t)OX_MIN(mine, OX_MIN(OX_SAMPLES_A_PART * parts, MOST_SAMPLES));
+    const ox_listing_sample_work work = {.id_map = self->graph->local.id_map,
+                                         .starts = starts,
+                                         .sample_count = samples,
+                                         .samples = OX_SCRATCH(device, ox_name, samples)};
+    OX_LAUNCH(device, listing_sample, &work, .count = samples);
+    OX_NEW(self->samples, samples);
     OX_NEW(self->last_names, parts);
-    OX_TRY(
-        ox_device_read(device, self->samples, work.samples, work.sample_count * sizeof(ox_name)));
+    OX_TRY(ox_device_read(device, self->samples, work.samples, samples * sizeof(ox_name)));
     ox_scratch_release(device, frame);
-    return ox_divide_names(comm, (ox_name_sample){self->samples, work.sample_count, mine}, parts,
+    return ox_divide_names(comm, (ox_name_sample){self->samples, samples, mine}, parts,
                            self->last_names);
 }
 
 // A CPU finds this out much faster than it would sort them.
-static bool are_in_order(const sweeper *self, ox_records records) {
+static bool are_in_order(const lister *self, ox_records records) {
     const ox_device *device = self->graph->device;
     if (!device->backend->is_host || device->status != OX_OK)
         return false;
-    const bool by_edge = self->sweep->by_edge;
+    const bool by_edge = self->listing->by_edge;
     bool descends = false;
-#pragma omp parallel for reduction(| : descends) if (records.count > LEAST_WAVE)
+#pragma omp parallel for reduction(| : descends) if (records.count > LEAST_PASS)
     for (uint64_t i = 1; i < records.count; i++) {
         const uint64_t *record = ox_record(&records, i), *before = record - records.words;
         descends |=
@@ -78,7 +86,7 @@ static bool are_in_order(const sweeper *self, ox_records records) {
     return !descends;
 }
 
-static ox_status hand_over(sweeper *self, ox_records records) {
+static ox_status pass_to_sink(lister *self, ox_records records) {
     ox_comm *comm = self->graph->network->comm;
     ox_device *device = self->graph->device;
     ox_listed part = {records.data, records.count, records.words, 0, self->total};
@@ -90,24 +98,26 @@ static ox_status hand_over(sweeper *self, ox_records records) {
     }
     OX_TRY(ox_device_status(device));
     OX_TRY(ox_comm_exscan(comm, records.count, &part.first, &self->done));
-    return self->sweep->sink(self->sweep->sink_context, &part);
+    return self->listing->sink(self->listing->sink_context, &part);
 }
 
-static ox_status run_wave(sweeper *self, uint64_t wave) {
+static ox_status run_pass(lister *self, uint64_t pass) {
     ox_device *device = self->graph->device;
-    const ox_listing *sweep = self->sweep;
+    const ox_listing *listing = self->listing;
     const uint32_t ranks = self->graph->local.partition.ranks;
-    const uint64_t *last_names = self->last_names + wave * ranks;
+    const uint64_t *last_names = self->last_names + pass * ranks;
     const ox_frame frame = ox_scratch_frame(device);
-    ox_listing_work work = {.after = wave == 0 ? OX_NO_NAME : (ox_name)last_names[-1],
-                            .last = (ox_name)last_names[ranks - 1]};
-    uint64_t count;
-    OX_TRY(measure(self, &work, &count));
-    work.records =
-        (ox_records){OX_SCRATCH(device, uint64_t, count * sweep->words), count, sweep->words};
-    OX_LAUNCH(device, listing_list, &work, .count = work.local.id_map.count);
-    if (sweep->fill != NULL)
-        sweep->fill(sweep->fill_context, work.starts, work.records);
+    uint64_t *starts, count;
+    OX_TRY(count_records(self, pass == 0 ? OX_NO_NAME : (ox_name)last_names[-1],
+                         (ox_name)last_names[ranks - 1], &starts, &count));
+    const ox_listing_write_work work = {.local = self->graph->local,
+                                        .by_edge = listing->by_edge,
+                                        .starts = starts,
+                                        .records =
+                                            ox_scratch_records(device, count, listing->words)};
+    OX_LAUNCH(device, listing_write, &work, .count = work.local.id_map.count);
+    if (listing->fill != NULL)
+        listing->fill(listing->fill_context, work.starts, work.records);
 
     const ox_partition ranges = {
         .ranks = ranks,
@@ -115,20 +125,20 @@ static ox_status run_wave(sweeper *self, uint64_t wave) {
     ox_delivery delivery;
     OX_TRY(ox_route(self->graph->network, &ranges, work.records, 1, &delivery));
     if (!are_in_order(self, delivery.records)) {
-        if (sweep->by_edge)
+        if (listing->by_edge)
             delivery.records = ox_sort_records(device, delivery.records, 1);
         delivery.records = ox_sort_records(device, delivery.records, 0);
     }
-    OX_TRY(hand_over(self, delivery.records));
+    OX_TRY(pass_to_sink(self, delivery.records));
     ox_scratch_release(device, frame);
     return OX_OK;
 }
 
-ox_status ox_graph_list(ox_graph *graph, const ox_listing *sweep) {
-    sweeper self = {.graph = graph, .sweep = sweep};
-    ox_status status = divide(&self);
-    for (uint64_t wave = 0; wave < self.waves && status == OX_OK; wave++)
-        status = run_wave(&self, wave);
+ox_status ox_graph_list(ox_graph *graph, const ox_listing *listing) {
+    lister self = {.graph = graph, .listing = listing};
+    ox_status status = choose_ranges(&self);
+    for (uint64_t pass = 0; pass < self.passes && status == OX_OK; pass++)
+        status = run_pass(&self, pass);
     free(self.last_names);
     free(self.samples);
     free(self.records);

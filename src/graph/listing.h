@@ -1,23 +1,25 @@
-// Taking a graph's vertices or edges off the devices in ascending order, a bounded wave at a time.
+// Taking a graph's vertices or edges off the devices in ascending order, in passes of a bounded
+// size.
 #ifndef OX_GRAPH_LISTING_H
 #define OX_GRAPH_LISTING_H
 
 #include "graph/graph.h"
 
-// One rank's consecutive part of one wave, in host memory. It may be empty.
+// One rank's consecutive part of one pass, in host memory that lasts until the sink returns. It may
+// be empty.
 typedef struct {
     const uint64_t *records;
     size_t count;
     uint32_t words;
-    uint64_t first; // the place of the first record among all of the sweep
-    uint64_t total; // records in the whole sweep
+    uint64_t first; // the number of the first record in the whole listing
+    uint64_t total; // records in the whole listing
 } ox_listed;
 
-// Called on every rank for every wave, so it may be collective. There is at least one wave.
+// Called on every rank for every pass, so it may be collective. There is at least one pass.
 typedef ox_status ox_listing_sink(void *context, const ox_listed *part);
 
-// Queues work that adds to each vertex's record, after its name. Vertex v has a record, number
-// starts[v], if starts[v + 1] differs from that.
+// Queues work on the device that adds to each vertex's record, after its name. Vertex v has a
+// record, number starts[v], if starts[v + 1] differs from that.
 typedef void ox_listing_filler(void *context, const uint64_t *starts, ox_records records);
 
 typedef struct {
@@ -30,6 +32,6 @@ typedef struct {
 } ox_listing;
 
 // The records, and their order, are the same for any rank count and partition. Collective.
-ox_status ox_graph_list(ox_graph *graph, const ox_listing *sweep);
+ox_status ox_graph_list(ox_graph *graph, const ox_listing *listing);
 
 #endif

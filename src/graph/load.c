@@ -1,34 +1,36 @@
-// Loading takes the edges a chunk at a time, twice. The first pass meets the vertices and counts
-// their rows, so that the arenas are laid out once. On a GPU the second applies each chunk as a
-// batch, which then moves no row; on the CPU it appends to the rows, which are sorted afterwards.
+// Loading takes the edges a chunk at a time, twice. The first pass creates the vertices and counts
+// their degrees, so that the arenas are laid out once. On a GPU the second applies each chunk as a
+// batch, which then moves no row. On the CPU it appends to the rows, which are sorted afterwards.
 // Scratch stays the size of a chunk.
 //
-// A single CPU rank whose names are dense needs neither chunks nor a id map for this.
-#include "graph/arrange.h"
+// A single CPU rank whose names are dense needs neither chunks nor hashing for this.
 #include "graph/batch.h"
 #include "graph/host_rows.h"
 #include "graph/rows.h"
+#include "kernels/graph/kernels.h"
 #include "partition/id_map.h"
 
-// A line takes ten times more scratch than its edge will take memory, so even a small graph comes
+// A record takes ten times more scratch than its edge will take memory, so even a small graph comes
 // in several chunks. Each may move the edges of those before, which a GPU does faster.
 enum { DEVICE_CHUNKS = 48, HOST_CHUNKS = 8, LEAST_CHUNK = 1 << 15 };
 
 enum { PINNED_PIECE = 1 << 13 }; // of words, for one thread to copy
 
-enum { MOST_NAMES_A_LINE = 4 }; // in a range that is dense: a table's memory against hashing
+enum { MOST_NAMES_AN_EDGE = 4 }; // in a range that is dense: a table's memory against hashing
 
-// What one pass has found on this rank.
+typedef enum { COUNT_DEGREES, FILL_ROWS } load_pass;
+
+// What one pass has counted on this rank.
 typedef struct {
     uint64_t tally[OX_TALLIES];
-} findings;
+} pass_tally;
 
-// Of this rank's part of the list.
+// Of this rank's part of the list. The lowest name is complemented, so that a maximum finds it.
 typedef struct {
     uint64_t insertions, not_lowest, highest;
-} extent;
+} list_summary;
 
-static extent measure(const ox_changes *changes) {
+static list_summary summarize(const ox_changes *changes) {
     uint64_t insertions = 0, not_lowest = 0, highest = 0;
 #pragma omp parallel for reduction(+ : insertions) reduction(max : not_lowest, highest) if (changes->count > LEAST_CHUNK)
     for (size_t i = 0; i < changes->count; i++) {
@@ -38,26 +40,26 @@ static extent measure(const ox_changes *changes) {
         not_lowest = OX_MAX(not_lowest, ~(uint64_t)OX_MIN(source, target));
         highest = OX_MAX(highest, (uint64_t)OX_MAX(source, target));
     }
-    return (extent){insertions, not_lowest, highest};
+    return (list_summary){insertions, not_lowest, highest};
 }
 
 static bool fills_on_host(const ox_graph *graph) {
     return graph->device->backend->is_host && !graph->device->tuning->loads_as_gpu;
 }
 
-static ox_status take_chunk(ox_graph *graph, ox_edge_updates lines, bool foreseeing,
-                            findings *found) {
+static ox_status load_chunk(ox_graph *graph, ox_edge_updates edges, load_pass pass,
+                            pass_tally *found) {
     const ox_frame frame = ox_scratch_frame(graph->device);
     ox_batch batch = {0};
-    if (foreseeing) {
-        OX_TRY(ox_batch_count_rows(graph, lines, &batch));
+    if (pass == COUNT_DEGREES) {
+        OX_TRY(ox_batch_size_rows(graph, edges, &batch));
     } else if (fills_on_host(graph)) {
-        OX_TRY(ox_batch_deliver(graph, lines, &batch.lines));
+        OX_TRY(ox_batch_route(graph, edges, &batch.lines));
         OX_TRY(ox_device_status(graph->device));
         batch.tally[OX_BATCH_IGNORED] =
-            ox_host_rows_append(graph, &(ox_host_lines){.records = batch.lines});
+            ox_host_rows_append(graph, &(ox_host_edges){.records = batch.lines});
     } else {
-        OX_TRY(ox_batch_prepare(graph, lines, &batch));
+        OX_TRY(ox_batch_prepare(graph, edges, &batch));
         OX_TRY(ox_batch_apply(graph, &batch));
     }
     for (int i = 0; i < OX_TALLIES; i++)
@@ -66,25 +68,25 @@ static ox_status take_chunk(ox_graph *graph, ox_edge_updates lines, bool foresee
     return OX_OK;
 }
 
-// A GPU's driver would copy the lines to pinned memory itself, but on one thread.
-static ox_status pin(ox_device *device, ox_changes *pinned, ox_edge_updates *lines) {
-    if (device->backend->is_host || lines->count < LEAST_CHUNK)
+// A GPU's driver would copy the records to pinned memory itself, but on one thread.
+static ox_status pin(ox_device *device, ox_changes *pinned, ox_edge_updates *edges) {
+    if (device->backend->is_host || edges->count < LEAST_CHUNK)
         return OX_OK;
     OX_TRY(ox_device_wait(device));
-    if (ox_changes_reserve(pinned, lines->count) != OX_OK)
+    if (ox_changes_reserve(pinned, edges->count) != OX_OK)
         return OX_OK; // the driver still can
-    const size_t words = lines->count * lines->words;
+    const size_t words = edges->count * edges->words;
 #pragma omp parallel for
     for (size_t first = 0; first < words; first += PINNED_PIECE)
-        memcpy(pinned->records + first, lines->records + first,
+        memcpy(pinned->records + first, edges->records + first,
                OX_MIN(words - first, PINNED_PIECE) * sizeof(uint64_t));
-    lines->records = pinned->records;
+    edges->records = pinned->records;
     return OX_OK;
 }
 
 // Ranks that send their chunks to the same owner together must not overwhelm it.
-static ox_status take_all(ox_graph *graph, const ox_changes *changes, ox_changes *pinned,
-                          bool foreseeing, findings *found) {
+static ox_status run_pass(ox_graph *graph, const ox_changes *changes, ox_changes *pinned,
+                          load_pass pass, pass_tally *found) {
     const size_t ranks = graph->local.partition.ranks;
     const size_t parts = graph->device->backend->is_host ? HOST_CHUNKS : DEVICE_CHUNKS;
     const size_t most = graph->device->tuning->chunk_records / OX_MIN(2 * ranks - 1, 16) /
@@ -95,43 +97,77 @@ static ox_status take_all(ox_graph *graph, const ox_changes *changes, ox_changes
     for (uint64_t i = 0; i < chunks; i++) {
         const size_t first = OX_MIN(i * chunk, changes->count);
         const size_t count = OX_MIN(chunk, changes->count - first);
-        ox_edge_updates lines = {count > 0 ? ox_changes_at(changes, first) : NULL, count,
+        ox_edge_updates edges = {count > 0 ? ox_changes_at(changes, first) : NULL, count,
                                  changes->words, true};
-        OX_TRY(pin(graph->device, pinned, &lines));
-        OX_TRY(take_chunk(graph, lines, foreseeing, found));
+        OX_TRY(pin(graph->device, pinned, &edges));
+        OX_TRY(load_chunk(graph, edges, pass, found));
     }
     return OX_OK;
 }
 
-static ox_status take_twice(ox_graph *graph, const ox_changes *changes, ox_changes *pinned,
-                            findings *found) {
-    findings foreseen = {{0}};
-    OX_TRY(take_all(graph, changes, pinned, true, &foreseen));
-    OX_TRY(ox_graph_arrange(graph));
-    if (!graph->local.partition.is_listed)
-        ox_owner_table_free(&graph->partitioning.owner_table, graph->device);
-    OX_TRY(ox_rows_lay_out(graph, OX_OUT, ox_batch_weight_bytes(foreseen.tally)));
-    if (!fills_on_host(graph))
-        OX_TRY(ox_rows_lay_out(graph, OX_IN, ox_batch_weight_bytes(foreseen.tally)));
-    return take_all(graph, changes, pinned, false, found);
+// Renumbers the vertices, whose rows are counted but not laid out: the owned ones before the
+// ghosts, and each kind by placement, if they have one, and then by name. So what is near in the
+// graph is near in memory, and a row lists its owned neighbours first. Collective.
+static ox_status reorder_vertices(ox_graph *graph) {
+    ox_device *device = graph->device;
+    ox_local_graph *local = &graph->local;
+    const ox_owner_table *table = &graph->partitioning.owner_table;
+    const ox_index count = local->id_map.count, owned = (ox_index)graph->owned_vertices;
+    if (local->partition.ranks == 1 && table->parts == 0)
+        return OX_OK;
+    ox_scratch_reset(device);
+    uint64_t *placements = NULL;
+    if (table->parts > 0)
+        OX_TRY(
+            ox_owner_table_look_up(table, graph->network, local->id_map.names, count, &placements));
+    ox_pairs pairs = ox_scratch_pairs(device, count);
+    ox_counted_vertex *copies = OX_SCRATCH(device, ox_counted_vertex, count);
+    const ox_reorder_by_name_work by_name = {.local = *local, .copies = copies, .pairs = pairs};
+    OX_LAUNCH(device, reorder_by_name, &by_name, .count = count);
+    ox_device_sort(device, &pairs, count, 63);
+    const ox_reorder_by_placement_work by_placement = {
+        .local = *local, .placements = placements, .pairs = pairs};
+    OX_LAUNCH(device, reorder_by_placement, &by_placement, .count = count);
+    ox_device_sort(device, &pairs, count, 64);
+    const ox_reorder_permute_work permute = {
+        .copies = copies, .order = pairs.values, .owned = owned, .local = *local};
+    OX_LAUNCH(device, reorder_permute, &permute, .count = count);
+    ox_id_map_rehash(device, &local->id_map);
+    local->first_ghost = owned;
+    local->ghosts_end = count;
+    ox_scratch_reset(device);
+    return ox_device_status(device);
 }
 
-static ox_status load_in_chunks(ox_graph *graph, const ox_changes *changes, findings *found) {
+static ox_status run_both_passes(ox_graph *graph, const ox_changes *changes, ox_changes *pinned,
+                                 pass_tally *found) {
+    pass_tally counted = {{0}};
+    OX_TRY(run_pass(graph, changes, pinned, COUNT_DEGREES, &counted));
+    OX_TRY(reorder_vertices(graph));
+    if (!graph->local.partition.has_owner_table)
+        ox_owner_table_free(&graph->partitioning.owner_table, graph->device);
+    OX_TRY(ox_rows_lay_out(graph, OX_OUT, ox_batch_weight_bytes(counted.tally)));
+    if (!fills_on_host(graph))
+        OX_TRY(ox_rows_lay_out(graph, OX_IN, ox_batch_weight_bytes(counted.tally)));
+    return run_pass(graph, changes, pinned, FILL_ROWS, found);
+}
+
+static ox_status load_in_chunks(ox_graph *graph, const ox_changes *changes, pass_tally *found) {
     ox_changes pinned = {.words = changes->words, .device = graph->device};
-    OX_TRY(take_twice(graph, changes, &pinned, found));
+    OX_TRY(run_both_passes(graph, changes, &pinned, found));
     ox_changes_free(&pinned); // not after a failure, when that could wait for ever
     return OX_OK;
 }
 
 // Makes the id map, and leaves each name's index in `table`, which is zeroed.
-static ox_status index_densely(ox_graph *graph, const ox_host_lines *lines, ox_index *table,
+static ox_status index_densely(ox_graph *graph, const ox_host_edges *edges, ox_index *table,
                                uint64_t range) {
     ox_id_map *id_map = &graph->local.id_map;
-#pragma omp parallel for if (lines->records.count > LEAST_CHUNK)
-    for (uint64_t i = 0; i < lines->records.count; i++) {
+#pragma omp parallel for if (edges->records.count > LEAST_CHUNK)
+    for (uint64_t i = 0; i < edges->records.count; i++) {
         for (uint32_t end = 0; end < 2; end++) {
             ox_index *entry =
-                &table[ox_change_end(ox_record(&lines->records, i), end) - lines->lowest];
+                &table[ox_change_end(ox_record(&edges->records, i), end) - edges->lowest];
             if (__atomic_load_n(entry, __ATOMIC_RELAXED) == 0)
                 __atomic_store_n(entry, 1, __ATOMIC_RELAXED);
         }
@@ -145,54 +181,66 @@ static ox_status index_densely(ox_graph *graph, const ox_host_lines *lines, ox_i
     for (uint64_t i = 0; i < range; i++) {
         if (table[i] != 0) {
             table[i] = id_map->count;
-            id_map->names[id_map->count++] = lines->lowest + (ox_name)i;
+            id_map->names[id_map->count++] = edges->lowest + (ox_name)i;
         }
     }
     graph->owned_vertices = count;
-    ox_id_map_enter_all(graph->device, id_map);
+    ox_id_map_rehash(graph->device, id_map);
     ox_graph_fit_vertices(graph);
     return ox_device_status(graph->device);
 }
 
-static ox_status load_densely(ox_graph *graph, const ox_changes *changes, extent names,
-                              findings *found) {
-    const uint64_t range = names.highest - ~names.not_lowest + 1;
+static ox_status load_densely(ox_graph *graph, const ox_changes *changes, list_summary summary,
+                              pass_tally *found) {
+    const uint64_t range = summary.highest - ~summary.not_lowest + 1;
     ox_index *table = ox_scratch_zeroed(graph->device, range * sizeof(ox_index));
-    const ox_host_lines lines = {ox_changes_records(changes), table, (ox_name)~names.not_lowest,
+    const ox_host_edges edges = {ox_changes_records(changes), table, (ox_name)~summary.not_lowest,
                                  graph->undirected};
     OX_TRY(ox_device_status(graph->device));
-    OX_TRY(index_densely(graph, &lines, table, range));
-    OX_TRY(ox_rows_lay_out(graph, OX_OUT, ox_host_rows_count(graph, &lines)));
-    found->tally[OX_BATCH_IGNORED] = ox_host_rows_append(graph, &lines);
+    OX_TRY(index_densely(graph, &edges, table, range));
+    OX_TRY(ox_rows_lay_out(graph, OX_OUT, ox_host_rows_count(graph, &edges)));
+    found->tally[OX_BATCH_IGNORED] = ox_host_rows_append(graph, &edges);
     return OX_OK;
 }
 
-static bool is_dense(const ox_graph *graph, const ox_changes *changes, extent names) {
+static bool is_dense(const ox_graph *graph, const ox_changes *changes, list_summary summary) {
     return fills_on_host(graph) && graph->local.partition.ranks == 1 &&
            graph->partitioning.owner_table.parts == 0 &&
-           names.highest - ~names.not_lowest <
-               OX_MIN(MOST_NAMES_A_LINE * changes->count, OX_MAX_INDICES - 1);
+           summary.highest - ~summary.not_lowest <
+               OX_MIN(MOST_NAMES_AN_EDGE * changes->count, OX_MAX_INDICES - 1);
 }
 
-static ox_status report(ox_graph *graph, const ox_edge_list *list, extent names,
-                        const findings *found) {
-    enum { VERTICES, EDGES, LINES, LOOPS, BLENDED, CUT, SUMS, NOT_LOWEST = SUMS, HIGHEST, VALUES };
+static ox_status report(ox_graph *graph, const ox_edge_list *list, list_summary summary,
+                        const pass_tally *found) {
+    enum {
+        VERTICES,
+        EDGES,
+        RECORDS,
+        LOOPS,
+        BLENDED,
+        CUT,
+        SUMS,
+        NOT_LOWEST = SUMS,
+        HIGHEST,
+        VALUES
+    };
     ox_holdings holdings;
     OX_TRY(ox_graph_holdings(graph, &holdings));
     uint64_t values[VALUES] = {graph->owned_vertices,
                                graph->owned_edges,
-                               names.insertions,
+                               summary.insertions,
                                found->tally[OX_BATCH_IGNORED],
                                found->tally[OX_BATCH_BLENDED],
                                holdings.cut_edges,
-                               names.not_lowest,
-                               names.highest};
+                               summary.not_lowest,
+                               summary.highest};
     OX_TRY(ox_comm_allreduce(graph->network->comm, values, SUMS, VALUES - SUMS));
-    const uint64_t loops = ox_graph_user_edges(graph, values[LOOPS]), lines = values[LINES] - loops;
+    const uint64_t loops = ox_graph_user_edges(graph, values[LOOPS]);
+    const uint64_t records = values[RECORDS] - loops;
     const uint64_t needed =
         list->lists_both_ways ? values[EDGES] : ox_graph_user_edges(graph, values[EDGES]);
-    const uint64_t merged =
-        (lines - OX_MIN(needed, lines)) / (list->was_undirected && !list->lists_both_ways ? 2 : 1);
+    const uint64_t merged = (records - OX_MIN(needed, records)) /
+                            (list->was_undirected && !list->lists_both_ways ? 2 : 1);
     graph->loaded = (ox_load_report){.vertices = values[VERTICES],
                                      .edges = values[EDGES],
                                      .cut = values[CUT],
@@ -221,15 +269,15 @@ ox_status ox_graph_load(ox_graph *graph, ox_network *network, const ox_edge_list
     ox_partitioning *partitioning = &graph->partitioning;
     OX_TRY(ox_partition_graph(network, list, partition, partitioning));
     graph->local.partition.last_names = partitioning->last_names;
-    graph->local.partition.is_listed =
+    graph->local.partition.has_owner_table =
         network->comm->ranks > 1 && partitioning->owner_table.parts > 0;
     ox_id_map_clear(graph->device, &graph->local.id_map);
     ox_graph_fit_vertices(graph);
 
-    const extent names = measure(&list->changes);
-    findings found = {{0}};
-    OX_TRY(is_dense(graph, &list->changes, names)
-               ? load_densely(graph, &list->changes, names, &found)
+    const list_summary summary = summarize(&list->changes);
+    pass_tally found = {{0}};
+    OX_TRY(is_dense(graph, &list->changes, summary)
+               ? load_densely(graph, &list->changes, summary, &found)
                : load_in_chunks(graph, &list->changes, &found));
     if (fills_on_host(graph)) {
         bool blended;
@@ -239,5 +287,5 @@ ox_status ox_graph_load(ox_graph *graph, ox_network *network, const ox_edge_list
     }
     ox_scratch_reset(graph->device);
     OX_TRY(ox_device_wait(graph->device));
-    return report(graph, list, names, &found);
+    return report(graph, list, summary, &found);
 }

@@ -1,5 +1,4 @@
-// The numbers go into a owner table, as if they were places in a partition, and are looked up
-// there.
+// The numbers go into an owner table, in the role of placements, and are looked up there.
 #include "graph/renumber.h"
 
 #include <inttypes.h>

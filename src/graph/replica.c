@@ -3,7 +3,8 @@
 #include "kernels/graph/kernels.h"
 #include "partition/id_map.h"
 
-// Names, a id map and two rows; and keys, two sorts and two ends.
+// A vertex has its name, its slots in the id map and two rows. An edge has its key, two sorts, and
+// a neighbour in each direction.
 enum { BYTES_A_VERTEX = 80, BYTES_AN_EDGE = 48 };
 
 uint64_t ox_replica_bytes(uint64_t vertices, uint64_t edges) {
@@ -16,51 +17,67 @@ static bool is_alone(const ox_replica *replica) {
     return replica->graph->local.partition.ranks == 1;
 }
 
-// Leaves all ranks' names or edges in work->keys. Collective.
-static ox_status gather(ox_graph *graph, ox_replica_work *work) {
+// Gives all ranks' names, or edges, in scratch. `starts` has room for a word for each vertex of the
+// local graph, and one more. Collective.
+static ox_status gather_keys(const ox_replica *replica, bool by_edge, uint64_t *starts,
+                             ox_records *keys) {
+    const ox_graph *graph = replica->graph;
     ox_device *device = graph->device;
     const ox_index vertices = graph->local.id_map.count;
-    const uint64_t count = work->by_edge ? graph->owned_edges : graph->owned_vertices;
-    ox_records keys = {OX_SCRATCH(device, uint64_t, count), count, 1};
-    work->keys = keys.data;
-    OX_LAUNCH(device, replica_measure, work, .count = vertices);
-    ox_device_scan(device, work->starts, vertices);
-    OX_LAUNCH(device, replica_list, work, .count = vertices);
-    OX_TRY(ox_network_allgatherv(graph->network, &keys));
-    work->keys = keys.data;
-    work->key_count = keys.count;
-    return OX_OK;
+    *keys = ox_scratch_records(device, by_edge ? graph->owned_edges : graph->owned_vertices, 1);
+    const ox_replica_count_work count = {
+        .local = graph->local, .by_edge = by_edge, .counts = starts};
+    OX_LAUNCH(device, replica_count, &count, .count = vertices);
+    ox_device_scan(device, starts, vertices);
+    const ox_replica_key_work key = {.local = graph->local,
+                                     .by_edge = by_edge,
+                                     .starts = starts,
+                                     .id_map = replica->id_map,
+                                     .index_bits = ox_bit_width(replica->id_map.count),
+                                     .keys = keys->data};
+    OX_LAUNCH(device, replica_key, &key, .count = vertices);
+    return ox_network_allgatherv(graph->network, keys);
+}
+
+// Uses up the keys of the edges.
+static void build_rows(ox_device *device, ox_local_graph *copy, ox_records edges) {
+    const ox_index vertices = copy->id_map.count;
+    const uint32_t index_bits = ox_bit_width(vertices);
+    ox_pairs pairs = {edges.data, ox_scratch_zeroed(device, edges.count * sizeof(uint32_t))};
+    for (int direction = 0; direction < OX_DIRECTIONS; direction++) {
+        ox_adjacency *adjacency = &copy->adjacency[direction];
+        adjacency->rows = OX_SCRATCH(device, ox_row, vertices);
+        adjacency->arena.neighbours = OX_SCRATCH(device, ox_index, edges.count);
+        ox_device_sort(device, &pairs, edges.count, 2 * index_bits);
+        const ox_replica_rows_work rows = {.keys = pairs.keys,
+                                           .key_count = edges.count,
+                                           .index_bits = index_bits,
+                                           .rows = adjacency->rows};
+        OX_LAUNCH(device, replica_rows, &rows, .count = vertices);
+        const ox_replica_neighbours_work neighbours = {.keys = pairs.keys,
+                                                       .index_bits = index_bits,
+                                                       .neighbours = adjacency->arena.neighbours};
+        OX_LAUNCH(device, replica_neighbours, &neighbours, .count = edges.count);
+    }
 }
 
 ox_status ox_replica_make(ox_replica *replica) {
-    ox_graph *graph = replica->graph;
+    const ox_graph *graph = replica->graph;
     ox_device *device = graph->device;
     replica->local = graph->local;
     if (is_alone(replica))
         return OX_OK;
-    ox_replica_work work = {.local = graph->local,
-                            .starts = OX_SCRATCH(device, uint64_t, graph->local.id_map.count + 1)};
+    uint64_t *starts = OX_SCRATCH(device, uint64_t, graph->local.id_map.count + 1);
     const ox_frame frame = ox_scratch_frame(device);
-    OX_TRY(gather(graph, &work));
+    ox_records names, edges;
+    OX_TRY(gather_keys(replica, false, starts, &names));
     ox_id_map_clear(device, &replica->id_map);
-    OX_TRY(ox_id_map_add(device, &replica->id_map, (const ox_name *)work.keys, work.key_count));
+    OX_TRY(ox_id_map_add(device, &replica->id_map, (const ox_name *)names.data, names.count));
     ox_scratch_release(device, frame);
     replica->local = (ox_local_graph){
         .id_map = replica->id_map, .partition.ranks = 1, .first_thru = graph->local.first_thru};
-    work.id_map = replica->id_map;
-    work.index_bits = ox_bit_width(work.id_map.count);
-    work.by_edge = true;
-    OX_TRY(gather(graph, &work));
-    ox_pairs pairs = {work.keys, ox_scratch_zeroed(device, work.key_count * sizeof(uint32_t))};
-    for (int direction = 0; direction < OX_DIRECTIONS; direction++) {
-        work.adjacency = replica->local.adjacency[direction] =
-            (ox_adjacency){.rows = OX_SCRATCH(device, ox_row, work.id_map.count),
-                           .arena.neighbours = OX_SCRATCH(device, ox_index, work.key_count)};
-        ox_device_sort(device, &pairs, work.key_count, 2 * work.index_bits);
-        work.keys = pairs.keys;
-        OX_LAUNCH(device, replica_row, &work, .count = work.id_map.count);
-        OX_LAUNCH(device, replica_end, &work, .count = work.key_count);
-    }
+    OX_TRY(gather_keys(replica, true, starts, &edges));
+    build_rows(device, &replica->local, edges);
     return ox_device_status(device);
 }
 
@@ -69,14 +86,14 @@ void ox_replica_free(ox_replica *replica) {
         ox_id_map_free(replica->graph->device, &replica->id_map);
 }
 
-uint64_t *ox_replica_borrow(const ox_replica *replica, uint64_t *home, uint32_t words) {
+uint64_t *ox_replica_borrow(const ox_replica *replica, uint64_t *totals, uint32_t words) {
     return is_alone(replica)
-               ? home
+               ? totals
                : ox_scratch_zeroed(replica->graph->device,
-                                   (size_t)replica->id_map.count * words * sizeof *home);
+                                   (size_t)replica->id_map.count * words * sizeof *totals);
 }
 
-ox_status ox_replica_return(const ox_replica *replica, uint64_t *borrowed, uint64_t *home,
+ox_status ox_replica_return(const ox_replica *replica, uint64_t *partial, uint64_t *totals,
                             uint32_t words) {
     ox_graph *graph = replica->graph;
     if (is_alone(replica) || replica->id_map.count == 0)
@@ -84,12 +101,12 @@ ox_status ox_replica_return(const ox_replica *replica, uint64_t *borrowed, uint6
     // The work can take hours, which must not pass for a transfer that hangs.
     OX_TRY(ox_device_wait(graph->device));
     ox_meter_set(&graph->device->meter->is_waiting, 1);
-    OX_TRY(ox_network_allreduce(graph->network, borrowed, (size_t)replica->id_map.count * words));
-    const ox_replica_work work = {.local = graph->local,
-                                  .id_map = replica->id_map,
-                                  .from = borrowed,
-                                  .to = home,
-                                  .words = words};
-    OX_LAUNCH(graph->device, replica_add_home, &work, .count = graph->local.id_map.count);
+    OX_TRY(ox_network_allreduce(graph->network, partial, (size_t)replica->id_map.count * words));
+    const ox_replica_add_work work = {.local = graph->local,
+                                      .id_map = replica->id_map,
+                                      .from = partial,
+                                      .to = totals,
+                                      .words = words};
+    OX_LAUNCH(graph->device, replica_add, &work, .count = graph->local.id_map.count);
     return OX_OK;
 }

@@ -14,15 +14,15 @@ typedef struct {
 
 // The most memory that making one takes, or UINT64_MAX if none can be made.
 uint64_t ox_replica_bytes(uint64_t vertices, uint64_t edges);
-// Collective.
+// Copies the graph as it is now. The copy lasts until the caller releases its frame. Collective.
 ox_status ox_replica_make(ox_replica *replica);
 void ox_replica_free(ox_replica *replica);
 
-// Work on the replica adds to `words` for each of its vertices, in the array that the first
-// returns. The second then adds all ranks' arrays to `home`, which is over the local graph. It is
-// collective.
-uint64_t *ox_replica_borrow(const ox_replica *replica, uint64_t *home, uint32_t words);
-ox_status ox_replica_return(const ox_replica *replica, uint64_t *borrowed, uint64_t *home,
+// The array in which work on the replica adds to `words` for each of its vertices. It is zeroed
+// scratch, or on a single rank `totals` itself, which is over the local graph and on the device.
+uint64_t *ox_replica_borrow(const ox_replica *replica, uint64_t *totals, uint32_t words);
+// All-reduces that array, and adds each owned vertex's sums to `totals`. Collective.
+ox_status ox_replica_return(const ox_replica *replica, uint64_t *partial, uint64_t *totals,
                             uint32_t words);
 
 #endif

@@ -1,16 +1,16 @@
-// Changing the rows of one side of a local graph.
+// Changing a local graph's rows, and the arenas that hold them.
 #ifndef OX_GRAPH_ROWS_H
 #define OX_GRAPH_ROWS_H
 
-#include "graph/batch.h"
+#include "graph/graph.h"
+#include "kernels/graph/rows.h"
 
-void ox_arena_free(ox_device *device, ox_arena *arena);
-
-// Gives each row, still empty, a place for the edges that its capacity foresees.
+// Makes a direction's arena, for empty rows whose capacities say how many edges they will get.
 ox_status ox_rows_lay_out(ox_graph *graph, uint32_t direction, uint32_t weight_bytes);
 
-// Merges a batch's net updates into the rows that they touch. Only when an arena is full, or its
-// weights are too narrow, are all its rows laid out again, with room for many more batches.
-ox_status ox_rows_merge(ox_graph *graph, const ox_batch *batch);
+// Merges net updates, whose weights need `weight_bytes`, into the rows that they touch. Only when
+// an arena is full, or its weights are too narrow, are all its rows repacked, with room for many
+// more batches.
+ox_status ox_rows_merge(ox_graph *graph, ox_row_updates updates, uint32_t weight_bytes);
 
 #endif

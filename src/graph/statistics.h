@@ -14,6 +14,6 @@ typedef struct {
 } ox_statistics;
 
 // Collective.
-ox_status ox_graph_statistics(const ox_graph *graph, ox_statistics *survey);
+ox_status ox_graph_statistics(const ox_graph *graph, ox_statistics *statistics);
 
 #endif

@@ -4,8 +4,8 @@
 
 enum { CHUNK_ROWS = 1 << 18 }; // staying in the cache against work for the threads to share
 
-static ox_status take_chunk(ox_graph *graph, const ox_stored_values *values, ox_h5_run run,
-                            uint64_t *on_host) {
+static ox_status route_chunk(ox_graph *graph, const ox_stored_values *values, ox_h5_run run,
+                             uint64_t *on_host) {
     ox_device *device = graph->device;
     OX_TRY(ox_h5_read(values->reader, values->vertices, OX_H5_NAME, run, on_host, 0));
     OX_TRY(values->read(values->context, run, on_host));
@@ -34,8 +34,8 @@ ox_status ox_graph_take_stored(ox_graph *graph, const ox_stored_values *values) 
     for (uint64_t done = 0; done < (total + ranks - 1) / ranks && status == OX_OK; done += most) {
         const uint64_t start = OX_MIN(first + done, end);
         status =
-            take_chunk(graph, values,
-                       (ox_h5_run){0, start, OX_MIN(most, end - start), values->words}, on_host);
+            route_chunk(graph, values,
+                        (ox_h5_run){0, start, OX_MIN(most, end - start), values->words}, on_host);
     }
     free(on_host);
     return status;

@@ -1,4 +1,5 @@
-// --strict: finding the first line of a batch that would be ignored, or would create a vertex.
+// The `strict` check: finding the first update of a batch that would be ignored, or create a
+// vertex.
 #ifndef OX_GRAPH_STRICT_H
 #define OX_GRAPH_STRICT_H
 
@@ -14,10 +15,10 @@ typedef enum {
 
 typedef struct {
     ox_violation_kind kind;
-    uint64_t change; // its place in the batch
+    uint64_t change; // its position in the batch
 } ox_violation;
 
-// The first rank has the changes, and all get the lapse. The graph stays as it is. Collective.
+// The first rank has the changes, and all get the violation. The graph stays as it is. Collective.
 ox_status ox_find_violation(ox_graph *graph, const ox_changes *changes, ox_violation *violation);
 
 #endif

@@ -1,371 +1,534 @@
-// Each hop asks about the vertices met so far, to learn whether their rows fit, and then for the
-// rows, which arrive as names and go straight to their places. At the end each row is sorted.
+// A breadth-first expansion. Each hop first fetches the degrees of the new vertices, to learn
+// whether their rows fit, and then the rows, which arrive as names and go straight to their
+// offsets. At the end the rows are sorted.
 //
-// Questions go out in turns of a bounded size, so that a rank can answer even if all the others ask
-// it at once.
+// Requests go out in rounds of a bounded size, so that a rank can serve them even if all the others
+// turn to it at once.
 #include "graph/subgraph.h"
 
-#include "graph/subgraph_build.h"
 #include "kernels/graph/kernels.h"
+#include "kernels/partition/kernels.h"
 #include "partition/id_map.h"
 
 // The most bytes that each thing can take, with a third to spare for the pool's gaps.
 enum {
-    EDGE_BYTES = 12,        // its end, and a copy as the arena grows
-    JOINED_EDGE_BYTES = 72, // also its ends in both sides, and sorting it
+    EDGE_BYTES = 12,        // its neighbour, and a copy as the arena grows
+    JOINED_EDGE_BYTES = 72, // also its neighbour in both directions, and sorting it
     VERTEX_BYTES = 192,     // its entries in the resident arrays, a copy as they grow, and its rows
-    ASKING_BYTES = 220,     // for each record that a rank asks for in a turn
-    SERVING_BYTES = 96,     // and for each that it is asked for
-    TURN_DIVISOR = 6,       // a turn has this fraction of the memory
-    LONGEST_TURN = 1 << 20, // longer ones would save few exchanges
+    REQUESTING_BYTES = 220, // for each record that a rank requests in a round
+    SERVING_BYTES = 96,     // and for each that it serves
+    ROUND_DIVISOR = 6,      // a round has this fraction of the memory
+    LONGEST_ROUND = 1 << 20, // longer ones would save few exchanges
 };
 
 ox_subgraph_limits ox_subgraph_limits_of(uint64_t bytes, uint64_t vertices, uint32_t ranks,
                                          bool joined) {
-    const uint64_t turn = bytes / TURN_DIVISOR / (ASKING_BYTES + (uint64_t)SERVING_BYTES * ranks);
-    const uint64_t rest = bytes - bytes / TURN_DIVISOR,
+    const uint64_t round =
+        bytes / ROUND_DIVISOR / (REQUESTING_BYTES + (uint64_t)SERVING_BYTES * ranks);
+    const uint64_t rest = bytes - bytes / ROUND_DIVISOR,
                    each = joined ? JOINED_EDGE_BYTES : EDGE_BYTES;
     const uint64_t edges =
         OX_MAX(rest / (each + VERTEX_BYTES), (rest - OX_MIN(rest, vertices * VERTEX_BYTES)) / each);
-    return (ox_subgraph_limits){turn < OX_DIRECTIONS ? 0 : OX_MIN(edges, INT32_MAX),
-                                OX_MIN(OX_MAX(turn, OX_DIRECTIONS), LONGEST_TURN)};
+    return (ox_subgraph_limits){round < OX_DIRECTIONS ? 0 : OX_MIN(edges, INT32_MAX),
+                                OX_MIN(OX_MAX(round, OX_DIRECTIONS), LONGEST_ROUND)};
 }
 
 ox_status ox_subgraph_widest_row(ox_graph *graph, uint64_t *length) {
     const ox_frame frame = ox_scratch_frame(graph->device);
-    const ox_subgraph_work work = {.local = graph->local,
-                                   .places = ox_scratch_zeroed(graph->device, sizeof *length)};
-    OX_LAUNCH(graph->device, subgraph_widest, &work, .count = graph->local.id_map.count);
-    OX_TRY(ox_device_read(graph->device, length, work.places, sizeof *length));
+    const ox_adjacency *adjacency = graph->local.adjacency;
+    const ox_degrees_max_work work = {.rows = {adjacency[OX_OUT].rows, adjacency[OX_IN].rows},
+                                      .longest = ox_scratch_zeroed(graph->device, sizeof *length)};
+    OX_LAUNCH(graph->device, degrees_max, &work, .count = graph->local.id_map.count);
+    OX_TRY(ox_device_read(graph->device, length, work.longest, sizeof *length));
     ox_scratch_release(graph->device, frame);
     return ox_comm_allreduce(graph->network->comm, length, 0, 1);
 }
 
 void ox_subgraph_free(ox_device *device, ox_subgraph *subgraph) {
-    const ox_subgraph_work *work = &subgraph->work;
-    ox_id_map_free(device, &subgraph->work.id_map);
-    void *arrays[] = {work->vertices,     work->order,       work->mutuals, work->starts,
-                      work->rows[OX_OUT], work->rows[OX_IN], work->ends};
-    for (size_t i = 0; i < OX_COUNT_OF(arrays); i++)
-        ox_device_free(device, arrays[i]);
+    ox_subgraph_work *arrays = &subgraph->work;
+    ox_id_map_free(device, &arrays->id_map);
+    void *resident[] = {arrays->vertices,  arrays->order,        arrays->mutuals,
+                        arrays->starts,    arrays->rows[OX_OUT], arrays->rows[OX_IN],
+                        arrays->neighbours};
+    for (size_t i = 0; i < OX_COUNT_OF(resident); i++)
+        ox_device_free(device, resident[i]);
     *subgraph = (ox_subgraph){0};
 }
 
-static ox_records new_records(ox_device *device, uint64_t count, uint32_t words) {
-    return (ox_records){OX_SCRATCH(device, uint64_t, count * words), count, words};
+// A fetch in progress.
+typedef struct {
+    ox_graph *graph;
+    ox_device *device;
+    const ox_subgraph_request *request;
+    ox_subgraph *subgraph;
+    ox_subgraph_work *arrays; // the subgraph's
+    ox_subgraph_hop hop;
+    ox_edge_range left[OX_DIRECTIONS]; // the hop's edges that are still to be requested
+    uint64_t edges;                    // fetched, this hop's included
+    ox_index with_degrees;             // the vertices whose degrees have been fetched
+    ox_index own_count;                // the vertices of subgraph->own, if a portion was taken
+} fetcher;
+
+static uint64_t candidate_rows(const fetcher *self) {
+    return 2 * (uint64_t)self->hop.candidates;
 }
 
-// Enters work->names in the subgraph's id map.
-static ox_status meet_vertices(ox_device *device, ox_subgraph_work *work, uint64_t count) {
-    const ox_index known = work->id_map.count;
-    OX_TRY(ox_id_map_add(device, &work->id_map, work->names, count));
-    const size_t room = ox_room_for(work->id_map.count);
-    work->vertices =
-        ox_device_grow(device, work->vertices, room * sizeof *work->vertices, OX_UNFILLED);
-    work->order = ox_device_grow(device, work->order, room * sizeof *work->order, OX_UNFILLED);
-    work->mutuals =
-        ox_device_grow(device, work->mutuals, room * sizeof *work->mutuals, OX_UNFILLED);
-    work->starts =
-        ox_device_grow(device, work->starts, (2 * room + 1) * sizeof *work->starts, OX_UNFILLED);
+// Adds those of the names that are new, as vertices without rows.
+static ox_status add_vertices(const fetcher *self, const ox_name *names, uint64_t count) {
+    ox_device *device = self->device;
+    ox_subgraph_work *arrays = self->arrays;
+    const ox_index known = arrays->id_map.count;
+    OX_TRY(ox_id_map_add(device, &arrays->id_map, names, count));
+    const size_t room = ox_room_for(arrays->id_map.count);
+    arrays->vertices =
+        ox_device_grow(device, arrays->vertices, room * sizeof *arrays->vertices, OX_UNFILLED);
+    arrays->order =
+        ox_device_grow(device, arrays->order, room * sizeof *arrays->order, OX_UNFILLED);
+    arrays->mutuals =
+        ox_device_grow(device, arrays->mutuals, room * sizeof *arrays->mutuals, OX_UNFILLED);
+    arrays->starts = ox_device_grow(device, arrays->starts, (2 * room + 1) * sizeof *arrays->starts,
+                                    OX_UNFILLED);
     for (uint32_t direction = 0; direction < OX_DIRECTIONS; direction++)
-        work->rows[direction] =
-            ox_device_grow(device, work->rows[direction], room * sizeof(ox_row), OX_UNFILLED);
+        arrays->rows[direction] =
+            ox_device_grow(device, arrays->rows[direction], room * sizeof(ox_row), OX_UNFILLED);
     OX_TRY(ox_device_status(device));
-    const size_t added = work->id_map.count - known;
-    ox_device_fill(device, work->vertices + known, 0, added * sizeof *work->vertices);
+    const size_t added = arrays->id_map.count - known;
+    ox_device_fill(device, arrays->vertices + known, 0, added * sizeof *arrays->vertices);
     for (uint32_t direction = 0; direction < OX_DIRECTIONS; direction++)
-        ox_device_fill(device, work->rows[direction] + known, 0, added * sizeof(ox_row));
+        ox_device_fill(device, arrays->rows[direction] + known, 0, added * sizeof(ox_row));
     return OX_OK;
 }
 
-// Replaces work->questions by those for this rank. Collective.
-static ox_status ask(ox_graph *graph, ox_subgraph_work *work, ox_delivery *asked) {
-    OX_TRY(ox_graph_route(graph, work->questions, 1, asked));
-    work->questions = asked->records;
-    return OX_OK;
-}
-
-// Sends work->questions, and has each answered by one record. `more` says if this rank wants
-// another turn, and then if any does. Collective.
-static ox_status inquire(ox_graph *graph, ox_subgraph_work *work, bool about_rows, bool *more) {
-    ox_device *device = graph->device;
-    ox_delivery delivery;
-    OX_TRY(ask(graph, work, &delivery));
-    if (delivery.everywhere == 0 && !about_rows) { // so none has any left
-        *more = false;
-        return OX_OK;
-    }
-    const ox_items asked = {.count = work->questions.count};
-    work->answers = new_records(device, asked.count,
-                                about_rows ? OX_LENGTH_ANSWER_WORDS : OX_VERTEX_ANSWER_WORDS);
-    (about_rows ? ox_launch_subgraph_tell_length : ox_launch_subgraph_tell_vertex)(device, work,
-                                                                                   asked);
-    OX_TRY(ox_reply(graph->network, work->answers, *more, &delivery));
-    work->answers = delivery.records;
-    *more = delivery.flagged;
-    const ox_items answered = {.count = work->answers.count};
-    (about_rows ? ox_launch_subgraph_learn_length : ox_launch_subgraph_learn_vertex)(device, work,
-                                                                                     answered);
-    return OX_OK;
-}
-
-static ox_status describe_new_vertices(ox_graph *graph, ox_subgraph *subgraph) {
-    ox_device *device = graph->device;
-    ox_subgraph_work *work = &subgraph->work;
-    for (bool more = true; more;) {
-        const ox_frame frame = ox_scratch_frame(device);
-        const uint64_t left = subgraph->gave_up ? 0 : work->id_map.count - subgraph->described;
-        const uint64_t count = OX_MIN(left, subgraph->request.limits.turn);
-        work->first = subgraph->described;
-        work->questions = new_records(device, count, OX_VERTEX_QUESTION_WORDS);
-        OX_LAUNCH(device, subgraph_ask_vertex, work, .count = count);
-        subgraph->described += (ox_index)count;
-        more = count < left;
-        OX_TRY(inquire(graph, work, false, &more));
-        ox_scratch_release(device, frame);
-    }
-    return OX_OK;
-}
-
-// Launches a kernel over `rows` of the candidates, which writes at most `most` questions.
-static ox_status write_questions(ox_device *device, ox_subgraph_work *work, const ox_kernel *kernel,
-                                 uint64_t rows, uint64_t most) {
-    uint32_t asked = 0;
-    work->questions = new_records(device, most, OX_ROW_QUESTION_WORDS);
-    if (most > 0) {
-        work->asked = ox_scratch_zeroed(device, sizeof asked);
-        ox_device_launch(device, kernel, work, (ox_items){.count = rows});
-        OX_TRY(ox_device_read(device, &asked, work->asked, sizeof asked));
-    }
-    work->questions.count = asked;
-    return OX_OK;
-}
-
-// Learns how many edges of the chosen rows lead into the portion, if there is one. Collective.
-static ox_status measure_portion(ox_graph *graph, ox_subgraph *subgraph) {
-    ox_subgraph_work *work = &subgraph->work;
-    uint64_t splits = work->portion != OX_WHOLE_PORTION;
-    const uint64_t rows = splits * 2 * work->candidates;
-    OX_TRY(ox_comm_allreduce(graph->network->comm, &splits, 0, 1));
-    work->first = 0;
-    for (bool more = splits > 0; more;) {
-        const ox_frame frame = ox_scratch_frame(graph->device);
-        const uint64_t count = OX_MIN(rows - work->first, subgraph->request.limits.turn);
-        OX_TRY(write_questions(graph->device, work, &ox_kernel_subgraph_ask_length, count, count));
-        work->first += (uint32_t)count;
-        more = work->first < rows;
-        OX_TRY(inquire(graph, work, true, &more));
-        ox_scratch_release(graph->device, frame);
-    }
-    return OX_OK;
-}
-
-// Numbers the edges that this hop wants of the candidates.
-static ox_status number_edges(ox_device *device, ox_subgraph_work *work,
-                              ox_stretch wanted[OX_DIRECTIONS]) {
-    const uint64_t rows = 2 * (uint64_t)work->candidates;
-    memset(wanted, 0, OX_DIRECTIONS * sizeof *wanted);
-    if (rows == 0)
-        return OX_OK;
-    OX_LAUNCH(device, subgraph_select, work, .count = rows);
-    ox_device_scan(device, work->starts, rows);
-    OX_TRY(ox_device_read(device, &wanted[OX_OUT].end, work->starts + rows / 2, sizeof(uint64_t)));
-    wanted[OX_IN].begin = wanted[OX_OUT].end;
-    return ox_device_read(device, &wanted[OX_IN].end, work->starts + rows, sizeof(uint64_t));
-}
-
-// A portion's rows take the place of the whole ones of hop 0.
-static void set_own_rows_apart(ox_device *device, ox_subgraph *subgraph) {
-    const size_t bytes = subgraph->work.candidates * sizeof(ox_row);
-    subgraph->own_count = subgraph->work.candidates;
-    for (uint32_t direction = 0; direction < OX_DIRECTIONS; direction++) {
-        subgraph->own[direction].rows =
-            ox_scratch_copy(device, subgraph->work.rows[direction], bytes);
-        ox_device_fill(device, subgraph->work.rows[direction], 0, bytes);
-    }
-}
-
-// Narrows hop 1 to a portion that should fit, if it must be and can. Collective.
-static ox_status take_portion(ox_graph *graph, ox_subgraph *subgraph,
-                              ox_stretch wanted[OX_DIRECTIONS]) {
-    static const double FILL = 0.9; // the rest is for the luck of the hash
-    ox_subgraph_work *work = &subgraph->work;
-    const ox_subgraph_request *request = &subgraph->request;
-    const uint64_t most = request->limits.edges, own = subgraph->own_edges;
-    const bool splits = !subgraph->gave_up && 2 * own <= most &&
-                        (request->first_hash > 0 || own + wanted[OX_IN].end > most);
-    if (splits) {
-        set_own_rows_apart(graph->device, subgraph);
-        work->portion = 0;
-        OX_TRY(number_edges(graph->device, work, wanted));
-        const double share =
-            OX_MIN(FILL * (double)(most - own) / (double)(wanted[OX_IN].end + 1), FILL);
-        subgraph->hashes = OX_MAX((uint64_t)(share * (double)OX_ALL_HASHES), 1);
-        subgraph->hashes = OX_MIN(OX_MIN(subgraph->hashes, request->most_hashes),
-                                  OX_ALL_HASHES - request->first_hash);
-        work->portion = request->first_hash << 32 | (request->first_hash + subgraph->hashes - 1);
-    }
-    OX_TRY(measure_portion(graph, subgraph));
-    return splits ? number_edges(graph->device, work, wanted) : OX_OK;
-}
-
-// Finds which edges this hop wants, and makes room for them; or gives up. Collective.
-static ox_status choose_edges(ox_graph *graph, ox_subgraph *subgraph,
-                              ox_stretch wanted[OX_DIRECTIONS]) {
-    ox_subgraph_work *work = &subgraph->work;
-    work->candidates = subgraph->gave_up ? 0 : work->id_map.count;
-    OX_TRY(number_edges(graph->device, work, wanted));
-    if (work->hop == 1 && !subgraph->request.joined)
-        OX_TRY(take_portion(graph, subgraph, wanted));
-    subgraph->wanted_edges += wanted[OX_IN].end;
-    subgraph->own_edges = work->hop == 0 ? subgraph->wanted_edges : subgraph->own_edges;
-    subgraph->gave_up = subgraph->wanted_edges > subgraph->request.limits.edges;
-    if (subgraph->gave_up)
-        memset(wanted, 0, OX_DIRECTIONS * sizeof *wanted);
-    work->hop_start = subgraph->fetched_edges;
-    subgraph->fetched_edges += wanted[OX_IN].end;
-    work->ends = ox_device_grow(graph->device, work->ends,
-                                ox_room_for((ox_index)subgraph->fetched_edges) * sizeof(ox_index),
-                                OX_UNFILLED);
-    return ox_device_status(graph->device);
-}
-
-// Takes the next turn's edges from the front of those that are left, and writes its questions.
-static ox_status ask_for_edges(ox_device *device, ox_subgraph *subgraph,
-                               ox_stretch left[OX_DIRECTIONS]) {
-    ox_subgraph_work *work = &subgraph->work;
-    uint64_t room = subgraph->request.limits.turn;
-    for (uint32_t direction = 0; direction < OX_DIRECTIONS; direction++) {
-        const uint64_t count = OX_MIN(left[direction].end - left[direction].begin, room);
-        work->turn[direction] = (ox_stretch){left[direction].begin, left[direction].begin + count};
-        left[direction].begin += count;
-        room -= count;
-    }
-    const uint64_t edges = subgraph->request.limits.turn - room,
-                   rows = 2 * (uint64_t)work->candidates;
-    return write_questions(device, work, &ox_kernel_subgraph_ask_row, rows, OX_MIN(edges, rows));
-}
-
-// Where each question's answers begin.
-static void place_answers(ox_device *device, ox_subgraph_work *work) {
-    work->places = OX_SCRATCH(device, uint64_t, work->questions.count + 1);
-    OX_LAUNCH(device, subgraph_size_row, work, .count = work->questions.count);
-    ox_device_scan(device, work->places, work->questions.count);
-}
-
-// Answers work->questions, and leaves in work->answers those to this rank's. `more` is as for
-// `inquire`. Collective.
-static ox_status serve_rows(ox_graph *graph, ox_subgraph_work *work, bool *more) {
-    ox_device *device = graph->device;
-    const uint32_t ranks = graph->local.partition.ranks;
-    uint64_t *counts = graph->network->send_counts;
-    const size_t bytes = (ranks + 1) * sizeof *counts;
-    counts[0] = 0;
-    for (uint32_t rank = 0; rank < ranks; rank++)
-        counts[rank + 1] = counts[rank] + graph->network->receive_counts[rank];
-    work->bounds = ox_scratch_copy(device, counts, bytes);
-    work->sent_order = NULL;
-    place_answers(device, work);
-    OX_LAUNCH(device, subgraph_bound, work, .count = ranks + 1);
-    OX_TRY(ox_device_read(device, counts, work->bounds, bytes));
-    work->answers = new_records(device, counts[ranks], 1);
-    OX_LAUNCH(device, subgraph_tell_row, work, .count = work->questions.count);
-    for (uint32_t rank = 0; rank < ranks; rank++)
-        counts[rank] = counts[rank + 1] - counts[rank];
-    ox_delivery delivery;
-    OX_TRY(ox_exchange(graph->network, work->answers, *more, &delivery));
-    work->answers = delivery.records;
-    *more = delivery.flagged;
-    return OX_OK;
-}
-
-// work->questions are this rank's again, with their `sent_order`.
-static ox_status keep_edges(ox_device *device, ox_subgraph_work *work) {
-    uint32_t strangers;
-    if (work->answers.count == 0)
-        return OX_OK;
-    place_answers(device, work);
-    work->names = OX_SCRATCH(device, ox_name, work->answers.count);
-    work->strangers = OX_SCRATCH(device, ox_offset, work->answers.count);
-    work->asked = ox_scratch_zeroed(device, sizeof strangers);
-    OX_LAUNCH(device, subgraph_learn_row, work, .count = work->questions.count);
-    OX_TRY(ox_device_read(device, &strangers, work->asked, sizeof strangers));
-    OX_TRY(meet_vertices(device, work, strangers));
-    OX_LAUNCH(device, subgraph_learn_stranger, work, .count = strangers);
-    return OX_OK;
-}
-
-// Sets `anyone_asked` unless no rank wanted any edge. Collective.
-static ox_status fetch_hop(ox_graph *graph, ox_subgraph *subgraph, bool *anyone_asked) {
-    ox_subgraph_work *work = &subgraph->work;
-    ox_stretch left[OX_DIRECTIONS];
-    OX_TRY(describe_new_vertices(graph, subgraph));
-    if (work->hop == 0 && work->shorter_only)
-        OX_LAUNCH(graph->device, subgraph_choose_way, work, .count = subgraph->request.item_count);
-    OX_TRY(choose_edges(graph, subgraph, left));
-    *anyone_asked = false;
-    for (bool more = true; more;) {
-        const ox_frame frame = ox_scratch_frame(graph->device);
-        OX_TRY(ask_for_edges(graph->device, subgraph, left));
-        const ox_records mine = work->questions;
-        ox_delivery asked;
-        OX_TRY(ask(graph, work, &asked));
-        more = asked.everywhere > 0;
-        *anyone_asked |= more;
-        if (more) {
-            more = left[OX_OUT].begin < left[OX_OUT].end || left[OX_IN].begin < left[OX_IN].end;
-            OX_TRY(serve_rows(graph, work, &more));
-            work->questions = mine;
-            work->sent_order = asked.order;
-            OX_TRY(keep_edges(graph->device, work));
-        }
-        ox_scratch_release(graph->device, frame);
-    }
-    OX_LAUNCH(graph->device, subgraph_close_row, work,
-              .count = subgraph->gave_up ? 0 : 2 * (uint64_t)work->candidates);
-    return OX_OK;
-}
-
-static ox_status seed(ox_graph *graph, ox_subgraph *subgraph) {
-    ox_device *device = graph->device;
-    const ox_subgraph_request *request = &subgraph->request;
-    ox_subgraph_work *work = &subgraph->work;
-    const uint64_t ends = 2 * request->item_count;
-    subgraph->own_edges = subgraph->wanted_edges = ends;
-    subgraph->hashes = OX_ALL_HASHES;
-    subgraph->gave_up = false;
-    subgraph->described = 0;
-    subgraph->fetched_edges = 0;
-    work->portion = OX_WHOLE_PORTION;
-    work->local = graph->local;
-    work->local_mutuals = request->mutuals;
-    work->items = request->items;
-    work->lower_only = request->ordered && !request->joined;
-    work->shorter_only = request->shorter_only;
-    memcpy(work->reach, request->reach, sizeof work->reach);
-    ox_id_map_clear(device, &work->id_map);
-    work->subgraph_items = OX_SCRATCH(device, ox_ends, request->item_count);
+// Makes the items' ends the first vertices.
+static ox_status seed(const fetcher *self) {
+    ox_device *device = self->device;
+    ox_subgraph_work *arrays = self->arrays;
+    const uint64_t count = self->request->item_count;
+    ox_id_map_clear(device, &arrays->id_map);
+    arrays->subgraph_items = OX_SCRATCH(device, ox_ends, count);
     const ox_frame frame = ox_scratch_frame(device);
-    work->names = OX_SCRATCH(device, ox_name, ends);
-    OX_LAUNCH(device, subgraph_name_ends, work, .count = request->item_count);
-    OX_TRY(meet_vertices(device, work, ends));
-    OX_LAUNCH(device, subgraph_seed, work, .count = request->item_count);
+    const ox_subgraph_name_ends_work ends = {.items = self->request->items,
+                                             .local_names = self->graph->local.id_map.names,
+                                             .names = OX_SCRATCH(device, ox_name, 2 * count)};
+    OX_LAUNCH(device, subgraph_name_ends, &ends, .count = count);
+    OX_TRY(add_vertices(self, ends.names, 2 * count));
+    const ox_subgraph_seed_work work = {.id_map = arrays->id_map,
+                                        .names = ends.names,
+                                        .vertices = arrays->vertices,
+                                        .items = arrays->subgraph_items};
+    OX_LAUNCH(device, subgraph_seed, &work, .count = count);
     ox_scratch_release(device, frame);
     return OX_OK;
 }
 
+// In this and the other rounds, `more` says if this rank wants another, and then if any does.
+// Collective.
+static ox_status exchange_degrees(const fetcher *self, ox_records requests, bool *more) {
+    const ox_subgraph_work *arrays = self->arrays;
+    ox_delivery delivery;
+    OX_TRY(ox_graph_route(self->graph, requests, 1, &delivery));
+    if (delivery.everywhere == 0) {
+        *more = false;
+        return OX_OK;
+    }
+    const ox_subgraph_serve_vertex_work serve = {
+        .local = self->graph->local,
+        .mutuals = self->request->mutuals,
+        .requests = delivery.records,
+        .replies = ox_scratch_records(self->device, delivery.records.count, OX_VERTEX_REPLY_WORDS)};
+    OX_LAUNCH(self->device, subgraph_serve_vertex, &serve, .count = serve.requests.count);
+    OX_TRY(ox_reply(self->graph->network, serve.replies, *more, &delivery));
+    *more = delivery.flagged;
+    const ox_subgraph_store_vertex_work store = {.replies = delivery.records,
+                                                 .vertices = arrays->vertices,
+                                                 .order = arrays->order,
+                                                 .mutuals = arrays->mutuals};
+    OX_LAUNCH(self->device, subgraph_store_vertex, &store, .count = store.replies.count);
+    return OX_OK;
+}
+
+// Fetches the degrees, order and mutuals of the new vertices. Collective.
+static ox_status fetch_degrees(fetcher *self) {
+    const ox_id_map *id_map = &self->arrays->id_map;
+    for (bool more = true; more;) {
+        const ox_frame frame = ox_scratch_frame(self->device);
+        const uint64_t left = self->subgraph->gave_up ? 0 : id_map->count - self->with_degrees;
+        const uint64_t count = OX_MIN(left, self->request->limits.round);
+        const ox_subgraph_request_vertex_work work = {
+            .names = id_map->names,
+            .first = self->with_degrees,
+            .requests = ox_scratch_records(self->device, count, OX_VERTEX_REQUEST_WORDS)};
+        OX_LAUNCH(self->device, subgraph_request_vertex, &work, .count = count);
+        self->with_degrees += (ox_index)count;
+        more = count < left;
+        OX_TRY(exchange_degrees(self, work.requests, &more));
+        ox_scratch_release(self->device, frame);
+    }
+    return OX_OK;
+}
+
+// The arguments for writing at most `most` requests for rows or their lengths, into scratch.
+static ox_subgraph_request_row_work begin_requests(const fetcher *self, uint64_t most) {
+    ox_subgraph_request_row_work work = {
+        .hop = self->hop,
+        .names = self->arrays->id_map.names,
+        .starts = self->arrays->starts,
+        .requests = ox_scratch_records(self->device, most, OX_ROW_REQUEST_WORDS)};
+    if (most > 0)
+        work.request_count = ox_scratch_zeroed(self->device, sizeof *work.request_count);
+    return work;
+}
+
+// Cuts the requests to those that were written.
+static ox_status end_requests(const fetcher *self, ox_subgraph_request_row_work *work) {
+    uint32_t count = 0;
+    if (work->requests.count > 0)
+        OX_TRY(ox_device_read(self->device, &count, work->request_count, sizeof count));
+    work->requests.count = count;
+    return OX_OK;
+}
+
+// Collective.
+static ox_status exchange_lengths(const fetcher *self, ox_records requests, bool *more) {
+    ox_delivery delivery;
+    OX_TRY(ox_graph_route(self->graph, requests, 1, &delivery));
+    const ox_subgraph_serve_length_work serve = {
+        .local = self->graph->local,
+        .requests = delivery.records,
+        .replies = ox_scratch_records(self->device, delivery.records.count, OX_LENGTH_REPLY_WORDS)};
+    OX_LAUNCH(self->device, subgraph_serve_length, &serve, .count = serve.requests.count);
+    OX_TRY(ox_reply(self->graph->network, serve.replies, *more, &delivery));
+    *more = delivery.flagged;
+    const ox_subgraph_store_length_work store = {.replies = delivery.records,
+                                                 .vertices = self->arrays->vertices};
+    OX_LAUNCH(self->device, subgraph_store_length, &store, .count = store.replies.count);
+    return OX_OK;
+}
+
+// Fetches how many edges of the selected rows lead into the portion, if there is one. Collective.
+static ox_status fetch_portion_lengths(const fetcher *self) {
+    uint64_t splits = self->hop.portion != OX_WHOLE_PORTION, done = 0;
+    const uint64_t rows = splits * candidate_rows(self);
+    OX_TRY(ox_comm_allreduce(self->graph->network->comm, &splits, 0, 1));
+    for (bool more = splits > 0; more;) {
+        const ox_frame frame = ox_scratch_frame(self->device);
+        const uint64_t count = OX_MIN(rows - done, self->request->limits.round);
+        ox_subgraph_request_row_work work = begin_requests(self, count);
+        work.first_row = done;
+        OX_LAUNCH(self->device, subgraph_request_length, &work, .count = count);
+        OX_TRY(end_requests(self, &work));
+        done += count;
+        more = done < rows;
+        OX_TRY(exchange_lengths(self, work.requests, &more));
+        ox_scratch_release(self->device, frame);
+    }
+    return OX_OK;
+}
+
+// Numbers the edges that the hop wants of the candidate rows, and leaves them all to be requested.
+static ox_status select_edges(fetcher *self) {
+    const ox_subgraph_work *arrays = self->arrays;
+    ox_edge_range *left = self->left;
+    const uint64_t rows = candidate_rows(self);
+    memset(self->left, 0, sizeof self->left);
+    if (rows == 0)
+        return OX_OK;
+    const ox_subgraph_select_work work = {.hop = self->hop,
+                                          .vertices = arrays->vertices,
+                                          .order = arrays->order,
+                                          .counts = arrays->starts};
+    OX_LAUNCH(self->device, subgraph_select, &work, .count = rows);
+    ox_device_scan(self->device, arrays->starts, rows);
+    OX_TRY(ox_device_read(self->device, &left[OX_OUT].end, arrays->starts + rows / 2,
+                          sizeof(uint64_t)));
+    left[OX_IN].begin = left[OX_OUT].end;
+    return ox_device_read(self->device, &left[OX_IN].end, arrays->starts + rows, sizeof(uint64_t));
+}
+
+static uint64_t selected_edges(const fetcher *self) {
+    return self->left[OX_IN].end;
+}
+
+// A portion's rows replace the whole ones of hop 0, so those are copied to scratch.
+static void set_own_rows_apart(fetcher *self) {
+    const size_t bytes = self->hop.candidates * sizeof(ox_row);
+    self->own_count = self->hop.candidates;
+    for (uint32_t direction = 0; direction < OX_DIRECTIONS; direction++) {
+        ox_row *rows = self->arrays->rows[direction];
+        self->subgraph->own[direction].rows = ox_scratch_copy(self->device, rows, bytes);
+        ox_device_fill(self->device, rows, 0, bytes);
+    }
+}
+
+// Narrows hop 1 to a portion that should fit, if it must be and can. Collective.
+static ox_status take_portion(fetcher *self) {
+    static const double FILL = 0.9; // the rest is for the luck of the hash
+    ox_subgraph *subgraph = self->subgraph;
+    const ox_subgraph_request *request = self->request;
+    const uint64_t most = request->limits.edges, own = subgraph->own_edges;
+    const bool splits = !subgraph->gave_up && 2 * own <= most &&
+                        (request->first_hash > 0 || own + selected_edges(self) > most);
+    if (splits) {
+        set_own_rows_apart(self);
+        self->hop.portion = 0; // any but the whole selects the rows of all middle vertices
+        OX_TRY(select_edges(self));
+        const double share =
+            OX_MIN(FILL * (double)(most - own) / (double)(selected_edges(self) + 1), FILL);
+        subgraph->hashes = OX_MAX((uint64_t)(share * (double)OX_ALL_HASHES), 1);
+        subgraph->hashes = OX_MIN(OX_MIN(subgraph->hashes, request->most_hashes),
+                                  OX_ALL_HASHES - request->first_hash);
+        self->hop.portion =
+            request->first_hash << 32 | (request->first_hash + subgraph->hashes - 1);
+    }
+    OX_TRY(fetch_portion_lengths(self));
+    return splits ? select_edges(self) : OX_OK;
+}
+
+// Finds which edges the hop wants, and makes room for them; or gives up. Collective.
+static ox_status plan_hop(fetcher *self) {
+    ox_subgraph *subgraph = self->subgraph;
+    ox_subgraph_work *arrays = self->arrays;
+    if (self->hop.number == 0 && self->hop.shorter_only) {
+        const ox_subgraph_mark_shorter_work work = {.items = arrays->subgraph_items,
+                                                    .vertices = arrays->vertices};
+        OX_LAUNCH(self->device, subgraph_mark_shorter, &work, .count = self->request->item_count);
+    }
+    self->hop.candidates = subgraph->gave_up ? 0 : arrays->id_map.count;
+    OX_TRY(select_edges(self));
+    if (self->hop.number == 1 && !self->request->joined)
+        OX_TRY(take_portion(self));
+    subgraph->wanted_edges += selected_edges(self);
+    if (self->hop.number == 0)
+        subgraph->own_edges = subgraph->wanted_edges;
+    subgraph->gave_up = subgraph->wanted_edges > self->request->limits.edges;
+    if (subgraph->gave_up)
+        memset(self->left, 0, sizeof self->left);
+    self->hop.first_edge = self->edges;
+    self->edges += selected_edges(self);
+    arrays->neighbours =
+        ox_device_grow(self->device, arrays->neighbours,
+                       ox_room_for((ox_index)self->edges) * sizeof(ox_index), OX_UNFILLED);
+    return ox_device_status(self->device);
+}
+
+// Takes a round's edges from the front of those that are left, and writes its requests.
+static ox_status request_rows(fetcher *self, ox_edge_range round[OX_DIRECTIONS],
+                              ox_records *requests) {
+    uint64_t edges = 0;
+    for (uint32_t direction = 0; direction < OX_DIRECTIONS; direction++) {
+        ox_edge_range *left = &self->left[direction];
+        const uint64_t count = OX_MIN(left->end - left->begin, self->request->limits.round - edges);
+        round[direction] = (ox_edge_range){left->begin, left->begin + count};
+        left->begin += count;
+        edges += count;
+    }
+    ox_subgraph_request_row_work work = begin_requests(self, OX_MIN(edges, candidate_rows(self)));
+    memcpy(work.round, round, sizeof work.round);
+    OX_LAUNCH(self->device, subgraph_request_row, &work,
+              .count = edges > 0 ? candidate_rows(self) : 0);
+    OX_TRY(end_requests(self, &work));
+    *requests = work.requests;
+    return OX_OK;
+}
+
+// Where the reply to each request for a row begins, in scratch. `order` is optional.
+static const uint64_t *reply_offsets(ox_device *device, ox_records requests,
+                                     const uint32_t *order) {
+    const ox_subgraph_size_reply_work work = {.requests = requests,
+                                              .order = order,
+                                              .counts =
+                                                  OX_SCRATCH(device, uint64_t, requests.count + 1)};
+    OX_LAUNCH(device, subgraph_size_reply, &work, .count = requests.count);
+    ox_device_scan(device, work.counts, requests.count);
+    return work.counts;
+}
+
+// Serves the requests that the last exchange brought, and gives the replies to this rank's own.
+// Collective.
+static ox_status serve_rows(const fetcher *self, ox_records requests, ox_records *replies,
+                            bool *more) {
+    ox_device *device = self->device;
+    ox_network *network = self->graph->network;
+    const uint32_t ranks = self->graph->local.partition.ranks;
+    uint64_t *counts = network->send_counts;
+    const size_t bytes = (ranks + 1) * sizeof *counts;
+    counts[0] = 0;
+    for (uint32_t rank = 0; rank < ranks; rank++)
+        counts[rank + 1] = counts[rank] + network->receive_counts[rank];
+    uint64_t *bounds = ox_scratch_copy(device, counts, bytes);
+    const ox_subgraph_bound_work bound = {.offsets = reply_offsets(device, requests, NULL),
+                                          .bounds = bounds};
+    OX_LAUNCH(device, subgraph_bound, &bound, .count = ranks + 1);
+    OX_TRY(ox_device_read(device, counts, bounds, bytes));
+
+    const ox_records served = ox_scratch_records(device, counts[ranks], 1);
+    const ox_subgraph_serve_row_work serve = {.local = self->graph->local,
+                                              .requests = requests,
+                                              .offsets = bound.offsets,
+                                              .replies = served.data};
+    OX_LAUNCH(device, subgraph_serve_row, &serve, .count = requests.count);
+    for (uint32_t rank = 0; rank < ranks; rank++)
+        counts[rank] = counts[rank + 1] - counts[rank];
+    ox_delivery delivery;
+    OX_TRY(ox_exchange(network, served, *more, &delivery));
+    *replies = delivery.records;
+    *more = delivery.flagged;
+    return OX_OK;
+}
+
+// Puts a round's replies in their rows, and adds the vertices that they bring.
+static ox_status store_rows(const fetcher *self, const ox_edge_range round[OX_DIRECTIONS],
+                            ox_records requests, const uint32_t *order, ox_records replies) {
+    ox_device *device = self->device;
+    const ox_subgraph_work *arrays = self->arrays;
+    if (replies.count == 0)
+        return OX_OK;
+    const uint64_t *offsets = reply_offsets(device, requests, order);
+    ox_unresolved unresolved;
+    unresolved.names = OX_SCRATCH(device, ox_name, replies.count);
+    unresolved.edges = OX_SCRATCH(device, ox_offset, replies.count);
+    unresolved.count = ox_scratch_zeroed(device, sizeof *unresolved.count);
+    const ox_subgraph_store_row_work store = {
+        .id_map = arrays->id_map,
+        .requests = requests,
+        .order = order,
+        .replies = replies,
+        .offsets = offsets,
+        .first_edge = {self->hop.first_edge + round[OX_OUT].begin,
+                       self->hop.first_edge + round[OX_IN].begin},
+        .neighbours = arrays->neighbours,
+        .unresolved = unresolved};
+    OX_LAUNCH(device, subgraph_store_row, &store, .count = requests.count);
+
+    uint32_t count;
+    OX_TRY(ox_device_read(device, &count, unresolved.count, sizeof count));
+    OX_TRY(add_vertices(self, unresolved.names, count));
+    const ox_subgraph_resolve_work resolve = {
+        .id_map = arrays->id_map, .unresolved = unresolved, .neighbours = arrays->neighbours};
+    OX_LAUNCH(device, subgraph_resolve, &resolve, .count = count);
+    return OX_OK;
+}
+
+// Fetches the planned edges, and sets `any` unless no rank wanted one. Collective.
+static ox_status fetch_rows(fetcher *self, bool *any) {
+    const ox_edge_range *left = self->left;
+    *any = false;
+    for (bool more = true; more;) {
+        const ox_frame frame = ox_scratch_frame(self->device);
+        ox_edge_range round[OX_DIRECTIONS];
+        ox_records requests, replies;
+        ox_delivery routed;
+        OX_TRY(request_rows(self, round, &requests));
+        OX_TRY(ox_graph_route(self->graph, requests, 1, &routed));
+        more = routed.everywhere > 0;
+        if (more) {
+            *any = true;
+            more = left[OX_OUT].begin < left[OX_OUT].end || left[OX_IN].begin < left[OX_IN].end;
+            OX_TRY(serve_rows(self, routed.records, &replies, &more));
+            OX_TRY(store_rows(self, round, requests, routed.order, replies));
+        }
+        ox_scratch_release(self->device, frame);
+    }
+    return OX_OK;
+}
+
+static void expand_frontier(const fetcher *self) {
+    const ox_subgraph_work *arrays = self->arrays;
+    const ox_subgraph_expand_work work = {.hop = self->hop,
+                                          .starts = arrays->starts,
+                                          .neighbours = arrays->neighbours,
+                                          .order = arrays->order,
+                                          .rows = {arrays->rows[OX_OUT], arrays->rows[OX_IN]},
+                                          .vertices = arrays->vertices};
+    OX_LAUNCH(self->device, subgraph_expand, &work,
+              .count = self->subgraph->gave_up ? 0 : candidate_rows(self));
+}
+
+static ox_adjacency as_fetched(const fetcher *self, ox_row *rows) {
+    return (ox_adjacency){rows, {.neighbours = self->arrays->neighbours}};
+}
+
+static ox_adjacency sort_rows(const fetcher *self, ox_row *rows, ox_index count) {
+    const ox_subgraph_sort_row_work work = {.fetched = as_fetched(self, rows),
+                                            .index_bits = ox_bit_width(self->arrays->id_map.count)};
+    OX_LAUNCH(self->device, subgraph_sort_row, &work, .count = count);
+    return work.fetched;
+}
+
+// One direction's rows, in scratch, of the edges that were fetched for either.
+static ox_adjacency join_rows(const fetcher *self, uint32_t direction) {
+    ox_device *device = self->device;
+    const ox_index vertices = self->arrays->id_map.count;
+    const uint32_t index_bits = ox_bit_width(vertices);
+    const uint64_t count = self->edges;
+    ox_adjacency joined = {.rows = OX_SCRATCH(device, ox_row, vertices)};
+    joined.arena.neighbours = OX_SCRATCH(device, ox_index, count);
+    const ox_frame frame = ox_scratch_frame(device);
+    ox_pairs pairs = ox_scratch_pairs(device, count);
+    uint64_t *offsets = OX_SCRATCH(device, uint64_t, count + 1);
+    for (uint32_t from = 0; from < OX_DIRECTIONS; from++) {
+        const ox_subgraph_key_work key = {.fetched = as_fetched(self, self->arrays->rows[from]),
+                                          .transposed = from != direction,
+                                          .index_bits = index_bits,
+                                          .pairs = pairs};
+        OX_LAUNCH(device, subgraph_key, &key, .count = vertices);
+    }
+    ox_device_sort(device, &pairs, count, 2 * index_bits + 1);
+    const ox_flag_distinct_work distinct = {.keys = pairs.keys, .flags = offsets};
+    OX_LAUNCH(device, flag_distinct, &distinct, .count = count);
+    ox_device_scan(device, offsets, count);
+    const ox_subgraph_join_work join = {.keys = pairs.keys,
+                                        .key_count = count,
+                                        .offsets = offsets,
+                                        .index_bits = index_bits,
+                                        .joined = joined};
+    OX_LAUNCH(device, subgraph_join_edge, &join, .count = count);
+    OX_LAUNCH(device, subgraph_join_row, &join, .count = vertices);
+    ox_scratch_release(device, frame);
+    return joined;
+}
+
+static void build_adjacency(const fetcher *self) {
+    ox_subgraph *subgraph = self->subgraph;
+    const ox_subgraph_work *arrays = self->arrays;
+    for (uint32_t direction = 0; direction < OX_DIRECTIONS; direction++) {
+        subgraph->adjacency[direction] =
+            self->request->joined ? join_rows(self, direction)
+                                  : sort_rows(self, arrays->rows[direction], arrays->id_map.count);
+        subgraph->own[direction] =
+            self->hop.portion == OX_WHOLE_PORTION
+                ? subgraph->adjacency[direction]
+                : sort_rows(self, subgraph->own[direction].rows, self->own_count);
+    }
+}
+
 ox_status ox_subgraph_fetch(ox_graph *graph, const ox_subgraph_request *request,
                             ox_subgraph *subgraph) {
-    ox_subgraph_work *work = &subgraph->work;
-    subgraph->request = *request;
-    OX_TRY(seed(graph, subgraph));
-    bool anyone_asked = true;
+    fetcher self = {.graph = graph,
+                    .device = graph->device,
+                    .request = request,
+                    .subgraph = subgraph,
+                    .arrays = &subgraph->work,
+                    .hop = {.reach = {request->reach[OX_OUT], request->reach[OX_IN]},
+                            .shorter_only = request->shorter_only,
+                            .lower_only = request->ordered && !request->joined,
+                            .portion = OX_WHOLE_PORTION}};
+    subgraph->own_edges = subgraph->wanted_edges = 2 * request->item_count;
+    subgraph->hashes = OX_ALL_HASHES;
+    subgraph->gave_up = false;
+    OX_TRY(seed(&self));
+
     const uint32_t last_hop = OX_MAX(request->reach[OX_OUT], request->reach[OX_IN]);
-    for (work->hop = 0; work->hop <= last_hop && anyone_asked; work->hop++)
-        OX_TRY(fetch_hop(graph, subgraph, &anyone_asked));
-    if (request->ordered && anyone_asked)
-        OX_TRY(describe_new_vertices(graph, subgraph));
+    bool any_edges = true; // in the last hop, on any rank
+    for (; self.hop.number <= last_hop && any_edges; self.hop.number++) {
+        OX_TRY(fetch_degrees(&self));
+        OX_TRY(plan_hop(&self));
+        OX_TRY(fetch_rows(&self, &any_edges));
+        expand_frontier(&self);
+    }
+    if (request->ordered && any_edges)
+        OX_TRY(fetch_degrees(&self));
     if (!subgraph->gave_up)
-        ox_subgraph_build(graph->device, subgraph);
+        build_adjacency(&self);
     return OX_OK;
 }

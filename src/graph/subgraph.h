@@ -1,4 +1,4 @@
-// A subgraph: a small graph on one rank, made of rows fetched from their owners.
+// A k-hop subgraph: a small graph on one rank, made of rows fetched from their owners.
 //
 // It holds the out-rows within some hops ahead of the items' starts and the in-rows within some
 // hops behind their goals, and so every short enough path from a start to its goal. Edges keep
@@ -13,10 +13,10 @@
 
 typedef struct {
     uint64_t edges; // give up rather than fetch more; an item counts as two
-    uint64_t turn;  // the most vertices or edges to ask for at once
+    uint64_t round; // the most vertices or edges to request at once
 } ox_subgraph_limits;
 
-// The limits that keep a rank's subgraph, and its answers to the others, within `bytes`.
+// The limits that keep a rank's subgraph, and its replies to the others, within `bytes`.
 ox_subgraph_limits ox_subgraph_limits_of(uint64_t bytes, uint64_t vertices, uint32_t ranks,
                                          bool joined);
 
@@ -27,36 +27,45 @@ typedef struct {
     const ox_ends *items; // on the device, in the local graph's indices; none is to be skipped
     uint64_t item_count;
     uint32_t reach[OX_DIRECTIONS]; // hops from the starts, and to the goals, whose rows are wanted
-    // Put every edge in both sides. Otherwise each side has the rows fetched for it, and the reach
-    // is at most 1.
+    // Put every edge in both directions' rows. Otherwise each direction has the rows fetched for
+    // it, and the reach is at most 1.
     bool joined;
     // Fetch ox_order_of for every vertex. Unless joined, rows above the items' are then left out.
     bool ordered;
-    bool
-        shorter_only; // hop 1 follows only the shorter of an item's two rows; at a tie, the start's
-    const uint32_t
-        *mutuals; // optional: a number for each vertex of the local graph, to come with it
+    // Hop 1 follows only the shorter of an item's two rows; at a tie, the start's.
+    bool shorter_only;
+    // Optional, on the device: a number for each vertex of the local graph, to come with it.
+    const uint32_t *mutuals;
     ox_subgraph_limits limits;
     // Unless joined: if hop 0 takes at most half the limit and hop 1 does not fit, it takes only
-    // the edges into a portion of the vertices. That begins at this hash, and has no more hashes
-    // than so.
+    // the edges into a portion of the vertices. That begins at `first_hash`, and spans at most
+    // `most_hashes`.
     uint64_t first_hash, most_hashes;
 } ox_subgraph_request;
 
+// A subgraph's arrays, on the device. All but the first are resident.
+typedef struct {
+    ox_ends *subgraph_items; // the request's, in the subgraph's indices
+    ox_id_map id_map;
+    uint64_t *order;   // by vertex, if the request is ordered
+    uint32_t *mutuals; // the same
+
+    // The rest only serves the fetch.
+    ox_subgraph_vertex *vertices;
+    uint64_t *starts;            // of each candidate row among the hop's edges
+    ox_row *rows[OX_DIRECTIONS]; // as fetched
+    ox_index *neighbours;        // of those rows
+} ox_subgraph_work;
+
 // Start it zeroed. It keeps its resident memory from one fetch to the next.
 typedef struct {
-    ox_subgraph_request request;
-    ox_subgraph_work work; // of which `id_map`, `order`, `mutuals` and `subgraph_items` are results
-    uint64_t fetched_edges;
+    ox_subgraph_work work;
     ox_adjacency adjacency[OX_DIRECTIONS];
-    ox_adjacency
-        own[OX_DIRECTIONS]; // the rows of hop 0; the same as `side` unless it took a portion
-    ox_index own_count;     // of those rows, if it did
-    uint64_t wanted_edges;  // as far as it got
-    uint64_t own_edges;     // the same for hop 0
-    uint64_t hashes;        // in the portion; OX_ALL_HASHES if it took none
-    ox_index described;     // vertices
-    bool gave_up;
+    ox_adjacency own[OX_DIRECTIONS]; // the rows of hop 0; `adjacency` unless it took a portion
+    uint64_t wanted_edges;           // as far as it got
+    uint64_t own_edges;              // the same for hop 0
+    uint64_t hashes;                 // in the portion; OX_ALL_HASHES if it took none
+    bool gave_up;                    // at the limit, and then has only the three numbers
 } ox_subgraph;
 
 // The results last until the next fetch, and in part are scratch. A rank with no items still serves

@@ -12,11 +12,12 @@ typedef struct {
 typedef struct {
     bool gave_up;
     bool used_scotch; // not so for separate components, nor in a build without it
-    uint64_t cut;     // lines whose ends would go to different ranks, of all ranks' lines
+    uint64_t cut;     // edges whose ends would go to different ranks, of all ranks' edges
 } ox_cluster_report;
 
-// Gives every vertex a place, in a zeroed owner table, unless it gives up. Collective.
-ox_status ox_place_by_clusters(ox_network *network, const ox_changes *lines, ox_cluster_plan plan,
-                               ox_owner_table *owner_table, ox_cluster_report *report);
+// Gives every vertex a placement, in a zeroed owner table, unless it gives up. Collective.
+ox_status ox_partition_by_clusters(ox_network *network, const ox_changes *edges,
+                                   ox_cluster_plan plan, ox_owner_table *owner_table,
+                                   ox_cluster_report *report);
 
 #endif

@@ -1,16 +1,16 @@
-// Growing a id map of names on the device.
+// Growing an id map, whose arrays are resident device memory.
 #ifndef OX_PARTITION_ID_MAP_H
 #define OX_PARTITION_ID_MAP_H
 
-#include "kernels/graph/local_graph.h"
+#include "kernels/partition/id_map.h"
 #include "kernels/runtime/device.h"
 
-// Empties a id map, which starts zeroed. It keeps its memory.
+// Empties an id map, which starts zeroed. It keeps its memory.
 void ox_id_map_clear(ox_device *device, ox_id_map *id_map);
 void ox_id_map_free(ox_device *device, ox_id_map *id_map);
 
-// Makes the table afresh, from the names.
-void ox_id_map_enter_all(ox_device *device, ox_id_map *id_map);
+// Rebuilds the hash table from the names.
+void ox_id_map_rehash(ox_device *device, ox_id_map *id_map);
 
 // Appends, in ascending order, those of `count` names on the device that are new. The names may
 // repeat, and OX_NO_NAME is skipped.

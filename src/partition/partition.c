@@ -1,4 +1,4 @@
-// `auto` takes the first of these that applies. All but the third look at a sample of lines alone.
+// `auto` takes the first of these that applies. All but the third look at a sample of edges alone.
 //
 //   1. Blocks, if the graph is small or they cut few edges. But a tiny one says nothing of the
 //      names that its updates will bring, and takes the hash.
@@ -14,8 +14,8 @@
 #include "partition/scotch.h"
 
 enum {
-    SAMPLED_LINES = 1 << 16, // over all ranks; a graph with no more is small
-    TINY_LINES = 64,         // for each rank
+    SAMPLED_EDGES = 1 << 16, // over all ranks; a graph with no more is small
+    TINY_EDGES = 64,         // for each rank
     LEAST_REGIONS = 32,      // that two hops must not span, however few the ranks
 
     // A file gets this many parts, and `auto` judges it for this many ranks.
@@ -33,30 +33,32 @@ typedef struct {
     ox_cluster_plan plan;
     uint64_t *last_names; // of the blocks, on the host
     ox_partitioning *partitioning;
-} divider;
+} partitioner;
 
 // What a sample of the edges shows. Every rank finds the same.
 typedef struct {
-    uint64_t lines;
-    double edges, block_cut, hash_load;
-    double degree; // of the vertex at the end of a random edge
-} evidence;
+    uint64_t records; // of the edge list, over all ranks
+    double edges;     // those of them that join two vertices
+    double block_cut; // the fraction of the edges that blocks cut
+    double hash_load; // of the fullest rank under the hash, over the mean
+    double degree;    // of the vertex at the end of a random edge
+} estimates;
 
 // Gathers the two ends of about SAMPLED_LINES random edges. Collective.
-static ox_status sample_edges(const divider *self, uint64_t lines, ox_gathered *all) {
+static ox_status sample_edges(const partitioner *self, uint64_t records, ox_gathered *all) {
     const ox_changes *changes = &self->list->changes;
     ox_comm *comm = self->network->comm;
-    const size_t draws = (size_t)((double)changes->count / (double)lines * SAMPLED_LINES);
+    const size_t samples = (size_t)((double)changes->count / (double)records * SAMPLED_EDGES);
     ox_name *ends;
-    OX_NEW(ends, 2 * draws);
+    OX_NEW(ends, 2 * samples);
     size_t count = 0;
-    for (size_t i = 0; i < draws; i++) { // one from each stretch, so that none comes twice
-        const size_t first = ox_share_start(changes->count, i, draws);
-        const size_t length = ox_share_start(changes->count, i + 1, draws) - first;
-        const uint64_t *line =
+    for (size_t i = 0; i < samples; i++) { // one from each interval, so that none comes twice
+        const size_t first = ox_share_start(changes->count, i, samples);
+        const size_t length = ox_share_start(changes->count, i + 1, samples) - first;
+        const uint64_t *edge =
             ox_changes_at(changes, first + ox_hash((uint64_t)comm->rank, i) % length);
-        ends[count] = ox_change_end(line, 0);
-        ends[count + 1] = ox_change_end(line, 1);
+        ends[count] = ox_change_end(edge, 0);
+        ends[count + 1] = ox_change_end(edge, 1);
         count += ends[count] != ends[count + 1] ? 2 : 0;
     }
     const ox_status status = ox_comm_allgatherv(comm, ends, count * sizeof *ends, all);
@@ -65,7 +67,8 @@ static ox_status sample_edges(const divider *self, uint64_t lines, ox_gathered *
 }
 
 // The degree follows from how many pairs of sampled ends are the same vertex.
-static ox_status weigh_sample(const divider *self, ox_name *ends, size_t count, evidence *found) {
+static ox_status estimate_from_sample(const partitioner *self, ox_name *ends, size_t count,
+                                      estimates *found) {
     const ox_partition blocks = {.ranks = self->plan.ranks, .last_names = self->last_names};
     const ox_partition hash = {.ranks = self->plan.ranks};
     uint64_t *loads, cut = 0, fullest = 0, pairs = 0;
@@ -82,7 +85,7 @@ static ox_status weigh_sample(const divider *self, ox_name *ends, size_t count, 
         pairs += i - first;
     }
     const double sampled = (double)OX_MAX(count, 1);
-    found->edges = (double)found->lines * sampled / (2.0 * SAMPLED_LINES);
+    found->edges = (double)found->records * sampled / (2.0 * SAMPLED_EDGES);
     found->block_cut = (double)cut / sampled;
     found->hash_load = (double)fullest * hash.ranks / sampled;
     found->degree = 2 * found->edges * 2 * (double)pairs / (sampled * sampled);
@@ -90,39 +93,41 @@ static ox_status weigh_sample(const divider *self, ox_name *ends, size_t count, 
 }
 
 // Collective.
-static ox_status gather_evidence(const divider *self, evidence *found) {
-    *found = (evidence){.lines = self->list->changes.count};
-    OX_TRY(ox_comm_allreduce(self->network->comm, &found->lines, 1, 0));
-    if (found->lines <= SAMPLED_LINES)
+static ox_status estimate(const partitioner *self, estimates *found) {
+    *found = (estimates){.records = self->list->changes.count};
+    OX_TRY(ox_comm_allreduce(self->network->comm, &found->records, 1, 0));
+    if (found->records <= SAMPLED_EDGES)
         return OX_OK;
     ox_gathered all;
-    OX_TRY(sample_edges(self, found->lines, &all));
-    const ox_status status = weigh_sample(self, all.data, all.bytes / sizeof(ox_name), found);
+    OX_TRY(sample_edges(self, found->records, &all));
+    const ox_status status =
+        estimate_from_sample(self, all.data, all.bytes / sizeof(ox_name), found);
     free(all.data);
     return status;
 }
 
 // Collective.
-static ox_status divide_by_clusters(const divider *self, ox_cluster_report *report) {
-    OX_TRY(ox_place_by_clusters(self->network, &self->list->changes, self->plan,
-                                &self->partitioning->owner_table, report));
+static ox_status partition_by_clusters(const partitioner *self, ox_cluster_report *report) {
+    OX_TRY(ox_partition_by_clusters(self->network, &self->list->changes, self->plan,
+                                    &self->partitioning->owner_table, report));
     self->partitioning->kind = report->used_scotch ? OX_PARTITION_SCOTCH : OX_PARTITION_CLUSTERS;
     return OX_OK;
 }
 
 // Collective.
-static ox_status choose(divider *self) {
+static ox_status choose(partitioner *self) {
     ox_partitioning *partitioning = self->partitioning;
-    evidence found;
-    OX_TRY(gather_evidence(self, &found));
-    partitioning->kind = found.lines < (uint64_t)TINY_LINES * self->plan.ranks ? OX_PARTITION_HASH
-                                                                               : OX_PARTITION_BLOCK;
+    estimates found;
+    OX_TRY(estimate(self, &found));
+    partitioning->kind = found.records < (uint64_t)TINY_EDGES * self->plan.ranks
+                             ? OX_PARTITION_HASH
+                             : OX_PARTITION_BLOCK;
     if (found.block_cut <= SMALL_CUT)
         return OX_OK;
     if (found.degree * found.degree * OX_MAX(self->plan.ranks, LEAST_REGIONS) < 2 * found.edges) {
         ox_cluster_report report;
         self->plan.may_give_up = true;
-        OX_TRY(divide_by_clusters(self, &report));
+        OX_TRY(partition_by_clusters(self, &report));
         if (!report.gave_up && (double)report.cut < WORTHWHILE_CUT * found.block_cut * found.edges)
             return OX_OK;
         ox_owner_table_free(&partitioning->owner_table, &self->network->device);
@@ -143,7 +148,7 @@ static bool suits(const ox_stored_partition *stored, uint64_t ranks) {
     return stored->parts % ranks == 0 || stored->parts >= LEAST_PARTS_A_RANK * ranks;
 }
 
-static ox_status divide(divider *self, ox_partition_choice choice) {
+static ox_status partition_as_chosen(partitioner *self, ox_partition_choice choice) {
     ox_partitioning *partitioning = self->partitioning;
     ox_device *device = &self->network->device;
 
@@ -158,7 +163,7 @@ static ox_status divide(divider *self, ox_partition_choice choice) {
     if (self->plan.ranks == 1 || choice == OX_PARTITION_HASH)
         return OX_OK;
     if (choice == OX_PARTITION_SCOTCH || choice == OX_PARTITION_CLUSTERS)
-        return divide_by_clusters(self, &(ox_cluster_report){0});
+        return partition_by_clusters(self, &(ox_cluster_report){0});
     OX_NEW(self->last_names, self->plan.ranks);
     OX_TRY(ox_divide_into_blocks(self->network->comm, &self->list->changes, self->plan.ranks,
                                  self->last_names));
@@ -172,9 +177,9 @@ static ox_status divide(divider *self, ox_partition_choice choice) {
     return OX_OK;
 }
 
-static ox_status divide_and_time(divider self, ox_partition_choice choice) {
+static ox_status partition_and_time(partitioner self, ox_partition_choice choice) {
     const double began = ox_now();
-    const ox_status status = divide(&self, choice);
+    const ox_status status = partition_as_chosen(&self, choice);
     free(self.last_names);
     ox_scratch_reset(&self.network->device);
     self.partitioning->seconds = ox_now() - began;
@@ -187,14 +192,15 @@ ox_status ox_partition_graph(ox_network *network, const ox_edge_list *list,
     const bool wanted = wants_stored(&list->stored, choice);
     partitioning->was_stored = wanted && suits(&list->stored, ranks);
     partitioning->stored_was_unfit = wanted && !partitioning->was_stored;
-    return divide_and_time((divider){network, list, {ranks, ranks, false}, NULL, partitioning},
-                           choice);
+    return partition_and_time(
+        (partitioner){network, list, {ranks, ranks, false}, NULL, partitioning}, choice);
 }
 
 ox_status ox_partition_graph_to_store(ox_network *network, const ox_edge_list *list,
                                       ox_partition_choice choice, ox_partitioning *partitioning) {
-    return divide_and_time(
-        (divider){network, list, {STORED_RANKS, STORED_PARTS, false}, NULL, partitioning}, choice);
+    return partition_and_time(
+        (partitioner){network, list, {STORED_RANKS, STORED_PARTS, false}, NULL, partitioning},
+        choice);
 }
 
 void ox_partitioning_free(ox_partitioning *partitioning, ox_device *device) {

@@ -9,7 +9,7 @@ typedef struct {
     ox_partition_choice kind;   // never OX_PARTITION_AUTO
     bool was_stored;            // in the graph's file
     bool stored_was_unfit;      // the file has one, with too few parts for these ranks
-    ox_owner_table owner_table; // if the kind lists each vertex's place
+    ox_owner_table owner_table; // if the kind needs one
     uint64_t *last_names;       // of the blocks, on the device
     double seconds;
 } ox_partitioning;

@@ -27,7 +27,7 @@ void ox_quotient_free(ox_quotient *quotient) {
 
 // An arc goes to its source's rank as a name would. No arc is a loop, so none is 0, and the last
 // that a rank could have is the one before the first of the next.
-ox_status ox_quotient_join(ox_quotient *quotient, ox_records arcs) {
+ox_status ox_quotient_add_arcs(ox_quotient *quotient, ox_records arcs) {
     ox_network *network = quotient->network;
     const uint64_t last = OX_MAX((quotient->first + quotient->count) << 32, 1) - 1;
     ox_gathered lasts;
@@ -44,7 +44,7 @@ ox_status ox_quotient_join(ox_quotient *quotient, ox_records arcs) {
     return ox_device_read(&network->device, quotient->arcs, arcs.data, arcs.count * sizeof last);
 }
 
-// Cuts the row of all clusters into parts of equal weight. Collective.
+// Cuts the sequence of all clusters into parts of equal weight. Collective.
 static ox_status balance(ox_quotient *quotient, uint32_t parts) {
     uint64_t weight = 0, before, total = 0;
     for (uint64_t i = 0; i < quotient->count; i++)
@@ -55,7 +55,7 @@ static ox_status balance(ox_quotient *quotient, uint32_t parts) {
     return OX_OK;
 }
 
-ox_status ox_quotient_divide(ox_quotient *quotient, uint32_t parts, bool *used_scotch) {
+ox_status ox_quotient_partition(ox_quotient *quotient, uint32_t parts, bool *used_scotch) {
     ox_comm *comm = quotient->network->comm;
     uint64_t arcs = quotient->arc_count;
     OX_TRY(ox_comm_allreduce(comm, &arcs, 1, 0));
@@ -64,5 +64,5 @@ ox_status ox_quotient_divide(ox_quotient *quotient, uint32_t parts, bool *used_s
         return balance(quotient, parts);
     const ox_scotch_graph graph = {quotient->first, quotient->count, quotient->weights,
                                    quotient->arcs, quotient->arc_count};
-    return ox_scotch_divide(comm, &graph, parts, quotient->parts);
+    return ox_scotch_partition(comm, &graph, parts, quotient->parts);
 }

@@ -1,4 +1,5 @@
-// The graph of a graph's clusters, on the hosts of all ranks, and dividing it into parts.
+// The quotient graph, whose vertices are a graph's clusters, and its partition. It is distributed
+// over the hosts of all ranks.
 #ifndef OX_PARTITION_QUOTIENT_H
 #define OX_PARTITION_QUOTIENT_H
 
@@ -20,9 +21,9 @@ ox_status ox_quotient_open(ox_quotient *quotient, ox_network *network, const uin
 void ox_quotient_free(ox_quotient *quotient);
 
 // Takes arcs of any clusters, on the device. Each must come with its reverse. Collective.
-ox_status ox_quotient_join(ox_quotient *quotient, ox_records arcs);
+ox_status ox_quotient_add_arcs(ox_quotient *quotient, ox_records arcs);
 
 // Fills `parts`. Without arcs, or without PT-Scotch, it only balances the weights. Collective.
-ox_status ox_quotient_divide(ox_quotient *quotient, uint32_t parts, bool *used_scotch);
+ox_status ox_quotient_partition(ox_quotient *quotient, uint32_t parts, bool *used_scotch);
 
 #endif

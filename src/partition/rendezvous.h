@@ -1,30 +1,33 @@
-// Values by name, where many ranks hold a name and one, chosen by hash, is its home.
+// Reductions and broadcasts by name, where many ranks hold a copy of a name's value. One rank,
+// chosen by the name's hash, holds the *root* value, and the copies are its *leaves*: a star
+// forest, as in PETSc.
 #ifndef OX_PARTITION_RENDEZVOUS_H
 #define OX_PARTITION_RENDEZVOUS_H
 
-#include "kernels/partition/rendezvous.h"
+#include "kernels/partition/gather.h"
+#include "kernels/partition/id_map.h"
 #include "mpi/network.h"
 
-// Start it zeroed. Held values are indexed as `held` is, and those at home as `homed`.
+// Start it zeroed. Values are on the device, indexed as `leaves` or `roots` is.
 typedef struct {
     ox_network *network;
-    ox_id_map held;  // the caller fills it before opening
-    ox_id_map homed; // the names whose home is here
-    // On the device: the held index of each value sent home, and the homed index of each to arrive.
-    ox_index *sent, *arrived;
-    uint64_t sent_count, arrived_count;
-    uint64_t *counts; // on the host: sent to each rank, and then arrived from each
+    ox_id_map leaves; // the caller fills it before opening, and may free it afterwards
+    ox_id_map roots;  // the names that hash to this rank
+    // On the device, for a reduction: the leaf of each value sent, and the root of each received.
+    ox_index *sent, *received;
+    uint64_t sent_count, received_count;
+    uint64_t *counts; // on the host: sent to each rank, and then received from each
 } ox_rendezvous;
 
-// Tells the homes of the held names. Collective.
+// Connects the leaves to their roots. Collective.
 ox_status ox_rendezvous_open(ox_rendezvous *rendezvous, ox_network *network);
 void ox_rendezvous_free(ox_rendezvous *rendezvous, ox_device *device);
 
-// Merges every rank's held values into those at home. Collective.
-ox_status ox_rendezvous_reduce(const ox_rendezvous *rendezvous, const uint64_t *held,
-                               uint64_t *homed, ox_merging merging);
-// Replaces the held values by those at home. Collective.
-ox_status ox_rendezvous_broadcast(const ox_rendezvous *rendezvous, const uint64_t *homed,
-                                  uint64_t *held);
+// Reduces all ranks' leaf values into the root values. Collective.
+ox_status ox_rendezvous_reduce(const ox_rendezvous *rendezvous, const uint64_t *leaves,
+                               uint64_t *roots, ox_reduction reduction);
+// Replaces the leaf values by their roots'. Collective.
+ox_status ox_rendezvous_broadcast(const ox_rendezvous *rendezvous, const uint64_t *roots,
+                                  uint64_t *leaves);
 
 #endif

@@ -10,69 +10,71 @@
 static const double IMBALANCE = 0.02;
 enum { MOST_TOTAL = 1 << 29 }; // weights are scaled down to it, so that 32-bit sums cannot wrap
 
-static char complaint[256];
+// The first error of the calling thread's current partitioning, which runs on that thread alone.
+static _Thread_local char first_error[256];
 
-// The library reports through these two, which would otherwise print.
-void SCOTCH_errorPrint(const char *const format, ...) {
+// PT-Scotch leaves these two to the program that links it, and its own versions print. They are
+// weak, so a program that defines them keeps its own.
+__attribute__((weak)) void SCOTCH_errorPrint(const char *const format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    if (complaint[0] == '\0')
-        vsnprintf(complaint, sizeof complaint, format, arguments);
+    if (first_error[0] == '\0')
+        vsnprintf(first_error, sizeof first_error, format, arguments);
     va_end(arguments);
 }
 
-void SCOTCH_errorPrintW(const char *const format, ...) {
+__attribute__((weak)) void SCOTCH_errorPrintW(const char *const format, ...) {
 }
 
+#define QUOTED(number) #number
+#define VERSION(major, minor, patch) QUOTED(major) "." QUOTED(minor) "." QUOTED(patch)
+
 const char *ox_scotch_version(void) {
-    static char version[48];
-    snprintf(version, sizeof version, "%d.%d.%d", SCOTCH_VERSION, SCOTCH_RELEASE,
-             SCOTCH_PATCHLEVEL);
-    return version;
+    return VERSION(SCOTCH_VERSION, SCOTCH_RELEASE, SCOTCH_PATCHLEVEL);
 }
 
 // The graph as the library takes it, in one allocation.
 typedef struct {
     SCOTCH_Num count, arc_count;
     SCOTCH_Num *starts, *weights, *parts, *targets, *arc_weights;
-} rows;
+} csr;
 
-static void add_arc(rows *made, uint64_t target, uint64_t weight) {
-    made->targets[made->arc_count] = (SCOTCH_Num)target;
-    made->arc_weights[made->arc_count++] = (SCOTCH_Num)weight;
+static void add_arc(csr *rows, uint64_t target, uint64_t weight) {
+    rows->targets[rows->arc_count] = (SCOTCH_Num)target;
+    rows->arc_weights[rows->arc_count++] = (SCOTCH_Num)weight;
 }
 
 // The library cannot coarsen vertices without arcs, so those of a rank are joined in a light chain.
-static void fill_rows(const ox_scotch_graph *graph, uint64_t unit, uint64_t arc_unit, rows *made) {
-    uint64_t last_lone = UINT64_MAX, lone = UINT64_MAX;
+static void fill_csr(const ox_scotch_graph *graph, uint64_t unit, uint64_t arc_unit, csr *rows) {
+    uint64_t last_isolated = UINT64_MAX, isolated = UINT64_MAX;
     for (uint64_t vertex = 0, i = 0; vertex < graph->count; vertex++) {
         const uint64_t before = i;
         while (i < graph->arc_count && graph->arcs[i] >> 32 == graph->first + vertex)
             i++;
-        last_lone = i == before ? vertex : last_lone;
+        last_isolated = i == before ? vertex : last_isolated;
     }
     for (uint64_t vertex = 0, i = 0; vertex < graph->count; vertex++) {
         const uint64_t before = i, number = graph->first + vertex;
-        made->weights[vertex] = (SCOTCH_Num)((graph->weights[vertex] + unit - 1) / unit);
+        rows->weights[vertex] = (SCOTCH_Num)((graph->weights[vertex] + unit - 1) / unit);
         for (uint64_t first = i; i < graph->arc_count && graph->arcs[i] >> 32 == number;
              first = i) {
             while (i < graph->arc_count && graph->arcs[i] == graph->arcs[first])
                 i++;
-            add_arc(made, (uint32_t)graph->arcs[first], (i - first + arc_unit - 1) / arc_unit);
+            add_arc(rows, (uint32_t)graph->arcs[first], (i - first + arc_unit - 1) / arc_unit);
         }
-        if (i == before && lone != UINT64_MAX) {
-            made->targets[made->starts[lone + 1] - 1] = (SCOTCH_Num)number;
-            add_arc(made, graph->first + lone, 1);
+        if (i == before && isolated != UINT64_MAX) {
+            rows->targets[rows->starts[isolated + 1] - 1] = (SCOTCH_Num)number;
+            add_arc(rows, graph->first + isolated, 1);
         }
-        if (i == before && vertex != last_lone)
-            add_arc(made, number, 1); // to the next, once that is met
-        lone = i == before ? vertex : lone;
-        made->starts[vertex + 1] = made->arc_count;
+        if (i == before && vertex != last_isolated)
+            add_arc(rows, number, 1); // to the next, once that is reached
+        isolated = i == before ? vertex : isolated;
+        rows->starts[vertex + 1] = rows->arc_count;
     }
 }
 
 // Collective.
-static ox_status make_rows(ox_comm *comm, const ox_scotch_graph *graph, rows *made) {
+static ox_status make_csr(ox_comm *comm, const ox_scotch_graph *graph, csr *rows) {
     enum { WEIGHT, ARCS, DISTINCT_ARCS, SUMS };
     uint64_t sums[SUMS] = {0, graph->arc_count, 2 * graph->count};
     for (uint64_t i = 0; i < graph->count; i++)
@@ -84,82 +86,93 @@ static ox_status make_rows(ox_comm *comm, const ox_scotch_graph *graph, rows *ma
     if (sums[DISTINCT_ARCS] > 2 * (uint64_t)MOST_TOTAL)
         return OX_FAIL("the graph is too large for PT-Scotch; use `partition` block or hash");
     // The library takes an array at the address of another for none, so empty ones have a word too.
-    OX_NEW(made->starts, 3 * (graph->count + 1) + 2 * (arcs + 1));
-    made->count = (SCOTCH_Num)graph->count;
-    made->weights = made->starts + graph->count + 1;
-    made->parts = made->weights + graph->count + 1;
-    made->targets = made->parts + graph->count + 1;
-    made->arc_weights = made->targets + arcs + 1;
+    OX_NEW(rows->starts, 3 * (graph->count + 1) + 2 * (arcs + 1));
+    rows->count = (SCOTCH_Num)graph->count;
+    rows->weights = rows->starts + graph->count + 1;
+    rows->parts = rows->weights + graph->count + 1;
+    rows->targets = rows->parts + graph->count + 1;
+    rows->arc_weights = rows->targets + arcs + 1;
 
-    fill_rows(graph, sums[WEIGHT] / MOST_TOTAL + 1, sums[ARCS] / MOST_TOTAL + 1, made);
+    fill_csr(graph, sums[WEIGHT] / MOST_TOTAL + 1, sums[ARCS] / MOST_TOTAL + 1, rows);
     return OX_OK;
 }
 
 // These two return false on failure. One process may have no MPI, so it takes the serial library.
-static bool divide_alone(const rows *made, SCOTCH_Context *context, SCOTCH_Strat *strategy,
-                         SCOTCH_Num parts) {
+static bool partition_serially(const csr *rows, SCOTCH_Context *context, SCOTCH_Strat *strategy,
+                               SCOTCH_Num parts) {
     SCOTCH_Graph graph, bound;
     SCOTCH_graphInit(&graph);
     SCOTCH_graphInit(&bound);
     const bool done =
         SCOTCH_stratGraphMapBuild(strategy, SCOTCH_STRATSPEED | SCOTCH_STRATRECURSIVE, parts,
                                   IMBALANCE) == 0 &&
-        SCOTCH_graphBuild(&graph, 0, made->count, made->starts, NULL, made->weights, NULL,
-                          made->arc_count, made->targets, made->arc_weights) == 0 &&
+        SCOTCH_graphBuild(&graph, 0, rows->count, rows->starts, NULL, rows->weights, NULL,
+                          rows->arc_count, rows->targets, rows->arc_weights) == 0 &&
         SCOTCH_contextBindGraph(context, &graph, &bound) == 0 &&
-        SCOTCH_graphPart(&bound, parts, strategy, made->parts) == 0;
+        SCOTCH_graphPart(&bound, parts, strategy, rows->parts) == 0;
     SCOTCH_graphExit(&bound);
     SCOTCH_graphExit(&graph);
     return done;
 }
 
-static bool divide_together(const ox_comm *comm, const rows *made, SCOTCH_Context *context,
-                            SCOTCH_Strat *strategy, SCOTCH_Num parts) {
+static bool partition_in_parallel(const ox_comm *comm, const csr *rows, SCOTCH_Context *context,
+                                  SCOTCH_Strat *strategy, SCOTCH_Num parts) {
     SCOTCH_Dgraph graph, bound;
     if (SCOTCH_dgraphInit(&graph, comm->all) != 0 || SCOTCH_dgraphInit(&bound, comm->all) != 0)
         return false;
     const bool done = SCOTCH_stratDgraphMapBuild(strategy, SCOTCH_STRATSPEED, comm->ranks, parts,
                                                  IMBALANCE) == 0 &&
-                      SCOTCH_dgraphBuild(&graph, 0, made->count, made->count, made->starts, NULL,
-                                         made->weights, NULL, made->arc_count, made->arc_count,
-                                         made->targets, NULL, made->arc_weights) == 0 &&
+                      SCOTCH_dgraphBuild(&graph, 0, rows->count, rows->count, rows->starts, NULL,
+                                         rows->weights, NULL, rows->arc_count, rows->arc_count,
+                                         rows->targets, NULL, rows->arc_weights) == 0 &&
                       SCOTCH_contextBindDgraph(context, &graph, &bound) == 0 &&
-                      SCOTCH_dgraphPart(&bound, parts, strategy, made->parts) == 0;
+                      SCOTCH_dgraphPart(&bound, parts, strategy, rows->parts) == 0;
     SCOTCH_dgraphExit(&bound);
     SCOTCH_dgraphExit(&graph);
     return done;
 }
 
-// On one thread, since only this one may call MPI, and from a fixed seed.
-static ox_status divide(const ox_comm *comm, const rows *made, SCOTCH_Num parts) {
-    SCOTCH_Context context;
-    SCOTCH_Strat strategy;
-    complaint[0] = '\0';
-    SCOTCH_contextInit(&context);
-    SCOTCH_stratInit(&strategy);
-    SCOTCH_randomSeed(1);
-    SCOTCH_randomReset();
-    const bool done = SCOTCH_contextOptionSetNum(&context, SCOTCH_OPTIONNUMDETERMINISTIC, 1) == 0 &&
-                      SCOTCH_contextThreadSpawn(&context, 1, NULL) == 0 &&
-                      (comm->ranks == 1 ? divide_alone(made, &context, &strategy, parts)
-                                        : divide_together(comm, made, &context, &strategy, parts));
-    SCOTCH_stratExit(&strategy);
-    SCOTCH_contextExit(&context);
-    return done ? OX_OK : OX_FAIL("PT-Scotch failed: %s. Use `partition` block or hash", complaint);
+// Gives the context a generator of its own with a fixed seed. So the partition does not depend on
+// earlier calls to PT-Scotch in this process, and its global generator is not advanced.
+static bool seed_privately(SCOTCH_Context *context) {
+    if (SCOTCH_contextRandomClone(context) != 0)
+        return false;
+    SCOTCH_contextRandomSeed(context, 1);
+    SCOTCH_contextRandomReset(context);
+    return true;
 }
 
-ox_status ox_scotch_divide(ox_comm *comm, const ox_scotch_graph *graph, uint32_t parts,
-                           uint64_t *part_of) {
-    rows made = {0};
-    ox_status status = ox_comm_agree(comm, make_rows(comm, graph, &made));
+// On one thread, since only this one may call MPI.
+static ox_status partition(const ox_comm *comm, const csr *rows, SCOTCH_Num parts) {
+    SCOTCH_Context context;
+    SCOTCH_Strat strategy;
+    first_error[0] = '\0';
+    SCOTCH_contextInit(&context);
+    SCOTCH_stratInit(&strategy);
+    const bool done =
+        seed_privately(&context) &&
+        SCOTCH_contextOptionSetNum(&context, SCOTCH_OPTIONNUMDETERMINISTIC, 1) == 0 &&
+        SCOTCH_contextThreadSpawn(&context, 1, NULL) == 0 &&
+        (comm->ranks == 1 ? partition_serially(rows, &context, &strategy, parts)
+                          : partition_in_parallel(comm, rows, &context, &strategy, parts));
+    SCOTCH_stratExit(&strategy);
+    SCOTCH_contextExit(&context);
+    return done ? OX_OK
+                : OX_FAIL("PT-Scotch failed: %s. Use `partition` block or hash", first_error);
+}
+
+ox_status ox_scotch_partition(ox_comm *comm, const ox_scotch_graph *graph, uint32_t parts,
+                              uint64_t *part_of) {
+    csr rows = {0};
+    ox_status status = ox_comm_agree(comm, make_csr(comm, graph, &rows));
     if (status == OX_OK) {
         ox_comm_begin_wait(comm);
-        status = divide(comm, &made, (SCOTCH_Num)parts);
+        status = partition(comm, &rows, (SCOTCH_Num)parts);
         ox_comm_end_wait(comm);
         status = ox_comm_agree(comm, status);
     }
-    for (SCOTCH_Num i = 0; i < made.count && status == OX_OK; i++)
-        part_of[i] = (uint64_t)made.parts[i];
-    free(made.starts);
+    for (SCOTCH_Num i = 0; i < rows.count && status == OX_OK; i++)
+        part_of[i] = (uint64_t)rows.parts[i];
+    free(rows.starts);
     return status;
 }

@@ -1,4 +1,4 @@
-// Dividing a distributed graph with PT-Scotch (Chevalier and Pellegrini, 2008).
+// Partitioning a distributed graph with PT-Scotch (Chevalier and Pellegrini, 2008).
 #ifndef OX_PARTITION_SCOTCH_H
 #define OX_PARTITION_SCOTCH_H
 
@@ -18,8 +18,8 @@ typedef struct {
 const char *ox_scotch_version(void);
 
 // Gives each vertex one of `parts` parts of about equal weight, with few arcs between them. Parts
-// come of repeated halving, so those with nearby numbers lie together. Collective.
-ox_status ox_scotch_divide(ox_comm *comm, const ox_scotch_graph *graph, uint32_t parts,
-                           uint64_t *part_of);
+// come of recursive bisection, so those with nearby numbers lie together. Collective.
+ox_status ox_scotch_partition(ox_comm *comm, const ox_scotch_graph *graph, uint32_t parts,
+                              uint64_t *part_of);
 
 #endif

@@ -91,7 +91,8 @@ foreach(folder src/base kernels mpi io src/partition src/api src/cli)
   add_subdirectory(${folder})
 endforeach()
 
-add_subdirectory(src/package)
+add_subdirectory(src/cli/package)
+add_subdirectory(src/python)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -20,6 +20,7 @@ dependencies:
   - python>=3.10
   - pyyaml
   - h5py
+  - numpy
   - matplotlib-base
   # For the examples in docs/hdf5.md, and their test
   - scipy

@@ -14,4 +14,7 @@ if [[ -z ${OXBOW_SLURM:-} ]]; then
 fi
 # shellcheck source=slurm/job.sh
 source "$OXBOW_SLURM/job.sh"
-exec "$OXBOW_SLURM/oxbow-study" "$@"
+# That of the same checkout or prefix, unless this folder was copied by itself.
+study=$OXBOW_SLURM/../src/python/oxbow-study
+[[ -x $study ]] || study=oxbow-study
+exec "$study" "$@"

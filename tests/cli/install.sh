@@ -14,7 +14,7 @@ listing() {
 "$cmake" --install "$build" --prefix first >/dev/null
 prefix="$work/moved prefix"
 mv first "$prefix"
-folders=(README.md configs docs results slurm)
+folders=(README.md configs docs results slurm src/python/oxbow{,-study,-plot})
 but_study_folders=(-type d -path 'configs/*' -exec test -e '{}.yaml' ';' -prune -o)
 same "$(listing "$project" "${folders[@]}" "${but_study_folders[@]}")" "$(listing "$prefix/share/oxbow" "${folders[@]}")"
 
@@ -38,7 +38,7 @@ contains "--ntasks=8" "$(env -u OXBOW_SITE "$prefix/share/oxbow/slurm/submit" --
 # completions WORD...: what bash would offer for the last word.
 completions() {
     local COMP_WORDS=("$prefix/bin/$1" "${@:2}") COMP_CWORD=$(($# - 1)) COMPREPLY
-    # shellcheck source=src/package/completion.sh
+    # shellcheck source=src/cli/package/completion.sh
     source "$prefix/share/bash-completion/completions/$1"
     "$(complete -p "$1" | sed 's/.*-F \([^ ]*\).*/\1/')"
     echo "${COMPREPLY[*]}"
@@ -103,6 +103,7 @@ use_scripts
 same "$prefix/bin/oxbow-study" "$(command -v oxbow-study)"
 same --local "$(completions oxbow-study --loc)"
 same "strong weak" "$(completions oxbow-plot --scaling '')"
+mkdir queue && ln -s /bin/false queue/sbatch # a dry run only looks for it
 cat >study.yaml <<END
 graph: $prefix/share/oxbow/configs/town.edges
 updates: [$prefix/share/oxbow/configs/town.updates]
@@ -110,8 +111,9 @@ sssp: [1]
 backend: cpu
 sweep: {ranks: [1, 2], repeats: 1, warm-up: false}
 END
-ends_with 0 env -u OXBOW_SITE OXBOW_MPIRUN="$MPIEXEC" oxbow-study study.yaml --local
+ends_with 0 env -u OXBOW_SITE OXBOW_MPIRUN="$MPIEXEC" oxbow-study study.yaml --local --no-figures
 contains "2 runs of strong scaling; all have the same results" "$(cat stdout.txt)"
+contains "$prefix/share/oxbow/slurm/study.sbatch" "$(rm -r study && env -u OXBOW_SITE PATH="$work/queue:$PATH" oxbow-study study.yaml --dry-run)"
 ends_with 0 oxbow-plot out.h5 --out figures
 contains batches.png "$(ls figures)"
 finish

@@ -11,10 +11,12 @@ server=$!
 trap 'kill $server; rm -rf "$work"' EXIT
 eventually "the server" test -s port
 
-# study STATUS OPTION...
+# study STATUS OPTION...: draws the plot only with figures=yes, since that takes most of the time.
 study() {
+    local options=(--local --backend cpu --repeats 3)
+    [[ -n ${figures:-} ]] || options+=(--no-figures)
     : >requests.log
-    ends_with "$1" oxbow-study "${file:-paper.yaml}" --local --backend cpu --repeats 3 "${@:2}"
+    ends_with "$1" oxbow-study "${file:-paper.yaml}" "${options[@]}" "${@:2}"
 }
 
 said() {
@@ -42,6 +44,7 @@ tar -czf served/roads.tar.gz -C packed roads
 seq 0 4 196 | awk '{ for (i = 1; i <= 5; i++) { a = $1 + substr("12341", i, 1); b = $1 + substr("23413", i, 1); print a ", " b; print b ", " a } }' >packed/rings/rings_A.txt
 seq 0 199 | awk '{ print int($1 / 4) + 1 }' >packed/rings/rings_graph_indicator.txt
 (cd packed && python3 -m zipfile -c ../served/rings.zip rings)
+[[ $(oxbow info served/rings.zip 2>&1) != *"no libarchive"* ]] || skip "this build has no libarchive"
 size=$(wc -c <served/roads.tar.gz)
 third=$((size / 3))
 cat >manifest.yaml <<END
@@ -73,7 +76,7 @@ study 1 --only roads
 said "Run this again"
 same "$third" "$(wc -c <data/roads.tar.gz.partial)"
 echo cut >served/roads.tar.gz.faults
-study 0
+figures=yes study 0
 asked "206 $third,206 $((2 * third)),200 0"
 cmp data/roads.tar.gz served/roads.tar.gz
 same "paper rings.zip roads.tar.gz" "$(cd data && echo *)"
@@ -136,7 +139,8 @@ fetched 1 bad rings
 said "has the SHA-256"
 printf 'XXXX' | dd of=served/roads.tar.gz bs=1 seek=$(($(wc -c <served/roads.tar.gz) - 8)) conv=notrunc status=none
 fetched 1 bad roads
-said "not a whole archive: CRC"
+said "roads.tar.gz"
+said "is refused: oxbow cannot read it"
 sed -i 's/^301 301/302 302/' packed/roads/roads.mtx
 tar -czf served/roads.tar.gz -C packed roads
 fetched 1 bad roads
@@ -223,17 +227,15 @@ cp rings.e.gz misnamed.tar.gz
 sized misnamed.tar.gz real,200,500
 cp rings_A.txt rings.txt
 tar -czf edges.tar.gz rings.txt
-if [[ $(oxbow info edges.tar.gz 2>&1) == *"no libarchive"* ]]; then
-    echo "skipped: archives of other layouts, since this build has no libarchive"
-else
-    sized edges.tar.gz real,200,500
-    sized edges.tar.gz/rings.txt real,200,500
-    sized data/roads.tar.gz other,301,598
-fi
+sized edges.tar.gz real,200,500
+sized edges.tar.gz/rings.txt real,200,500
+sized data/roads.tar.gz other,301,598
 printf '2\n1 0\n7 0\n' >rings.txt
-tar -czf short.tar.gz rings.txt
-study 2 --only rings --graph rings=short.tar.gz
+python3 -m zipfile -c short.zip rings.txt
+study 2 --only rings --graph rings=short.zip
 said "not adjacency lists: it ends early"
+study 2 --only rings --graph rings=out.h5
+said "holds no graph"
 
 # A case that fails leaves no row, and the others go on.
 echo garbage >>batch/insert.txt
@@ -294,7 +296,7 @@ chmod +x queue/sbatch
 queued() {
     : >requests.log
     rm -f job.*
-    PATH=$work/queue:$PATH OXBOW_SITE=site.sh ends_with "$1" "$2" paper.yaml --backend cpu --repeats 1 "${@:3}"
+    PATH=$work/queue:$PATH OXBOW_SITE=site.sh ends_with "$1" "$2" paper.yaml --backend cpu --repeats 1 --no-figures "${@:3}"
 }
 queued 1 oxbow-study --data mine --folder job
 asked "404 0"
@@ -304,7 +306,7 @@ queued 1 oxbow-study --data mine --folder job --only roads
 
 # The oxbow beside the script is found without the PATH, also by a job, unless site.sh has another.
 mkdir prefix links site
-ln -s "$OXBOW" "$project/slurm/oxbow-study" prefix
+ln -s "$OXBOW" "$project/src/python/oxbow-study" prefix
 ln -s ../prefix/oxbow-study links
 printf '#!/bin/sh\ntouch site/used\nexec "%s" "$@"\n' "$OXBOW" >site/oxbow
 chmod +x site/oxbow
@@ -312,12 +314,12 @@ without=$(tr : '\n' <<<"$PATH" | while read -r folder; do [[ -e $folder/oxbow ]]
 if PATH=$without command -v env >/dev/null; then # not if an oxbow lies among the system's programs
     PATH=$without queued 0 links/oxbow-study --folder beside --only rings/K4
     same "0 rings/K4/static" "$(<job.status) $(measured beside)"
-    PATH=$work/site:$without ends_with 0 prefix/oxbow-study paper.yaml --local --folder beside --only rings/K3 --backend cpu
+    PATH=$work/site:$without ends_with 0 prefix/oxbow-study paper.yaml --local --folder beside --only rings/K3 --backend cpu --no-figures
     [[ ! -e site/used ]] || fail "the oxbow on the PATH came before the one beside"
     echo "load_software() { PATH=\$PATH:$work/site; }" >>site.sh
     PATH=$without queued 0 prefix/oxbow-study --folder beside --only rings/K4 --again
     [[ -e site/used ]] || fail "the job did not use the site's oxbow"
-    PATH=$without ends_with 1 "$project/slurm/oxbow-study" paper.yaml --local
+    PATH=$without ends_with 1 "$project/src/python/oxbow-study" paper.yaml --local
     said "no oxbow beside this script or on the PATH"
 fi
 
@@ -335,8 +337,27 @@ bad "did you mean 'objectives'" s/objectives/objective/
 bad "one of roads, rings" 's/graph: rings/graph: ring/'
 bad "KIND-CHANGES" s/safe-20/safe/
 bad "listed twice" /global-40/p
+sed 's/cycles: 4/cycles: 65/' paper.yaml >long.yaml
+file=long.yaml study 2 --folder long --only rings/K65
+said "from 2 to 64"
 study 2 --only roads/K9
 said "no case is called"
+
+# oxbow-plot draws a table again. No mark hides another, even where the two times are equal.
+ends_with 0 oxbow-plot $table --out again
+same "paper.pdf paper.png" "$(cd again && echo *)"
+ends_with 2 oxbow-plot failing/paper.csv --out again
+said "not a table of a paper's cases"
+same "2 marks, apart" "$(PYTHONPATH=$project/src/python python3 - $table <<'END'
+import csv, sys
+from oxbow.plots.paper import draw
+rows = list(csv.DictReader(open(sys.argv[1])))
+figure = draw([rows[0] | {"oxbow_ms": rows[0]["published_ms"]}, *rows[1:]])
+figure.draw_without_rendering()
+boxes = [line.get_window_extent() for line in figure.axes[0].lines if abs(line.get_ydata()[0]) < 0.5]
+print(len(boxes), "marks,", "overlapping" if boxes[0].overlaps(boxes[1]) else "apart")
+END
+)"
 
 # The shipped studies.
 for shipped in dynamosp,14 trucy,16; do

@@ -3,7 +3,8 @@
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/common.sh"
 use_scripts
-export OXBOW_MPIRUN=$MPIEXEC
+export OXBOW_MPIRUN=${project@Q}/tests/environment.sh # which starts one rank without a launcher
+export OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive
 
 # fails STATUS PART COMMAND...
 fails() {
@@ -11,6 +12,11 @@ fails() {
     "${@:3}" >stdout.txt 2>stderr.txt || status=$?
     same "$1" $status
     contains "$2" "$(cat stderr.txt)"
+}
+
+# sweep STUDY [OPTION...]: without the figures, which take most of the time.
+sweep() {
+    oxbow-study --local --no-figures "$@"
 }
 
 mkdir 'a study'
@@ -22,61 +28,80 @@ cycles: 4
 backend: cpu
 quiet: true
 sweep:
-  ranks: [1, 3]
+  ranks: [1, 2]
   repeats: 2
   recompute: true
   generate-graph: {kind: road, vertices: 400}
   generate-updates: {kind: global, changes: 10, batches: 4}
 END
-same 10 "$(oxbow-study strong.yaml --local --dry-run | wc -l)" # 2 inputs, and 4 runs for each count
+same 10 "$(sweep strong.yaml --dry-run | wc -l)" # 2 inputs, and 4 runs for each count
 [[ ! -e strong ]] || fail "a dry run wrote files"
 contains "6 runs of strong scaling; all have the same results" "$(oxbow-study strong.yaml --local 2>/dev/null)"
-same "ranks,runs,vertices,batches 1,2,400,4 3,2,400,4" "$(cut -d, -f1-3,5 strong/figures/scaling.csv | paste -sd ' ')"
+same "ranks,runs,vertices,batches 1,2,400,4 2,2,400,4" "$(cut -d, -f1-3,5 strong/figures/scaling.csv | paste -sd ' ')"
 for figure in speed_up stages batches update_against_recompute cycles betweenness; do
     [[ -s strong/figures/$figure.pdf && -s strong/figures/$figure.png ]] || fail "no figure $figure"
 done
 # Speed-up and efficiency follow from the medians.
-same 1 "$(awk -F, 'NR == 2 { one = $8 } NR == 3 { print ($14 * $8 / one - 1) ^ 2 + ($15 * 3 / $14 - 1) ^ 2 < 1e-8 }' strong/figures/scaling.csv)"
+same 1 "$(awk -F, 'NR == 2 { one = $8 } NR == 3 { print ($14 * $8 / one - 1) ^ 2 + ($15 * 2 / $14 - 1) ^ 2 < 1e-8 }' strong/figures/scaling.csv)"
 
 # Again, only what is missing; other settings are refused.
-same "" "$(oxbow-study strong.yaml --local --dry-run)"
-rm strong/ranks-3/run-2.h5
-same "warm-up.h5 run-2.h5" "$(oxbow-study strong.yaml --local 2>&1 | grep -o '[a-z0-9-]*\.h5$' | paste -sd ' ')"
+same "" "$(sweep strong.yaml --dry-run)"
+rm strong/ranks-2/run-2.h5
+same "warm-up.h5 run-2.h5" "$(sweep strong.yaml 2>&1 | grep -o '[a-z0-9-]*\.h5$' | paste -sd ' ')"
 sed 's/cycles: 4/cycles: 3/; s/repeats: 2/folder: strong/' strong.yaml >other.yaml
-fails 2 "other settings or inputs" oxbow-study other.yaml --local
+fails 2 "other settings or inputs" sweep other.yaml
+
+# A run that was resumed on another rank count: batches 0 and 1 on one rank, and 2 to 4 on two.
+cp strong/ranks-2/run-1.h5 resumed.h5
+python3 - <<'END'
+import h5py, numpy
+with h5py.File("resumed.h5", "r+") as file:
+    file["batches"].pop("ranks", None)
+    file["batches/ranks"] = numpy.array([1, 1, 2, 2, 2], dtype=numpy.uint64)
+    file["batches/seconds"][:] = [9, 6, 1, 2, 3]
+END
+contains "speed_up, stages, batches" "$(oxbow-plot resumed.h5 --out resumed)"
+same "ranks,batches,first_seconds,batches_seconds,batches_speed_up 1,1,9,6,1 2,3,,6,3" \
+    "$(cut -d, -f1,5,7,8,14 resumed/scaling.csv | paste -sd ' ')"
+# Beside whole runs, it counts for both. Its file names the devices of the last count alone.
+oxbow-plot resumed.h5 strong/ranks-1/run-1.h5 --out resumed --no-figures >/dev/null
+same "ranks,runs 1,2 2,1" "$(cut -d, -f1,2 resumed/scaling.csv | paste -sd ' ')"
 
 # A rank count with other results is found, even in a file of other bytes.
 oxbow generate graph road --vertices 400 --out graph.h5 --quiet
-oxbow run strong.yaml --graph graph.h5 --updates strong/inputs/updates-*.txt --sssp 211 --out strong/ranks-3/run-1.h5
-fails 1 "differ in sssp" oxbow-study strong.yaml --local
+oxbow run strong.yaml --graph graph.h5 --updates strong/inputs/updates-*.txt --sssp 211 --out strong/ranks-2/run-1.h5
+fails 1 "differ in sssp" sweep strong.yaml
 
 # Weak scaling, on generated graphs and on the user's own.
-sed 's/ranks: .*/ranks: [1, 2]/; s/repeats: 2/repeats: 1/; s/recompute: true/scaling: weak/' strong.yaml >weak.yaml
-oxbow-study weak.yaml --local >/dev/null 2>&1
+sed 's/repeats: 2/repeats: 1/; s/recompute: true/scaling: weak\n  warm-up: false/; s/400/&, edges: 900/' strong.yaml >weak.yaml
+contains "--vertices=800 --edges=1800" "$(sweep weak.yaml --dry-run)"
+sweep weak.yaml >/dev/null 2>&1
 same "vertices 400 800" "$(cut -d, -f3 weak/figures/scaling.csv | paste -sd ' ')"
 cp weak/inputs/graph-1-*.h5 own-1.h5
 cp weak/inputs/graph-2-*.h5 own-2.h5
 printf 'graph: own-{ranks}.h5\ncycles: 3\nbackend: cpu\nquiet: true\nsweep: {scaling: weak, threads: 1, ranks: [1, 2], repeats: 1, warm-up: false}\n' >own.yaml
-oxbow-study own.yaml --local >/dev/null 2>&1
+sweep own.yaml >/dev/null 2>&1
 same "vertices,batches 400,0 800,0" "$(cut -d, -f3,5 own/figures/scaling.csv | paste -sd ' ')"
 
 # bad PART SED-SCRIPT
 bad() {
     sed "$2" strong.yaml >bad.yaml
-    fails 2 "$1" oxbow-study bad.yaml --local
+    fails 2 "$1" sweep bad.yaml
 }
 bad "did you mean 'repeats'" s/repeats/repeat/
 bad "did you mean 'cycles'" s/cycles/cycle/
-bad "whole numbers from 1" 's/\[1, 3\]/[0, 3]/'
+bad "whole numbers from 1" 's/\[1, 2\]/[0, 2]/'
 bad "not both" '1i graph: graph.h5'
 bad "there is no file" '/generate-graph/d; 1i graph: absent.txt'
 bad "one of auto, cuda, cpu" 's/backend: cpu/backend: gpu/'
 bad "one of road" s/road/raod/
+bad "one of global" s/global/globe/
+bad "did you mean 'batches'" s/batches/batch/
 bad "has no 'sweep'" '/sweep/,/^END/d'
 bad "is not in the graph" s/210/9999/
 # That left inputs but no results, so the mended study starts afresh.
-sed 's/400/900/; s/ranks: .*/ranks: 1/; s/repeats: 2/repeats: 1/' strong.yaml >bad.yaml
-oxbow-study bad.yaml --local >/dev/null 2>&1
+sed 's/400/900/; s/ranks: .*/ranks: 1/; s/repeats: 2/repeats: 1/; s/recompute: true/warm-up: false/' strong.yaml >bad.yaml
+sweep bad.yaml >/dev/null 2>&1
 same "vertices 900" "$(cut -d, -f3 bad/figures/scaling.csv | paste -sd ' ')"
 fails 2 "not a results file" oxbow-plot graph.h5 --out figures
 fails 1 "differ in" oxbow-plot weak own --out figures
@@ -89,10 +114,10 @@ printf '1 2 5\n2 1 5\n' >mine/inputs/graph.txt
 printf -- '- 1 2\ncommit\ngarbage\n' >mine/inputs/updates.txt
 printf 'graph: inputs/graph.txt\ncolumns: [source, target, weight]\nupdates: inputs/updates.txt\ncycles: 2\nsweep:
   {ranks: 1, repeats: 1, warm-up: false, folder: .}\n' >mine/study.yaml
-fails 2 "Batch 2 was not applied" oxbow-study mine/study.yaml --local
+fails 2 "Batch 2 was not applied" sweep mine/study.yaml
 same fingerprint "$(ls mine/ranks-1)"
 sed -i '/^updates/d; s/folder: ./&, generate-updates: {kind: traffic, changes: 1}/' mine/study.yaml
-oxbow-study mine/study.yaml --local >/dev/null 2>&1
+sweep mine/study.yaml >/dev/null 2>&1
 same garbage "$(tail -1 mine/inputs/updates.txt)"
 same "batches 1" "$(cut -d, -f5 mine/figures/scaling.csv | paste -sd ' ')"
 
@@ -100,30 +125,35 @@ same "batches 1" "$(cut -d, -f5 mine/figures/scaling.csv | paste -sd ' ')"
 printf '1 2\n2 1\n' >pair.e
 seq 2 >pair.v
 printf 'graph: pair.e\ncycles: 2\nsweep: {ranks: 1, repeats: 1, warm-up: false}\n' >pair.yaml
-oxbow-study pair.yaml --local >/dev/null 2>&1
+sweep pair.yaml >/dev/null 2>&1
 seq 3 >pair.v
-fails 2 "other settings or inputs" oxbow-study pair.yaml --local
+fails 2 "other settings or inputs" sweep pair.yaml
 oxbow convert graph.h5 csr_ --to mosp --quiet
 sed s/pair.e/csr_/ pair.yaml >csr.yaml
-contains "--graph=$PWD/csr_ " "$(oxbow-study csr.yaml --local --dry-run | tr -d "'")"
+contains "--graph=$PWD/csr_ " "$(sweep csr.yaml --dry-run | tr -d "'")"
 
 # Updates are drawn from the graph as the runs read it, with every input option.
 printf 'a 1 2 5\na 2 1 5\n' | tee time-1.gr >length-1.gr
 printf 'graph: length-{ranks}.gr\nweights: time-{ranks}.gr\nsssp: 1\nsweep:
   {scaling: weak, ranks: 1, repeats: 1, warm-up: false, generate-updates: {kind: traffic, changes: 1}}\n' >two.yaml
 mkdir elsewhere
-(cd elsewhere && oxbow-study ../two.yaml --local >/dev/null 2>&1)
+(cd elsewhere && sweep ../two.yaml >/dev/null 2>&1)
 same 5 "$(awk '$1 == "=" { print NF }' two/inputs/updates-*.txt)" # with two weights
 printf 'a 1 2 50\na 2 1 50\n' >time-1.gr
-fails 2 "other settings or inputs" oxbow-study two.yaml --local
+fails 2 "other settings or inputs" sweep two.yaml
 printf '2019 2020\n1 2\n' >years.txt
 printf 'graph: years.txt\nheader: yes\ncycles: 2\nstrict: true\nsweep:
   {ranks: 1, repeats: 1, warm-up: false, generate-updates: {kind: traffic, changes: 1, batches: 9}}\n' >years.yaml
-oxbow-study years.yaml --local >/dev/null 2>&1
+sweep years.yaml >/dev/null 2>&1
 same "1 2" "$(awk '$1 == "=" { print $2, $3 }' years/inputs/updates-*.txt | sort -u)"
+
+# The package is light, and its commands say which library they lack.
+same "" "$(PYTHONPATH=$project/src/python python3 -c 'import sys, oxbow; print(*{"h5py", "numpy", "yaml"} & set(sys.modules))')"
+fails 1 "install PyYAML" python3 -S "$project/src/python/oxbow-study" strong.yaml
+fails 1 "install h5py" python3 -S "$project/src/python/oxbow-plot" resumed.h5 --out figures
 
 for study in "$project"/configs/*-{strong,weak}.yaml; do
     sed '/folder:/d' "$study" >shipped.yaml
-    contains "ranks-8/run-3.h5" "$(oxbow-study shipped.yaml --local --dry-run)"
+    contains "ranks-8/run-3.h5" "$(sweep shipped.yaml --dry-run)"
 done
 finish

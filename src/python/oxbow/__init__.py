@@ -1,0 +1,1 @@
+"""Oxbow keeps graph results exact under batches of edge changes."""

@@ -1,0 +1,1 @@
+"""The command lines of oxbow-study and oxbow-plot."""

@@ -1,0 +1,1 @@
+"""The papers' experiments: getting their graphs, timing their cases, and their tables."""

@@ -1,0 +1,1 @@
+"""Tables and figures from results files, and figures from a paper's table."""

@@ -1,0 +1,135 @@
+"""A study file's sweep: its rank counts, and the commands that each of them takes."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from oxbow.studies.errors import BadStudyError
+from oxbow.studies.files import digest, files_of
+from oxbow.studies.launch import Step, backend_for
+from oxbow.studies.program import kinds_of, options_of, recipe_keys
+from oxbow.studies.study_file import (
+    check_choice,
+    check_keys,
+    flag,
+    listed,
+    mapping,
+    read_mapping,
+    whole,
+)
+
+KEYS = (
+    *("scaling", "ranks", "repeats", "warm-up", "recompute", "threads", "folder"),
+    *("generate-graph", "generate-updates"),
+)
+SIZES = {"graph": "vertices", "updates": "changes"}  # what each recipe must give
+GROWING = ("vertices", "edges", "changes")  # with the ranks, in weak scaling
+FILES = ("graph", "weights", "updates")  # the keys that name inputs
+
+
+class Sweep:
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self.options = read_mapping(path, "a study file")
+        if "sweep" not in self.options:
+            raise BadStudyError("it has no 'sweep'; 'oxbow run' takes a study without one")
+        sweep = mapping(self.options.pop("sweep"), "'sweep'")
+        self.check_options()
+        check_keys(sweep, KEYS, "'sweep'")
+        check_choice(sweep.get("scaling", "strong"), ("strong", "weak"), "scaling")
+        self.is_weak = sweep.get("scaling") == "weak"
+        self.ranks = sorted({whole(each, "ranks") for each in listed(sweep.get("ranks", []))})
+        if not self.ranks:
+            raise BadStudyError("'sweep' needs 'ranks', such as [1, 2, 4, 8]")
+        self.repeats = whole(sweep.get("repeats", "3"), "repeats")
+        self.warms_up = flag(sweep.get("warm-up", "true"), "warm-up")
+        self.recomputes = flag(sweep.get("recompute", "false"), "recompute")
+        self.threads = whole(sweep["threads"], "threads") if "threads" in sweep else None
+        self.folder = (self.path.parent / str(sweep.get("folder", path.stem))).resolve()
+        self.recipes = {
+            what: mapping(sweep[f"generate-{what}"], f"'generate-{what}'")
+            for what in SIZES
+            if f"generate-{what}" in sweep
+        }
+        self.check_inputs()
+
+    def check_options(self) -> None:
+        """As far as that can be done before a job has waited in the queue."""
+        known = options_of("run")
+        check_keys(self.options, known, "a study file")
+        for key, value in self.options.items():
+            if re.fullmatch(r"[a-z0-9]+(\|[a-z0-9]+)+", known[key]):
+                check_choice(value, known[key].split("|"), key)
+
+    def check_inputs(self) -> None:
+        for what, recipe in self.recipes.items():
+            check_keys(recipe, recipe_keys(what), f"'generate-{what}'")
+            check_choice(recipe.get("kind", ""), kinds_of(what), "kind")
+            for key in {SIZES[what], *(recipe.keys() & GROWING)}:
+                whole(recipe.get(key, ""), key)
+            if what in self.options:
+                raise BadStudyError(f"give '{what}' or 'generate-{what}', not both")
+        if "graph" not in self.recipes and "graph" not in self.options:
+            raise BadStudyError("a sweep needs 'graph' or 'generate-graph'")
+        if "graph" in self.options and self.is_weak != ("{ranks}" in self.options["graph"]):
+            raise BadStudyError("'graph' has {ranks} in its name if, and only if, scaling is weak")
+        for ranks in self.ranks:
+            self.fingerprint(ranks)  # refuses a file that is not there
+
+    def files(self, what: str, ranks: int) -> list[Path]:
+        if what in self.recipes:
+            # Named by all that it depends on, it is neither stale nor a file of the user's.
+            made_from: list[object] = [self.recipes.get("graph"), self.stamps("graph", ranks)]
+            if what == "updates":
+                made_from += [self.recipes[what], self.input_options()]
+                made_from += self.stamps("weights", ranks)
+            name = f"{what}{f'-{ranks}' if self.is_weak else ''}-{digest(made_from)[:8]}"
+            return [self.folder / "inputs" / f"{name}.{'h5' if what == 'graph' else 'txt'}"]
+        names = listed(self.options.get(what, []))
+        return [self.path.parent / str(name).replace("{ranks}", str(ranks)) for name in names]
+
+    def stamps(self, what: str, ranks: int) -> list[tuple[int, float]]:
+        """The sizes and times of the user's own files."""
+        paths = [] if what in self.recipes else self.files(what, ranks)
+        files = [file for path in paths for file in files_of(path)]
+        return [(file.stat().st_size, file.stat().st_mtime) for file in files]
+
+    def input_options(self) -> list[str]:
+        """Those that say how to read the graph, files aside: what `info` shares with `run`."""
+        given = [key for key in options_of("info") if key in self.options and key not in FILES]
+        return [f"--{key}={','.join(listed(self.options[key]))}" for key in given]
+
+    def file_options(self, keys: Iterable[str], ranks: int) -> list[str]:
+        return [f"--{key}={path}" for key in keys for path in self.files(key, ranks)]
+
+    def inputs(self, ranks: int) -> list[Step]:
+        steps = []
+        for what, recipe in self.recipes.items():
+            growth = ranks if self.is_weak else 1
+            settings = recipe | {key: int(recipe[key]) * growth for key in GROWING if key in recipe}
+            words = [f"--{key}={value}" for key, value in settings.items() if key != "kind"]
+            if what == "graph":
+                words = [recipe["kind"], *words]
+            else:
+                words += [f"--kind={recipe['kind']}", *self.input_options()]
+                words += self.file_options(("graph", "weights"), ranks)
+            output = self.files(what, ranks)[0]
+            steps.append(Step(["generate", what, *words, f"--out={output}"], output))
+        return steps
+
+    def run(self, ranks: int, name: str, *options: str) -> Step:
+        output = self.folder / f"ranks-{ranks}" / f"{name}.h5"
+        inputs = self.file_options(FILES, ranks)
+        backend = f"--backend={backend_for(self.options.get('backend', 'auto'))}"
+        return Step(["run", str(self.path), *inputs, *options, backend, f"--out={output}"], output)
+
+    def measured(self, ranks: int) -> list[Step]:
+        steps = [self.run(ranks, f"run-{repeat + 1}") for repeat in range(self.repeats)]
+        extra = [self.run(ranks, "recompute", "--strategy=recompute")] if self.recomputes else []
+        return steps + extra
+
+    def fingerprint(self, ranks: int) -> str:
+        """Of all that one rank count's results depend on. More ranks or repeats leave it alone."""
+        files = [self.stamps(what, ranks) for what in SIZES]
+        files += [self.stamps("weights", ranks)] if "weights" in self.options else []
+        return digest((self.options, self.recipes, self.is_weak, self.threads, files))

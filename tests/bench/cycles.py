@@ -13,7 +13,7 @@ from command import parse_command
 from cycles_peer import LIMIT_SECONDS, NAME, Answer, Peer
 from figures import CYCLES_CROSSOVER, SPEED, Figures
 from runs import Run, Runner, Timing, timed
-from workloads import REPEATS, parse_batch, split_batches
+from workloads import REPEATS
 
 LARGE = ("dd", "collab", "egos", "rmat-18")
 SHORT = (*LARGE, "facebook", "enron", "wiki-vote")
@@ -98,13 +98,12 @@ class Contest:
         files = [workloads.updates(self.workload, batch) for batch in batches]
         run = self.runner.run(workloads.graph(self.workload), files, "--cycles", 4, "--directed")
         counts = iter(run.read("cycles/count").tolist()[1:])
-        objectives = workloads.objectives(self.workload)
         for kind, path in enumerate(files):
             answers: list[Answer] = []
-            for text in split_batches(path):
+            for batch in workloads.batches(path):
                 if start.counts is None or any(each.counts is None for each in answers):
                     raise TimeoutError(f"{NAME} was stopped, and cannot go on with {path.name}")
-                answers.append(self.peer.call("update", parse_batch(text, objectives)))
+                answers.append(self.peer.call("update", batch))
                 self.expect_equal(answers[-1], next(counts), f"{path.name}, batch {len(answers)}")
             self.record("cycles4-update", batches[kind], run, timed(kind), answers[::2])
 

@@ -1,9 +1,14 @@
-"""Tables of measured figures, in which a row is replaced when it is measured again."""
+"""The measured figures in results/: recording them, and reading them back."""
 
 import csv
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+Row = dict[str, str]
+
+FOLDER = Path(__file__).resolve().parents[2] / "results"
+PATHS_WORKLOADS = ("ny", "road-2M", "road-24M", "rgg-1M", "rmat-22")
 SPEED = (
     "measure,workload,batch,oxbow_ms,oxbow_slowest_ms,peer,peer_ms,device,commit",
     3,
@@ -25,7 +30,8 @@ class Figures:
     folder: Path
 
     def record(self, name: str, layout: tuple[str, int], *values: object) -> None:
-        """`layout` is the header, and how many leading columns tell the rows apart."""
+        """`layout` is the header, and how many leading columns tell the rows apart. A row that is
+        measured again is replaced."""
         header, keys = layout
         row = [f"{value:.3f}" if isinstance(value, float) else str(value) for value in values]
         print(*row, sep=",", flush=True)
@@ -36,3 +42,32 @@ class Figures:
         with path.open("w") as file:
             print(header, file=file)
             csv.writer(file, lineterminator="\n").writerows(by_measure)
+
+
+@cache
+def read(name: str) -> list[Row]:
+    """Callers share the rows, and must not change them."""
+    return list(csv.DictReader((FOLDER / f"{name}.csv").read_text().splitlines()))
+
+
+def select(name: str, **values: str) -> list[Row]:
+    """The rows that have these values in these columns."""
+    return [row for row in read(name) if values.items() <= row.items()]
+
+
+def the(name: str, **values: str) -> Row:
+    """The same, where there must be one row."""
+    rows = select(name, **values)
+    if len(rows) != 1:
+        raise SystemExit(f"{name}.csv has {len(rows)} rows with {values}, where one is needed")
+    return rows[0]
+
+
+def gain(row: Row) -> float:
+    """The peer's time over Oxbow's."""
+    return float(row["peer_ms"]) / float(row["oxbow_ms"])
+
+
+def is_lower_bound(row: Row) -> bool:
+    """Whether the peer was stopped before it had finished."""
+    return "stopped" in row["peer"]

@@ -8,7 +8,7 @@ of its own, Oxbow also verifies every batch against a computation from scratch.
 from figures import MEMORY, SPEED, Figures
 from peer import NAME, Peer, bare_context_mib, device_mib
 from runs import Runner, Timing, timed
-from workloads import REPEATS, parse_batch, split_batches
+from workloads import REPEATS, first_batch
 
 # New weights go first: on an edge that a batch before had deleted, the programs would differ.
 BATCHES = ("traffic-1000", "local-10000", "safe-50000", "global-50000")
@@ -23,11 +23,9 @@ class Contest:
         self.source = runner.workloads.source(workload)
         self.edges = runner.workloads.edges(workload)
         self.files = [runner.workloads.updates(workload, batch) for batch in BATCHES]
-        texts = [split_batches(path) for path in self.files]
         self.for_good = runner.workloads.work / "for-good.updates"
-        self.for_good.write_text("".join(of_kind[0] for of_kind in texts))
-        objectives = self.edges.weights.shape[1]
-        self.batches = [[parse_batch(text, objectives) for text in of_kind] for of_kind in texts]
+        self.for_good.write_text("".join(map(first_batch, self.files)))
+        self.batches = [runner.workloads.batches(path) for path in self.files]
 
     def static(self, peer: Peer) -> None:
         empty = self.runner.workloads.work / "empty.updates"

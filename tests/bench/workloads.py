@@ -4,10 +4,10 @@ import json
 import math
 import os
 import subprocess
-import zipfile
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ Array = NDArray[Any]
 
 REPEATS = 7
 OBJECTIVES = 3
+DELETE = 2  # an operation in HDF5 updates
 GENERATED = {
     "road-2M": ("road", 2_000_000),
     "road-24M": ("road", 24_000_000),
@@ -57,23 +58,6 @@ class Batch:
     deletions: Array
 
 
-def unpack_components(archive: Path, out: Path) -> None:
-    """Each graph is its size, then a line for each vertex: a tag, its degree and its neighbours."""
-    with zipfile.ZipFile(archive) as opened:
-        lines = iter(opened.read(f"{archive.stem}/{archive.stem}.txt").decode().splitlines())
-    rows: list[Array] = []
-    for _ in range(int(next(lines))):
-        first = len(rows)
-        for _ in range(int(next(lines).split()[0])):
-            numbers = np.fromstring(next(lines), dtype=np.int32, sep=" ")
-            rows.append(first + np.sort(numbers[2 : 2 + numbers[1]]))
-    with h5py.File(out, "w") as file:
-        file.attrs["format_version"] = 1
-        file["graph/vertex"] = np.arange(len(rows))
-        file["graph/source"] = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
-        file["graph/target"] = np.concatenate(rows)
-
-
 def shuffle(graph: Path, out: Path) -> None:
     """The same graph under a random permutation of its names, which must run from 0."""
     with h5py.File(graph) as old, h5py.File(out, "w") as new:
@@ -91,24 +75,9 @@ def shuffled_names(count: int) -> Array:
     return np.random.default_rng(1).permutation(count)
 
 
-def split_batches(path: Path) -> list[str]:
-    """The text of each batch of a generated file, with its commit line."""
-    texts, text, start = [], path.read_text(), 0
-    while (commit := text.find("commit", start)) >= 0:
-        end = text.index("\n", commit) + 1
-        texts.append(text[start:end])
-        start = end
-    return texts
-
-
-def parse_batch(text: str, objectives: int) -> Batch:
-    lines = text.splitlines()
-
-    def rows(signs: str, width: int) -> Array:
-        numbers = " ".join(line[2:] for line in lines if line[0] in signs)
-        return np.fromstring(numbers, dtype=np.int32, sep=" ").reshape(-1, width)
-
-    return Batch(rows("+=", 2 + objectives), rows("-", 2))
+def first_batch(path: Path) -> str:
+    """Of a generated file, with its commit line."""
+    return "".join(path.read_text().partition("\ncommit\n")[:2])
 
 
 @dataclass(frozen=True)
@@ -129,7 +98,10 @@ class Workloads:
         if workload.endswith(SHUFFLED):
             shuffle(self.graph(workload.removesuffix(SHUFFLED), threads), path)
         elif workload in COMPONENTS:
-            unpack_components(self.data / COMPONENTS[workload], path)
+            from oxbow.papers.adjacency_lists import convert_lists
+
+            archive = self.data / COMPONENTS[workload]
+            convert_lists(archive, f"{archive.stem}/{archive.stem}.txt", path, first_name=0)
         elif workload in REAL:
             how = ["--quiet", *(["--undirected"] if workload in LISTED_ONE_WAY else [])]
             self.oxbow("convert", self.data / REAL[workload], path, *how, threads=threads)
@@ -169,6 +141,22 @@ class Workloads:
             self.oxbow(*command, threads=threads)
         return path
 
+    def batches(self, updates: Path) -> list[Batch]:
+        """As the program reads them."""
+        converted = self.work / "batches.h5"
+        self.oxbow("convert", updates, converted, "--quiet")
+        with h5py.File(converted) as file:
+            group = file["updates"]
+            weights = [row for row in group.get("weight", ()) if not np.isnan(row).all()]
+            rows = np.column_stack([group["source"][:], group["target"][:], *weights])
+            deletes, ends = group["operation"][:] == DELETE, group["end"][:].tolist()
+        converted.unlink()
+        spans = [slice(start, end) for start, end in pairwise([0, *ends])]
+        return [
+            Batch(rows[s][~deletes[s]].astype(np.int32), rows[s][deletes[s], :2].astype(np.int32))
+            for s in spans
+        ]
+
     def chain(self, workload: str) -> Path:
         """1,000 batches of churn-1000, none of them undone."""
         path = self.work / f"{workload}.chain.updates"
@@ -193,11 +181,6 @@ class Workloads:
         jobs = cores // threads
         with ThreadPoolExecutor(jobs) as batches, ThreadPoolExecutor(jobs) as graphs:
             list(graphs.map(prepare_workload, workloads))
-
-    def objectives(self, workload: str) -> int:
-        """0 for a graph without weights."""
-        with h5py.File(self.graph(workload)) as file:
-            return len(file["graph/weight"]) if "graph/weight" in file else 0
 
     def edges(self, workload: str) -> Edges:
         with h5py.File(self.graph(workload)) as file:

@@ -1,14 +1,16 @@
 #!/usr/bin/env bash
-# The docs show the figures that results/ records, and results/update_docs.py keeps them so.
+# The docs show the figures that results/ records, and tests/bench/update_docs.py keeps them so.
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/common.sh"
 
-command -v python3 >/dev/null || skip "there is no python3"
-mkdir docs results
+python=$(python3 -c 'import sys; print(sys.executable)') || skip "there is no python3"
+PATH=$(dirname "$python"):$PATH # past any slow shim
+mkdir -p docs results tests/bench
 cp "$project"/README.md .
 cp "$project"/docs/{performance,scaling}.md docs
-cp -r "$project"/results/{*.py,*.csv,two-cores} results
-ends_with 0 results/update_docs.py --check
+cp -r "$project"/results/{*.csv,two-cores} results
+cp "$project"/tests/bench/*.py tests/bench
+ends_with 0 tests/bench/update_docs.py --check
 
 # measured KEY OXBOW_MS PEER_MS: gives that row other times.
 measured() {
@@ -16,13 +18,13 @@ measured() {
 }
 
 measured sssp-static,ny, 8000 4020
-ends_with 1 results/update_docs.py --check
+ends_with 1 tests/bench/update_docs.py --check
 contains "the table paths_static is not as recorded" "$(cat stderr.txt)"
 cmp "$project"/docs/performance.md docs/performance.md || fail "--check wrote to the page"
-ends_with 0 results/update_docs.py
+ends_with 0 tests/bench/update_docs.py
 contains "| 8,000 / 4,020 |" "$(cat docs/performance.md)"
 same 2 "$(diff "$project"/docs/performance.md docs/performance.md | grep -c '^>')"
-ends_with 0 results/update_docs.py --check
+ends_with 0 tests/bench/update_docs.py --check
 
 # The geometric mean of 2, 4, 8, 16 and 32 is 8. A least ratio is rounded down.
 peer_ms=2
@@ -30,30 +32,36 @@ for workload in ny road-2M road-24M rgg-1M rmat-22; do
     measured "sssp-static,$workload," 1.001 $peer_ms
     peer_ms=$((2 * peer_ms))
 done
-ends_with 0 results/update_docs.py
+ends_with 0 tests/bench/update_docs.py
 contains "The trees from scratch | 8.0 | 1.9 |" "$(cat docs/performance.md)"
 
 # A computation shows its own figure for one rank, or none.
 sed -i '/^cycles4:rmat-22,cpu,1,/d' results/two-cores/scaling.csv
 sed -Ei 's/^(cycles4:rmat-22,cpu,8,.*),[0-9]+,(1 CPU)/\1,500,\2/' results/two-cores/scaling.csv
-ends_with 0 results/update_docs.py
+ends_with 0 tests/bench/update_docs.py
 contains "rmat-22 | hash | | 500 | |" "$(cat docs/scaling.md)"
 echo 'cycles4:rmat-22,cpu,1,none,0,0,1,,0,0,1,1,2000,1 CPU thread,0' >>results/two-cores/scaling.csv
-ends_with 0 results/update_docs.py
+ends_with 0 tests/bench/update_docs.py
 contains "rmat-22 | hash | 2,000 | 500 | 0.25 |" "$(cat docs/scaling.md)"
 sed -Ei 's/^(cycles4:rmat-18,2,1,.*),[0-9]+$/\1,7777/' results/ranks.csv
-ends_with 0 results/update_docs.py
+ends_with 0 tests/bench/update_docs.py
 contains "| 7,777 |" "$(cat docs/scaling.md)"
 
+# A speed-up, and a projection for roads: the time on one GPU, and 50 us for each of 30 rounds.
+sed -Ei 's/^(sssp:rmat-22,cpu,8(,[^,]*){4}),[^,]*/\1,1413/; s/^(sssp:road-2M-shuffled,cuda,1(,[^,]*){4}),[^,]*/\1,20/' results/scaling.csv
+ends_with 0 tests/bench/update_docs.py
+contains "| 11,304 | | | 1,413 | 8.0 |" "$(cat docs/scaling.md)"
+contains "shuffled names | 20.0 | 21.5 |" "$(cat docs/scaling.md)"
+
 measured cycles4-static,enron, 77 990
-ends_with 1 results/update_docs.py
+ends_with 1 tests/bench/update_docs.py
 contains "README.md should say \"Enron's e-mail graph are counted in 77.0 ms, where dynG takes 990 ms\"" "$(cat stderr.txt)"
 
 sed -i '/table: loading/d' docs/performance.md
-ends_with 1 results/update_docs.py
+ends_with 1 tests/bench/update_docs.py
 contains "do not both have the table loading" "$(cat stderr.txt)"
 
 sed -i '/^sssp-extreme,star,/d' results/speed.csv
-ends_with 1 results/update_docs.py
+ends_with 1 tests/bench/update_docs.py
 contains "speed.csv has 0 rows with" "$(cat stderr.txt)"
 finish

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from statistics import geometric_mean
 
-from recorded import PATHS_WORKLOADS, Row, gain, is_lower_bound, read, select, the
+from figures import PATHS_WORKLOADS, Row, gain, is_lower_bound, read, select, the
 
 Table = list[Sequence[str]]  # the first row is the header
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Rewrite the tables of docs/performance.md and scaling.md from the figures in this folder.
+"""Rewrite the tables of docs/performance.md and scaling.md from the figures in results/.
 
 It lists the phrases there and in the README that no longer quote the recorded figure, and then
 exits with 1. Those are mended by hand, since the words around them may need to change too.
@@ -10,7 +10,7 @@ import re
 import sys
 
 import phrases
-from recorded import FOLDER
+from figures import FOLDER
 from scaling_tables import scaling_tables
 from tables import Table, tables
 

@@ -2,7 +2,7 @@
 
 import math
 
-from recorded import read, select, the
+from figures import read, select, the
 from tables import mean_and_least, number, seconds, speed, times, whole
 
 

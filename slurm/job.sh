@@ -5,6 +5,12 @@ export OXBOW_SLURM OXBOW_SITE=${OXBOW_SITE:-$OXBOW_SLURM/site.sh}
 source "$OXBOW_SITE"
 load_software
 
+# Slurm fixes the account when it queues a job, and none of these files has run by then.
+if [[ -z ${OXBOW_SUBMITTED:-} && -n $account && ${account,,} != "${SLURM_JOB_ACCOUNT:-}" ]]; then
+    echo "warning: this job is charged to ${SLURM_JOB_ACCOUNT:-your default account}, not to $account of" \
+        "$OXBOW_SITE, which plain sbatch does not read. Use $OXBOW_SLURM/submit, or sbatch --account=$account" >&2
+fi
+
 # What the backend `auto` means here. An exclusive job also gets GPUs that nobody wanted.
 export OXBOW_JOB_BACKEND=auto
 if [[ -n ${SLURM_JOB_GPUS:-} ]] &&

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The job scripts and oxbow-study on a real Slurm, whose two nodes are this machine, in a network namespace of its own.
+# The job scripts and oxbow-study on a real Slurm, whose three nodes are this machine, in a network namespace of its own.
 if [[ ${1:-} != inside ]] && unshare -n true 2>/dev/null; then
     exec unshare -n "$0" inside
 fi
@@ -58,9 +58,11 @@ SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 NodeName=one NodeHostname=$(hostname -s) NodeAddr=127.0.0.1 Port=6820 CPUs=8 Gres=gpu:1
 NodeName=two NodeHostname=$(hostname -s) NodeAddr=127.0.0.1 Port=6821 CPUs=8 Gres=gpu:1
+NodeName=three NodeHostname=$(hostname -s) NodeAddr=127.0.0.1 Port=6822 CPUs=8 Gres=gpu:1
 PartitionName=main Nodes=one Default=YES State=UP
 PartitionName=paused Nodes=one State=DOWN
-PartitionName=both Nodes=ALL State=UP
+PartitionName=both Nodes=one,two State=UP
+PartitionName=aside Nodes=three State=UP
 END
 # To Slurm any device is a GPU. CUDA is to find none.
 echo 'Name=gpu File=/dev/null Flags=no_gpu_env' >gres.conf
@@ -73,93 +75,23 @@ daemons+=($!)
 eventually munged test -S munge.socket
 slurmctld -D >slurmctld.log 2>&1 &
 daemons+=($!)
-for node in one two; do
+for node in one two three; do
     slurmd -D -N $node >slurmd-$node.log 2>&1 &
     daemons+=($!)
 done
 eventually "the nodes" is_idle
 export OMP_NUM_THREADS=1 ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0
 
-# One run, and its status.
-"$project/slurm/submit" --wait --output=run.log 3 "$project/slurm/run.sbatch" "$project/configs/town.yaml" \
-    --backend cpu --out out.h5 >/dev/null || fail "$(cat run.log)"
-contains "3 ranks" "$(cat run.log)"
-mv out.h5 queued.h5
-run 1 "$project/configs/town.yaml"
-same "$(table distances)" "$(oxbow export queued.h5 distances | tail -n +2 | paste -sd ' ')"
-status=0
-"$project/slurm/submit" --wait --output=bad.log 2 "$project/slurm/run.sbatch" --graph absent.txt >/dev/null || status=$?
-same 2 $status
-contains "--nodes=2 --ntasks=6 --ntasks-per-node=3 --cpus-per-task=4 --gpus-per-node=3" \
-    "$(OXBOW_SITE='' "$project/slurm/submit" --dry-run 6 script)"
-
-# submit takes sbatch's options in any form, and a dry run prints what a shell can run.
 submit=$project/slurm/submit
-printf '#!/bin/sh\nprintf "[%%s]" "$@"\n' >words.sh
-eval "$("$submit" --dry-run -W -A name -t 7 --comment 'a b' -J 5 --output words.log 1 words.sh "it's" '' '*' 2)" >printed.txt
-same "[it's][][*][2]" "$(cat words.log)"
-same "5 name 7:00 a b" "$(squeue --noheader --states=all --name=5 --format='%j %a %l %k')"
-for words in '' 4 '--time 4:00:00 words.sh' '4 --time=5 words.sh' 'stray 4 words.sh'; do
-    # shellcheck disable=SC2086
-    ends_with 2 "$submit" $words
-done
-
-# job STATUS COMMAND...: waits for the job that the command submits, whose output is job.log.
-job() {
-    local status=0
-    rm -f job.log
-    "$2" --wait --output="$work/job.log" "${@:3}" >/dev/null || status=$?
-    [[ $status == "$1" ]] || fail "exit status $status, not $1: $(cat job.log)"
-}
-
-job 0 "$submit" --time 4:00:00 2 "$project/slurm/doctor.sbatch"
-contains "2 ranks" "$(cat job.log)"
-
-# Plain sbatch finds the site.sh beside the script, from any folder.
-mkdir 'far away'
-cp -r "$project/slurm" 'far away'
-{ cat site.sh && echo "account=lab; load_software() { echo the far site; }"; } >'far away/slurm/site.sh'
-OXBOW_SITE='' job 0 sbatch --ntasks=2 'far away/slurm/run.sbatch' "$project/configs/town.yaml"
-contains "the far site" "$(cat job.log)"
-contains "2 ranks" "$(cat job.log)"
-
-# Ranks are spread evenly and without a warning, though this cluster packs its nodes.
-{ cat site.sh && echo 'ranks_per_node=4 partition=both; launch() { srun printenv SLURMD_NODENAME; }'; } >both.sh
-OXBOW_SITE=both.sh job 0 "$submit" --exclusive 5 "$project/slurm/run.sbatch"
-same "one one one two two" "$(sort job.log | paste -sd ' ')"
-OXBOW_SITE=both.sh job 0 "$submit" --exclusive 6 "$project/slurm/run.sbatch"
-same "one one one two two two" "$(sort job.log | paste -sd ' ')"
-
-# A job that was given GPUs runs on the CPU only if it is told to.
-{ cat site.sh && echo use_gpus=yes; } >gpus.sh
-printf 'graph: %s\ncycles: 3\n' "$project/configs/town.edges" >any.yaml
-{ cat any.yaml && echo "backend: 'cpu' # not cuda"; } >cpu.yaml
-
-# needs_gpu LOG
-needs_gpu() {
-    contains "needs a GPU" "$(cat "$1")"
-}
-
-OXBOW_SITE=gpus.sh job 1 "$submit" 1 "$project/slurm/run.sbatch" any.yaml
-needs_gpu job.log
-job 1 "$submit" --gres=gpu:1 1 "$project/slurm/doctor.sbatch"
-needs_gpu job.log
-OXBOW_SITE=gpus.sh job 0 "$submit" 1 "$project/slurm/run.sbatch" --verify cpu.yaml
-OXBOW_SITE=gpus.sh job 0 "$submit" 1 "$project/slurm/run.sbatch" any.yaml --backend cpu
-job 0 "$submit" --exclusive 1 "$project/slurm/run.sbatch" any.yaml
-echo 'sweep: {ranks: 1, repeats: 1}' >>any.yaml
-OXBOW_SITE=gpus.sh oxbow-study any.yaml 2>/dev/null
-eventually "the study" is_through
-needs_gpu any/ranks-1/measure.log
+export SQUEUE_PARTITION=main,paused,both # the jobs that this shell waits for
 
 # A run with a checkpoint. It reads a pipe, which this test fills when the job may go on.
 make_road_study
-mkfifo feed
 sed "$(grep -n '^commit' road.updates | sed -n 4p | cut -d: -f1)q" road.updates >first.updates
 
 # queue NAME [OPTION...]: sets `job`.
 queue() {
-    job=$("$project/slurm/submit" --output="$1.log" --time="${limit:-60}" 2 "$project/slurm/run.sbatch" \
+    job=$("$submit" --output="$1.log" --time="${limit:-60}" --partition="${SQUEUE_PARTITION%%,*}" 2 "$project/slurm/run.sbatch" \
         road.yaml --checkpoint "$1.h5" --out out.h5 "${@:2}" 3>&-)
 }
 
@@ -178,41 +110,146 @@ is_requeued() {
 }
 
 # A short job works on after Slurm's notice, until its limit is near. It ends as if it had never stopped.
-exec 3<>feed
-limit=5:00 queue late --updates feed
-eventually "the notice" has_logged late 1 'stopped 75 s before'
-cat first.updates >&3
-eventually "batch 4" has_logged late 1 'batch 4:'
-same "RUNNING 0 0:0" "$(fate)"
-scontrol update JobId="$job" TimeLimit=1
-eventually "the requeue" is_requeued
-scontrol update JobId="$job" TimeLimit=60
-eventually "the second start" has_logged late 1 'resuming from'
-contains "stopped after batch 4, on a signal" "$(cat late.log)"
-cat road.updates >&3
-eventually "the pipe to be taken" has_logged late 1 'batch 12:'
-exec 3>&-
-eventually "the job" is_through
-same "COMPLETED 1 0:0" "$(fate)"
-is_whole out.h5
+# That takes most of a minute, so it has a node and a folder to itself while the other checks go on.
+near_the_limit() {
+    SQUEUE_PARTITION=aside
+    mkdir aside
+    cp road.* first.updates whole.csv aside
+    cd aside
+    mkfifo feed
+    exec 3<>feed
+    limit=5:00 queue late --updates feed
+    eventually "the notice" has_logged late 1 'stopped 75 s before'
+    cat first.updates >&3
+    eventually "batch 4" has_logged late 1 'batch 4:'
+    same "RUNNING 0 0:0" "$(fate)"
+    scontrol update JobId="$job" TimeLimit=1
+    eventually "the requeue" is_requeued
+    scontrol update JobId="$job" TimeLimit=60
+    eventually "the second start" has_logged late 1 'resuming from'
+    contains "stopped after batch 4, on a signal" "$(cat late.log)"
+    cat road.updates >&3
+    eventually "the pipe to be taken" has_logged late 1 'batch 12:'
+    exec 3>&-
+    eventually "the job" is_through
+    same "COMPLETED 1 0:0" "$(fate)"
+    is_whole out.h5
 
-# No requeue without progress, after --stop-after, or when the job is cancelled.
+    # It is not requeued without progress.
+    exec 3<>feed
+    queue late --updates feed --resume
+    eventually "the third start" has_logged late 2 'resuming from'
+    scancel --batch --signal=USR1 "$job"
+    eventually "the job" is_through
+    same "FAILED 0 75:0" "$(fate)"
+    contains "not requeued" "$(cat late.log)"
+    echo "$checks" >checks
+}
+near_the_limit &
+aside=$!
+daemons+=("$aside")
+
+# Jobs are submitted together and then checked, since each start takes Slurm a second or more.
+declare -A ids
+
+# begin NAME COMMAND...: the command submits a job, whose output is NAME.log.
+begin() {
+    ids[$1]=$("$2" --parsable --output="$work/$1.log" "${@:3}")
+}
+
+has_ended() {
+    [[ $(fate) == @(COMPLETED|FAILED)* ]]
+}
+
+# ended NAME STATUS [PART...]: waits for that job, whose log must have these parts.
+ended() {
+    local job=${ids[$1]} part
+    eventually "the job $1" has_ended
+    [[ $(fate) == *" $2:0" ]] || fail "$1 ended as $(fate), not with status $2: $(cat "$1.log")"
+    for part in "${@:3}"; do contains "$part" "$(cat "$1.log")"; done
+}
+
+# One run, and its status.
+begin run "$submit" 3 "$project/slurm/run.sbatch" "$project/configs/town.yaml" --backend cpu --out queued.h5
+begin bad "$submit" 2 "$project/slurm/run.sbatch" --graph absent.txt
+begin doctor "$submit" --time 4:00:00 2 "$project/slurm/doctor.sbatch"
+contains "--nodes=2 --ntasks=6 --ntasks-per-node=3 --cpus-per-task=4 --gpus-per-node=3" \
+    "$(OXBOW_SITE='' "$submit" --dry-run 6 script)"
+
+# submit takes sbatch's options in any form, and a dry run prints what a shell can run.
+printf '#!/bin/sh\nprintf "[%%s]" "$@"\n' >words.sh
+ids[words]=$(eval "$("$submit" --dry-run --parsable -k -A name -t 7 --comment 'a b' -J 5 --output words.log 1 words.sh "it's" '' '*' 2)")
+for words in '' 4 '--time 4:00:00 words.sh' '4 --time=5 words.sh' 'stray 4 words.sh'; do
+    # shellcheck disable=SC2086
+    ends_with 2 "$submit" $words
+done
+
+# Plain sbatch finds the site.sh beside the script, from any folder, but cannot have its account.
+mkdir 'far away'
+cp -r "$project/slurm" 'far away'
+{ cat site.sh && echo "account=lab; load_software() { echo the far site; }"; } >'far away/slurm/site.sh'
+OXBOW_SITE='' begin plain sbatch --ntasks=2 'far away/slurm/run.sbatch' "$project/configs/town.yaml"
+OXBOW_SITE='' SBATCH_ACCOUNT=lab begin charged sbatch 'far away/slurm/doctor.sbatch'
+OXBOW_SITE='' begin chosen 'far away/slurm/submit' -A mine 1 'far away/slurm/doctor.sbatch'
+
+ended run 0 "3 ranks"
+run 1 "$project/configs/town.yaml"
+same "$(table distances)" "$(oxbow export queued.h5 distances | tail -n +2 | paste -sd ' ')"
+ended bad 2
+ended doctor 0 "2 ranks"
+ended words 0
+same "[it's][][*][2]" "$(cat words.log)"
+same "5 name 7:00 a b" "$(squeue --noheader --states=all --name=5 --format='%j %a %l %k')"
+ended plain 0 "the far site" "2 ranks" "not to lab of"
+ended charged 0
+ended chosen 0
+same "" "$(grep -h 'is charged to' charged.log chosen.log)"
+
+# Ranks are spread evenly and without a warning, though this cluster packs its nodes.
+{ cat site.sh && echo 'ranks_per_node=4 partition=both; launch() { srun printenv SLURMD_NODENAME; }'; } >both.sh
+OXBOW_SITE=both.sh begin five "$submit" --exclusive 5 "$project/slurm/run.sbatch"
+OXBOW_SITE=both.sh begin six "$submit" --exclusive 6 "$project/slurm/run.sbatch"
+ended five 0
+same "one one one two two" "$(sort five.log | paste -sd ' ')"
+ended six 0
+same "one one one two two two" "$(sort six.log | paste -sd ' ')"
+
+# A job that was given GPUs runs on the CPU only if it is told to.
+{ cat site.sh && echo use_gpus=yes; } >gpus.sh
+printf 'graph: %s\ncycles: 3\n' "$project/configs/town.edges" >any.yaml
+{ cat any.yaml && echo "backend: 'cpu' # not cuda"; } >cpu.yaml
+
+# needs_gpu LOG
+needs_gpu() {
+    contains "needs a GPU" "$(cat "$1")"
+}
+
+{ cat any.yaml && echo 'sweep: {ranks: 1, repeats: 1}'; } >swept.yaml
+OXBOW_SITE=gpus.sh begin given "$submit" -p both 1 "$project/slurm/run.sbatch" any.yaml
+begin asked "$submit" -p both --gres=gpu:1 1 "$project/slurm/doctor.sbatch"
+OXBOW_SITE=gpus.sh begin by-study "$submit" -p both 1 "$project/slurm/run.sbatch" --verify cpu.yaml
+OXBOW_SITE=gpus.sh begin by-option "$submit" -p both 1 "$project/slurm/run.sbatch" any.yaml --backend cpu
+begin unasked "$submit" -p both --exclusive 1 "$project/slurm/run.sbatch" any.yaml
+OXBOW_SITE=gpus.sh oxbow-study swept.yaml 2>/dev/null
+ended given 1 "needs a GPU"
+ended asked 1 "needs a GPU"
+ended by-study 0
+ended by-option 0
+ended unasked 0
+eventually "the study" is_through
+needs_gpu swept/ranks-1/measure.log
+
+# Nor is a job requeued after --stop-after, or when it is cancelled.
+mkfifo feed
 exec 3<>feed
-queue late --updates feed --resume
-eventually "the third start" has_logged late 2 'resuming from'
-scancel --batch --signal=USR1 "$job"
-eventually "the job" is_through
-same "FAILED 0 75:0" "$(fate)"
-contains "not requeued" "$(cat late.log)"
-queue limited --updates road.updates --stop-after 2
-eventually "the job" is_through
-same "FAILED 0 75:0 2" "$(fate) $(batch_of limited.h5)"
+begin limited "$submit" 2 "$project/slurm/run.sbatch" road.yaml --updates road.updates --checkpoint limited.h5 --stop-after 2
 queue cancelled --updates first.updates --updates feed
 eventually "batch 4" has_logged cancelled 1 'batch 4:'
 scancel "$job"
 eventually "the job" is_through
 contains "CANCELLED 0" "$(fate)"
 same 4 "$(batch_of cancelled.h5)"
+same "FAILED 0 75:0 2" "$(job=${ids[limited]} fate) $(batch_of limited.h5)"
 exec 3>&-
 
 # Submitting that again without --resume is refused at once, wherever the checkpoint is named.
@@ -225,6 +262,11 @@ for words in 'road.yaml --checkpoint cancelled.h5' '--checkpoint=cancelled.h5 --
 done
 ends_with 2 "$submit" -D saved 2 "$project/slurm/run.sbatch" study.yaml
 same "" "$(squeue --noheader)"
+# Plain sbatch cannot tell before it queues. Its job is refused, and leaves the checkpoint alone.
+kept=$(cksum cancelled.h5)
+begin again sbatch "$project/slurm/run.sbatch" road.yaml --checkpoint cancelled.h5
+ended again 2 cancelled.h5 --resume
+same "$kept" "$(cksum cancelled.h5)"
 echo 'resume: true' >>saved/study.yaml
 ends_with 0 "$submit" --test-only 2 "$project/slurm/run.sbatch" saved/study.yaml
 queue cancelled --updates road.updates --updates-are continued --resume
@@ -245,9 +287,9 @@ sweep:
 END
 same 5 "$(oxbow-study study.yaml --dry-run | grep -c '^sbatch ')"
 { cat site.sh && echo partition=paused; } >paused.sh
-OXBOW_SITE=paused.sh oxbow-study study.yaml 2>/dev/null
+OXBOW_SITE=paused.sh oxbow-study study.yaml --no-figures 2>/dev/null
 same 5 "$(squeue --noheader | wc -l)"
-same 4 "$(OXBOW_SITE=paused.sh oxbow-study study.yaml 2>&1 | grep -c 'is already job')"
+same 4 "$(OXBOW_SITE=paused.sh oxbow-study study.yaml --no-figures 2>&1 | grep -c 'is already job')"
 scontrol update PartitionName=paused State=UP
 eventually "the study" is_through
 
@@ -258,17 +300,21 @@ cores_of() {
 same "8 8" "$(cores_of 'measure-[24]')"
 ! grep -q error study/collect.log || fail "$(tail -n 30 study/collect.log study/*/*.log)"
 contains "3 runs of strong scaling; all have the same results" "$(cat study/collect.log)"
+same scaling.csv "$(ls study/figures)"
 same "ranks 1 2 4" "$(cut -d, -f1 study/figures/scaling.csv | paste -sd ' ')"
 
 # One sbatch command does what is missing, under the account of site.sh, or else its own.
 rm -r study/ranks-2/run-1.h5 study/figures
 kept=$(cksum study/ranks-4/run-1.h5)
-OXBOW_SITE='' job 0 sbatch 'far away/slurm/study.sbatch' study.yaml --dry-run
-same 2 "$(grep -c '^sbatch .* --account=lab ' job.log)"
-job 0 sbatch --account=mine "$project/slurm/study.sbatch" study.yaml
-same 3 "$(squeue --noheader --states=all --format=%a | grep -c mine)"
+OXBOW_SITE='' begin dry sbatch 'far away/slurm/study.sbatch' study.yaml --dry-run
+ended dry 0
+same 2 "$(grep -c '^sbatch .* --account=lab ' dry.log)"
+begin rest sbatch --account=ours "$project/slurm/study.sbatch" study.yaml
+ended rest 0
+same 3 "$(squeue --noheader --states=all --format=%a | grep -c ours)"
 eventually "the rest of the study" is_through
 same "ranks 1 2 4" "$(cut -d, -f1 study/figures/scaling.csv | paste -sd ' ')"
+[[ -s study/figures/speed_up.png ]] || fail "no figure"
 same "$kept" "$(cksum study/ranks-4/run-1.h5)"
 
 # A paper's study reads its graphs first, and its cases are one job.
@@ -276,12 +322,15 @@ mkdir data
 printf '1, 2\n2, 3\n3, 1\n' >data/ring_A.txt
 echo "ring: {publisher: P, citation: C, address: 'http://127.0.0.1:1/ring.zip', vertices: 3, edges: 3}" >manifest.yaml
 echo '{paper: P, published-by: B, published-on: G, manifest: manifest.yaml, cases: [{graph: ring, cycles: 3}]}' >paper.yaml
-contains "reading $PWD/data/ring_A.txt" "$(oxbow-study paper.yaml --backend cpu --ranks 2 2>&1)"
+contains "reading $PWD/data/ring_A.txt" "$(oxbow-study paper.yaml --backend cpu --ranks 2 --no-figures 2>&1)"
 eventually "the paper's job" is_through
 contains "Oxbow: cpu backend, 2 ranks" "$(cat data/paper/study.log)"
 same "ring/K3/static,real,1" "$(sed 1d data/paper/paper.csv | cut -d, -f1,2,8)"
 same 8 "$(cores_of paper)"
-OXBOW_SITE=gpus.sh oxbow-study paper.yaml 2>/dev/null
+OXBOW_SITE=gpus.sh oxbow-study paper.yaml --no-figures 2>/dev/null
 eventually "the paper's job" is_through
 needs_gpu data/paper/study.log
+
+wait "$aside" || fail "the job near its limit"
+checks=$((checks + $(<aside/checks)))
 finish

@@ -2,8 +2,8 @@
 #ifndef OX_MPI_NETWORK_H
 #define OX_MPI_NETWORK_H
 
-#include "kernels/graph/change.h"
 #include "kernels/runtime/device.h"
+#include "kernels/runtime/records.h"
 #include "mpi/comm.h"
 
 typedef enum { OX_BACKEND_AUTO, OX_BACKEND_CUDA, OX_BACKEND_CPU } ox_backend_choice;

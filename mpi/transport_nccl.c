@@ -56,8 +56,8 @@ static ox_status poll_nccl(nccl_link *link, const char *doing, bool *is_busy) {
 }
 
 // A failed transfer may never end, so the host polls while it waits for the device.
-static ox_status watch(void *watcher) {
-    nccl_link *link = watcher;
+static ox_status poll_transfer(void *poll_context) {
+    nccl_link *link = poll_context;
     return link->device->backend->event_is_done(link->device)
                ? OX_OK
                : poll_nccl(link, "to transfer", &(bool){false});
@@ -152,8 +152,8 @@ static ox_status open_link(ox_network *network) {
     memcpy(&id, shared.data, sizeof id);
     free(shared.data);
     OX_TRY(start(link, comm, id));
-    network->device.watch = watch;
-    network->device.watcher = link;
+    network->device.poll = poll_transfer;
+    network->device.poll_context = link;
     return warm_up(network);
 }
 
@@ -169,7 +169,7 @@ static void close_link(ox_network *network) {
     else if (link->communicator != NULL)
         ncclCommAbort(link->communicator);
     ox_comm_end_wait(network->comm);
-    network->device.watch = NULL;
+    network->device.poll = NULL;
     free(link);
 }
 

@@ -90,10 +90,10 @@ ox_status ox_edge_list_mirror(ox_edge_list *list, double sign) {
     OX_TRY(ox_changes_reserve(changes, 2 * count));
     for (size_t i = 0; i < count; i++) {
         const uint64_t *edge = ox_changes_at(changes, i);
-        if (ox_change_end(edge, 0) == ox_change_end(edge, 1))
+        if (ox_record_end(edge, 0) == ox_record_end(edge, 1))
             continue;
         uint64_t *reverse = ox_changes_at(changes, changes->count++);
-        ox_change_set(reverse, OX_INSERT, ox_change_end(edge, 1), ox_change_end(edge, 0));
+        ox_change_set(reverse, OX_INSERT, ox_record_end(edge, 1), ox_record_end(edge, 0));
         for (uint32_t word = OX_CHANGE_HEAD; word < changes->words; word++)
             reverse[word] = ox_bits_of(sign * ox_double_of(edge[word]) + 0); // never -0
     }
@@ -123,7 +123,7 @@ static ox_status check_base(ox_comm *comm, const ox_layout *layout, ox_edge_list
     if (!layout->is_one_based || layout->vertices != OX_UNCOUNTED)
         return OX_OK;
     for (size_t i = 0; i < 2 * list->changes.count; i++)
-        has_zero |= ox_change_end(ox_changes_at(&list->changes, i / 2), i % 2) == 0;
+        has_zero |= ox_record_end(ox_changes_at(&list->changes, i / 2), i % 2) == 0;
     OX_TRY(ox_comm_allreduce(comm, &has_zero, 0, 1));
     list->naming.is_one_based = !has_zero && !list->naming.is_text;
     return OX_OK;

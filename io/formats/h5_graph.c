@@ -7,7 +7,7 @@
 #include "io/formats/edge_list.h"
 #include "io/hdf5/reader.h"
 #include "io/tables/fields.h"
-#include "kernels/graph/local_graph.h"
+#include "kernels/partition/partition.h"
 
 enum { LEAST_SHARED = OX_H5_SHARED_BLOCKS * OX_H5_BLOCK };
 
@@ -125,9 +125,9 @@ static ox_status read_partition(const graph_file *self, ox_stored_partition *sto
     OX_NEW(stored->records, 2 * stored->count);
     OX_TRY(read_into_places(self, "graph/part", stored->parts, OX_CLUSTER_BITS, stored));
     if (ox_h5_has(reader, "graph/cluster"))
-        OX_TRY(read_into_places(self, "graph/cluster", ox_place_in(1, 0), 0, stored));
+        OX_TRY(read_into_places(self, "graph/cluster", ox_placement(1, 0), 0, stored));
     for (size_t i = 0; i < stored->count; i++)
-        stored->records[2 * i] = (uint64_t)ox_change_end(ox_changes_at(self->changes, i), 0);
+        stored->records[2 * i] = (uint64_t)ox_record_end(ox_changes_at(self->changes, i), 0);
     return OX_OK;
 }
 

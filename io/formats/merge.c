@@ -12,7 +12,7 @@ typedef struct {
 } merger;
 
 static bool is_edge(const uint64_t *record) {
-    return ox_change_end(record, 0) != ox_change_end(record, 1);
+    return ox_record_end(record, 0) != ox_record_end(record, 1);
 }
 
 static size_t home_of(const merger *self, const uint64_t *record) {

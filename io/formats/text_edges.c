@@ -80,7 +80,7 @@ static ox_status has_own_numbers(ox_comm *comm, const ox_changes *links, uint64_
     uint64_t *names, distinct = 0, outside = 0;
     OX_NEW(names, 2 * links->count);
     for (size_t i = 0; i < 2 * links->count; i++)
-        names[i] = (uint64_t)ox_change_end(ox_changes_at(links, i / 2), i % 2);
+        names[i] = (uint64_t)ox_record_end(ox_changes_at(links, i / 2), i % 2);
     ox_gathered all;
     const ox_status status =
         ox_comm_allgatherv(comm, names, 2 * links->count * sizeof *names, &all);
@@ -106,7 +106,7 @@ static ox_status parse_tntp(const reading *self, ox_weight_use use) {
     OX_TRY(parse_with_or_without_weights(self, use));
     uint64_t is_outside = 0;
     for (size_t i = 0; i < 2 * links->count && declared != OX_UNCOUNTED; i++)
-        is_outside |= (uint64_t)ox_change_end(ox_changes_at(links, i / 2), i % 2) - 1 >= declared;
+        is_outside |= (uint64_t)ox_record_end(ox_changes_at(links, i / 2), i % 2) - 1 >= declared;
     OX_TRY(ox_comm_allreduce(self->comm, &is_outside, 0, 1));
     bool are_own = false;
     if (is_outside)

@@ -31,7 +31,7 @@ static ox_status check_for_edges(ox_comm *comm, const ox_layout *layout, const o
     uint64_t has_edge = 0;
     for (size_t i = 0; i < edges->changes.count && !has_edge; i++) {
         const uint64_t *record = ox_changes_at(&edges->changes, i);
-        has_edge = ox_change_end(record, 0) != ox_change_end(record, 1);
+        has_edge = ox_record_end(record, 0) != ox_record_end(record, 1);
     }
     OX_TRY(ox_comm_allreduce(comm, &has_edge, 0, 1));
     if (has_edge || edges->total == 0)

@@ -82,7 +82,7 @@ ox_status ox_changes_alltoallv(ox_comm *comm, ox_changes *changes, uint64_t *byt
 void ox_changes_point_upwards(ox_changes *changes) {
     for (size_t i = 0; i < changes->count; i++) {
         uint64_t *record = ox_changes_at(changes, i);
-        const ox_name source = ox_change_end(record, 0), target = ox_change_end(record, 1);
+        const ox_name source = ox_record_end(record, 0), target = ox_record_end(record, 1);
         ox_change_set(record, ox_change_operation(record), OX_MIN(source, target),
                       OX_MAX(source, target));
     }
@@ -94,7 +94,7 @@ ox_status ox_changes_order(const ox_changes *changes, uint64_t **order) {
     OX_NEW(keys, WORDS * changes->count);
     for (size_t i = 0; i < changes->count; i++) {
         for (uint32_t end = 0; end < 2; end++)
-            keys[WORDS * i + end] = (uint64_t)ox_change_end(ox_changes_at(changes, i), end);
+            keys[WORDS * i + end] = (uint64_t)ox_record_end(ox_changes_at(changes, i), end);
         keys[WORDS * i + 2] = i;
     }
     ox_sort_by_words(keys, changes->count, WORDS, WORDS);
@@ -118,7 +118,7 @@ void ox_format_edge(ox_text *text, const uint64_t *record, ox_edge_style style) 
     const uint32_t words = OX_CHANGE_HEAD + style.weights;
     for (uint32_t word = 0; word < words; word++) {
         if (word < OX_CHANGE_HEAD) {
-            add_end(text, ox_change_end(record, word), style);
+            add_end(text, ox_record_end(record, word), style);
         } else {
             const ox_shown weight = record[word] == OX_KEEP_WEIGHT
                                         ? (ox_shown){"_"}

@@ -57,7 +57,7 @@ ox_status ox_changes_widen(ox_changes *changes, uint32_t words, uint64_t filler)
 ox_status ox_changes_alltoallv(ox_comm *comm, ox_changes *changes, uint64_t *bytes);
 
 static inline bool ox_same_ends(const uint64_t *a, const uint64_t *b) {
-    return ox_change_end(a, 0) == ox_change_end(b, 0) && ox_change_end(a, 1) == ox_change_end(b, 1);
+    return ox_record_end(a, 0) == ox_record_end(b, 0) && ox_record_end(a, 1) == ox_record_end(b, 1);
 }
 
 // Turns each change so that its source is its lower end.

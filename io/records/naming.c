@@ -130,7 +130,7 @@ static ox_status fetch(mail *self, const ox_label_set *labels, ox_records record
                        ox_text *arrived) {
     OX_TRY(open_mail(self));
     for (uint64_t i = 0; i < records.count * ends; i++) {
-        const ox_name key = ox_change_end(ox_record(&records, i / ends), i % ends);
+        const ox_name key = ox_record_end(ox_record(&records, i / ends), i % ends);
         ox_text_add_bytes(&self->lists[home_of(key, self->comm)], (const char *)&key, sizeof key);
     }
     OX_TRY(post(self, arrived));

@@ -194,7 +194,7 @@ static ox_status write_changes(const ox_changes *changes, ox_h5 *file, uint64_t 
     OX_TRY(ox_h5_put_column(file, OPERATIONS, OX_H5_COUNT, run, column, 0));
     for (size_t end = 0; end < 2; end++) {
         for (size_t i = 0; i < changes->count; i++)
-            column[i] = (uint64_t)ox_change_end(ox_changes_at(changes, i), end);
+            column[i] = (uint64_t)ox_record_end(ox_changes_at(changes, i), end);
         OX_TRY(ox_h5_put_column(file, end_paths[end], OX_H5_NAME, run, column, 0));
     }
     OX_TRY(ox_h5_put(file, WEIGHTS, OX_H5_REAL, (ox_h5_shape){2, {sizes[0], sizes[1]}}, NULL));

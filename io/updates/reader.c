@@ -46,7 +46,7 @@ static ox_status end_header(ox_updates *updates) {
 }
 
 static ox_status shift(uint64_t *record) {
-    if (ox_change_end(record, 0) == INT64_MAX || ox_change_end(record, 1) == INT64_MAX)
+    if (ox_record_end(record, 0) == INT64_MAX || ox_record_end(record, 1) == INT64_MAX)
         return OX_REFUSE("a vertex is too large: names are below 2^63");
     record[0]++;
     record[1]++;

@@ -36,7 +36,7 @@ OX_ITEM void ox_betweenness_choose(const ox_tasks_work *work, uint64_t vertex, o
         work->local.adjacency[OX_OUT].rows[vertex].length > 0 &&
         (choice->affected == NULL ||
          (choice->affected[vertex] != 0 ? !choice->omits_affected : hash > choice->last_kept)))
-        work->records.data[ox_claim32(work->listed, 1)] = choice->as_hashes ? hash : name;
+        work->records.data[ox_aggregated_add32(work->listed, 1)] = choice->as_hashes ? hash : name;
 }
 
 // Item: an net update of an out-row. Lists it by names, once over all ranks, unless it changes only
@@ -45,7 +45,7 @@ OX_ITEM void ox_betweenness_name_change(const ox_tasks_work *work, uint64_t i, o
     const ox_net_update net_update = work->net_updates[i];
     const ox_name *names = work->local.id_map.names;
     if (net_update.operation != OX_REWEIGHT && ox_is_owned(&work->local, net_update.row))
-        ox_change_set(ox_record(&work->records, ox_claim32(work->listed, 1)),
+        ox_change_set(ox_record(&work->records, ox_aggregated_add32(work->listed, 1)),
                       (ox_operation)net_update.operation, names[net_update.row],
                       names[net_update.neighbour]);
 }
@@ -85,7 +85,7 @@ OX_ITEM void ox_betweenness_list(const ox_tasks_work *work, uint64_t i, ox_lane 
 // Item: such a record.
 OX_ITEM void ox_betweenness_restore(const ox_tasks_work *work, uint64_t i, ox_lane *lane) {
     const uint64_t *record = ox_record(&work->records, i);
-    const uint64_t vertex = ox_id_map_find(&work->local.id_map, ox_change_end(record, 0));
+    const uint64_t vertex = ox_id_map_find(&work->local.id_map, ox_record_end(record, 0));
     for (uint64_t word = 0; word < OX_TOTAL_WORDS && vertex != OX_NO_INDEX; word++)
         work->totals[vertex * OX_TOTAL_WORDS + word] = record[1 + word];
 }

@@ -99,7 +99,7 @@ OX_ITEM uint64_t ox_whole_level(const ox_whole_work *work, const ox_whole_search
     uint64_t edges = 0;
     bool has_long = false;
     for (uint32_t first = 0; first < count; first += ox_team_size(lane)) {
-        const uint32_t i = first + ox_tile_turn(lane);
+        const uint32_t i = first + ox_tile_interleaved(lane);
         bool is_mine = i < count && (phase != OX_PULL || !ox_has_bit(self->settled, i));
         ox_run run = ox_run_of(adjacency, !is_mine           ? OX_NO_INDEX
                                           : phase == OX_PULL ? i

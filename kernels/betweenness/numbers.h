@@ -5,6 +5,7 @@
 #ifndef OX_KERNELS_BETWEENNESS_NUMBERS_H
 #define OX_KERNELS_BETWEENNESS_NUMBERS_H
 
+#include "kernels/graph/local_graph.h"
 #include "kernels/runtime/lane.h"
 
 // A positive number with 16 bits of exponent and 48 of fraction. They order as their bits do.

@@ -57,12 +57,12 @@ OX_ITEM void ox_sliced_enter(const ox_sliced_work *work, uint64_t search, ox_ind
         ox_atomic_cas32(depth, OX_UNSEEN, work->depth) != OX_UNSEEN)
         return;
     work->all.paths[slot] = paths;
-    work->all.queue[ox_claim32(work->all.tail, 1)] = slot;
+    work->all.queue[ox_aggregated_add32(work->all.tail, 1)] = slot;
 }
 
 OX_ITEM void ox_sliced_post(const ox_sliced_work *work, uint64_t a, uint64_t b, uint64_t c,
                             uint64_t d) {
-    uint64_t *letter = ox_record(&work->letters, ox_claim32(work->posted, 1));
+    uint64_t *letter = ox_record(&work->letters, ox_aggregated_add32(work->posted, 1));
     letter[0] = a;
     letter[1] = b;
     letter[2] = c;
@@ -71,7 +71,7 @@ OX_ITEM void ox_sliced_post(const ox_sliced_work *work, uint64_t a, uint64_t b, 
 
 // Item: a word of the tasks.
 OX_ITEM void ox_sliced_plant(const ox_sliced_work *work, uint64_t i, ox_lane *lane) {
-    const ox_index vertex = ox_id_map_find(&work->local.id_map, ox_change_end(work->tasks.data, i));
+    const ox_index vertex = ox_id_map_find(&work->local.id_map, ox_record_end(work->tasks.data, i));
     if (vertex != OX_NO_INDEX && ox_is_owned(&work->local, vertex))
         ox_sliced_enter(work, work->first_search + i, vertex, ox_vast_of(1, 0));
 }

@@ -177,9 +177,9 @@ OX_ITEM bool ox_whole_affect(const ox_whole_work *work, uint64_t group, ox_lane 
     target.search.queue = ox_whole_array(work, lane, 3);
     for (uint64_t task = group; task < work->tasks.count; task += work->groups) {
         const uint64_t *change = ox_record(&work->tasks, task);
-        ox_whole_search_back(work, &source, ox_change_end(change, 0), to_source, lane);
+        ox_whole_search_back(work, &source, ox_record_end(change, 0), to_source, lane);
         ox_whole_forget(work, &source, source.end, lane);
-        ox_whole_search_back(work, &target, ox_change_end(change, 1), to_target, lane);
+        ox_whole_search_back(work, &target, ox_record_end(change, 1), to_target, lane);
         OX_TEAM_FOR (i, source.end, lane) {
             const ox_index vertex = source.search.queue[i];
             if (ox_affects(ox_change_operation(change), to_source[vertex],

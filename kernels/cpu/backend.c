@@ -99,5 +99,5 @@ const ox_backend ox_cpu_backend = {
     .sort = ox_cpu_sort,
     .scan = ox_cpu_scan,
     .launch = launch,
-    .flood = ox_cpu_near_far,
+    .near_far = ox_cpu_near_far,
 };

@@ -31,11 +31,11 @@ OX_ITEM uint64_t ox_atomic_add64(uint64_t *at, uint64_t value) {
     return __atomic_fetch_add(at, value, __ATOMIC_RELAXED);
 }
 
-OX_ITEM uint32_t ox_claim32(uint32_t *counter, uint32_t amount) {
+OX_ITEM uint32_t ox_aggregated_add32(uint32_t *counter, uint32_t amount) {
     return ox_atomic_add32(counter, amount);
 }
 
-OX_ITEM uint64_t ox_claim64(uint64_t *counter, uint64_t amount) {
+OX_ITEM uint64_t ox_aggregated_add64(uint64_t *counter, uint64_t amount) {
     return ox_atomic_add64(counter, amount);
 }
 
@@ -90,7 +90,7 @@ OX_ITEM uint32_t ox_lane_interleaved(const ox_lane *lane) {
     return 0;
 }
 
-OX_ITEM uint32_t ox_tile_turn(const ox_lane *lane) {
+OX_ITEM uint32_t ox_tile_interleaved(const ox_lane *lane) {
     return 0;
 }
 

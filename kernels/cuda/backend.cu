@@ -110,11 +110,11 @@ ox_status fill(ox_device *device, void *to, int byte, size_t bytes) {
     return ox_cuda_check(cudaMemsetAsync(to, byte, bytes, ox_cuda(device)->stream), "to fill");
 }
 
-// Without a watch there is nothing to do between polls, and blocking returns sooner.
+// Without a poll there is nothing to do while waiting, and blocking returns sooner.
 ox_status is_idle(ox_device *device, bool *idle) {
     const cudaStream_t stream = ox_cuda(device)->stream;
     const cudaError_t error =
-        device->watch != nullptr ? cudaStreamQuery(stream) : cudaStreamSynchronize(stream);
+        device->poll != nullptr ? cudaStreamQuery(stream) : cudaStreamSynchronize(stream);
     *idle = error == cudaSuccess;
     return error == cudaErrorNotReady ? OX_OK : ox_cuda_check(error, "in a kernel");
 }
@@ -177,7 +177,7 @@ constexpr ox_backend table() {
     backend.sort = ox_cuda_sort;
     backend.scan = ox_cuda_scan;
     backend.launch = launch;
-    backend.flood = ox_cuda_near_far;
+    backend.near_far = ox_cuda_near_far;
     backend.get_current = get_current;
     backend.set_current = set_current;
     backend.make_current = make_current;

@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(block_threads, thread_blocks)
     ox_lane lane = new_lane(OX_THREAD, 1);
     lane.sizes = launch.sizes;
     const auto count = static_cast<uint32_t>(count_of(launch.items));
-    const ox_row *rows = launch.items.bulk;
+    const ox_row *rows = launch.items.work_hints;
     for (uint32_t first = blockIdx.x * block_threads; first < count;
          first += gridDim.x * block_threads) {
         const uint32_t i =

@@ -48,11 +48,11 @@ template <typename Count> OX_ITEM Count ox_aggregated_add(Count *counter, Count 
            inclusive - amount;
 }
 
-OX_ITEM uint32_t ox_claim32(uint32_t *counter, uint32_t amount) {
+OX_ITEM uint32_t ox_aggregated_add32(uint32_t *counter, uint32_t amount) {
     return ox_aggregated_add(counter, amount);
 }
 
-OX_ITEM uint64_t ox_claim64(uint64_t *counter, uint64_t amount) {
+OX_ITEM uint64_t ox_aggregated_add64(uint64_t *counter, uint64_t amount) {
     return ox_aggregated_add<unsigned long long>(ox_wide(counter), amount);
 }
 
@@ -109,7 +109,7 @@ OX_ITEM uint32_t ox_lane_interleaved(const ox_lane *lane) {
     return lane->size <= 32 ? lane->index : lane->index % 32 * (lane->size / 32) + lane->index / 32;
 }
 
-OX_ITEM uint32_t ox_tile_turn(const ox_lane *lane) {
+OX_ITEM uint32_t ox_tile_interleaved(const ox_lane *lane) {
     const uint32_t tile = lane->index % 32 / ox_tile_lanes * (lane->size / 32) + lane->index / 32;
     return tile * ox_tile_lanes + lane->index % ox_tile_lanes;
 }

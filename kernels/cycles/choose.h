@@ -91,7 +91,7 @@ OX_ITEM void ox_cycles_set_apart(const ox_choice_work *work, uint64_t i, ox_lane
     lane->tally[0] += is_local;
     if (is_local)
         return;
-    work->remote[ox_claim32(work->remote_count, 1)] = item;
+    work->remote[ox_aggregated_add32(work->remote_count, 1)] = item;
     work->items[i] = none;
 }
 

@@ -59,8 +59,8 @@ typedef struct {
 OX_ITEM void ox_batch_symmetrize(const ox_batch_symmetrize_work *work, uint64_t i, ox_lane *lane) {
     const uint64_t *update = ox_record(&work->updates, i / 2);
     uint64_t *copy = ox_record(&work->both_ways, i);
-    ox_change_set(copy, ox_change_operation(update), ox_change_end(update, i % 2),
-                  ox_change_end(update, 1 - i % 2));
+    ox_change_set(copy, ox_change_operation(update), ox_record_end(update, i % 2),
+                  ox_record_end(update, 1 - i % 2));
     for (uint32_t word = OX_CHANGE_HEAD; word < work->updates.words; word++)
         copy[word] = update[word];
 }
@@ -78,8 +78,8 @@ OX_ITEM void ox_batch_key(const ox_batch_key_work *work, uint64_t i, ox_lane *la
     for (uint32_t end = 0; end < 2; end++)
         ox_id_map_prefetch(&local->id_map, update + end, work->updates.words,
                            work->updates.count - i);
-    const ox_index source = ox_id_map_find(&local->id_map, ox_change_end(update, 0));
-    const ox_index target = ox_id_map_find(&local->id_map, ox_change_end(update, 1));
+    const ox_index source = ox_id_map_find(&local->id_map, ox_record_end(update, 0));
+    const ox_index target = ox_id_map_find(&local->id_map, ox_record_end(update, 1));
     const bool known = source != OX_NO_INDEX && target != OX_NO_INDEX;
     const bool is_edge = known && source != target;
     work->keys.pairs.keys[i] =
@@ -103,8 +103,8 @@ OX_ITEM void ox_batch_new_names(const ox_batch_new_names_work *work, uint64_t i,
     const uint64_t *update = ox_record(&work->updates, work->keys.pairs.values[i]);
     const bool wanted =
         work->keys.pairs.keys[i] == ox_no_edge_key(&work->keys) && ox_creates_vertices(update);
-    work->names[2 * i] = wanted ? ox_change_end(update, 0) : OX_NO_NAME;
-    work->names[2 * i + 1] = wanted ? ox_change_end(update, 1) : OX_NO_NAME;
+    work->names[2 * i] = wanted ? ox_record_end(update, 0) : OX_NO_NAME;
+    work->names[2 * i + 1] = wanted ? ox_record_end(update, 1) : OX_NO_NAME;
 }
 
 typedef struct {

@@ -95,8 +95,8 @@ OX_ITEM void ox_plan_segment(const ox_merge_plan *plan, ox_piece segment) {
     if (segment.length == 0)
         return;
     const uint32_t count = (segment.length + OX_PIECE_EDGES - 1) / OX_PIECE_EDGES;
-    ox_piece *pieces = plan->pieces + ox_claim32(&plan->sizes->pieces, count);
-    const ox_offset staged = ox_claim64(&plan->sizes->staged, segment.length);
+    ox_piece *pieces = plan->pieces + ox_aggregated_add32(&plan->sizes->pieces, count);
+    const ox_offset staged = ox_aggregated_add64(&plan->sizes->staged, segment.length);
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t done = i * OX_PIECE_EDGES;
         const ox_piece piece = {segment.from + done, staged + done, segment.first_update,
@@ -135,7 +135,7 @@ OX_ITEM void ox_rows_plan(const ox_rows_plan_work *work, uint64_t i, ox_lane *la
         if (moves) {
             row.capacity = length + length / 2 + 1;
             row.start = work->arena_used[direction] +
-                        ox_claim64(&plan->sizes->appended[direction], row.capacity);
+                        ox_aggregated_add64(&plan->sizes->appended[direction], row.capacity);
         }
         plan->new_rows[i] = row;
     }

@@ -242,7 +242,7 @@ OX_ITEM void ox_add_row_request(const ox_subgraph_request_row_work *work, uint64
                                 uint64_t offset, uint64_t first, uint64_t count) {
     const uint64_t direction = ox_candidate_direction(&work->hop, row);
     const uint64_t index = ox_candidate_vertex(&work->hop, row);
-    uint64_t *request = ox_record(&work->requests, ox_claim32(work->request_count, 1));
+    uint64_t *request = ox_record(&work->requests, ox_aggregated_add32(work->request_count, 1));
     request[OX_ROW_NAME] = (uint64_t)work->names[index];
     request[OX_ROW_TAG] = index << 32 | direction << 31 | offset;
     request[OX_ROW_PORTION] = work->hop.portion;
@@ -396,13 +396,13 @@ OX_ITEM bool ox_subgraph_store_row(const ox_subgraph_store_row_work *work, uint6
     const uint64_t *reply = work->replies.data + work->offsets[i];
     OX_TEAM_FOR (j, count, lane) {
         ox_id_map_prefetch(&work->id_map, reply + j, 1, work->replies.count - work->offsets[i] - j);
-        const ox_name name = ox_change_end(reply, j);
+        const ox_name name = ox_record_end(reply, j);
         const ox_index index = ox_id_map_find(&work->id_map, name);
         work->neighbours[first + j] =
             (index != OX_NO_INDEX ? index : 0) | ((ox_index)(reply[j] >> 32) & OX_EDGE_MARK);
         if (index != OX_NO_INDEX)
             continue;
-        const uint32_t at = ox_claim32(work->unresolved.count, 1);
+        const uint32_t at = ox_aggregated_add32(work->unresolved.count, 1);
         work->unresolved.names[at] = name;
         work->unresolved.edges[at] = first + j;
     }

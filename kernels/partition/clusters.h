@@ -90,7 +90,7 @@ OX_ITEM void ox_cluster_contract(const ox_cluster_contract_work *work, uint64_t 
     const uint64_t first = work->clusters[source], second = work->clusters[target];
     if (first == second || ox_hash(OX_MIN(first, second), OX_MAX(first, second)) > work->kept_hash)
         return;
-    const uint64_t at = ox_claim64(work->arc_count, 2);
+    const uint64_t at = ox_aggregated_add64(work->arc_count, 2);
     if (work->arcs == NULL)
         return;
     work->arcs[at] = first << 32 | second;

@@ -60,7 +60,7 @@ typedef struct {
 // Item: an end of a record.
 OX_ITEM void ox_gather_ends(const ox_gather_ends_work *work, uint64_t i, ox_lane *lane) {
     const uint64_t end = work->ends == 2 ? i % 2 : 0, number = work->ends == 2 ? i / 2 : i;
-    work->names[i] = ox_change_end(ox_record(&work->records, number), end);
+    work->names[i] = ox_record_end(ox_record(&work->records, number), end);
 }
 
 #endif

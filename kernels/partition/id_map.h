@@ -41,8 +41,8 @@ ox_id_map_prefetch(const ox_id_map *id_map, const uint64_t *words, uint64_t stri
 #ifndef __CUDACC__
     if (left <= 2 * (uint64_t)OX_PREFETCH_DISTANCE)
         return;
-    const ox_name later = ox_change_end(words, stride * 2 * OX_PREFETCH_DISTANCE),
-                  sooner = ox_change_end(words, stride * OX_PREFETCH_DISTANCE);
+    const ox_name later = ox_record_end(words, stride * 2 * OX_PREFETCH_DISTANCE),
+                  sooner = ox_record_end(words, stride * OX_PREFETCH_DISTANCE);
     __builtin_prefetch(&id_map->table[ox_id_map_probe(id_map, later, 0)]);
     const ox_index index = id_map->table[ox_id_map_probe(id_map, sooner, 0)];
     if (index != OX_NO_INDEX)

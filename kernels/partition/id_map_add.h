@@ -85,7 +85,7 @@ typedef struct {
 OX_ITEM void ox_id_map_look_up(const ox_id_map_look_up_work *work, uint64_t i, ox_lane *lane) {
     const uint64_t *record = ox_record(&work->records, i);
     ox_id_map_prefetch(&work->id_map, record, work->records.words, work->records.count - i);
-    work->indices[i] = ox_id_map_find(&work->id_map, ox_change_end(record, 0));
+    work->indices[i] = ox_id_map_find(&work->id_map, ox_record_end(record, 0));
 }
 
 #endif

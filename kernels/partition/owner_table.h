@@ -22,7 +22,7 @@ typedef struct {
 OX_ITEM void ox_owner_table_store(const ox_owner_table_store_work *work, uint64_t i,
                                   ox_lane *lane) {
     const uint64_t *entry = ox_record(&work->entries, i);
-    const ox_index index = ox_id_map_find(&work->table.id_map, ox_change_end(entry, 0));
+    const ox_index index = ox_id_map_find(&work->table.id_map, ox_record_end(entry, 0));
     ox_atomic_swap64(&work->table.placements[index], entry[1]);
 }
 
@@ -55,7 +55,7 @@ OX_ITEM void ox_owner_table_append(const ox_owner_table_append_work *work, uint6
     for (uint32_t end = 0; end < work->ends; end++) {
         const uint64_t placement = work->placements[i * work->ends + end];
         const uint64_t owner = placement == OX_NO_PLACEMENT
-                                   ? ox_owner_of(&work->shards, ox_change_end(record, end))
+                                   ? ox_owner_of(&work->shards, ox_record_end(record, end))
                                    : ox_part_of(placement) * work->shards.ranks / work->parts;
         owners |= owner << 32 * end;
     }

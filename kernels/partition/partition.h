@@ -18,7 +18,7 @@ typedef struct {
 enum { OX_CLUSTER_BITS = 40, OX_MOST_STORED_PARTS = 1 << 20 };
 #define OX_NO_PLACEMENT UINT64_MAX
 
-OX_INLINE uint64_t ox_place_in(uint64_t part, uint64_t cluster) {
+OX_INLINE uint64_t ox_placement(uint64_t part, uint64_t cluster) {
     return part << OX_CLUSTER_BITS | cluster;
 }
 
@@ -39,7 +39,7 @@ OX_INLINE uint32_t ox_owner_of_end(const ox_partition *partition, const ox_recor
                                    uint64_t i, uint64_t end) {
     const uint64_t *record = ox_record(records, i);
     return partition->has_owner_table ? (uint32_t)(record[records->words - 1] >> 32 * end)
-                                      : ox_owner_of(partition, ox_change_end(record, end));
+                                      : ox_owner_of(partition, ox_record_end(record, end));
 }
 
 #endif

@@ -18,8 +18,8 @@ typedef struct {
     // The workspace of all blocks together, though one block gets what it requests in any case. It
     // is 0 only if the kernel will request none, which saves a wait.
     uint64_t workspace_bytes;
-    const ox_row *bulk;     // optional: for each item, a row whose length hints at its work
-    bool parts_repeat_work; // so split no further than keeps the device busy
+    const ox_row *work_hints; // optional: for each item, a row whose length hints at its work
+    bool parts_repeat_work;   // so split no further than keeps the device busy
 } ox_items;
 
 // Keys with a value each, on the device.
@@ -71,7 +71,7 @@ typedef struct {
     ox_status (*scan)(struct ox_device *device, uint64_t *values, uint64_t count);
     ox_status (*launch)(struct ox_device *device, const ox_kernel *kernel, const void *arguments,
                         const ox_items *items);
-    ox_status (*flood)(struct ox_device *device, const struct ox_near_far *relaxation);
+    ox_status (*near_far)(struct ox_device *device, const struct ox_near_far *relaxation);
 
     // Which device this thread's calls go to, so that it can be left as it was found. Asking starts
     // nothing. NULL in a host backend, and in a build without CUDA.

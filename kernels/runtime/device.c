@@ -58,8 +58,8 @@ ox_status ox_device_wait(ox_device *device) {
     bool idle = false;
     while (device->status == OX_OK && !idle) {
         ox_device_note(device, device->backend->is_idle(device, &idle));
-        if (!idle && device->watch != NULL)
-            ox_device_note(device, device->watch(device->watcher));
+        if (!idle && device->poll != NULL)
+            ox_device_note(device, device->poll(device->poll_context));
     }
     if (device->status == OX_OK && ox_meter_get(&device->meter->is_cancelled) != 0)
         ox_device_note(device, (ox_set_message("the computation was cancelled"), OX_STOPPED));

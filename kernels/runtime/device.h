@@ -45,12 +45,12 @@ typedef struct ox_device {
     ox_allocation *stack; // the allocations that scratch is cut from
     size_t stack_count, stack_capacity;
     ox_frame top;
-    size_t tallest; // the most bytes on the stack since the last reset
+    size_t stack_peak; // the most bytes on the stack since the last reset
 
     void *staging; // host memory for small reads
     // Optional. Polled while waiting, so that a transport can report a transfer that never ends.
-    ox_status (*watch)(void *watcher);
-    void *watcher;
+    ox_status (*poll)(void *poll_context);
+    void *poll_context;
 } ox_device;
 
 // Closing frees all the device's memory, and is safe after a failed open.
@@ -101,7 +101,7 @@ size_t ox_scratch_room(const ox_device *device);
 // These two need an empty stack. One frees the pool. The other joins a pool that has grown in
 // pieces into one allocation, with a margin over the most that has been needed.
 void ox_scratch_reset(ox_device *device);
-void ox_scratch_settle(ox_device *device);
+void ox_scratch_consolidate(ox_device *device);
 
 #define OX_SCRATCH(device, type, count) ((type *)ox_scratch((device), sizeof(type) * (count)))
 

@@ -11,7 +11,6 @@
 #ifndef OX_KERNELS_RUNTIME_LANE_H
 #define OX_KERNELS_RUNTIME_LANE_H
 
-#include "kernels/graph/local_graph.h"
 #include "kernels/runtime/row.h"
 #include "kernels/runtime/teams.h"
 
@@ -46,8 +45,8 @@ typedef struct {
 //   ox_load32, ox_load64, ox_store32
 //   ox_atomic_add32, ox_atomic_add64, ox_atomic_min64, ox_atomic_max64, ox_atomic_or64,
 //   ox_atomic_swap64, ox_atomic_cas32
-//   ox_claim32, ox_claim64                warp-aggregated additions, for a contended counter
-//   ox_marks_get, ox_marks_set, ox_marks_clear      the bits of an array of bytes
+//   ox_aggregated_add32, ox_aggregated_add64                warp-aggregated additions, for a
+//   contended counter ox_marks_get, ox_marks_set, ox_marks_clear      the bits of an array of bytes
 //
 // Loops.
 //   OX_IN_FLIGHT                          the loads that a lane should start together
@@ -64,8 +63,8 @@ typedef struct {
 //   ox_team_add32, ox_team_or32, ox_team_and32, ox_team_cas32      atomic within the team
 //   OX_SHARE_RUNS(run, lane, neighbour, tag, statement)
 //   OX_BY_TILES(result, run, lane, its_run, tile, expression)
-//   ox_lane_interleaved, ox_tile_turn     a lane's index when runs are assigned for one or the
-//   other
+//   ox_lane_interleaved, ox_tile_interleaved     a lane's index when runs are assigned for one or
+//   the other
 //
 // In those two macros every lane brings a run, which may be empty. OX_SHARE_RUNS executes the
 // statement once for each neighbour of all the runs, evenly shared among the lanes, with

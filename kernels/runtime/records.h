@@ -18,7 +18,7 @@ OX_INLINE uint64_t *ox_record(const ox_records *records, uint64_t i) {
 }
 
 // The name at end 0 or 1: of an edge, the source or the target.
-OX_INLINE ox_name ox_change_end(const uint64_t *record, uint64_t end) {
+OX_INLINE ox_name ox_record_end(const uint64_t *record, uint64_t end) {
     return (ox_name)(record[end] & INT64_MAX);
 }
 

@@ -53,7 +53,7 @@ void *ox_scratch(ox_device *device, size_t bytes) {
         return NULL;
     top->used += bytes;
     top->bytes += bytes;
-    device->tallest = OX_MAX(device->tallest, top->bytes);
+    device->stack_peak = OX_MAX(device->stack_peak, top->bytes);
     return device->stack[top->allocation].memory + top->used - bytes;
 }
 
@@ -94,11 +94,11 @@ void ox_scratch_release(ox_device *device, ox_frame frame) {
 
 void ox_scratch_reset(ox_device *device) {
     device->top = (ox_frame){0};
-    device->tallest = 0;
+    device->stack_peak = 0;
     shrink_pool(device, 0);
 }
 
-void ox_scratch_settle(ox_device *device) {
+void ox_scratch_consolidate(ox_device *device) {
     size_t resident = device->bytes;
     for (size_t i = 0; i < device->stack_count; i++)
         resident -= device->stack[i].bytes;
@@ -109,5 +109,5 @@ void ox_scratch_settle(ox_device *device) {
     shrink_pool(device, 0);
     device->top = (ox_frame){0};
     if (!device->tuning->checking)
-        extend_pool(device, aligned(device->tallest + OX_MAX(device->tallest / 8, margin)));
+        extend_pool(device, aligned(device->stack_peak + OX_MAX(device->stack_peak / 8, margin)));
 }

@@ -118,7 +118,7 @@ OX_ITEM void ox_flood_enlist(const ox_near_far *flood, ox_slot slot, uint32_t ma
     for (uint32_t list = OX_FAR; list < OX_LISTS; list++) {
         if ((marks & OX_MARK(list)) != 0) {
             const ox_list end = ox_flood_list(flood, NULL, list);
-            end.slots[ox_claim32(end.count, 1)] = slot;
+            end.slots[ox_aggregated_add32(end.count, 1)] = slot;
         }
     }
 }

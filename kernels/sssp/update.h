@@ -155,7 +155,7 @@ OX_ITEM void ox_forest_post(const ox_forest_work *work, ox_index vertex, ox_bull
              rank += 64) {
             if (rank == local->rank)
                 continue;
-            const uint64_t at = ox_claim64(&work->cursors[rank], 1);
+            const uint64_t at = ox_aggregated_add64(&work->cursors[rank], 1);
             if (work->bulletins != NULL)
                 work->bulletins[at] = bulletin;
         }
@@ -191,7 +191,7 @@ OX_ITEM void ox_forest_publish(const ox_forest_work *work, uint64_t i, ox_lane *
         return;
     const double priority = ox_forest_priority(flood, slot);
     if (priority > work->next_horizon) {
-        flood->near[0][ox_claim32(work->waiting, 1)] = slot;
+        flood->near[0][ox_aggregated_add32(work->waiting, 1)] = slot;
         return;
     }
     const ox_place place = ox_place_of(forest, slot);

@@ -53,7 +53,7 @@ OX_ITEM void ox_watch_record(const ox_watch_work *work, uint64_t i, ox_lane *lan
         return;
     work->told_distance[entry] = distance;
     work->told_parent[entry] = parent;
-    uint64_t *row = ox_record(&work->rows, ox_claim32(work->row_count, 1));
+    uint64_t *row = ox_record(&work->rows, ox_aggregated_add32(work->row_count, 1));
     row[OX_WATCH_BATCH] = work->batch;
     row[OX_WATCH_SOURCE] = (uint64_t)work->forest.source;
     row[OX_WATCH_OBJECTIVE] = place.objective;

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/version.h"
 #include "io/hdf5/reader.h"
-#include "mpi/route.h"
+#include "partition/route.h"
 #include "partition/scotch.h"
 
 const oxbow_option ox_doctor_options[] = {

@@ -32,7 +32,7 @@ ox_status ox_scores_digest(void *state, uint64_t *digest) {
     return ox_comm_allreduce(scores->graph->network->comm, digest, 1, 0);
 }
 
-static void list_totals(void *scores, const uint64_t *starts, ox_records records) {
+static void list_totals(void *scores, ox_records records) {
     ox_tasks_work work = work_of(scores);
     work.records = records;
     OX_LAUNCH(((ox_scores *)scores)->graph->device, betweenness_list, &work,
@@ -57,7 +57,7 @@ void ox_scores_fill(const void *state, const ox_selection *selection, ox_records
     OX_LAUNCH(scores->graph->device, betweenness_score, &work, .count = records.count);
 }
 
-static void list_scores(void *scores, const uint64_t *starts, ox_records records) {
+static void list_scores(void *scores, ox_records records) {
     ox_scores_fill(scores, NULL, records);
 }
 
@@ -157,7 +157,7 @@ static void take_totals(void *context, ox_records records) {
 }
 
 ox_status ox_scores_restore(ox_scores *scores, const ox_h5_reader *reader) {
-    return ox_graph_take_stored(
+    return ox_graph_read_stored(
         scores->graph, &(ox_stored_values){reader, VERTICES, 1 + OX_TOTAL_WORDS, read_totals,
                                            take_totals, &(loader){scores, reader}});
 }

@@ -60,10 +60,10 @@ ox_status ox_searches_affect(ox_searches *searches, ox_records changes, uint64_t
     const ox_frame frame = ox_scratch_frame(device);
     OX_TRY(ox_network_allgatherv(searches->graph->network, &changes));
     if (searches->is_whole) {
-        ox_whole_work work = {.affected = ox_replica_borrow(&searches->replica, affected, 1)};
+        ox_whole_work work = {.affected = ox_replica_accumulator(&searches->replica, affected, 1)};
         const ox_items items = share_out(searches, changes, &work);
         ox_launch_whole_affect(device, &work, items);
-        OX_TRY(ox_replica_return(&searches->replica, work.affected, affected, 1));
+        OX_TRY(ox_replica_reduce(&searches->replica, work.affected, affected, 1));
     } else {
         OX_TRY(ox_sliced_affect_all(searches, changes, affected));
     }
@@ -77,14 +77,14 @@ ox_status ox_searches_add(ox_searches *searches, ox_records sources, ox_totals t
     if (searches->is_whole) {
         OX_TRY(ox_network_allgatherv(searches->graph->network, &sources));
         ox_whole_work work = {
-            .totals = {ox_replica_borrow(&searches->replica, totals.words, OX_TOTAL_WORDS),
+            .totals = {ox_replica_accumulator(&searches->replica, totals.words, OX_TOTAL_WORDS),
                        totals.sign}};
         ox_meter_aim(device->meter, "searching for betweenness", 0, 1);
         const ox_items items = share_out(searches, sources, &work);
         (work.local.first_thru != 0 ? ox_launch_whole_brandes_zoned
                                     : ox_launch_whole_brandes)(device, &work, items);
         OX_TRY(
-            ox_replica_return(&searches->replica, work.totals.words, totals.words, OX_TOTAL_WORDS));
+            ox_replica_reduce(&searches->replica, work.totals.words, totals.words, OX_TOTAL_WORDS));
     } else {
         OX_TRY(ox_sliced_add_all(searches, sources, totals));
     }

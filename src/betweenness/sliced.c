@@ -5,7 +5,7 @@
 // Coming back, those ranks send the owners their parts of the dependencies.
 #include "base/memory.h"
 #include "betweenness/searches.h"
-#include "mpi/route.h"
+#include "partition/route.h"
 
 enum {
     SLOT_BYTES = 32 + 96, // its arrays, and about what its letters take

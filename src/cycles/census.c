@@ -61,7 +61,7 @@ static void count(const ox_census *census, const hand *items) {
     const bool are_roots = work->scene.order != NULL;
     ox_items launch = {.count = items->count, .tally = items->finds->tally};
     if (are_roots && !items->is_in_subgraph)
-        launch.bulk = work->scene.adjacency[OX_OUT].rows + work->scene.first;
+        launch.work_hints = work->scene.adjacency[OX_OUT].rows + work->scene.first;
     aim_meter(census, items, work->longest <= 4);
     if (!are_roots) {
         ox_launch_cycles_through(device, work, launch);
@@ -79,7 +79,7 @@ static void count(const ox_census *census, const hand *items) {
     if (are_roots && work->longest == 5) {
         ox_launch_cycles_pentagons(device, work, launch);
     } else {
-        launch.bulk = NULL; // its warps should meet the large balls one at a time
+        launch.work_hints = NULL; // its warps should meet the large balls one at a time
         launch.tally = items->finds->walked + OX_WALK_TALLIES_FROM;
         ox_launch_cycles_walk(device, work, launch);
     }

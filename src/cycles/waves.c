@@ -55,7 +55,7 @@ static ox_status refuse(const ox_waves *waves, uint64_t needed) {
         OX_TRY(ox_comm_allreduce(graph->network->comm, &enough, 1, 0));
         enough = 2 * enough + 2;
     } else {
-        OX_TRY(ox_subgraph_widest_row(graph, &enough));
+        OX_TRY(ox_subgraph_longest_row(graph, &enough));
         enough = 4 * enough + 4;
     }
     return OX_REFUSE("the cycles of one %s need a `memory-budget` of at least %s; %s is sure to do "
@@ -74,7 +74,7 @@ static uint64_t edges_needed(const ox_waves *waves) {
 // Describes the subgraph as a wave, and moves on to the next portion or the next items.
 static void accept(ox_waves *waves, ox_wave *wave) {
     const ox_subgraph *subgraph = &waves->census->subgraph;
-    const ox_subgraph_work *made = &subgraph->work;
+    const ox_subgraph_arrays *made = &subgraph->arrays;
     ox_subgraph_request *request = &waves->request;
     const double each = (double)request->item_count / (double)OX_ALL_HASHES;
     const double from = (double)waves->done + each * (double)request->first_hash;
@@ -86,7 +86,7 @@ static void accept(ox_waves *waves, ox_wave *wave) {
                             .mutuals = made->mutuals,
                             .vertices = made->id_map.count,
                             .is_one_way = !request->joined && !request->shorter_only,
-                            .items = made->subgraph_items},
+                            .items = made->items},
                   .count = request->item_count,
                   .is_later = request->first_hash > 0,
                   .from = from / (double)OX_MAX(waves->count, 1),

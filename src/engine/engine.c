@@ -40,7 +40,7 @@ static ox_status end_batch(ox_engine *engine, timing *batch, const char *label) 
     const ox_graph *graph = engine->graph;
     ox_batch_row *row = &batch->row;
     ox_scratch_release(graph->device, batch->frame);
-    ox_scratch_settle(graph->device);
+    ox_scratch_consolidate(graph->device);
     OX_TRY(ox_device_wait(graph->device));
     row->seconds = ox_now() - batch->began;
     row->ranks = graph->local.partition.ranks;
@@ -157,7 +157,7 @@ void ox_engine_detach(ox_engine *engine, size_t analytic) {
 
 void ox_engine_reset_peak(const ox_engine *engine) {
     ox_device *device = engine->graph->device;
-    ox_scratch_settle(device);
+    ox_scratch_consolidate(device);
     device->peak_bytes = device->bytes;
 }
 

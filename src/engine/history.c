@@ -136,16 +136,16 @@ ox_status ox_history_read(ox_engine *engine, const ox_h5_reader *reader) {
 ox_status ox_history_write_ranks(const ox_engine *engine, ox_h5 *file) {
     const ox_graph *graph = engine->graph;
     const ox_network *network = graph->network;
-    ox_holdings holdings;
-    OX_TRY(ox_graph_holdings(graph, &holdings));
+    ox_edge_counts edge_counts;
+    OX_TRY(ox_graph_count_edges(graph, &edge_counts));
     const struct {
         const char *name;
         uint64_t value;
     } columns[] = {{"vertices", graph->owned_vertices},
                    {"ghosts", graph->local.id_map.count - graph->owned_vertices},
                    {"out_edges", graph->owned_edges},
-                   {"in_edges", holdings.in_edges},
-                   {"cut_edges", holdings.cut_edges},
+                   {"in_edges", edge_counts.in_edges},
+                   {"cut_edges", edge_counts.cut_edges},
                    {"exchange_rounds", engine->rounds},
                    {"exchanged_bytes", engine->bytes},
                    {"work", graph->work},

@@ -8,8 +8,8 @@
 ox_status ox_results_describe_partition(const ox_graph *graph, ox_text *summary) {
     ox_comm *comm = graph->network->comm;
     const ox_partitioning *partitioning = &graph->partitioning;
-    ox_holdings mine;
-    OX_TRY(ox_graph_holdings(graph, &mine));
+    ox_edge_counts mine;
+    OX_TRY(ox_graph_count_edges(graph, &mine));
     enum { EDGES, CUT, SUMS, MOST_ENDS = SUMS, VALUES };
     uint64_t values[VALUES] = {graph->owned_edges, mine.cut_edges,
                                graph->owned_edges + mine.in_edges};
@@ -123,7 +123,7 @@ ox_status ox_results_write(const ox_engine *engine, ox_h5 *file) {
 
 ox_status ox_results_write_state(const ox_engine *engine, ox_h5 *file) {
     ox_graph *graph = engine->graph;
-    const size_t tallest = graph->device->tallest;
+    const size_t stack_peak = graph->device->stack_peak;
     const ox_partitioning none = {0};
     OX_TRY(ox_graph_write_h5(
         graph, graph->partitioning.owner_table.parts > 0 ? &graph->partitioning : &none, file));
@@ -134,7 +134,7 @@ ox_status ox_results_write_state(const ox_engine *engine, ox_h5 *file) {
     OX_TRY(ox_h5_note_count(file, "graph", "came_with_weights", graph->weighted));
     // The scratch of writing is no part of the next batch.
     ox_scratch_reset(graph->device);
-    graph->device->tallest = tallest;
+    graph->device->stack_peak = stack_peak;
     ox_engine_reset_peak(engine);
     return ox_device_status(graph->device);
 }

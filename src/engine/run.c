@@ -324,7 +324,7 @@ static ox_status agree_on_next(run_state *run, double progress, uint64_t *saving
 }
 
 static ox_excerpt show_end(const ox_change_lines *lines, uint64_t change, uint64_t end) {
-    const ox_name name = ox_change_end(ox_changes_at(&lines->changes, change), end);
+    const ox_name name = ox_record_end(ox_changes_at(&lines->changes, change), end);
     const bool is_inserted = ox_labels_find(&lines->inserted, name) != NULL;
     return ox_labels_show(is_inserted ? &lines->inserted : &lines->others, name);
 }

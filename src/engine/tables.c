@@ -73,7 +73,7 @@ typedef struct {
     const ox_selection *selection;
 } filler;
 
-static void fill_listed(void *context, const uint64_t *starts, ox_records records) {
+static void fill_listed(void *context, ox_records records) {
     const filler *self = context;
     self->result->fill(self->state, self->selection, records);
 }

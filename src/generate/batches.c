@@ -73,13 +73,13 @@ static ox_status propose_edge(generator *self, uint64_t i) {
     const ox_changes *pool = &self->pool;
     const uint64_t seed = ox_hash2(self->seed, FOR_PROPOSALS, i);
     const uint64_t *first = ox_changes_at(pool, ox_hash(seed, 0) % pool->count);
-    ox_name source = OX_NO_NAME, target = ox_change_end(first, 0);
+    ox_name source = OX_NO_NAME, target = ox_record_end(first, 0);
     if (self->recipe->kind == OX_CHURN) {
         const uint64_t end = self->graph->undirected ? seed % 2 : 0;
-        target = ox_change_end(first, end);
-        source = pick_neighbour(&self->graph->local, ox_change_end(first, 1 - end), seed);
+        target = ox_record_end(first, end);
+        source = pick_neighbour(&self->graph->local, ox_record_end(first, 1 - end), seed);
     } else if (i % (uint64_t)self->comm->ranks == (uint64_t)self->comm->rank) {
-        source = ox_change_end(ox_changes_at(pool, ox_hash(seed, 1) % pool->count), 0);
+        source = ox_record_end(ox_changes_at(pool, ox_hash(seed, 1) % pool->count), 0);
     }
     if (source == OX_NO_NAME || source == target)
         return OX_OK;
@@ -102,8 +102,8 @@ static ox_status propose_edges(generator *self, uint64_t proposals) {
     size_t kept = 0;
     for (size_t i = 0; i < edges->count; i++) {
         const uint64_t *edge = ox_changes_at(edges, i);
-        if (ox_owned_index(local, ox_change_end(edge, 0)) != OX_NO_INDEX &&
-            ox_owned_edge(local, ox_change_end(edge, 0), ox_change_end(edge, 1)) == OX_NO_EDGE)
+        if (ox_owned_index(local, ox_record_end(edge, 0)) != OX_NO_INDEX &&
+            ox_owned_edge(local, ox_record_end(edge, 0), ox_record_end(edge, 1)) == OX_NO_EDGE)
             memmove(ox_changes_at(edges, kept++), edge, edges->words * sizeof *edge);
     }
     edges->count = kept;
@@ -147,7 +147,7 @@ static double random_weight(const generator *self, uint32_t objective, uint64_t 
 
 // Adds a change to the batch, and its opposite to the inverse. An old edge brings its weights.
 static ox_status add_change(generator *self, ox_operation operation, const uint64_t *edge) {
-    const ox_name source = ox_change_end(edge, 0), target = ox_change_end(edge, 1);
+    const ox_name source = ox_record_end(edge, 0), target = ox_record_end(edge, 1);
     const uint64_t seed =
         ox_hash2(ox_hash(self->seed, FOR_WEIGHTS), (uint64_t)source, (uint64_t)target);
     double old[OX_MAX_OBJECTIVES] = {0}, new_weights[OX_MAX_OBJECTIVES] = {0};

@@ -235,11 +235,11 @@ ox_status ox_give_random_weights(ox_edge_list *list, uint32_t objectives, uint64
     for (size_t i = 0; i < changes->count; i++) {
         uint64_t *record = ox_changes_at(changes, i);
         const uint64_t first_end =
-            is_symmetric && ox_change_end(record, 0) > ox_change_end(record, 1);
+            is_symmetric && ox_record_end(record, 0) > ox_record_end(record, 1);
         double weights[OX_MAX_OBJECTIVES];
         random_weights(ox_hash2(ox_hash(seed, FOR_WEIGHTS),
-                                (uint64_t)ox_change_end(record, first_end),
-                                (uint64_t)ox_change_end(record, 1 - first_end)),
+                                (uint64_t)ox_record_end(record, first_end),
+                                (uint64_t)ox_record_end(record, 1 - first_end)),
                        objectives, weights);
         memcpy(record + OX_CHANGE_HEAD, weights, objectives * sizeof *weights);
     }

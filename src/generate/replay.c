@@ -78,7 +78,7 @@ static ox_status link_events(replay *self) {
 // Only an edge's last event so far counts.
 static void add_change(replay *self, size_t i, ox_operation operation, int64_t interval) {
     uint64_t *event = ox_changes_at(&self->events, i);
-    const ox_name source = ox_change_end(event, 0), target = ox_change_end(event, 1);
+    const ox_name source = ox_record_end(event, 0), target = ox_record_end(event, 1);
     ox_change_set(event, operation, source, target);
     if (self->next[i] > interval && (operation == OX_INSERT || source != target))
         ox_format_change(&self->text, event, self->events.words - OX_CHANGE_HEAD - 1,

@@ -29,7 +29,7 @@ ox_status ox_changes_allgather(ox_comm *comm, ox_changes *changes) {
 }
 
 static uint64_t hash_of(const uint64_t *record, uint64_t seed) {
-    return ox_hash2(seed, (uint64_t)ox_change_end(record, 0), (uint64_t)ox_change_end(record, 1));
+    return ox_hash2(seed, (uint64_t)ox_record_end(record, 0), (uint64_t)ox_record_end(record, 1));
 }
 
 static int by_hash(const void *a, const void *b, void *seed) {

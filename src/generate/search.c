@@ -78,7 +78,7 @@ static ox_status advance(bfs *self, uint64_t *size) {
         graph, (ox_records){self->outbox.records, self->outbox.count, self->outbox.words}, 1,
         &delivery));
     for (uint64_t i = 0; i < delivery.records.count; i++)
-        visit(self, ox_change_end(ox_record(&delivery.records, i), 0));
+        visit(self, ox_record_end(ox_record(&delivery.records, i), 0));
     ox_scratch_release(graph->device, frame);
     *size = self->tail - self->head;
     return ox_comm_allreduce(graph->network->comm, size, 1, 0);
@@ -113,7 +113,7 @@ static ox_status find_ball(bfs *self, uint64_t size, uint64_t seed, ox_changes *
     OX_TRY(ox_sample_vertices((ox_population){self->graph, NULL, seed}, CENTRES, centres));
     const uint64_t enough = OX_MIN(size, self->graph->loaded.vertices) / 2;
     for (size_t i = 0; i < centres->count && best->count <= enough; i++) {
-        OX_TRY(grow_ball(self, ox_change_end(ox_changes_at(centres, i), 0), size, seed, ball));
+        OX_TRY(grow_ball(self, ox_record_end(ox_changes_at(centres, i), 0), size, seed, ball));
         if (ball->count > best->count) {
             ox_changes *smaller = best;
             best = ball;
@@ -122,7 +122,7 @@ static ox_status find_ball(bfs *self, uint64_t size, uint64_t seed, ox_changes *
     }
     memset(region, 0, id_map->count * sizeof *region);
     for (size_t i = 0; i < best->count; i++) {
-        const ox_index vertex = ox_id_map_find(id_map, ox_change_end(ox_changes_at(best, i), 0));
+        const ox_index vertex = ox_id_map_find(id_map, ox_record_end(ox_changes_at(best, i), 0));
         if (vertex != OX_NO_INDEX)
             region[vertex] = true;
     }
@@ -150,8 +150,8 @@ static void set_marks(const ox_graph *graph, const ox_changes *deletions, ox_ind
     for (size_t i = 0; i < deletions->count; i++) {
         for (uint64_t from_end = 0; from_end < directions_of(graph); from_end++) {
             const uint64_t *record = ox_changes_at(deletions, i);
-            const ox_offset edge = ox_owned_edge(&graph->local, ox_change_end(record, from_end),
-                                                 ox_change_end(record, 1 - from_end));
+            const ox_offset edge = ox_owned_edge(&graph->local, ox_record_end(record, from_end),
+                                                 ox_record_end(record, 1 - from_end));
             if (edge != OX_NO_EDGE)
                 neighbours[edge] = (neighbours[edge] & ~OX_EDGE_MARK) | mark;
         }
@@ -166,9 +166,9 @@ static ox_status list_crossing_deletions(bfs *self, const ox_changes *deletions,
         for (uint64_t from_end = 0; from_end < directions_of(self->graph); from_end++) {
             const uint64_t *record = ox_changes_at(deletions, i);
             const ox_index from =
-                ox_owned_index(&self->graph->local, ox_change_end(record, from_end));
+                ox_owned_index(&self->graph->local, ox_record_end(record, from_end));
             if (from != OX_NO_INDEX && self->visited[from] && may_leave(self, from))
-                OX_TRY(ox_changes_add(crossing, OX_INSERT, ox_change_end(record, 1 - from_end),
+                OX_TRY(ox_changes_add(crossing, OX_INSERT, ox_record_end(record, 1 - from_end),
                                       (ox_name)i, NULL));
         }
     }
@@ -189,12 +189,12 @@ static ox_status spare_needed_edges(bfs *self, ox_name source, ox_changes *delet
         OX_TRY(list_crossing_deletions(self, deletions, crossing));
         spared->count = 0;
         for (size_t i = 0; i < crossing->count; i++)
-            if (visit(self, ox_change_end(ox_changes_at(crossing, i), 0)))
+            if (visit(self, ox_record_end(ox_changes_at(crossing, i), 0)))
                 OX_TRY(ox_changes_append(spared, ox_changes_at(crossing, i), 1));
         OX_TRY(ox_changes_allgather(self->graph->network->comm, spared));
         for (size_t i = 0; i < spared->count; i++) {
             uint64_t *record = ox_changes_at(deletions, ox_changes_at(spared, i)[1]);
-            ox_change_set(record, OX_DECLARE, ox_change_end(record, 0), ox_change_end(record, 1));
+            ox_change_set(record, OX_DECLARE, ox_record_end(record, 0), ox_record_end(record, 1));
         }
     } while (spared->count > 0);
     return OX_OK;

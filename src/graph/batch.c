@@ -170,7 +170,7 @@ static void collect_net_updates(const coalescer *self, ox_batch *batch) {
 ox_status ox_batch_prepare(ox_graph *graph, ox_edge_updates updates, ox_batch *batch) {
     coalescer self;
     OX_TRY(begin(&self, graph, updates));
-    *batch = (ox_batch){.lines = self.updates};
+    *batch = (ox_batch){.updates = self.updates};
     if (self.updates.count == 0)
         return OX_OK;
     make_room_to_coalesce(&self);
@@ -183,7 +183,7 @@ ox_status ox_batch_apply(ox_graph *graph, const ox_batch *batch) {
     const ox_row_updates updates = {.net_updates = batch->net_updates[OX_OUT],
                                     .out_count = batch->net_counts[OX_OUT],
                                     .count = batch->net_counts[OX_OUT] + batch->net_counts[OX_IN],
-                                    .records = batch->lines};
+                                    .records = batch->updates};
     OX_TRY(ox_rows_merge(graph, updates, ox_batch_weight_bytes(batch->tally)));
     graph->owned_edges += batch->tally[OX_BATCH_INSERTED] - batch->tally[OX_BATCH_DELETED];
     return OX_OK;
@@ -212,6 +212,6 @@ ox_status ox_batch_probe(ox_graph *graph, ox_edge_updates updates, bool *misses)
 ox_status ox_batch_size_rows(ox_graph *graph, ox_edge_updates updates, ox_batch *batch) {
     coalescer self;
     OX_TRY(begin(&self, graph, updates));
-    *batch = (ox_batch){.lines = self.updates};
+    *batch = (ox_batch){.updates = self.updates};
     return with_all_vertices(&self, count_degrees, batch);
 }

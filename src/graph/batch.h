@@ -16,7 +16,7 @@ typedef struct {
 
 // The arrays are in scratch, and last until the caller releases its frame.
 typedef struct {
-    ox_records lines; // the updates that touch this rank's vertices
+    ox_records updates; // those that touch this rank's vertices
     // In one array, the out-rows' first. Each direction ascends by row and then by neighbour.
     ox_net_update *net_updates[OX_DIRECTIONS];
     uint32_t net_counts[OX_DIRECTIONS];

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "kernels/graph/kernels.h"
-#include "mpi/route.h"
 #include "partition/id_map.h"
+#include "partition/route.h"
 
 void ox_graph_fit_vertices(ox_graph *graph) {
     ox_local_graph *local = &graph->local;
@@ -73,8 +73,8 @@ ox_status ox_graph_route(ox_graph *graph, ox_records records, uint32_t ends,
     return ox_route(graph->network, &graph->local.partition, records, ends, delivery);
 }
 
-ox_status ox_graph_holdings(const ox_graph *graph, ox_holdings *holdings) {
-    *holdings = (ox_holdings){graph->owned_edges, 0};
+ox_status ox_graph_count_edges(const ox_graph *graph, ox_edge_counts *edge_counts) {
+    *edge_counts = (ox_edge_counts){graph->owned_edges, 0};
     if (graph->local.partition.ranks == 1)
         return OX_OK;
     const ox_frame frame = ox_scratch_frame(graph->device);
@@ -83,6 +83,6 @@ ox_status ox_graph_holdings(const ox_graph *graph, ox_holdings *holdings) {
               .tally = tally);
     OX_TRY(ox_device_read(graph->device, sums, tally, sizeof sums));
     ox_scratch_release(graph->device, frame);
-    *holdings = (ox_holdings){sums[OX_DEGREES_IN_EDGES], sums[OX_DEGREES_CUT_EDGES]};
+    *edge_counts = (ox_edge_counts){sums[OX_DEGREES_IN_EDGES], sums[OX_DEGREES_CUT_EDGES]};
     return OX_OK;
 }

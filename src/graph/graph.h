@@ -52,9 +52,9 @@ void ox_graph_fit_vertices(ox_graph *graph);
 // The edges into this rank's vertices, and those of them that come from other ranks.
 typedef struct {
     uint64_t in_edges, cut_edges;
-} ox_holdings;
+} ox_edge_counts;
 
-ox_status ox_graph_holdings(const ox_graph *graph, ox_holdings *holdings);
+ox_status ox_graph_count_edges(const ox_graph *graph, ox_edge_counts *edge_counts);
 
 // Refuses a source that no rank owns. Collective.
 ox_status ox_graph_require_source(const ox_graph *graph, ox_name source, bool owned_here);

@@ -25,7 +25,7 @@ static void look_up(const ox_local_graph *local, const ox_host_edges *edges, uin
     const uint64_t *record = ox_record(&copy.records, first);
     for (uint64_t i = 0, count = group->count; i < count; i++, record += copy.records.words) {
         for (uint32_t end = 0; end < 2; end++) {
-            const ox_name name = ox_change_end(record, end);
+            const ox_name name = ox_record_end(record, end);
             group->ends[end][i] = copy.by_name != NULL ? copy.by_name[name - copy.lowest]
                                                        : ox_id_map_find(&local->id_map, name);
         }

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "kernels/graph/kernels.h"
-#include "mpi/route.h"
+#include "partition/route.h"
 
 enum { MOST_SAMPLES = 1 << 14 };                   // from one rank
 enum { PASSES_A_SHARE = 2, LEAST_PASS = 1 << 16 }; // records: memory against the number of passes
@@ -117,7 +117,7 @@ static ox_status run_pass(lister *self, uint64_t pass) {
                                             ox_scratch_records(device, count, listing->words)};
     OX_LAUNCH(device, listing_write, &work, .count = work.local.id_map.count);
     if (listing->fill != NULL)
-        listing->fill(listing->fill_context, work.starts, work.records);
+        listing->fill(listing->fill_context, work.records);
 
     const ox_partition ranges = {
         .ranks = ranks,

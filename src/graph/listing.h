@@ -18,9 +18,8 @@ typedef struct {
 // Called on every rank for every pass, so it may be collective. There is at least one pass.
 typedef ox_status ox_listing_sink(void *context, const ox_listed *part);
 
-// Queues work on the device that adds to each vertex's record, after its name. Vertex v has a
-// record, number starts[v], if starts[v + 1] differs from that.
-typedef void ox_listing_filler(void *context, const uint64_t *starts, ox_records records);
+// Queues work that fills records on the device after their first word, an owned vertex's name.
+typedef void ox_listing_filler(void *context, ox_records records);
 
 typedef struct {
     bool by_edge;   // records are insertions of kernels/graph/change.h, not a name and more

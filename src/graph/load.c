@@ -35,7 +35,7 @@ static list_summary summarize(const ox_changes *changes) {
 #pragma omp parallel for reduction(+ : insertions) reduction(max : not_lowest, highest) if (changes->count > LEAST_CHUNK)
     for (size_t i = 0; i < changes->count; i++) {
         const uint64_t *record = ox_changes_at(changes, i);
-        const ox_name source = ox_change_end(record, 0), target = ox_change_end(record, 1);
+        const ox_name source = ox_record_end(record, 0), target = ox_record_end(record, 1);
         insertions += ox_change_operation(record) == OX_INSERT;
         not_lowest = OX_MAX(not_lowest, ~(uint64_t)OX_MIN(source, target));
         highest = OX_MAX(highest, (uint64_t)OX_MAX(source, target));
@@ -54,10 +54,10 @@ static ox_status load_chunk(ox_graph *graph, ox_edge_updates edges, load_pass pa
     if (pass == COUNT_DEGREES) {
         OX_TRY(ox_batch_size_rows(graph, edges, &batch));
     } else if (fills_on_host(graph)) {
-        OX_TRY(ox_batch_route(graph, edges, &batch.lines));
+        OX_TRY(ox_batch_route(graph, edges, &batch.updates));
         OX_TRY(ox_device_status(graph->device));
         batch.tally[OX_BATCH_IGNORED] =
-            ox_host_rows_append(graph, &(ox_host_edges){.records = batch.lines});
+            ox_host_rows_append(graph, &(ox_host_edges){.records = batch.updates});
     } else {
         OX_TRY(ox_batch_prepare(graph, edges, &batch));
         OX_TRY(ox_batch_apply(graph, &batch));
@@ -167,7 +167,7 @@ static ox_status index_densely(ox_graph *graph, const ox_host_edges *edges, ox_i
     for (uint64_t i = 0; i < edges->records.count; i++) {
         for (uint32_t end = 0; end < 2; end++) {
             ox_index *entry =
-                &table[ox_change_end(ox_record(&edges->records, i), end) - edges->lowest];
+                &table[ox_record_end(ox_record(&edges->records, i), end) - edges->lowest];
             if (__atomic_load_n(entry, __ATOMIC_RELAXED) == 0)
                 __atomic_store_n(entry, 1, __ATOMIC_RELAXED);
         }
@@ -224,14 +224,14 @@ static ox_status report(ox_graph *graph, const ox_edge_list *list, list_summary 
         HIGHEST,
         VALUES
     };
-    ox_holdings holdings;
-    OX_TRY(ox_graph_holdings(graph, &holdings));
+    ox_edge_counts edge_counts;
+    OX_TRY(ox_graph_count_edges(graph, &edge_counts));
     uint64_t values[VALUES] = {graph->owned_vertices,
                                graph->owned_edges,
                                summary.insertions,
                                found->tally[OX_BATCH_IGNORED],
                                found->tally[OX_BATCH_BLENDED],
-                               holdings.cut_edges,
+                               edge_counts.cut_edges,
                                summary.not_lowest,
                                summary.highest};
     OX_TRY(ox_comm_allreduce(graph->network->comm, values, SUMS, VALUES - SUMS));

@@ -40,7 +40,7 @@ static ox_status rename_ends(const renumbering *self, ox_changes *changes, size_
     uint64_t *numbers;
     OX_TRY(ox_device_status(device));
     for (size_t i = 0; i < 2 * count; i++)
-        names[i] = ox_change_end(ox_changes_at(changes, first + i / 2), i % 2);
+        names[i] = ox_record_end(ox_changes_at(changes, first + i / 2), i % 2);
     OX_TRY(ox_owner_table_look_up(&self->owner_table, self->graph->network, names, 2 * count,
                                   &numbers));
     OX_TRY(ox_device_wait(device));

@@ -86,14 +86,14 @@ void ox_replica_free(ox_replica *replica) {
         ox_id_map_free(replica->graph->device, &replica->id_map);
 }
 
-uint64_t *ox_replica_borrow(const ox_replica *replica, uint64_t *totals, uint32_t words) {
+uint64_t *ox_replica_accumulator(const ox_replica *replica, uint64_t *totals, uint32_t words) {
     return is_alone(replica)
                ? totals
                : ox_scratch_zeroed(replica->graph->device,
                                    (size_t)replica->id_map.count * words * sizeof *totals);
 }
 
-ox_status ox_replica_return(const ox_replica *replica, uint64_t *partial, uint64_t *totals,
+ox_status ox_replica_reduce(const ox_replica *replica, uint64_t *partial, uint64_t *totals,
                             uint32_t words) {
     ox_graph *graph = replica->graph;
     if (is_alone(replica) || replica->id_map.count == 0)

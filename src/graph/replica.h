@@ -20,9 +20,9 @@ void ox_replica_free(ox_replica *replica);
 
 // The array in which work on the replica adds to `words` for each of its vertices. It is zeroed
 // scratch, or on a single rank `totals` itself, which is over the local graph and on the device.
-uint64_t *ox_replica_borrow(const ox_replica *replica, uint64_t *totals, uint32_t words);
+uint64_t *ox_replica_accumulator(const ox_replica *replica, uint64_t *totals, uint32_t words);
 // All-reduces that array, and adds each owned vertex's sums to `totals`. Collective.
-ox_status ox_replica_return(const ox_replica *replica, uint64_t *partial, uint64_t *totals,
+ox_status ox_replica_reduce(const ox_replica *replica, uint64_t *partial, uint64_t *totals,
                             uint32_t words);
 
 #endif

@@ -47,9 +47,9 @@ static ox_status write_placements(vertex_writer *self, const ox_listed *part) {
         const uint64_t placement =
             clusters[i] != OX_NO_PLACEMENT
                 ? clusters[i]
-                : ox_place_in(ox_mix(part->records[i]) % self->owner_table->parts, 0);
+                : ox_placement(ox_mix(part->records[i]) % self->owner_table->parts, 0);
         parts[i] = ox_part_of(placement);
-        clusters[i] = placement - ox_place_in(parts[i], 0);
+        clusters[i] = placement - ox_placement(parts[i], 0);
     }
     OX_TRY(ox_h5_write(self->file, "graph/part", run, parts, 0));
     return ox_h5_write(self->file, "graph/cluster", run, clusters, 0);
@@ -190,13 +190,13 @@ static void add_field(ox_text *text, ox_shown field, char ending) {
     ox_text_add_bytes(text, &ending, 1);
 }
 
-static void add_degrees(void *context, const uint64_t *starts, ox_records records) {
+static void add_degrees(void *context, ox_records records) {
     const ox_graph *graph = context;
-    for (ox_index vertex = 0; vertex < graph->local.id_map.count && graph->device->status == OX_OK;
-         vertex++)
-        if (starts[vertex + 1] != starts[vertex])
-            ox_record(&records, starts[vertex])[1] =
-                graph->local.adjacency[OX_OUT].rows[vertex].length;
+    for (uint64_t i = 0; i < records.count && graph->device->status == OX_OK; i++) {
+        uint64_t *record = ox_record(&records, i);
+        const ox_index vertex = ox_id_map_find(&graph->local.id_map, (ox_name)record[0]);
+        record[1] = graph->local.adjacency[OX_OUT].rows[vertex].length;
+    }
 }
 
 static ox_status write_offsets(void *context, const ox_listed *part) {

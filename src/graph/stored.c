@@ -20,7 +20,7 @@ static ox_status route_chunk(ox_graph *graph, const ox_stored_values *values, ox
     return ox_device_wait(device); // the records are about to be overwritten
 }
 
-ox_status ox_graph_take_stored(ox_graph *graph, const ox_stored_values *values) {
+ox_status ox_graph_read_stored(ox_graph *graph, const ox_stored_values *values) {
     const uint64_t rank = graph->local.rank, ranks = graph->local.partition.ranks;
     const uint64_t most = OX_MAX(
         OX_MIN(CHUNK_ROWS / OX_MIN(ranks, 4), graph->device->tuning->chunk_records / ranks), 1);

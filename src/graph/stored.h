@@ -17,6 +17,6 @@ typedef struct {
 } ox_stored_values;
 
 // Each rank reads an even share, a chunk at a time. Collective.
-ox_status ox_graph_take_stored(ox_graph *graph, const ox_stored_values *values);
+ox_status ox_graph_read_stored(ox_graph *graph, const ox_stored_values *values);
 
 #endif

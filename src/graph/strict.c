@@ -31,7 +31,7 @@ static ox_status replay(checker *self) {
         const uint64_t *edge = ox_changes_at(&self->edges, i);
         const bool is_first =
             position == 0 || !ox_same_ends(edge, ox_changes_at(&self->edges, before));
-        const bool is_loop = ox_change_end(edge, 0) == ox_change_end(edge, 1),
+        const bool is_loop = ox_record_end(edge, 0) == ox_record_end(edge, 1),
                    needs_edge = operation_of(self, i) != OX_INSERT;
         self->needs_edge[i] = needs_edge && is_first;
         if (i < self->on_host.change &&
@@ -45,8 +45,8 @@ static ox_status add_probe(checker *self, ox_violation violation) {
     const uint64_t *change = ox_changes_at(self->changes, violation.change);
     self->violations[self->probes.count] = violation;
     return ox_changes_add(&self->probes, violation.kind == OX_MISSING_EDGE ? OX_DELETE : OX_DECLARE,
-                          ox_change_end(change, violation.kind == OX_NEW_TARGET),
-                          ox_change_end(change, violation.kind != OX_NEW_SOURCE), NULL);
+                          ox_record_end(change, violation.kind == OX_NEW_TARGET),
+                          ox_record_end(change, violation.kind != OX_NEW_SOURCE), NULL);
 }
 
 static ox_status list_probes(checker *self) {

@@ -33,7 +33,7 @@ ox_subgraph_limits ox_subgraph_limits_of(uint64_t bytes, uint64_t vertices, uint
                                 OX_MIN(OX_MAX(round, OX_DIRECTIONS), LONGEST_ROUND)};
 }
 
-ox_status ox_subgraph_widest_row(ox_graph *graph, uint64_t *length) {
+ox_status ox_subgraph_longest_row(ox_graph *graph, uint64_t *length) {
     const ox_frame frame = ox_scratch_frame(graph->device);
     const ox_adjacency *adjacency = graph->local.adjacency;
     const ox_degrees_max_work work = {.rows = {adjacency[OX_OUT].rows, adjacency[OX_IN].rows},
@@ -45,7 +45,7 @@ ox_status ox_subgraph_widest_row(ox_graph *graph, uint64_t *length) {
 }
 
 void ox_subgraph_free(ox_device *device, ox_subgraph *subgraph) {
-    ox_subgraph_work *arrays = &subgraph->work;
+    ox_subgraph_arrays *arrays = &subgraph->arrays;
     ox_id_map_free(device, &arrays->id_map);
     void *resident[] = {arrays->vertices,  arrays->order,        arrays->mutuals,
                         arrays->starts,    arrays->rows[OX_OUT], arrays->rows[OX_IN],
@@ -61,7 +61,7 @@ typedef struct {
     ox_device *device;
     const ox_subgraph_request *request;
     ox_subgraph *subgraph;
-    ox_subgraph_work *arrays; // the subgraph's
+    ox_subgraph_arrays *arrays; // the subgraph's
     ox_subgraph_hop hop;
     ox_edge_range left[OX_DIRECTIONS]; // the hop's edges that are still to be requested
     uint64_t edges;                    // fetched, this hop's included
@@ -76,7 +76,7 @@ static uint64_t candidate_rows(const fetcher *self) {
 // Adds those of the names that are new, as vertices without rows.
 static ox_status add_vertices(const fetcher *self, const ox_name *names, uint64_t count) {
     ox_device *device = self->device;
-    ox_subgraph_work *arrays = self->arrays;
+    ox_subgraph_arrays *arrays = self->arrays;
     const ox_index known = arrays->id_map.count;
     OX_TRY(ox_id_map_add(device, &arrays->id_map, names, count));
     const size_t room = ox_room_for(arrays->id_map.count);
@@ -102,10 +102,10 @@ static ox_status add_vertices(const fetcher *self, const ox_name *names, uint64_
 // Makes the items' ends the first vertices.
 static ox_status seed(const fetcher *self) {
     ox_device *device = self->device;
-    ox_subgraph_work *arrays = self->arrays;
+    ox_subgraph_arrays *arrays = self->arrays;
     const uint64_t count = self->request->item_count;
     ox_id_map_clear(device, &arrays->id_map);
-    arrays->subgraph_items = OX_SCRATCH(device, ox_ends, count);
+    arrays->items = OX_SCRATCH(device, ox_ends, count);
     const ox_frame frame = ox_scratch_frame(device);
     const ox_subgraph_name_ends_work ends = {.items = self->request->items,
                                              .local_names = self->graph->local.id_map.names,
@@ -115,7 +115,7 @@ static ox_status seed(const fetcher *self) {
     const ox_subgraph_seed_work work = {.id_map = arrays->id_map,
                                         .names = ends.names,
                                         .vertices = arrays->vertices,
-                                        .items = arrays->subgraph_items};
+                                        .items = arrays->items};
     OX_LAUNCH(device, subgraph_seed, &work, .count = count);
     ox_scratch_release(device, frame);
     return OX_OK;
@@ -124,7 +124,7 @@ static ox_status seed(const fetcher *self) {
 // In this and the other rounds, `more` says if this rank wants another, and then if any does.
 // Collective.
 static ox_status exchange_degrees(const fetcher *self, ox_records requests, bool *more) {
-    const ox_subgraph_work *arrays = self->arrays;
+    const ox_subgraph_arrays *arrays = self->arrays;
     ox_delivery delivery;
     OX_TRY(ox_graph_route(self->graph, requests, 1, &delivery));
     if (delivery.everywhere == 0) {
@@ -227,7 +227,7 @@ static ox_status fetch_portion_lengths(const fetcher *self) {
 
 // Numbers the edges that the hop wants of the candidate rows, and leaves them all to be requested.
 static ox_status select_edges(fetcher *self) {
-    const ox_subgraph_work *arrays = self->arrays;
+    const ox_subgraph_arrays *arrays = self->arrays;
     ox_edge_range *left = self->left;
     const uint64_t rows = candidate_rows(self);
     memset(self->left, 0, sizeof self->left);
@@ -287,9 +287,9 @@ static ox_status take_portion(fetcher *self) {
 // Finds which edges the hop wants, and makes room for them; or gives up. Collective.
 static ox_status plan_hop(fetcher *self) {
     ox_subgraph *subgraph = self->subgraph;
-    ox_subgraph_work *arrays = self->arrays;
+    ox_subgraph_arrays *arrays = self->arrays;
     if (self->hop.number == 0 && self->hop.shorter_only) {
-        const ox_subgraph_mark_shorter_work work = {.items = arrays->subgraph_items,
+        const ox_subgraph_mark_shorter_work work = {.items = arrays->items,
                                                     .vertices = arrays->vertices};
         OX_LAUNCH(self->device, subgraph_mark_shorter, &work, .count = self->request->item_count);
     }
@@ -380,7 +380,7 @@ static ox_status serve_rows(const fetcher *self, ox_records requests, ox_records
 static ox_status store_rows(const fetcher *self, const ox_edge_range round[OX_DIRECTIONS],
                             ox_records requests, const uint32_t *order, ox_records replies) {
     ox_device *device = self->device;
-    const ox_subgraph_work *arrays = self->arrays;
+    const ox_subgraph_arrays *arrays = self->arrays;
     if (replies.count == 0)
         return OX_OK;
     const uint64_t *offsets = reply_offsets(device, requests, order);
@@ -433,7 +433,7 @@ static ox_status fetch_rows(fetcher *self, bool *any) {
 }
 
 static void expand_frontier(const fetcher *self) {
-    const ox_subgraph_work *arrays = self->arrays;
+    const ox_subgraph_arrays *arrays = self->arrays;
     const ox_subgraph_expand_work work = {.hop = self->hop,
                                           .starts = arrays->starts,
                                           .neighbours = arrays->neighbours,
@@ -490,7 +490,7 @@ static ox_adjacency join_rows(const fetcher *self, uint32_t direction) {
 
 static void build_adjacency(const fetcher *self) {
     ox_subgraph *subgraph = self->subgraph;
-    const ox_subgraph_work *arrays = self->arrays;
+    const ox_subgraph_arrays *arrays = self->arrays;
     for (uint32_t direction = 0; direction < OX_DIRECTIONS; direction++) {
         subgraph->adjacency[direction] =
             self->request->joined ? join_rows(self, direction)
@@ -508,7 +508,7 @@ ox_status ox_subgraph_fetch(ox_graph *graph, const ox_subgraph_request *request,
                     .device = graph->device,
                     .request = request,
                     .subgraph = subgraph,
-                    .arrays = &subgraph->work,
+                    .arrays = &subgraph->arrays,
                     .hop = {.reach = {request->reach[OX_OUT], request->reach[OX_IN]},
                             .shorter_only = request->shorter_only,
                             .lower_only = request->ordered && !request->joined,

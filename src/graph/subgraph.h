@@ -21,7 +21,7 @@ ox_subgraph_limits ox_subgraph_limits_of(uint64_t bytes, uint64_t vertices, uint
                                          bool joined);
 
 // The length of the whole graph's longest row. Collective.
-ox_status ox_subgraph_widest_row(ox_graph *graph, uint64_t *length);
+ox_status ox_subgraph_longest_row(ox_graph *graph, uint64_t *length);
 
 typedef struct {
     const ox_ends *items; // on the device, in the local graph's indices; none is to be skipped
@@ -45,7 +45,7 @@ typedef struct {
 
 // A subgraph's arrays, on the device. All but the first are resident.
 typedef struct {
-    ox_ends *subgraph_items; // the request's, in the subgraph's indices
+    ox_ends *items; // the request's, in the subgraph's indices
     ox_id_map id_map;
     uint64_t *order;   // by vertex, if the request is ordered
     uint32_t *mutuals; // the same
@@ -55,11 +55,11 @@ typedef struct {
     uint64_t *starts;            // of each candidate row among the hop's edges
     ox_row *rows[OX_DIRECTIONS]; // as fetched
     ox_index *neighbours;        // of those rows
-} ox_subgraph_work;
+} ox_subgraph_arrays;
 
 // Start it zeroed. It keeps its resident memory from one fetch to the next.
 typedef struct {
-    ox_subgraph_work work;
+    ox_subgraph_arrays arrays;
     ox_adjacency adjacency[OX_DIRECTIONS];
     ox_adjacency own[OX_DIRECTIONS]; // the rows of hop 0; `adjacency` unless it took a portion
     uint64_t wanted_edges;           // as far as it got

@@ -249,7 +249,7 @@ static void fill(const void *state, const ox_selection *selection, ox_records re
                    records);
 }
 
-static void fill_listed(void *state, const uint64_t *starts, ox_records records) {
+static void fill_listed(void *state, ox_records records) {
     fill(state, NULL, records);
 }
 

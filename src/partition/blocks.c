@@ -1,7 +1,7 @@
 #include "partition/blocks.h"
 
 #include "base/memory.h"
-#include "mpi/route.h"
+#include "partition/route.h"
 
 enum {
     MOST_SAMPLES = 8192,     // from one rank
@@ -20,7 +20,7 @@ static ox_status divide_by_samples(ox_comm *comm, const ox_changes *edges, uint3
     ox_name *names;
     OX_NEW(names, count);
     for (size_t i = 0; i < count; i++)
-        names[i] = ox_change_end(
+        names[i] = ox_record_end(
             ox_changes_at(edges, ox_share_start(edges->count, i, count) % edges->count),
             ox_mix(i) % 2);
     const ox_status status =
@@ -36,8 +36,8 @@ static ox_status measure_spans(ox_comm *comm, const ox_changes *edges, const ox_
     uint32_t block = 0; // that of the edge before, which in a sorted file is mostly this one's
     for (size_t i = 0; i < edges->count; i++) {
         const uint64_t *edge = ox_changes_at(edges, i);
-        const uint64_t source = (uint64_t)ox_change_end(edge, 0),
-                       target = (uint64_t)ox_change_end(edge, 1);
+        const uint64_t source = (uint64_t)ox_record_end(edge, 0),
+                       target = (uint64_t)ox_record_end(edge, 1);
         const uint64_t lower = OX_MIN(source, target);
         if (lower > blocks->last_names[block] ||
             (block > 0 && lower <= blocks->last_names[block - 1]))

@@ -289,7 +289,7 @@ static ox_status partition_quotient(clustering *self, bool is_dissolved,
         quotient->values[i] = quotient->parts[i] * self->plan.ranks / self->plan.parts;
     OX_TRY(relabel(self, &report->cut));
     for (uint64_t i = 0; i < quotient->count; i++)
-        quotient->values[i] = ox_place_in(quotient->parts[i], quotient->first + i);
+        quotient->values[i] = ox_placement(quotient->parts[i], quotient->first + i);
     return relabel(self, NULL);
 }
 

@@ -1,8 +1,8 @@
 #include "partition/owner_table.h"
 
 #include "kernels/partition/kernels.h"
-#include "mpi/route.h"
 #include "partition/id_map.h"
+#include "partition/route.h"
 
 static ox_partition shards_of(const ox_network *network) {
     return (ox_partition){.ranks = (uint32_t)network->comm->ranks};

@@ -57,8 +57,8 @@ static ox_status sample_edges(const partitioner *self, uint64_t records, ox_gath
         const size_t length = ox_share_start(changes->count, i + 1, samples) - first;
         const uint64_t *edge =
             ox_changes_at(changes, first + ox_hash((uint64_t)comm->rank, i) % length);
-        ends[count] = ox_change_end(edge, 0);
-        ends[count + 1] = ox_change_end(edge, 1);
+        ends[count] = ox_record_end(edge, 0);
+        ends[count + 1] = ox_record_end(edge, 1);
         count += ends[count] != ends[count + 1] ? 2 : 0;
     }
     const ox_status status = ox_comm_allgatherv(comm, ends, count * sizeof *ends, all);

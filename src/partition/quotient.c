@@ -1,7 +1,7 @@
 #include "partition/quotient.h"
 
 #include "base/memory.h"
-#include "mpi/route.h"
+#include "partition/route.h"
 #include "partition/scotch.h"
 
 ox_status ox_quotient_open(ox_quotient *quotient, ox_network *network, const uint64_t *weights,

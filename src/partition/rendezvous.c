@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "kernels/partition/kernels.h"
-#include "mpi/route.h"
 #include "partition/id_map.h"
+#include "partition/route.h"
 
 ox_status ox_rendezvous_open(ox_rendezvous *rendezvous, ox_network *network) {
     ox_device *device = &network->device;

@@ -1,6 +1,5 @@
 #include "partition/scotch.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 #include <ptscotch.h>
@@ -9,22 +8,6 @@
 
 static const double IMBALANCE = 0.02;
 enum { MOST_TOTAL = 1 << 29 }; // weights are scaled down to it, so that 32-bit sums cannot wrap
-
-// The first error of the calling thread's current partitioning, which runs on that thread alone.
-static _Thread_local char first_error[256];
-
-// PT-Scotch leaves these two to the program that links it, and its own versions print. They are
-// weak, so a program that defines them keeps its own.
-__attribute__((weak)) void SCOTCH_errorPrint(const char *const format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    if (first_error[0] == '\0')
-        vsnprintf(first_error, sizeof first_error, format, arguments);
-    va_end(arguments);
-}
-
-__attribute__((weak)) void SCOTCH_errorPrintW(const char *const format, ...) {
-}
 
 #define QUOTED(number) #number
 #define VERSION(major, minor, patch) QUOTED(major) "." QUOTED(minor) "." QUOTED(patch)
@@ -146,7 +129,6 @@ static bool seed_privately(SCOTCH_Context *context) {
 static ox_status partition(const ox_comm *comm, const csr *rows, SCOTCH_Num parts) {
     SCOTCH_Context context;
     SCOTCH_Strat strategy;
-    first_error[0] = '\0';
     SCOTCH_contextInit(&context);
     SCOTCH_stratInit(&strategy);
     const bool done =
@@ -157,8 +139,10 @@ static ox_status partition(const ox_comm *comm, const csr *rows, SCOTCH_Num part
                           : partition_in_parallel(comm, rows, &context, &strategy, parts));
     SCOTCH_stratExit(&strategy);
     SCOTCH_contextExit(&context);
-    return done ? OX_OK
-                : OX_FAIL("PT-Scotch failed: %s. Use `partition` block or hash", first_error);
+    return done
+               ? OX_OK
+               : OX_FAIL(
+                     "PT-Scotch failed, perhaps for want of memory. Use `partition` block or hash");
 }
 
 ox_status ox_scotch_partition(ox_comm *comm, const ox_scotch_graph *graph, uint32_t parts,

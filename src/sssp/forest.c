@@ -164,7 +164,7 @@ ox_status ox_forest_update(ox_forester *forester, const ox_batch *batch, ox_trai
     ox_frame frame;
     OX_TRY(begin(forester, &pass, &frame));
     pass.work.net_updates = batch->net_updates[OX_OUT];
-    pass.work.lines = batch->lines;
+    pass.work.lines = batch->updates;
     pass.work.cause = cause;
     pass.edited = (uint64_t)batch->net_counts[OX_OUT] * pass.forest->objectives;
     forester->recomputed = false;

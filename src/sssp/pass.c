@@ -210,6 +210,6 @@ void ox_device_near_far(ox_device *device, const ox_near_far *flood) {
         return;
     ox_device_fill(device, flood->counters->rounds, 0, sizeof flood->counters->rounds);
     const ox_frame frame = ox_scratch_frame(device);
-    ox_device_note(device, device->backend->flood(device, flood));
+    ox_device_note(device, device->backend->near_far(device, flood));
     ox_scratch_release(device, frame);
 }

@@ -43,7 +43,7 @@ ox_status ox_forest_load(ox_forester *forester, const ox_h5_reader *reader,
     loader self = {.reader = reader, .stored = stored};
     OX_TRY(ox_pass_begin(&self.pass, graph, forest, forester->scale));
     const uint32_t columns = 1U + (stored->parent != NULL) + (stored->depth != NULL);
-    OX_TRY(ox_graph_take_stored(graph, &(ox_stored_values){reader, stored->vertex,
+    OX_TRY(ox_graph_read_stored(graph, &(ox_stored_values){reader, stored->vertex,
                                                            1 + columns * forest->objectives,
                                                            read_labels, take_labels, &self}));
     if (graph->local.partition.ranks > 1)

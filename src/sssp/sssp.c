@@ -188,7 +188,7 @@ typedef struct {
 } listing;
 
 // After the name, a record has each objective's distance and parent.
-static void fill_trees(void *context, const uint64_t *starts, ox_records records) {
+static void fill_trees(void *context, ox_records records) {
     const listing *list = context;
     ox_forest_fill(&list->self->foresters[list->source],
                    (ox_forest_columns){0, list->self->graph->objectives, 1, 2, 2}, records);
@@ -243,7 +243,7 @@ static depths depths_of(const sssp *self, size_t source) {
     return these;
 }
 
-static void fill_depths(void *context, const uint64_t *starts, ox_records records) {
+static void fill_depths(void *context, ox_records records) {
     ox_forest_fill(&((const depths *)context)->as_distances,
                    (ox_forest_columns){0, records.words - 1, 1, 0, 1}, records);
 }

@@ -2,14 +2,15 @@
 include(GNUInstallDirs)
 set(shared ${CMAKE_INSTALL_DATADIR}/oxbow)
 
-# The program looks for its libraries beside it, and then where it was linked with them. CMake would
-# leave out those under the source tree, where bootstrap puts them.
+# The program and the library look for libraries beside them, and then where they were linked with
+# them. CMake would leave out those under the source tree, where bootstrap puts them.
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
            OUTPUT_VARIABLE bin_to_lib)
 set_property(TARGET oxbow APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
-set_property(TARGET oxbow PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+set_property(TARGET oxbow_library APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+set_property(TARGET oxbow oxbow_library PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
 if(EXISTS ${PROJECT_SOURCE_DIR}/.deps/conda/lib)
-  set_property(TARGET oxbow APPEND PROPERTY INSTALL_RPATH ${PROJECT_SOURCE_DIR}/.deps/conda/lib)
+  set_property(TARGET oxbow oxbow_library APPEND PROPERTY INSTALL_RPATH ${PROJECT_SOURCE_DIR}/.deps/conda/lib)
 endif()
 install(TARGETS oxbow)
 

@@ -1,4 +1,4 @@
-#include "mpi/route.h"
+#include "partition/route.h"
 
 #include "base/memory.h"
 #include "kernels/partition/kernels.h"

@@ -1,7 +1,7 @@
 // Dividing names into ranges, as a sample sort does, and sending records to the owners of their
 // ends.
-#ifndef OX_MPI_ROUTE_H
-#define OX_MPI_ROUTE_H
+#ifndef OX_PARTITION_ROUTE_H
+#define OX_PARTITION_ROUTE_H
 
 #include "kernels/partition/partition.h"
 #include "mpi/network.h"

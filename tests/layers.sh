@@ -1,88 +1,129 @@
 #!/usr/bin/env bash
-# Refuses an include that goes up the layers of docs/architecture.md, or a CUDA header outside the
-# CUDA backend and the NCCL transport. It first plants such includes, to prove that it can fail.
+# Holds the sources to the rules of docs/architecture.md. It first plants a breach of each, to prove that it
+# can fail.
 set -euo pipefail
 shopt -s extglob
 project=$(cd "$(dirname "$0")/.." && pwd)
 
-# place_of PATH: sets `layer` and `height`. Any other folder of src/ is an analytic, or lies beside them.
-place_of() {
-    local path=${1#src/}
-    layer=${path%%/*}
-    case $layer in
-    base) height=0 ;;
-    kernels) height=1 ;;
-    mpi) height=2 ;;
-    io) height=3 ;;
-    graph) height=4 ;;
-    sssp) height=5 ;;
-    engine) height=7 ;;
-    cli) height=8 ;;
-    tests) height=9 ;;
-    *) height=6 ;;
-    esac
+# From the bottom up. A folder may include itself and those on lower lines. * is any analytic, which may
+# also include the one that it builds on.
+layers='
+include base
+kernels/runtime kernels/cpu kernels/cuda
+kernels/partition
+kernels/graph
+kernels/*
+mpi
+io/streams
+io/outputs
+io/hdf5
+io/tables
+io/records
+io/formats
+io/updates io/options io/results
+partition
+graph
+* generate
+engine
+api
+cli'
+
+# Prints each breach under the current folder.
+breaches() {
+    local analytics
+    analytics=$(sed -n 's/^OX_ANALYTIC(\(.*\))/\1/p' src/engine/analytics.h | tr '\n' ' ')
+    grep -rnE --include='*.[ch]' --include='*.cu' --include='*.cuh' '^\s*#\s*include\s*["<]' src kernels mpi io |
+        awk -v layers="$layers" -v analytics=" $analytics" '
+        function folder_of(path, parts) {
+            sub(/^src\//, "", path)
+            split(path, parts, "/")
+            return parts[1] == "kernels" || parts[1] == "io" ? parts[1] "/" parts[2] : parts[1]
+        }
+        function height_of(folder, name) {
+            name = folder
+            sub(/^kernels\//, "", name)
+            if (index(analytics, " " name " "))
+                folder = name == folder ? "*" : "kernels/*"
+            return folder in heights ? heights[folder] : -1
+        }
+        function judge(file, header, is_own, from, to) {
+            from = folder_of(file)
+            if (!is_own && header ~ /^(cuda|cub\/|thrust\/|cooperative_groups|nccl\.h)/)
+                return from == "kernels/cuda" || file == "mpi/transport_nccl.c" ? "" : "is a CUDA header"
+            if (header ~ /(^|\/)\.\.?\//)
+                return "is a relative path, which hides its layer"
+            to = folder_of(header)
+            if (header !~ /\// || (!is_own && height_of(to) < 0) || from == to)
+                return ""
+            if (from == "cli")
+                return "is not a public header"
+            if (header == "engine/analytic.h") # it holds types alone
+                return height_of(from) >= heights["*"] ? "" : "is for analytics"
+            if (file ~ /near_far/ && to == "kernels/sssp") # the backends schedule it
+                return ""
+            if (to ~ /^(kernels\/)?sssp$/ && from ~ /^(kernels\/)?(mosp|watch)$/)
+                return height_of(to) <= height_of(from) ? "" : "is in no layer below " from
+            if (height_of(from) == heights["kernels/runtime"] && height_of(to) == height_of(from))
+                return ""
+            return height_of(to) >= 0 && height_of(to) < height_of(from) ? "" : "is in no layer below " from
+        }
+        BEGIN {
+            for (line = split(layers, lines, "\n"); line > 0; line--)
+                for (i = split(lines[line], names, " "); i > 0; i--)
+                    heights[names[i]] = line
+        }
+        {
+            split($0, place, ":")
+            match($0, /["<][^">]*/)
+            header = substr($0, RSTART + 1, RLENGTH - 1)
+            breach = judge(place[1], header, substr($0, RSTART, 1) == "\"")
+            if (breach != "")
+                print place[1] ":" place[2] ": " header " " breach
+        }'
+    local library=(src/!(cli|python|include) kernels mpi io) sources=(--include='*.[ch]' --include='*.cu*')
+    grep -rnE "${sources[@]}" '^[^/]*"[^"]*[ "(]--[a-z]' "${library[@]}" | sed 's/$/: the library names a flag/' || true
+    grep -rnE "${sources[@]}" '\<(printf|puts|perror|_?exit|setenv|signal|sigaction)\(|\<stderr\>' "${library[@]}" |
+        sed 's/$/: the library prints, exits or changes the process/' || true
+    grep -rniI betweenness src/!(betweenness|python) kernels/!(betweenness) mpi io CMakeLists.txt |
+        grep -v '^src/engine/analytics.h' | sed 's/$/: an analytic is named outside its folders/' || true
 }
 
-# judge FILE HEADER: sets `fault`, to nothing if the file may include the header.
-judge() {
-    local file=$1 header=$2 layer height own_layer own_height
-    fault=
-    place_of "$file"
-    own_layer=$layer own_height=$height
-    if [[ /$header == */@(.|..)/* ]]; then
-        fault="is a relative path, which hides its layer"
-    elif [[ -e $header || -e src/$header ]]; then
-        place_of "$header"
-        [[ $header != engine/analytic.h ]] || height=4 # it holds types alone
-        [[ $layer == "$own_layer" ]] || ((height < own_height)) || fault="is in no layer below $own_layer"
-    elif [[ $header == @(cuda*|cub/*|thrust/*|cooperative_groups*|nccl.h) &&
-        $file != @(kernels/cuda/*|mpi/transport_nccl.c) ]]; then
-        fault="is a CUDA header"
-    fi
-}
-
-# Prints each fault under the current folder, and fails if there is any.
-check() {
-    local file line text fault status=0
-    while IFS=: read -r file line text; do
-        text=${text#*[\"<]}
-        judge "$file" "${text%%[\">]*}"
-        [[ -z $fault ]] || { echo "$file:$line: ${text%%[\">]*} $fault" && status=1; }
-    done < <(grep -rnE --include='*.[ch]' --include='*.cu' --include='*.cuh' \
-        '^\s*#\s*include\s*["<]' src kernels mpi io)
-    return $status
-}
-
-# plant FILE INCLUDE: the check must refuse it.
+# plant FILE LINE: it must be the only breach.
 plant() {
-    local found
-    echo "#include $2" >"$1"
-    if found=$(check) || [[ $found != "$1:1: "* ]]; then
-        echo "FAILED: the check lets $1 include $2" && exit 1
-    fi
+    mkdir -p "$(dirname "$1")"
+    echo "$2" >"$1"
+    [[ $(breaches) == "$1:1:"* ]] || { echo "FAILED: the check lets $1 have $2" && exit 1; }
     rm "$1"
 }
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-for folder in src/{base,graph,sssp,mosp,cycles,engine,cli} kernels mpi io tests; do
-    mkdir -p "$folder"
-    touch "$folder/own.h"
-done
-touch src/engine/analytic.h
-plant src/base/a.c '"kernels/own.h"'
-plant kernels/a.cuh '"mpi/own.h"'
-plant mpi/a.c '<io/own.h>'
-plant io/a.h '"src/graph/own.h"'
-plant io/a.c '"../src/graph/own.h"'
-plant src/graph/a.c '"engine/analytic.h"'
-plant src/sssp/a.c '"mosp/own.h"'
-plant src/mosp/a.c '"cycles/own.h"'
-plant src/cycles/a.c '"engine/own.h"'
-plant src/engine/a.c '"cli/own.h"'
-plant src/cli/a.c '"tests/own.h"'
-plant mpi/a.c '<nccl.h>'
+mkdir -p src/engine kernels/graph mpi io
+touch CMakeLists.txt
+cp "$project/src/engine/analytics.h" src/engine
+plant src/base/a.c '#include "kernels/runtime/a.h"'
+plant kernels/runtime/a.h '#include "kernels/graph/a.h"'
+plant kernels/graph/a.cuh '#include "mpi/a.h"'
+plant mpi/a.c '#include <io/streams/a.h>'
+plant io/streams/a.h '#include "io/formats/a.h"'
+plant io/formats/a.h '#include "src/graph/a.h"'
+plant io/formats/a.c '#include "../../src/graph/a.h"'
+plant src/partition/a.c '#include "graph/a.h"'
+plant src/graph/a.c '#include "engine/analytic.h"'
+plant src/sssp/a.c '#include "mosp/a.h"'
+plant src/mosp/a.c '#include "cycles/a.h"'
+plant src/cycles/a.c '#include "engine/a.h"'
+plant src/engine/a.c '#include "api/a.h"'
+plant src/api/a.c '#include "cli/a.h"'
+plant src/api/a.c '#include "tests/a.h"'
+plant src/cli/a.c '#include "base/text.h"'
+plant src/cli/a.c '#include <api/context.h>'
+plant mpi/a.c '#include <nccl.h>'
+plant io/tables/a.c 'return OX_REFUSE("pass --columns");'
+plant src/engine/a.c 'fputs(text, stderr);'
+plant src/api/a.c 'int betweenness;'
 
 cd "$project"
-check
+found=$(breaches)
+[[ -z $found ]] || { echo "$found" && exit 1; }

@@ -104,8 +104,8 @@ static ox_status replay(ox_job *job, const ox_options *options, ox_text_output *
     OX_TRY(ox_job_read(job));
     OX_TRY(ox_job_require_weights(job));
     ox_say(job->context, "%s is read as: %s", job->path, job->list.reading);
-    if (job->list.undirected)
-        ox_warn(job->context, "the events are undirected, so run these updates with `undirected`");
+    // Whoever has not said that the events are undirected may not say so to the run either.
+    recipe.lists_both_ways = job->list.undirected && !ox_options_flag(options, "undirected");
     return ox_generate_replay(job->comm, &job->list, recipe, output->file);
 }
 

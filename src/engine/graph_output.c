@@ -93,14 +93,27 @@ static ox_status save_edges(ox_job *job, const char *path, const ox_statistics *
         ox_warn(job->context,
                 "an edge list leaves out the vertices that have no edges: %s here. HDF5 keeps them",
                 ox_show_count(statistics->isolated).text);
-    if (job->graph.undirected)
-        ox_warn(
-            job->context,
-            "an edge list does not record that the graph is undirected; read it with `undirected`");
-    return ox_graph_write_edges(&job->graph, path,
-                                (char)(ox_has_suffix(path, ".csv")   ? ','
-                                       : ox_has_suffix(path, ".tsv") ? '\t'
-                                                                     : ' '));
+    const char separator = (char)(ox_has_suffix(path, ".csv")   ? ','
+                                  : ox_has_suffix(path, ".tsv") ? '\t'
+                                                                : ' ');
+    if (job->graph.undirected && separator != ' ')
+        ox_warn(job->context,
+                "a table does not record that the graph is undirected; read it with `undirected`");
+    return ox_graph_write_edges(&job->graph, path, separator);
+}
+
+// What text cannot record would change the paths that are found in it.
+static ox_status check_for_text(const ox_job *job, const char *path) {
+    if (job->graph.local.first_thru != 0)
+        return OX_REFUSE("text does not record the zones, so paths in %s would pass through them. "
+                         "HDF5 keeps them; `through-zones` gives them up",
+                         path);
+    if (job->graph.about_weights.are_blended)
+        return OX_REFUSE("text does not record that edges have their least weights from different "
+                         "lines, so multi-objective paths in %s would have costs that no road has. "
+                         "`merge` best keeps whole lines; `merge` min takes each least weight",
+                         path);
+    return OX_OK;
 }
 
 ox_status ox_job_save(ox_job *job, const ox_graph_output *output) {
@@ -110,11 +123,7 @@ ox_status ox_job_save(ox_job *job, const ox_graph_output *output) {
         ox_h5 file;
         return ox_h5_finish(&file, save_h5(job, path, &file));
     }
-    if (job->graph.local.first_thru != 0)
-        ox_warn(job->context,
-                "text does not record the zones, so paths in %s will pass through them. HDF5 keeps "
-                "them",
-                path);
+    OX_TRY(check_for_text(job, path));
     if (output->format == OX_TO_MOSP)
         return save_csr(job, output);
     ox_statistics statistics;

@@ -106,7 +106,8 @@ static ox_status read_tables(ox_engine *engine, const ox_h5_reader *reader, ox_t
         return OX_REFUSE("%s is damaged: it has no batch 0", reader->path);
     OX_NEW(engine->rows, rows.size[0]);
     engine->row_count = engine->row_capacity = rows.size[0];
-    OX_TRY(ox_h5_read_count(reader, "/", "ranks", &engine->rows[0].ranks));
+    if (!ox_h5_has(reader, "batches/ranks"))
+        OX_TRY(ox_h5_read_count(reader, "/", "ranks", &engine->rows[0].ranks));
     for (size_t i = 1; i < engine->row_count; i++)
         engine->rows[i].ranks = engine->rows[0].ranks;
     for (size_t i = 0; i <= LAST_COLUMN; i++) {

@@ -79,10 +79,15 @@ static ox_status link_events(replay *self) {
 static void add_change(replay *self, size_t i, ox_operation operation, int64_t interval) {
     uint64_t *event = ox_changes_at(&self->events, i);
     const ox_name source = ox_record_end(event, 0), target = ox_record_end(event, 1);
+    const uint32_t weights = self->events.words - OX_CHANGE_HEAD - 1;
+    if (self->next[i] <= interval || (operation != OX_INSERT && source == target))
+        return;
+    if (self->recipe.lists_both_ways && source != target) {
+        ox_change_set(event, operation, target, source);
+        ox_format_change(&self->text, event, weights, &self->labels);
+    }
     ox_change_set(event, operation, source, target);
-    if (self->next[i] > interval && (operation == OX_INSERT || source != target))
-        ox_format_change(&self->text, event, self->events.words - OX_CHANGE_HEAD - 1,
-                         &self->labels);
+    ox_format_change(&self->text, event, weights, &self->labels);
 }
 
 static ox_status write_batches(replay *self, FILE *out) {

@@ -9,7 +9,8 @@
 // In seconds. Intervals start at multiples of `every` since 1970.
 typedef struct {
     uint64_t every;
-    uint64_t window; // 0 if edges never expire
+    uint64_t window;      // 0 if edges never expire
+    bool lists_both_ways; // for undirected events
 } ox_replay_recipe;
 
 // The list was read `for_replay`, and is used up. Rank 0 gathers it and writes to `out`.

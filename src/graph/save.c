@@ -162,6 +162,8 @@ ox_status ox_graph_write_edges(ox_graph *graph, const char *path, char separator
     text_writer self = writer_for(graph, separator);
     self.style.labels = &self.labels;
     const ox_status status = open_file(&self, 0, path);
+    if (graph->undirected && separator == ' ' && is_first_rank(&self))
+        ox_text_add(&self.files->text, "# Undirected graph\n");
     if (graph->naming->is_text && is_first_rank(&self))
         ox_format_header(&self.files->text, self.style);
     return finish(&self, status == OX_OK ? list_edges(graph, self.style.weights, write_lines, &self)

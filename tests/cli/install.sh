@@ -23,6 +23,21 @@ same "" "$(find "$prefix" -type l \( -lname '/*' -o -xtype l \))"
 same "" "$(grep -rIlF -e "$project/" -e "$build" -e "$work/first" "$prefix" || true)"
 same "" "$(ldd "$prefix/bin/oxbow" | grep -F -e "$build" -e 'not found' || true)"
 
+# The library has a soname, exports its public functions and nothing else, and serves C++ too.
+library=$(find "$prefix" -name liboxbow.so)
+contains "liboxbow.so.0." "$(readelf -d "$library" | grep SONAME)"
+same "$(cat "$prefix"/include/oxbow*.h | sed 's,//.*,,' | grep -oE '\<oxbow_[a-z_]+\(' | tr -d '(' | sort -u)" \
+    "$(nm -D --defined-only "$library" | awk '{ print $3 }' | sort)"
+ends_with 0 "${CXX:-c++}" -fsyntax-only -Wall -Werror -x c++ "$prefix/include/oxbow.h"
+
+# The manual's example builds against the moved prefix, and the program takes up its checkpoint.
+ends_with 0 "$cmake" -S "$prefix/share/oxbow/docs/example" -B example "-DCMAKE_PREFIX_PATH=$prefix"
+ends_with 0 "$cmake" --build example
+contains "without 3-4: cut off" "$(example/closures)"
+echo "+ 1 4 0.5" >short-cut.updates
+OXBOW=$prefix/bin/oxbow run 2 --checkpoint town-state.h5 --resume --undirected --sssp 1 --updates short-cut.updates
+same "1,0, 2,1,1 3,2.5,2 4,0.5,1" "$(table distances)"
+
 # For Makefiles, CPack would first rebuild the program that other tests are running.
 "$(dirname "$cmake")/cpack" --config "$build/CPackConfig.cmake" -B packed -D CPACK_CMAKE_GENERATOR=Ninja >/dev/null
 mkdir unpacked

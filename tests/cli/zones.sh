@@ -32,7 +32,9 @@ contains '"first_thru_node": 3' "$(oxbow info net.h5 --json)"
 contains '"format_version": 3' "$(oxbow info net.h5 --json)"
 oxbow convert net.tntp open.h5 --through-zones --quiet
 contains '"format_version": 1' "$(oxbow info open.h5 --json)"
-contains "text does not record the zones" "$(oxbow convert net.h5 net.txt --quiet 2>&1)"
+ends_with 2 oxbow convert net.h5 net.txt
+contains "text does not record the zones" "$(cat stderr.txt)"
+ends_with 0 oxbow convert net.h5 net.txt --through-zones
 on 2 convert net.h5 from-zero.h5 --renumber map.csv --quiet
 run 1 --graph from-zero.h5 --sssp 0
 same "0,0, 1,2,2 2,1,0 3,11,2" "$(table distances)"

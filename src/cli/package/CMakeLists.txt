@@ -29,6 +29,8 @@ endforeach()
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
         DESTINATION ${shared})
 
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/src/include DESTINATION ${shared}/src)
+
 install(FILES completion.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME oxbow)
 
 add_custom_command(

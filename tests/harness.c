@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "api/options.h"
+#include "api/declarations.h"
 #include "cli/launcher.h"
 
 ox_comm comm;

@@ -8,16 +8,6 @@
 #include "generate/graphs.h"
 #include "graph/renumber.h"
 
-const oxbow_option ox_convert_options[] = {
-    {"to", OX_OUTPUT_CHOICES,
-     "By default, told from OUT's ending. For mosp, OUT begins the names of three files", 0},
-    {"renumber", "MAP.csv", "Number the vertices without gaps, and write the map here", 0},
-    {"objectives", "K", "Replace the weights by K random ones, each uniform in 1 to 100", 0},
-    {"seed", "S", "For those; 1 by default", 0},
-    {"partition", OX_PARTITION_CHOICES, "Store a partition in the HDF5 file, for any rank count",
-     0},
-    {0}};
-
 // The input's own partition is kept, unless another is asked for.
 static ox_status store_partition(ox_job *job, const ox_options *options,
                                  const ox_graph_output *output) {

@@ -10,11 +10,6 @@
 #include "partition/route.h"
 #include "partition/scotch.h"
 
-const oxbow_option ox_doctor_options[] = {
-    {"backend", "auto|cuda|cpu", "The backend to try", 0},
-    {"dir", "FOLDER", "Where to try parallel HDF5; by default, the current folder", 0},
-    {0}};
-
 static ox_status report_build(ox_job *job) {
     char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
     int length;

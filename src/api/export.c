@@ -5,18 +5,6 @@
 #include "engine/tables.h"
 #include "io/results/csv.h"
 
-const oxbow_option ox_export_options[] = {
-    {"out", "PATH", "Write here instead of to standard output", 0},
-    {"format", "csv|mosp",
-     "mosp writes MOSP's files: trees into the folder of `out`, or cycle counts", 0},
-    {0}};
-
-const oxbow_option ox_path_options[] = {
-    {"to", "V", "The vertex where the path ends", 0},
-    {"mosp", NULL, "The multi-objective path, with all its costs", 0},
-    {"out", "PATH", "Write here instead of to standard output", 0},
-    {0}};
-
 typedef struct {
     ox_context *context;
     ox_options options;

@@ -6,32 +6,6 @@
 #include "generate/graphs.h"
 #include "generate/replay.h"
 
-const oxbow_option ox_generate_graph_options[] = {
-    {"vertices", "N", "Their names run from 0 to N - 1", 0},
-    {"edges", "M", "About this many directed edges, in place of the kind's usual density", 0},
-    {"ego-size", "N", "For egos: the mean number of vertices in a network; 30 by default", 0},
-    {"objectives", "K", "Weights on each edge, each uniform in 1 to 100; 1 by default", 0},
-    {"seed", "S", "1 by default", 0},
-    {"out", "FILE", "HDF5 (.h5), or an edge list (.txt, .edges, .csv, .tsv)", 0},
-    {"to", OX_OUTPUT_CHOICES, "The format, if the name does not tell it", 0},
-    {0}};
-
-const oxbow_option ox_generate_updates_options[] = {
-    {"graph", "FILE", "The graph to change", 0},
-    {"kind", "global|safe|local|traffic|churn",
-     "Anywhere; cutting nothing off; in one area; new weights; closing triangles", 0},
-    {"changes", "N", "In each batch: half deletions and half insertions, or N new weights", 0},
-    {"batches", "B", "1 by default", 0},
-    {"undo", NULL, "Follow each batch with its inverse, labelled 'undo'", 0},
-    {"source", "V", "For safe batches; by default, the vertex with the most out-edges", 0},
-    {"seed", "S", "1 by default", 0},
-    {"replay", "FILE", "Instead of all those: an edge list with a time in each line", 0},
-    {"every", "DURATION",
-     "For `replay`: the length of a batch's interval, such as 90, 15m, 2h or 30d", 0},
-    {"window", "DURATION", "For `replay`: an edge expires when its last event is this old", 0},
-    {"out", "FILE", "A text file, or - for standard output", 0},
-    {0}};
-
 static ox_status generate_graph(ox_job *job, const char *name, const ox_options *options) {
     int kind;
     ox_job_note_call(job, (const char *[]){name, NULL}, options);

@@ -6,11 +6,6 @@
 #include "base/clock.h"
 #include "base/memory.h"
 
-const oxbow_option ox_edges_options[] = {
-    {"undirected", NULL, "Every edge and every change applies in both directions", 0},
-    {"merge", OX_MERGE_CHOICES, "What repeated edges leave of each weight; min by default", 0},
-    {0}};
-
 ox_status ox_graph_check(const oxbow_graph *graph) {
     if (graph->is_broken)
         return OX_REFUSE("the graph was left inside batch %zu, and can only be destroyed",

@@ -7,11 +7,6 @@
 #include "graph/statistics.h"
 #include "io/updates/files.h"
 
-const oxbow_option ox_info_options[] = {
-    {"json", NULL, "Print one JSON object", 0},
-    {"files", NULL, "Only list the files on disk that it would be read from", 0},
-    {0}};
-
 typedef struct {
     ox_job job;
     ox_options options;

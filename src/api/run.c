@@ -5,34 +5,6 @@
 #include "api/options.h"
 #include "engine/graph_output.h"
 
-const oxbow_option ox_run_input_options[] = {
-    {"graph", "FILE",
-     "In any format of `format`, packed or not. Without it, only the sources exist at first",
-     OXBOW_IS_PATH},
-    {"updates", "PATH",
-     "Batches of changes: text, HDF5, a MOSP folder, or - for standard input. Repeat it for more",
-     OXBOW_IS_PATH | OXBOW_REPEATS},
-    {"strict", NULL, "Refuse a change that would be ignored, or would create a vertex", 0},
-    {"batch-size", "N", "Also end a batch after N changes", 0},
-    {0}};
-
-const oxbow_option ox_run_options[] = {
-    {"out", "FILE.h5", "Write the results here", OXBOW_IS_PATH},
-    {"checkpoint", "FILE.h5",
-     "Save the whole state here: now and then, at the end, and on SIGUSR1 or SIGTERM",
-     OXBOW_IS_PATH},
-    {"checkpoint-interval", "DURATION", "The least time between those saves; 1m by default", 0},
-    {"checkpoint-every", "N", "Also save it after batch 0 and every Nth batch", 0},
-    {"resume", NULL, "Go on from the checkpoint, if it exists", 0},
-    {"updates-are", OX_KINSHIP_CHOICES,
-     "On resuming: what an input is that begins like one that was applied", 0},
-    {"stop-after", "N", "Stop after batch number N, as on SIGUSR1", 0},
-    {"state-file", "FILE", "With `checkpoint`: tell a job script here how the run has ended",
-     OXBOW_IS_PATH},
-    {"timeout", "DURATION", "End the job when a rank has waited this long for another", 0},
-    {"backend", "auto|cuda|cpu", "auto takes the GPUs if every rank has one", 0},
-    {0}};
-
 static ox_status read_checkpoint_plan(const ox_options *options, ox_checkpoint_plan *plan) {
     *plan = (ox_checkpoint_plan){.path = ox_options_text(options, "checkpoint"),
                                  .resumes = ox_options_flag(options, "resume"),

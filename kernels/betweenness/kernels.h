@@ -2,33 +2,36 @@
 #ifndef OX_KERNELS_BETWEENNESS_KERNELS_H
 #define OX_KERNELS_BETWEENNESS_KERNELS_H
 
-#include "kernels/betweenness/betweenness.h"
-#include "kernels/betweenness/sliced.h"
-#include "kernels/betweenness/whole.h"
+#include "kernels/betweenness/distributed.h"
+#include "kernels/betweenness/replicated.h"
+#include "kernels/betweenness/scores.h"
+#include "kernels/betweenness/sources.h"
 #include "kernels/runtime/launch.h"
 
 // clang-format off
 #define OX_BETWEENNESS_KERNELS(PLAIN, TEAM, BALANCED) \
-    PLAIN(betweenness_choose, ox_tasks_work) \
-    PLAIN(betweenness_name_change, ox_tasks_work) \
-    PLAIN(betweenness_digest, ox_tasks_work) \
-    PLAIN(betweenness_score, ox_tasks_work) \
-    PLAIN(betweenness_list, ox_tasks_work) \
-    PLAIN(betweenness_restore, ox_tasks_work) \
-    PLAIN(sliced_plant, ox_sliced_work) \
-    TEAM(sliced_spread, ox_sliced_work) \
-    TEAM(sliced_count, ox_sliced_work) \
-    PLAIN(sliced_announce, ox_sliced_work) \
-    PLAIN(sliced_hear, ox_sliced_work) \
-    TEAM(sliced_depend, ox_sliced_work) \
-    PLAIN(sliced_report, ox_sliced_work) \
-    PLAIN(sliced_accept, ox_sliced_work) \
-    PLAIN(sliced_close, ox_sliced_work) \
-    PLAIN(sliced_affect, ox_sliced_work) \
-    PLAIN(sliced_forget, ox_sliced_work) \
-    BALANCED(whole_brandes, ox_whole_work) \
-    BALANCED(whole_brandes_zoned, ox_whole_work) \
-    BALANCED(whole_affect, ox_whole_work)
+    PLAIN(betweenness_list_sources, ox_betweenness_list_sources_work) \
+    PLAIN(betweenness_list_changes, ox_betweenness_list_changes_work) \
+    PLAIN(betweenness_score, ox_betweenness_score_work) \
+    PLAIN(betweenness_digest, ox_betweenness_digest_work) \
+    PLAIN(betweenness_get_total, ox_betweenness_get_total_work) \
+    PLAIN(betweenness_set_total, ox_betweenness_set_total_work) \
+    BALANCED(replicated_brandes, ox_replicated_brandes_work) \
+    BALANCED(replicated_brandes_zoned, ox_replicated_brandes_work) \
+    BALANCED(replicated_affected, ox_replicated_affected_work) \
+    PLAIN(distributed_start, ox_distributed_start_work) \
+    TEAM(distributed_expand, ox_distributed_expand_work) \
+    PLAIN(distributed_clear, ox_bfs) \
+    TEAM(distributed_sigma, ox_distributed_sigma_work) \
+    PLAIN(distributed_pack_sigma, ox_distributed_pack_sigma_work) \
+    PLAIN(distributed_unpack_sigma, ox_distributed_unpack_work) \
+    TEAM(distributed_delta, ox_distributed_delta_work) \
+    PLAIN(distributed_pack_delta, ox_distributed_pack_delta_work) \
+    PLAIN(distributed_unpack_delta, ox_distributed_unpack_delta_work) \
+    PLAIN(distributed_accumulate, ox_distributed_accumulate_work) \
+    PLAIN(distributed_pack_reached, ox_distributed_pack_reached_work) \
+    PLAIN(distributed_unpack_reached, ox_distributed_unpack_work) \
+    PLAIN(distributed_affected, ox_distributed_affected_work)
 // clang-format on
 OX_DECLARE_KERNELS(OX_BETWEENNESS_KERNELS)
 

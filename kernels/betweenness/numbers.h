@@ -1,5 +1,6 @@
-// The numbers of betweenness. Their sums do not depend on the order of the terms, so a source gives
-// the same bits on any backend and partition, and taking it away again leaves nothing behind.
+// The numbers of betweenness: extended floats for path counts, and fixed point for sums. No sum
+// depends on the order of its terms, so a source gives the same bits on any backend and partition,
+// and subtracting it again leaves nothing behind.
 //
 // Every product that feeds a sum here is by a power of two, so fusing the two changes nothing.
 #ifndef OX_KERNELS_BETWEENNESS_NUMBERS_H
@@ -8,38 +9,40 @@
 #include "kernels/graph/local_graph.h"
 #include "kernels/runtime/lane.h"
 
-// A positive number with 16 bits of exponent and 48 of fraction. They order as their bits do.
-typedef uint64_t ox_vast;
+// An *extended float*: a positive number with 16 bits of exponent and 48 of fraction, as path
+// counts outgrow a double. They order as their bits do, and no bits at all stand for 0.
+typedef uint64_t ox_extended;
 
 enum {
-    OX_VAST_BITS = 48,
-    OX_VAST_BIAS = 1 << 15,
+    OX_EXTENDED_FRACTION_BITS = 48,
+    OX_EXTENDED_BIAS = 1 << 15,
     OX_DOUBLE_BIAS = 1023,
-    OX_VAST_MOST_EXPONENT = 32000,
-    OX_SMALL_EXPONENTS = 31, // below it, a row's counts add up within a word
+    OX_EXTENDED_MAX_EXPONENT = 32000,
+    OX_SMALL_EXPONENTS = 31, // below it, the counts of any row add up within 64 bits
 };
 
 // `value` times 2^exponent, rounded.
-OX_INLINE ox_vast ox_vast_of(double value, int64_t exponent) {
+OX_INLINE ox_extended ox_extended_of(double value, int64_t exponent) {
     return ((ox_bits_of(value) + 8) >> 4) +
-           ((uint64_t)(exponent + OX_VAST_BIAS - OX_DOUBLE_BIAS) << OX_VAST_BITS);
+           ((uint64_t)(exponent + OX_EXTENDED_BIAS - OX_DOUBLE_BIAS) << OX_EXTENDED_FRACTION_BITS);
 }
 
-OX_INLINE int64_t ox_vast_exponent(ox_vast number) {
-    return (int64_t)(number >> OX_VAST_BITS) - OX_VAST_BIAS;
+OX_INLINE int64_t ox_extended_exponent(ox_extended number) {
+    return (int64_t)(number >> OX_EXTENDED_FRACTION_BITS) - OX_EXTENDED_BIAS;
 }
 
-// The number over 2^exponent, which must not be above a double's range. Far below it, 0.
-OX_INLINE double ox_vast_over(ox_vast number, int64_t exponent) {
-    const uint64_t moved =
-        number - ((uint64_t)(exponent + OX_VAST_BIAS - OX_DOUBLE_BIAS) << OX_VAST_BITS);
-    return ox_vast_exponent(number) - exponent < -900 ? 0 : ox_double_of(moved << 4);
+// The number divided by 2^exponent, which must not be above a double's range. Far below it, 0.
+OX_INLINE double ox_extended_scaled(ox_extended number, int64_t exponent) {
+    const uint64_t moved = number - ((uint64_t)(exponent + OX_EXTENDED_BIAS - OX_DOUBLE_BIAS)
+                                     << OX_EXTENDED_FRACTION_BITS);
+    return ox_extended_exponent(number) - exponent < -900 ? 0 : ox_double_of(moved << 4);
 }
 
 // A count with a small exponent as an integer, and 0 for 0. Any other gives something below 2^32.
-OX_INLINE uint32_t ox_vast_small(ox_vast count) {
-    const uint32_t top = (uint32_t)(count >> (OX_VAST_BITS - 31)) | (count != 0 ? 1U << 31 : 0);
-    return top >> (~(uint32_t)(count >> OX_VAST_BITS) & 31);
+OX_INLINE uint32_t ox_extended_as_integer(ox_extended count) {
+    const uint32_t top =
+        (uint32_t)(count >> (OX_EXTENDED_FRACTION_BITS - 31)) | (count != 0 ? 1U << 31 : 0);
+    return top >> (~(uint32_t)(count >> OX_EXTENDED_FRACTION_BITS) & 31);
 }
 
 // A sum in fixed point, of up to 2^32 terms and below 2^39. Start it zeroed.
@@ -69,11 +72,20 @@ OX_ITEM ox_fixed ox_team_sum_fixed(const ox_lane *lane, ox_fixed part) {
     return sum;
 }
 
-// A vertex's total over the sources is three words that never carry, in units of 1, 2^-24 and
-// 2^-56.
+// A vertex's *total* is the sum of the sources' dependencies on it: three words in units of 1,
+// 2^-24 and 2^-56. They never carry into each other, so each can be added to atomically.
 enum { OX_TOTAL_WORDS = 3 };
 
-// `sign` is 1, or -1 modulo 2^64.
+// The signs with which a dependency enters a total, modulo 2^64.
+#define OX_TOTAL_ADD ((uint64_t)1)
+#define OX_TOTAL_SUBTRACT UINT64_MAX
+
+// Where dependencies go.
+typedef struct {
+    uint64_t *words; // OX_TOTAL_WORDS for each vertex
+    uint64_t sign;
+} ox_totals;
+
 OX_ITEM void ox_total_add(uint64_t *total, ox_fixed sum, uint64_t sign) {
     sum = ox_fixed_carried(sum);
     const uint64_t words[OX_TOTAL_WORDS] = {sum.high >> 24, sum.high & 0xffffff, sum.low};

@@ -1,32 +1,48 @@
-// Running searches from many vertices. If the graph fits on each rank, the ranks share them out;
-// otherwise each runs over the partition.
+// Breadth-first searches from many vertices. If a replica of the graph fits on each rank, they are
+// *replicated*: the ranks share them out. Otherwise they are *distributed* over the partition. Both
+// give the same bits.
 #ifndef OX_BETWEENNESS_SEARCHES_H
 #define OX_BETWEENNESS_SEARCHES_H
 
 #include "graph/replica.h"
 #include "kernels/betweenness/kernels.h"
 
+#define OX_SEARCHING "searching for betweenness" // for the meter
+
 // Start it zeroed but for `graph` and `memory_budget`.
 typedef struct {
     ox_graph *graph;
     uint64_t memory_budget;
-    bool is_whole;
+    bool is_replicated;
     uint64_t edges; // on all ranks
     ox_replica replica;
-    uint64_t *tally; // in scratch
+    uint64_t *tally; // in scratch: OX_BRANDES_EDGES and OX_BRANDES_OVERFLOWS
 } ox_searches;
 
-// All are collective. Opening takes scratch, which must last while the graph is searched as it is.
+// Prepares to search the graph as it is now, until the caller releases its frame. Collective.
 ox_status ox_searches_open(ox_searches *searches);
-// Each rank passes its own changes, as records of two names on the device. Sets the words of
-// `affected` of the owned vertices whose shortest paths they would alter.
-ox_status ox_searches_affect(ox_searches *searches, ox_records changes, uint64_t *affected);
-// Each rank passes the names of some sources that it owns. Adds their dependencies to the owned
-// vertices' totals.
-ox_status ox_searches_add(ox_searches *searches, ox_records sources, ox_totals totals);
+void ox_searches_free(ox_searches *searches);
 
-// The same two over the partition, where all ranks pass all the changes.
-ox_status ox_sliced_affect_all(const ox_searches *searches, ox_records changes, uint64_t *affected);
-ox_status ox_sliced_add_all(const ox_searches *searches, ox_records sources, ox_totals totals);
+// Searches in reverse from both ends of each change, and sets the word of `affected` of each owned
+// vertex whose shortest paths it would alter. Each rank passes its own changes. All memory is on
+// the device. Collective.
+ox_status ox_searches_mark_affected(ox_searches *searches, ox_records changes, uint64_t *affected);
+
+// Runs Brandes' two phases from each source, and adds its dependencies to the owned vertices'
+// totals. Each rank passes the names of sources that it owns. All memory is on the device.
+// Collective.
+ox_status ox_searches_accumulate(ox_searches *searches, ox_records sources, ox_totals totals);
+
+// The two ways, for searches.c alone. They differ from the above in that every rank passes all
+// ranks' changes, and that they leave their scratch and the tallies to the caller.
+bool ox_replicated_searches_fit(uint64_t vertices, uint64_t edges, uint64_t memory_budget);
+ox_status ox_replicated_searches_mark_affected(const ox_searches *searches, ox_records changes,
+                                               uint64_t *affected);
+ox_status ox_replicated_searches_accumulate(const ox_searches *searches, ox_records sources,
+                                            ox_totals totals);
+ox_status ox_distributed_searches_mark_affected(const ox_searches *searches, ox_records changes,
+                                                uint64_t *affected);
+ox_status ox_distributed_searches_accumulate(const ox_searches *searches, ox_records sources,
+                                             ox_totals totals);
 
 #endif

@@ -1,0 +1,315 @@
+// Searches of a graph that is partitioned among the ranks, a level at a time. The searches of a
+// *pass* run together. A *slot* is a vertex, owned or ghost, in one of them, and they share one
+// queue of slots.
+#ifndef OX_KERNELS_BETWEENNESS_DISTRIBUTED_H
+#define OX_KERNELS_BETWEENNESS_DISTRIBUTED_H
+
+#include "kernels/betweenness/brandes.h"
+
+// Every kernel here reads the queue. The arguments of each say what else of this it writes.
+typedef struct {
+    ox_local_graph local;
+    ox_bfs slots;       // its arrays are over the slots, one search after another
+    uint32_t *queued;   // the length of the queue
+    uint32_t direction; // OX_OUT from sources, or OX_IN for the reverse searches from changes
+} ox_bfs_pass;
+
+typedef struct {
+    uint32_t number, search;
+    ox_index vertex;
+} ox_bfs_slot;
+
+// Records for other ranks, in no order.
+typedef struct {
+    ox_records records;
+    uint32_t *count;
+} ox_bfs_outbox;
+
+// The words of a ghost update, from a vertex's owner to one of its mirror ranks.
+enum { OX_TO_MIRROR_RANK, OX_TO_MIRROR_NAME, OX_TO_MIRROR_SEARCH, OX_TO_MIRROR_SIGMA };
+// The words of a record from a ghost to its owner.
+enum { OX_TO_OWNER_NAME, OX_TO_OWNER_SEARCH, OX_TO_OWNER_DELTA_HIGH, OX_TO_OWNER_DELTA_LOW };
+enum { OX_BFS_RECORD_WORDS = 4 }; // of either
+
+OX_ITEM ox_bfs_slot ox_bfs_pass_slot(const ox_bfs_pass *pass, uint64_t in_queue) {
+    const uint32_t number = pass->slots.queue[in_queue], vertices = pass->local.id_map.count;
+    const ox_bfs_slot slot = {number, number / vertices, number % vertices};
+    return slot;
+}
+
+OX_ITEM ox_bfs ox_bfs_pass_search(const ox_bfs_pass *pass, uint64_t search) {
+    ox_bfs bfs = pass->slots;
+    bfs.depth += search * pass->local.id_map.count;
+    bfs.sigma += search * pass->local.id_map.count;
+    return bfs;
+}
+
+// The edges by which a slot's search goes on.
+OX_ITEM ox_run ox_bfs_pass_onward(const ox_bfs_pass *pass, ox_bfs_slot slot) {
+    const ox_bfs bfs = ox_bfs_pass_search(pass, slot.search);
+    ox_run run = ox_run_of(&pass->local.adjacency[pass->direction], slot.vertex);
+    run.length = ox_bfs_may_leave(&bfs, slot.vertex) ? run.length : 0;
+    return run;
+}
+
+// *Visits* a slot: unless it has been reached, gives it its depth and sigma, and queues it.
+OX_ITEM void ox_bfs_pass_visit(const ox_bfs_pass *pass, uint64_t search, ox_index vertex,
+                               uint32_t depth, ox_extended sigma) {
+    const uint32_t slot = (uint32_t)search * pass->local.id_map.count + vertex;
+    uint32_t *held = &pass->slots.depth[slot];
+    if (ox_load32(held) != OX_NO_DEPTH || ox_atomic_cas32(held, OX_NO_DEPTH, depth) != OX_NO_DEPTH)
+        return;
+    pass->slots.sigma[slot] = sigma;
+    pass->slots.queue[ox_aggregated_add32(pass->queued, 1)] = slot;
+}
+
+OX_ITEM uint64_t *ox_bfs_outbox_append(const ox_bfs_outbox *outbox) {
+    return ox_record(&outbox->records, ox_aggregated_add32(outbox->count, 1));
+}
+
+OX_ITEM void ox_bfs_pack_for_owner(const ox_bfs_pass *pass, const ox_bfs_outbox *outbox,
+                                   ox_bfs_slot slot, ox_fixed delta) {
+    const ox_name name = pass->local.id_map.names[slot.vertex];
+    uint64_t *record = ox_bfs_outbox_append(outbox);
+    record[OX_TO_OWNER_NAME] = (uint64_t)name;
+    record[OX_TO_OWNER_SEARCH] = slot.search;
+    record[OX_TO_OWNER_DELTA_HIGH] = delta.high;
+    record[OX_TO_OWNER_DELTA_LOW] = delta.low;
+}
+
+// Breadth-first search, in either direction.
+
+typedef struct {
+    ox_bfs_pass pass;      // visits slots
+    const uint64_t *roots; // the names that the searches start from
+    uint32_t first_search; // that of the first name
+} ox_distributed_start_work;
+
+// Item: a root. Its owner visits it.
+OX_ITEM void ox_distributed_start(const ox_distributed_start_work *work, uint64_t i,
+                                  ox_lane *lane) {
+    const ox_local_graph *local = &work->pass.local;
+    const ox_index vertex = ox_id_map_find(&local->id_map, ox_record_end(work->roots, i));
+    if (vertex != OX_NO_INDEX && ox_is_owned(local, vertex))
+        ox_bfs_pass_visit(&work->pass, work->first_search + i, vertex, 0, ox_extended_of(1, 0));
+}
+
+typedef struct {
+    ox_bfs_pass pass; // visits slots
+    uint32_t first;   // of the frontier, in the queue
+    uint32_t depth;   // of the next level
+} ox_distributed_expand_work;
+
+// Team item: a slot of the frontier. In the forward phase only its owner visits a vertex, as it
+// alone has all the in-edges. Tallies OX_BRANDES_EDGES.
+OX_ITEM bool ox_distributed_expand(const ox_distributed_expand_work *work, uint64_t i,
+                                   ox_lane *lane) {
+    const ox_bfs_pass *pass = &work->pass;
+    const ox_bfs_slot slot = ox_bfs_pass_slot(pass, work->first + i);
+    const ox_run run = ox_bfs_pass_onward(pass, slot);
+    if (ox_team_too_small(lane, run.length))
+        return false;
+    OX_TEAM_FOR (edge, run.length, lane) {
+        lane->tally[OX_BRANDES_EDGES]++;
+        if (pass->direction == OX_IN || ox_is_owned(&pass->local, run.neighbours[edge]))
+            ox_bfs_pass_visit(pass, slot.search, run.neighbours[edge], work->depth, 0);
+    }
+    return true;
+}
+
+// Item: a queued slot. Clears its depth, for the next pass.
+OX_ITEM void ox_distributed_clear(const ox_bfs *slots, uint64_t i, ox_lane *lane) {
+    slots->depth[slots->queue[i]] = OX_NO_DEPTH;
+}
+
+// The forward phase.
+
+typedef struct {
+    ox_bfs_pass pass; // writes the level's sigmas
+    uint32_t first;   // of the level, in the queue
+} ox_distributed_sigma_work;
+
+// Team item: an owned slot of a new level. Tallies OX_BRANDES_EDGES and OX_BRANDES_OVERFLOWS.
+OX_ITEM bool ox_distributed_sigma(const ox_distributed_sigma_work *work, uint64_t i,
+                                  ox_lane *lane) {
+    const ox_bfs_slot slot = ox_bfs_pass_slot(&work->pass, work->first + i);
+    const ox_run in = ox_run_of(&work->pass.local.adjacency[OX_IN], slot.vertex);
+    if (ox_team_too_small(lane, in.length))
+        return false;
+    const ox_bfs bfs = ox_bfs_pass_search(&work->pass, slot.search);
+    const ox_extended sigma = ox_brandes_sigma(&bfs, in, lane);
+    if (ox_lane_index(lane) == 0) {
+        ox_brandes_store_sigma(&bfs, slot.vertex, sigma, lane->tally);
+        lane->tally[OX_BRANDES_EDGES] += in.length;
+    }
+    return true;
+}
+
+typedef struct {
+    ox_bfs_pass pass;
+    uint32_t first;       // of the level, in the queue
+    ox_bfs_outbox outbox; // out, or zeroed
+} ox_distributed_pack_sigma_work;
+
+enum { OX_BRANDES_GHOST_UPDATES }; // the tally of ox_distributed_pack_sigma
+
+// Item: an owned slot with its sigma. Packs a ghost update for each mirror rank, or without an
+// outbox only tallies them.
+OX_ITEM void ox_distributed_pack_sigma(const ox_distributed_pack_sigma_work *work, uint64_t i,
+                                       ox_lane *lane) {
+    const ox_local_graph *local = &work->pass.local;
+    const ox_bfs_slot slot = ox_bfs_pass_slot(&work->pass, work->first + i);
+    for (uint64_t bits = local->mirror_ranks[slot.vertex]; bits != 0; bits &= bits - 1) {
+        for (uint32_t rank = ox_lowest_bit(bits); rank < local->partition.ranks; rank += 64) {
+            if (work->outbox.records.data == NULL) {
+                lane->tally[OX_BRANDES_GHOST_UPDATES]++;
+                continue;
+            }
+            const ox_name name = local->id_map.names[slot.vertex];
+            const ox_extended sigma = work->pass.slots.sigma[slot.number];
+            uint64_t *update = ox_bfs_outbox_append(&work->outbox);
+            update[OX_TO_MIRROR_RANK] = rank;
+            update[OX_TO_MIRROR_NAME] = (uint64_t)name;
+            update[OX_TO_MIRROR_SEARCH] = slot.search;
+            update[OX_TO_MIRROR_SIGMA] = sigma;
+        }
+    }
+}
+
+typedef struct {
+    ox_bfs_pass pass; // visits slots
+    ox_records received;
+    uint32_t depth; // of their level
+} ox_distributed_unpack_work;
+
+// Item: a ghost update. The ghost joins the level, if this rank has it.
+OX_ITEM void ox_distributed_unpack_sigma(const ox_distributed_unpack_work *work, uint64_t i,
+                                         ox_lane *lane) {
+    const uint64_t *update = ox_record(&work->received, i);
+    const ox_index ghost =
+        ox_id_map_find(&work->pass.local.id_map, (ox_name)update[OX_TO_MIRROR_NAME]);
+    if (ghost != OX_NO_INDEX)
+        ox_bfs_pass_visit(&work->pass, update[OX_TO_MIRROR_SEARCH], ghost, work->depth,
+                          update[OX_TO_MIRROR_SIGMA]);
+}
+
+// The backward phase.
+
+typedef struct {
+    ox_bfs_pass pass;
+    uint32_t first;  // of the level, in the queue
+    ox_fixed *delta; // out: for each slot
+} ox_distributed_delta_work;
+
+// Team item: a slot whose successors are accumulated. Sums the part of its delta that comes through
+// this rank's vertices. Tallies OX_BRANDES_EDGES.
+OX_ITEM bool ox_distributed_delta(const ox_distributed_delta_work *work, uint64_t i,
+                                  ox_lane *lane) {
+    const ox_bfs_slot slot = ox_bfs_pass_slot(&work->pass, work->first + i);
+    const ox_run out = ox_bfs_pass_onward(&work->pass, slot);
+    if (ox_team_too_small(lane, out.length))
+        return false;
+    const ox_bfs bfs = ox_bfs_pass_search(&work->pass, slot.search);
+    const ox_fixed delta = ox_brandes_delta(&bfs, out, lane);
+    if (ox_lane_index(lane) == 0) {
+        work->delta[slot.number] = delta;
+        lane->tally[OX_BRANDES_EDGES] += out.length;
+    }
+    return true;
+}
+
+typedef struct {
+    ox_bfs_pass pass;
+    uint32_t first; // of the level, in the queue
+    const ox_fixed *delta;
+    ox_bfs_outbox outbox; // out
+} ox_distributed_pack_delta_work;
+
+// Item: a slot of the level. A ghost packs its part of the delta for its owner, unless that is 0.
+OX_ITEM void ox_distributed_pack_delta(const ox_distributed_pack_delta_work *work, uint64_t i,
+                                       ox_lane *lane) {
+    const ox_bfs_slot slot = ox_bfs_pass_slot(&work->pass, work->first + i);
+    const ox_fixed part = work->delta[slot.number];
+    if (!ox_is_owned(&work->pass.local, slot.vertex) && (part.high | part.low) != 0)
+        ox_bfs_pack_for_owner(&work->pass, &work->outbox, slot, part);
+}
+
+typedef struct {
+    ox_id_map id_map;
+    ox_records received;
+    ox_fixed *delta; // added to
+} ox_distributed_unpack_delta_work;
+
+// Item: a ghost's part of an owned slot's delta.
+OX_ITEM void ox_distributed_unpack_delta(const ox_distributed_unpack_delta_work *work, uint64_t i,
+                                         ox_lane *lane) {
+    const uint64_t *record = ox_record(&work->received, i);
+    const ox_index vertex = ox_id_map_find(&work->id_map, (ox_name)record[OX_TO_OWNER_NAME]);
+    ox_fixed *delta = &work->delta[record[OX_TO_OWNER_SEARCH] * work->id_map.count + vertex];
+    ox_atomic_add64(&delta->high, record[OX_TO_OWNER_DELTA_HIGH]);
+    ox_atomic_add64(&delta->low, record[OX_TO_OWNER_DELTA_LOW]);
+}
+
+typedef struct {
+    ox_bfs_pass pass; // replaces the level's sigmas
+    uint32_t first;   // of the level, in the queue
+    const ox_fixed *delta;
+    ox_totals totals; // added to
+} ox_distributed_accumulate_work;
+
+// Item: a slot of the level, whose delta is complete if it is owned. A ghost passes nothing on to
+// its predecessors, as its owner has those edges too.
+OX_ITEM void ox_distributed_accumulate(const ox_distributed_accumulate_work *work, uint64_t i,
+                                       ox_lane *lane) {
+    const ox_bfs_slot slot = ox_bfs_pass_slot(&work->pass, work->first + i);
+    const ox_bfs bfs = ox_bfs_pass_search(&work->pass, slot.search);
+    if (ox_is_owned(&work->pass.local, slot.vertex))
+        ox_brandes_accumulate(&bfs, slot.vertex, work->delta[slot.number], work->totals);
+    else
+        work->pass.slots.sigma[slot.number] = 0;
+}
+
+// The reverse searches, which find the affected sources.
+
+typedef struct {
+    ox_bfs_pass pass;
+    uint32_t first;       // of the level, in the queue
+    ox_bfs_outbox outbox; // out
+} ox_distributed_pack_reached_work;
+
+// Item: a slot of a new level. A ghost tells its owner that it was reached.
+OX_ITEM void ox_distributed_pack_reached(const ox_distributed_pack_reached_work *work, uint64_t i,
+                                         ox_lane *lane) {
+    const ox_bfs_slot slot = ox_bfs_pass_slot(&work->pass, work->first + i);
+    const ox_fixed no_delta = {0, 0};
+    if (!ox_is_owned(&work->pass.local, slot.vertex))
+        ox_bfs_pack_for_owner(&work->pass, &work->outbox, slot, no_delta);
+}
+
+// Item: such a record. The owned vertex joins the level, unless it was reached sooner.
+OX_ITEM void ox_distributed_unpack_reached(const ox_distributed_unpack_work *work, uint64_t i,
+                                           ox_lane *lane) {
+    const uint64_t *record = ox_record(&work->received, i);
+    const ox_index vertex =
+        ox_id_map_find(&work->pass.local.id_map, (ox_name)record[OX_TO_OWNER_NAME]);
+    ox_bfs_pass_visit(&work->pass, record[OX_TO_OWNER_SEARCH], vertex, work->depth, 0);
+}
+
+typedef struct {
+    ox_bfs_pass pass;
+    ox_records changes; // change c has search 2c from its tail, and 2c + 1 from its head
+    uint64_t *affected; // out: becomes 1 for each affected source
+} ox_distributed_affected_work;
+
+// Item: a queued slot. Only a vertex that reaches an edge's tail can be affected.
+OX_ITEM void ox_distributed_affected(const ox_distributed_affected_work *work, uint64_t i,
+                                     ox_lane *lane) {
+    const ox_bfs_slot slot = ox_bfs_pass_slot(&work->pass, i);
+    const uint32_t *depth = &work->pass.slots.depth[slot.number];
+    if (slot.search % 2 == 0 &&
+        ox_change_affects(ox_change_operation(ox_record(&work->changes, slot.search / 2)), depth[0],
+                          depth[work->pass.local.id_map.count]))
+        ox_atomic_or64(&work->affected[slot.vertex], 1);
+}
+
+#endif

@@ -15,8 +15,8 @@ kernels/graph
 kernels/*
 mpi
 io/streams
-io/outputs
 io/hdf5
+io/outputs
 io/tables
 io/records
 io/formats

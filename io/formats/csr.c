@@ -21,7 +21,7 @@ ox_status ox_read_mosp_head(ox_head *head) {
                              layout->path, endings[i]);
     }
     ox_sample_free(&head->sample);
-    head->sample = (ox_name_sample){0};
+    head->sample = (ox_line_sample){0};
     OX_TRY(ox_sample_take(&head->sample, layout->beside[WEIGHTS], 0, OX_LONGEST_LINE));
     const size_t line = ox_head_find_data(head, 0);
     ox_fields fields;
@@ -78,18 +78,18 @@ static ox_status check_offsets(const csr *self) {
 }
 
 // Sends each offset to the rank that has its edge, and sets the vertex of this rank's first.
-static ox_status deal_offsets(csr *self, uint64_t *first_vertex) {
+static ox_status scatter_offsets(csr *self, uint64_t *first_vertex) {
     ox_changes *offsets = &self->offsets.changes;
     const uint64_t ranks = (uint64_t)self->comm->ranks;
     OX_NEW(self->bytes, ranks);
-    for (uint64_t rank = 0, dealt = 0; rank < ranks; rank++) {
+    for (uint64_t rank = 0, sent = 0; rank < ranks; rank++) {
         const uint64_t end =
             rank + 1 == ranks
                 ? offsets->count
                 : ox_lower_bound(offsets->records, offsets->count,
                                  ox_share_start(self->targets.total, rank + 1, ranks));
-        self->bytes[rank] = (end - dealt) * sizeof(uint64_t);
-        dealt = end;
+        self->bytes[rank] = (end - sent) * sizeof(uint64_t);
+        sent = end;
     }
     OX_TRY(ox_changes_alltoallv(self->comm, offsets, self->bytes));
     return ox_comm_exscan(self->comm, offsets->count, first_vertex, &(uint64_t){0});
@@ -98,7 +98,7 @@ static ox_status deal_offsets(csr *self, uint64_t *first_vertex) {
 static ox_status join(csr *self, uint64_t vertices) {
     enum { PART = 1 << 16 };
     uint64_t first_vertex, highest = 0;
-    OX_TRY(deal_offsets(self, &first_vertex));
+    OX_TRY(scatter_offsets(self, &first_vertex));
     const ox_changes *offsets = &self->offsets.changes, *edges = &self->weights.changes;
     const uint64_t *targets = self->targets.changes.records;
     const uint64_t first = ox_share_start(self->targets.total, (uint64_t)self->comm->rank,

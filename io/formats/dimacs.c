@@ -4,7 +4,7 @@
 #include "io/formats/formats.h"
 
 // An edge list may have the labels a, c and p too.
-bool ox_is_dimacs(const ox_name_sample *sample) {
+bool ox_is_dimacs(const ox_line_sample *sample) {
     bool has_comments = false;
     for (size_t line = 0; line < sample->count; line++) {
         ox_fields fields;
@@ -19,11 +19,11 @@ bool ox_is_dimacs(const ox_name_sample *sample) {
                    (ox_span_is(fields.field[1], "sp") ||
                     (has_comments && fields.count == 4 && ox_is_numeral(fields.field[2]) &&
                      ox_span_length(fields.field[1]) > 2) ||
-                    ox_source_has_ending(sample->path, ".gr"));
+                    ox_has_ending(sample->path, ".gr"));
         return ox_span_is(fields.field[0], "a") && fields.count >= 3 &&
                ox_is_numeral(fields.field[1]) && ox_is_numeral(fields.field[2]);
     }
-    return has_comments && ox_source_has_ending(sample->path, ".gr");
+    return has_comments && ox_has_ending(sample->path, ".gr");
 }
 
 static ox_status take_problem_line(ox_head *head, size_t line, const ox_fields *fields) {

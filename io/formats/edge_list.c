@@ -4,9 +4,6 @@
 
 #include "base/memory.h"
 
-const char *const ox_partition_names[OX_PARTITION_KINDS] = {"auto", "block", "hash", "scotch",
-                                                            "clusters"};
-
 void ox_edge_list_free(ox_edge_list *list) {
     ox_changes_free(&list->changes);
     free(list->stored.records);
@@ -84,22 +81,6 @@ size_t ox_graph_file_list(const ox_graph_file *file, const char *paths[OX_MOST_G
     return count;
 }
 
-ox_status ox_edge_list_mirror(ox_edge_list *list, double sign) {
-    ox_changes *changes = &list->changes;
-    const size_t count = changes->count;
-    OX_TRY(ox_changes_reserve(changes, 2 * count));
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t *edge = ox_changes_at(changes, i);
-        if (ox_record_end(edge, 0) == ox_record_end(edge, 1))
-            continue;
-        uint64_t *reverse = ox_changes_at(changes, changes->count++);
-        ox_change_set(reverse, OX_INSERT, ox_record_end(edge, 1), ox_record_end(edge, 0));
-        for (uint32_t word = OX_CHANGE_HEAD; word < changes->words; word++)
-            reverse[word] = ox_bits_of(sign * ox_double_of(edge[word]) + 0); // never -0
-    }
-    return OX_OK;
-}
-
 static ox_status describe(const ox_graph_file *file, ox_edge_list *list) {
     ox_text text = {0};
     if (file->is_h5)
@@ -148,7 +129,8 @@ static ox_status read_all(ox_comm *comm, ox_graph_file *file, ox_edge_list *list
         OX_TRY(ox_edge_list_merge(comm, input, list));
     list->was_undirected = list->undirected && input->directed;
     list->undirected &= !input->directed;
-    return list->was_undirected && !list->lists_both_ways ? ox_edge_list_mirror(list, 1) : OX_OK;
+    return list->was_undirected && !list->lists_both_ways ? ox_changes_mirror(&list->changes, 1)
+                                                          : OX_OK;
 }
 
 ox_status ox_graph_file_read(ox_comm *comm, ox_graph_file *file, ox_edge_list *list) {

@@ -65,9 +65,7 @@ void ox_edge_list_free(ox_edge_list *list);
 // Sets what an HDF5 graph or checkpoint says of its zones; 0 if it has none.
 ox_status ox_read_h5_zones(const ox_h5_reader *reader, ox_name *first_thru);
 
-// The parts of ox_graph_file_read. All but the first are collective.
-// Adds the reverse of each edge, with its weights multiplied by `sign`.
-ox_status ox_edge_list_mirror(ox_edge_list *list, double sign);
+// The parts of ox_graph_file_read. Collective.
 ox_status ox_read_text_graph(ox_comm *comm, ox_graph_file *file, ox_edge_list *list);
 ox_status ox_read_h5_graph(ox_comm *comm, const ox_input *input, ox_edge_list *list);
 // The lines of lower ranks must come earlier in the file. Loading merges to the least by itself.

@@ -89,7 +89,7 @@ static size_t format_with_ending(const char *path) {
     size_t format = 0;
     for (; format < OX_COUNT_OF(foreign); format++)
         for (ox_span rest = ox_span_of(foreign[format].endings); rest.begin < rest.end;)
-            if (ox_source_has_ending(path, ox_excerpt_of(ox_next_word(&rest)).text))
+            if (ox_has_ending(path, ox_excerpt_of(ox_next_word(&rest)).text))
                 return format;
     return format;
 }

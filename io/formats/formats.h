@@ -8,7 +8,7 @@
 typedef struct {
     const ox_input *input;
     int ranks;
-    ox_name_sample sample;
+    ox_line_sample sample;
     ox_layout *layout; // it starts as that of lines with two numbers
 } ox_head;
 
@@ -18,12 +18,12 @@ ox_head_reader ox_read_edges_head, ox_read_dimacs_head, ox_read_mtx_head, ox_rea
     ox_read_mosp_head, ox_read_graphml_head;
 
 // Whether the content is evidently of a format.
-bool ox_is_dimacs(const ox_name_sample *sample);
-bool ox_is_mtx(const ox_name_sample *sample);
+bool ox_is_dimacs(const ox_line_sample *sample);
+bool ox_is_mtx(const ox_line_sample *sample);
 // Whether a file without a banner begins with the sizes of a square matrix.
 bool ox_has_mtx_sizes(const ox_head *head);
-bool ox_is_konect(const ox_name_sample *sample);
-bool ox_is_tntp(const ox_name_sample *sample);
+bool ox_is_konect(const ox_line_sample *sample);
+bool ox_is_tntp(const ox_line_sample *sample);
 
 // Both refuse a format that Oxbow knows of and does not read, with a way to convert it. The second
 // also looks at the name, and sets `is_xml` for a file that may be GraphML.
@@ -38,7 +38,7 @@ void ox_head_begin_at(ox_head *head, size_t line);
 ox_status ox_head_take_counts(ox_head *head, size_t line, const ox_span *vertices,
                               const ox_span *edges);
 // Gives the lines `fields` fields: the tag, the ends, and then `weights` weights from field
-// `first_weight` on, as far as there are fields. --columns overrides that.
+// `first_weight` on, as far as there are fields. `columns` overrides that.
 ox_status ox_head_take_fields(ox_head *head, size_t line, uint32_t fields, uint32_t first_weight,
                               uint32_t weights);
 

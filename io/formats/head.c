@@ -8,7 +8,7 @@ size_t ox_head_find_data(const ox_head *head, size_t line) {
 }
 
 void ox_head_begin_at(ox_head *head, size_t line) {
-    const ox_name_sample *sample = &head->sample;
+    const ox_line_sample *sample = &head->sample;
     head->layout->first_line = line < sample->count ? sample->lines[line].offset : sample->end;
 }
 

@@ -97,7 +97,7 @@ static sense sense_of(const ox_fields *fields) {
     return found;
 }
 
-// Whether --columns gives any column by its name, and then whether the line has all those.
+// Whether `columns` gives any column by its name, and then whether the line has all those.
 static bool names_columns(const ox_input *input, const ox_fields *fields, bool *has_all) {
     ox_span list = input->columns != NULL ? ox_span_of(input->columns) : (ox_span){0}, name;
     bool names = false;
@@ -235,7 +235,7 @@ static bool splits_into(ox_span text, uint32_t count, ox_fields *header) {
 
 // Prose has words such as "from" and "to" too, but not side by side.
 static bool find_commented(search *self, ox_rows_of_sample *rows) {
-    const ox_name_sample *sample = &self->head->sample;
+    const ox_line_sample *sample = &self->head->sample;
     ox_fields first;
     const size_t row = count_titles(self);
     try_row(self, row, &first);

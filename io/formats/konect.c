@@ -4,7 +4,7 @@
 
 enum { WEIGHT_FIELD = 2, TIME_FIELD = 3 };
 
-static void split_comment(const ox_name_sample *sample, size_t line, ox_fields *fields) {
+static void split_comment(const ox_line_sample *sample, size_t line, ox_fields *fields) {
     ox_span text = line < sample->count ? ox_trim(sample->lines[line].text) : ox_span_of("");
     text.begin = ox_span_begins(text, "%") ? text.begin + 1 : text.end;
     ox_split(text, (ox_dialect){.separator = ' '}, fields);
@@ -14,7 +14,7 @@ static bool says(const ox_fields *fields, uint32_t field, const char *word) {
     return field < fields->count && ox_span_is(fields->field[field], word);
 }
 
-bool ox_is_konect(const ox_name_sample *sample) {
+bool ox_is_konect(const ox_line_sample *sample) {
     ox_fields kind;
     split_comment(sample, 0, &kind);
     return says(&kind, 0, "sym") || says(&kind, 0, "asym") || says(&kind, 0, "bip");

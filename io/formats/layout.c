@@ -5,7 +5,7 @@
 
 static const struct {
     const char *title;
-    bool (*has_content)(const ox_name_sample *sample); // optional
+    bool (*has_content)(const ox_line_sample *sample); // optional
     const char *endings[2];                            // optional
     ox_head_reader *read;
     bool is_one_based, has_columns;
@@ -23,29 +23,10 @@ static const struct {
     [OX_FORMAT_GRAPHML] = {"GraphML", NULL, {".graphml"}, ox_read_graphml_head, false, true},
 };
 
-void ox_layout_plain(ox_layout *layout, const char *path, uint32_t names, uint32_t weights) {
-    *layout = (ox_layout){.format = OX_FORMAT_EDGES,
-                          .longest_line = OX_LONGEST_LINE,
-                          .read_line = ox_read_edge_line,
-                          .dialect.separator = ' ',
-                          .least_fields = names + weights,
-                          .most_fields = names + weights,
-                          .names = names,
-                          .vertices = OX_UNCOUNTED,
-                          .edges = OX_UNCOUNTED};
-    ox_roles *roles = &layout->columns.roles;
-    ox_roles_clear(roles);
-    roles->ends[0] = 0;
-    roles->ends[1] = 1;
-    for (; roles->weights < weights; roles->weights++)
-        roles->weight_fields[roles->weights] = names + roles->weights;
-    snprintf(layout->path, sizeof layout->path, "%s", path);
-}
-
 static ox_format format_by_name(const char *path) {
     for (ox_format format = OX_FORMAT_EDGES; format < OX_FORMATS; format++)
         for (size_t i = 0; i < 2 && formats[format].endings[i] != NULL; i++)
-            if (ox_source_has_ending(path, formats[format].endings[i]))
+            if (ox_has_ending(path, formats[format].endings[i]))
                 return format;
     return OX_FORMAT_EDGES;
 }

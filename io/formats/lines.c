@@ -325,3 +325,22 @@ ox_status ox_layout_read(const ox_layout *layout, ox_span lines, ox_parsed *pars
     }
     return OX_OK;
 }
+
+void ox_layout_plain(ox_layout *layout, const char *path, uint32_t names, uint32_t weights) {
+    *layout = (ox_layout){.format = OX_FORMAT_EDGES,
+                          .longest_line = OX_LONGEST_LINE,
+                          .read_line = ox_read_edge_line,
+                          .dialect.separator = ' ',
+                          .least_fields = names + weights,
+                          .most_fields = names + weights,
+                          .names = names,
+                          .vertices = OX_UNCOUNTED,
+                          .edges = OX_UNCOUNTED};
+    ox_roles *roles = &layout->columns.roles;
+    ox_roles_clear(roles);
+    roles->ends[0] = 0;
+    roles->ends[1] = 1;
+    for (; roles->weights < weights; roles->weights++)
+        roles->weight_fields[roles->weights] = names + roles->weights;
+    snprintf(layout->path, sizeof layout->path, "%s", path);
+}

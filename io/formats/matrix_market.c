@@ -3,7 +3,7 @@
 
 enum { OBJECT = 1, STORAGE, VALUES, SYMMETRY, BANNER_FIELDS };
 
-static size_t find_banner(const ox_name_sample *sample) {
+static size_t find_banner(const ox_line_sample *sample) {
     for (size_t line = 0; line < sample->count; line++) {
         const ox_span text = ox_trim(sample->lines[line].text);
         if (ox_span_begins(text, "%%MatrixMarket") || ox_span_begins(text, "%MatrixMarket"))
@@ -14,7 +14,7 @@ static size_t find_banner(const ox_name_sample *sample) {
     return sample->count;
 }
 
-bool ox_is_mtx(const ox_name_sample *sample) {
+bool ox_is_mtx(const ox_line_sample *sample) {
     return find_banner(sample) < sample->count;
 }
 
@@ -56,7 +56,7 @@ static ox_status take_banner(ox_head *head, const ox_fields *banner, uint32_t *v
 }
 
 ox_status ox_read_mtx_head(ox_head *head) {
-    const ox_name_sample *sample = &head->sample;
+    const ox_line_sample *sample = &head->sample;
     const size_t banner = find_banner(sample), sizes = ox_head_find_data(head, 0),
                  first = ox_head_find_data(head, sizes + 1);
     ox_fields fields;

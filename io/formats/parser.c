@@ -1,12 +1,13 @@
-// The text is cut into blocks, dealt to the ranks in turn, and a rank cuts each of its blocks again
-// for its threads. A line belongs to the block where it starts. Packed text cannot be entered in
-// the middle, so every rank unpacks all of it but parses only its part.
+// The text is cut into blocks, which go to the ranks in turn, and a rank cuts each of its blocks
+// again for its threads. A line belongs to the block where it starts. Packed text cannot be entered
+// in the middle, so every rank unpacks all of it but parses only its part.
 #include "io/formats/parser.h"
 
 #include <omp.h>
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "io/streams/task.h"
 
 enum { LEAST_SHARED_BYTES = 1 << 14 }; // that are worth waking the threads for
 
@@ -50,7 +51,9 @@ static void parse_piece(const ox_layout *layout, ox_span text, piece *result) {
     const char *bad_line = NULL;
     parsed.changes.count = parsed.rows = 0;
     ox_labels_clear(&parsed.labels);
+    const locale_t usual = ox_enter_c_locale();
     result->status = ox_layout_read(layout, text, &parsed, &bad_line);
+    ox_leave_c_locale(usual);
     result->bad_line = bad_line;
     result->parsed = parsed;
     if (result->status != OX_OK)
@@ -186,30 +189,30 @@ static uint64_t overlap(const parser *self, uint64_t first, uint64_t end, uint64
 // The records arrive by sender, and each sender's by block.
 static ox_status put_in_order(parser *self) {
     const size_t ranks = (size_t)self->comm->ranks, rank = (size_t)self->comm->rank;
-    ox_changes *dealt = &self->result->changes, ordered = {.words = dealt->words};
-    const size_t record_bytes = dealt->words * sizeof(uint64_t);
+    ox_changes *cyclic = &self->result->changes, ordered = {.words = cyclic->words};
+    const size_t record_bytes = cyclic->words * sizeof(uint64_t);
     OX_NEW(self->bytes, ranks);
     for (size_t block = 0, first = 0; block < self->block_count;
          first += self->blocks[block++].records)
         for (size_t other = 0; other < ranks && block % ranks == rank; other++)
             self->bytes[other] +=
                 record_bytes * overlap(self, first, first + self->blocks[block].records, other);
-    OX_TRY(ox_changes_alltoallv(self->comm, dealt, self->bytes));
+    OX_TRY(ox_changes_alltoallv(self->comm, cyclic, self->bytes));
     uint64_t *next = self->bytes; // record of each sender
     for (size_t sender = 0, first = 0; sender < ranks; sender++) {
         const uint64_t count = next[sender] / record_bytes;
         next[sender] = first;
         first += count;
     }
-    ox_status status = ox_changes_reserve(&ordered, dealt->count);
+    ox_status status = ox_changes_reserve(&ordered, cyclic->count);
     for (size_t block = 0, first = 0; block < self->block_count && status == OX_OK;
          first += self->blocks[block++].records) {
         const uint64_t count = overlap(self, first, first + self->blocks[block].records, rank);
-        status = ox_changes_append(&ordered, ox_changes_at(dealt, next[block % ranks]), count);
+        status = ox_changes_append(&ordered, ox_changes_at(cyclic, next[block % ranks]), count);
         next[block % ranks] += count;
     }
-    ox_changes_free(dealt);
-    *dealt = ordered;
+    ox_changes_free(cyclic);
+    *cyclic = ordered;
     return status;
 }
 

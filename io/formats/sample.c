@@ -6,7 +6,7 @@
 
 enum { DATA_LINES = 1010, COMMENT_LINES = 100, MOST_BYTES = 1 << 22 };
 
-static ox_status keep(ox_name_sample *sample, ox_span line, uint64_t number, uint64_t offset) {
+static ox_status keep(ox_line_sample *sample, ox_span line, uint64_t number, uint64_t offset) {
     OX_RESERVE(sample->lines, sample->capacity, sample->count + 1);
     sample->lines[sample->count++] = (ox_sampled){.number = number, .offset = offset};
     ox_text_add_bytes(&sample->text, line.begin, ox_span_length(line));
@@ -14,7 +14,7 @@ static ox_status keep(ox_name_sample *sample, ox_span line, uint64_t number, uin
     return sample->text.status;
 }
 
-static ox_status take(ox_name_sample *sample, ox_stream *stream, uint64_t skip_lines) {
+static ox_status take(ox_line_sample *sample, ox_stream *stream, uint64_t skip_lines) {
     for (size_t data = 0, comments = 0;;) {
         ox_span line;
         OX_TRY(ox_stream_line(stream, &line));
@@ -40,7 +40,7 @@ static ox_status take(ox_name_sample *sample, ox_stream *stream, uint64_t skip_l
     }
 }
 
-ox_status ox_sample_take(ox_name_sample *sample, const char *path, uint64_t skip_lines,
+ox_status ox_sample_take(ox_line_sample *sample, const char *path, uint64_t skip_lines,
                          size_t longest_line) {
     ox_stream stream;
     sample->path = path;
@@ -56,17 +56,17 @@ ox_status ox_sample_take(ox_name_sample *sample, const char *path, uint64_t skip
     return OX_OK;
 }
 
-void ox_sample_free(ox_name_sample *sample) {
+void ox_sample_free(ox_line_sample *sample) {
     free(sample->lines);
     ox_text_free(&sample->text);
 }
 
-ox_status ox_sample_blame(const ox_name_sample *sample, size_t line) {
+ox_status ox_sample_blame(const ox_line_sample *sample, size_t line) {
     return OX_REFUSE("%s:%" PRIu64 ": %s", sample->path,
                      line < sample->count ? sample->lines[line].number : 1, ox_message());
 }
 
-void ox_sample_split(const ox_name_sample *sample, size_t line, ox_fields *fields) {
+void ox_sample_split(const ox_line_sample *sample, size_t line, ox_fields *fields) {
     ox_split(line < sample->count ? sample->lines[line].text : ox_span_of(""),
              (ox_dialect){.separator = ' '}, fields);
 }

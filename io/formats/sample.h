@@ -17,16 +17,16 @@ typedef struct {
     size_t count, capacity;
     uint64_t end; // the offset after the last line that was looked at
     ox_text text;
-} ox_name_sample;
+} ox_line_sample;
 
 // Refuses a binary file. Free the sample after a failure too.
-ox_status ox_sample_take(ox_name_sample *sample, const char *path, uint64_t skip_lines,
+ox_status ox_sample_take(ox_line_sample *sample, const char *path, uint64_t skip_lines,
                          size_t longest_line);
-void ox_sample_free(ox_name_sample *sample);
+void ox_sample_free(ox_line_sample *sample);
 
 // Refuses the file, with the current message placed at a line of the sample.
-ox_status ox_sample_blame(const ox_name_sample *sample, size_t line);
+ox_status ox_sample_blame(const ox_line_sample *sample, size_t line);
 // Splits a line at blanks.
-void ox_sample_split(const ox_name_sample *sample, size_t line, ox_fields *fields);
+void ox_sample_split(const ox_line_sample *sample, size_t line, ox_fields *fields);
 
 #endif

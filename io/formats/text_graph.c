@@ -128,7 +128,7 @@ static ox_status add_weights(const ox_comm *comm, text_graph *self, const text_g
     return OX_OK;
 }
 
-// Puts the vertices before the edges, so that loading meets them in order.
+// Puts the vertices before the edges, so that loading finds them in order.
 static ox_status declare(const ox_comm *comm, text_graph *self, bool keeps_order) {
     ox_changes *changes = &self->edges.changes;
     const ox_changes *listed = &self->listed.changes;
@@ -196,5 +196,5 @@ ox_status ox_read_text_graph(ox_comm *comm, ox_graph_file *file, ox_edge_list *l
     list->first_thru = file->layout.first_thru;
     list->undirected = symmetry == OX_SYMMETRIC || symmetry == OX_BOTH_WAYS;
     list->lists_both_ways = symmetry == OX_BOTH_WAYS;
-    return symmetry == OX_SKEW ? ox_edge_list_mirror(list, -1) : OX_OK;
+    return symmetry == OX_SKEW ? ox_changes_mirror(&list->changes, -1) : OX_OK;
 }

@@ -8,7 +8,7 @@ static const char *const column_names[] = {"init_node",      "term_node", "capac
                                            "free_flow_time", "b",         "power",    "speed",
                                            "toll",           "link_type"};
 
-bool ox_is_tntp(const ox_name_sample *sample) {
+bool ox_is_tntp(const ox_line_sample *sample) {
     for (size_t line = 0; line < sample->count; line++) {
         const ox_span text = ox_trim(sample->lines[line].text);
         if (strchr("<~#%", *text.begin) == NULL || ox_span_begins(text, "<NUMBER OF"))

@@ -6,7 +6,7 @@
 
 // Looks for "graph.NAME.directed = false".
 static ox_status read_properties(ox_layout *layout) {
-    ox_name_sample sample = {0};
+    ox_line_sample sample = {0};
     const ox_status status = ox_sample_take(&sample, layout->beside[1], 0, OX_LONGEST_LINE);
     for (size_t line = 0; line < sample.count && status == OX_OK; line++) {
         const char *text = ox_trim(sample.lines[line].text).begin, *key = strstr(text, ".directed");

@@ -6,42 +6,74 @@
 #include <stdlib.h>
 
 enum { PIECE_BLOCKS = 16 }; // moved at a time: staying in the cache against the number of calls
+enum { STRING_PIECE_BYTES = 1 << 18 }; // likewise, of padded strings; it is also their chunk
 
-static _Thread_local char cause[256];
 static pthread_mutex_t library = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
-void ox_h5_lock(void) {
-    pthread_mutex_lock(&library);
-}
-
-void ox_h5_unlock(void) {
-    pthread_mutex_unlock(&library);
-}
-
 // The innermost entry knows most. A system error is quoted in the middle of it.
-static herr_t keep_cause(unsigned depth, const H5E_error2_t *error, void *unused) {
+static herr_t keep_cause(unsigned depth, const H5E_error2_t *error, void *context) {
     static const char marker[] = "error message = '";
+    ox_h5_guard *guard = context;
     if (depth != 0 || error->desc == NULL)
         return 0;
     const char *system = strstr(error->desc, marker);
     const char *text = system != NULL ? system + strlen(marker) : error->desc;
-    snprintf(cause, sizeof cause, "%.*s", (int)strcspn(text, system != NULL ? "'" : "\n"), text);
+    snprintf(guard->cause, sizeof guard->cause, "%.*s",
+             (int)strcspn(text, system != NULL ? "'" : "\n"), text);
     return 0;
 }
 
 // Any later call clears the stack, so the cause is kept as soon as there is one.
-static herr_t on_error(hid_t stack, void *unused) {
-    return H5Ewalk2(stack, H5E_WALK_UPWARD, keep_cause, NULL);
+static herr_t on_error(hid_t stack, void *guard) {
+    return H5Ewalk2(stack, H5E_WALK_UPWARD, keep_cause, guard);
 }
 
-void ox_h5_prepare(void) {
-    setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
-    H5dont_atexit(); // it would try again to close a file whose writing failed, and crash
-    H5Eset_auto2(H5E_DEFAULT, on_error, NULL);
+// A handler that was set through HDF5's old interface can be asked for only through that.
+void ox_h5_enter(ox_h5_guard *guard) {
+    *guard = (ox_h5_guard){.cause = "HDF5 gave no cause"};
+    pthread_mutex_lock(&library);
+#ifndef H5_NO_DEPRECATED_SYMBOLS
+    unsigned is_new = 1;
+    H5Eauto_is_v2(H5E_DEFAULT, &is_new);
+    guard->has_old_handler = !is_new;
+    if (guard->has_old_handler)
+        H5Eget_auto1(&guard->old_handler, &guard->context);
+#endif
+    if (!guard->has_old_handler)
+        H5Eget_auto2(H5E_DEFAULT, &guard->handler, &guard->context);
+    H5Eset_auto2(H5E_DEFAULT, on_error, guard);
+}
+
+void ox_h5_leave(const ox_h5_guard *guard) {
+    H5Eset_auto2(H5E_DEFAULT, guard->handler, guard->context);
+#ifndef H5_NO_DEPRECATED_SYMBOLS
+    if (guard->has_old_handler)
+        H5Eset_auto1(guard->old_handler, guard->context);
+#endif
+    pthread_mutex_unlock(&library);
 }
 
 const char *ox_h5_cause(void) {
-    return cause[0] != '\0' ? cause : "HDF5 gave no cause";
+    void *guard = NULL;
+    H5Eget_auto2(H5E_DEFAULT, NULL, &guard);
+    return ((const ox_h5_guard *)guard)->cause;
+}
+
+void ox_h5_prepare(void) {
+    OX_H5_GUARD;
+    H5open();
+}
+
+void ox_h5_skip_cleanup(void) {
+    H5dont_atexit();
+}
+
+ox_h5_id ox_h5_file_access(void) {
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERS_MINOR == 10 && H5_VERS_RELEASE >= 7)
+    H5Pset_file_locking(access, false, true);
+#endif
+    return access;
 }
 
 ox_h5_id ox_h5_memory_type(ox_h5_type type) {
@@ -66,6 +98,10 @@ ox_h5_shape ox_h5_shape_of(ox_h5_id dataset) {
     return (ox_h5_shape){dimensions, {size[0], size[1], size[2]}};
 }
 
+uint64_t ox_h5_strings_at_a_time(size_t width) {
+    return OX_MAX(STRING_PIECE_BYTES / width, 1);
+}
+
 uint64_t ox_h5_size(ox_h5_shape shape) {
     uint64_t size = 1;
     for (int i = 0; i < OX_MIN(shape.dimensions, 3); i++)
@@ -73,12 +109,12 @@ uint64_t ox_h5_size(ox_h5_shape shape) {
     return size;
 }
 
-bool ox_h5_locate(ox_h5_shape shape, ox_h5_run run, uint64_t *first) {
+bool ox_h5_locate(ox_h5_shape shape, ox_h5_slab slab, uint64_t *first) {
     if (shape.dimensions < 1 || shape.dimensions > 3)
         return false;
     const uint64_t length = shape.size[shape.dimensions - 1];
-    *first = run.row * length + run.first;
-    return run.first + run.count <= length && *first + run.count <= ox_h5_size(shape);
+    *first = slab.row * length + slab.first;
+    return slab.first + slab.count <= length && *first + slab.count <= ox_h5_size(shape);
 }
 
 uint64_t ox_h5_piece_size(const ox_tuning *tuning) {
@@ -123,11 +159,11 @@ bool ox_h5_transfer(ox_h5_id dataset, ox_h5_id type, ox_h5_piece piece, bool wri
     return done;
 }
 
-bool ox_h5_transfer_strings(ox_h5_id dataset, ox_h5_run run, size_t width, char *padded,
+bool ox_h5_transfer_strings(ox_h5_id dataset, ox_h5_slab slab, size_t width, char *padded,
                             bool writing) {
     const hid_t type = ox_h5_string_type(width);
-    const bool done =
-        ox_h5_transfer(dataset, type, (ox_h5_piece){run.first, run.count, (void *)padded}, writing);
+    const bool done = ox_h5_transfer(
+        dataset, type, (ox_h5_piece){slab.first, slab.count, (void *)padded}, writing);
     H5Tclose(type);
     return done;
 }
@@ -150,10 +186,11 @@ void ox_h5_add_checksums(ox_h5_piece piece, uint64_t *sums) {
     }
 }
 
-const char *ox_h5_library_version(void) {
-    static char version[48];
+ox_shown ox_h5_library_version(void) {
+    OX_H5_GUARD;
+    ox_shown version;
     unsigned major, minor, release;
     H5get_libversion(&major, &minor, &release);
-    snprintf(version, sizeof version, "%u.%u.%u", major, minor, release);
+    snprintf(version.text, sizeof version.text, "%u.%u.%u", major, minor, release);
     return version;
 }

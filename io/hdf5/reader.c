@@ -26,7 +26,7 @@ static ox_status damaged(const ox_h5_reader *reader, const char *what) {
 }
 
 static ox_status check_version(ox_h5_reader *reader, ox_text *version) {
-    OX_TRY(ox_h5_read_note(reader, "/", "format_version", version, NULL));
+    OX_TRY(ox_h5_read_attribute(reader, "/", "format_version", version, NULL));
     if (version->length == 0)
         return OX_REFUSE("%s is HDF5, but not Oxbow's: it has no format_version", reader->path);
     const long number = strtol(version->data, NULL, 10);
@@ -37,18 +37,19 @@ static ox_status check_version(ox_h5_reader *reader, ox_text *version) {
     return OX_OK;
 }
 
-static herr_t pass_note(hid_t object, const char *name, const H5A_info_t *about, void *unused) {
+static herr_t pass_attribute(hid_t object, const char *name, const H5A_info_t *about,
+                             void *unused) {
     return 0;
 }
 
 static herr_t visit(hid_t group, const char *name, const H5L_info_t *about, void *unused) {
-    return H5Aiterate_by_name(group, name, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, pass_note, NULL,
-                              H5P_DEFAULT);
+    return H5Aiterate_by_name(group, name, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, pass_attribute,
+                              NULL, H5P_DEFAULT);
 }
 
 // HDF5 has checksums of its own on a file's structure. All of it is visited first, so that damage
 // cannot pass for the absence of something optional. In any order but its native one, HDF5 1.10
-// frees uninitialised memory when it meets damage.
+// frees uninitialised memory when it finds damage.
 static ox_status check_structure(ox_h5_reader *reader) {
     const htri_t has_checksums = H5Lexists(reader->file, OX_H5_CHECKSUMS, H5P_DEFAULT);
     reader->has_checksums = has_checksums > 0;
@@ -59,16 +60,25 @@ static ox_status check_structure(ox_h5_reader *reader) {
     return OX_REFUSE("%s is damaged: %s", reader->path, ox_h5_cause());
 }
 
+// If the process has the file open already, HDF5 may insist on the same way of locking it.
+static hid_t open_file(const char *path) {
+    const hid_t access = ox_h5_file_access(), file = H5Fopen(path, H5F_ACC_RDONLY, access);
+    H5Pclose(access);
+    return file < 0 && strstr(ox_h5_cause(), "locking") != NULL
+               ? H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT)
+               : file;
+}
+
 ox_status ox_h5_open(ox_h5_reader *reader, const char *path) {
     const ox_tuning usual = ox_default_tuning();
     *reader = (ox_h5_reader){.path = path, .piece_size = ox_h5_piece_size(&usual)};
     OX_TRY(ox_check_input(path));
     if (!ox_is_h5_file(path))
         return OX_REFUSE("%s is not an HDF5 file", path);
-    ox_h5_prepare();
+    OX_H5_GUARD;
     char whole_path[PATH_MAX];
     const char *group = ox_file_of(path, whole_path);
-    reader->file = H5Fopen(whole_path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    reader->file = open_file(whole_path);
     if (reader->file < 0)
         return OX_REFUSE("%s: the HDF5 file is truncated or damaged (%s)", path, ox_h5_cause());
     ox_text version = {0};
@@ -83,28 +93,31 @@ ox_status ox_h5_open(ox_h5_reader *reader, const char *path) {
     return reader->file < 0 ? damaged(reader, group) : check_structure(reader);
 }
 
-bool ox_is_h5_of_kind(const char *path, const char *kind) {
+ox_status ox_h5_read_kind(const char *path, ox_shown *kind) {
+    *kind = (ox_shown){""};
     if (!ox_is_h5_file(path))
-        return false;
-    ox_h5_prepare();
-    ox_h5_reader reader = {.path = path, .file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT)};
-    char found[32] = "";
-    const hid_t note = H5Aopen(reader.file, "kind", H5P_DEFAULT),
-                type = ox_h5_string_type(sizeof found - 1);
-    const bool is_read = note >= 0 && H5Aread(note, type, found) >= 0;
-    H5Tclose(type);
-    H5Aclose(note);
+        return OX_OK;
+    OX_H5_GUARD;
+    ox_h5_reader reader = {.path = path, .file = open_file(path)};
+    ox_text value = {0};
+    const ox_status status =
+        reader.file >= 0 ? ox_h5_read_attribute(&reader, "/", "kind", &value, NULL) : OX_OK;
+    snprintf(kind->text, sizeof kind->text, "%s", ox_text_string(&value));
+    ox_text_free(&value);
     ox_h5_close(&reader);
-    return is_read && strcmp(found, kind) == 0;
+    return status == OX_FAILED ? status : OX_OK;
 }
 
 void ox_h5_close(ox_h5_reader *reader) {
-    if (reader->file > 0)
-        H5Idec_ref(reader->file);
+    if (reader->file <= 0)
+        return;
+    OX_H5_GUARD;
+    H5Idec_ref(reader->file);
     reader->file = 0;
 }
 
 bool ox_h5_has(const ox_h5_reader *reader, const char *path) {
+    OX_H5_GUARD;
     return H5Lexists(reader->file, path, H5P_DEFAULT) > 0;
 }
 
@@ -120,6 +133,7 @@ static ox_h5_type classify(hid_t type) {
 
 ox_status ox_h5_inspect(const ox_h5_reader *reader, const char *path, int dimensions,
                         ox_h5_shape *shape, ox_h5_type *type) {
+    OX_H5_GUARD;
     const hid_t dataset = H5Dopen2(reader->file, path, H5P_DEFAULT);
     if (dataset < 0)
         return damaged(reader, path);
@@ -242,23 +256,25 @@ static ox_status read_values(const source *from, hid_t type, ox_h5_piece wanted,
     return status;
 }
 
-ox_status ox_h5_read(const ox_h5_reader *reader, const char *path, ox_h5_type type, ox_h5_run run,
+ox_status ox_h5_read(const ox_h5_reader *reader, const char *path, ox_h5_type type, ox_h5_slab slab,
                      void *records, size_t word) {
+    OX_H5_GUARD;
     source self;
     uint64_t first = 0;
     ox_status status = open_source(&self, reader, path);
-    if (status == OX_OK && !ox_h5_locate(ox_h5_shape_of(self.dataset), run, &first))
+    if (status == OX_OK && !ox_h5_locate(ox_h5_shape_of(self.dataset), slab, &first))
         status = OX_REFUSE("%s: the size of %s does not match the datasets beside it", reader->path,
                            path);
-    if (status == OX_OK && run.count > 0)
+    if (status == OX_OK && slab.count > 0)
         status = read_values(&self, ox_h5_memory_type(type),
-                             (ox_h5_piece){first, run.count, (uint64_t *)records + word},
-                             run.record_words);
+                             (ox_h5_piece){first, slab.count, (uint64_t *)records + word},
+                             slab.record_words);
     return close_source(&self, status);
 }
 
 ox_status ox_h5_read_all(const ox_h5_reader *reader, const char *path, ox_h5_type type,
                          ox_h5_shape shape, void *values) {
+    OX_H5_GUARD;
     OX_TRY(ox_h5_expect(reader, path, shape));
     source self;
     ox_status status = open_source(&self, reader, path);
@@ -268,39 +284,53 @@ ox_status ox_h5_read_all(const ox_h5_reader *reader, const char *path, ox_h5_typ
     return close_source(&self, status);
 }
 
-static ox_status read_strings(const source *self, ox_h5_run run, ox_text *strings) {
-    const size_t width = ox_h5_width_of(self->dataset), count = run.count;
-    char *padded = ox_allocate(count, width);
-    if (padded == NULL)
-        return OX_FAILED;
-    ox_status status = ox_h5_transfer_strings(self->dataset, run, width, padded, false)
-                           ? OX_OK
-                           : damaged(self->reader, self->path);
-    uint64_t sums[2] = {ox_digest_of(padded, count * width)};
-    if (status == OX_OK && self->checksums >= 0)
-        status = compare(self, (ox_h5_piece){0, 1, sums});
-    for (uint64_t i = 0; i < count && status == OX_OK; i++) {
-        ox_text_add_bytes(strings, padded + i * width, strnlen(padded + i * width, width));
-        ox_text_add_bytes(strings, "", 1);
+// `padded` has room for a piece.
+static ox_status read_padded(const source *self, ox_h5_slab all, char *padded, ox_digest *digest,
+                             ox_text *strings) {
+    const size_t width = ox_h5_width_of(self->dataset);
+    const uint64_t end = all.first + all.count;
+    for (ox_h5_slab piece = all; piece.first < end; piece.first += piece.count) {
+        piece.count = OX_MIN(end - piece.first, ox_h5_strings_at_a_time(width));
+        if (!ox_h5_transfer_strings(self->dataset, piece, width, padded, false))
+            return damaged(self->reader, self->path);
+        ox_digest_add(digest, padded, piece.count * width);
+        for (const char *at = padded; at < padded + piece.count * width; at += width) {
+            ox_text_add_bytes(strings, at, strnlen(at, width));
+            ox_text_add_bytes(strings, "", 1);
+        }
+        OX_TRY(strings->status);
     }
-    free(padded);
-    return status != OX_OK ? status : strings->status;
+    uint64_t sums[2] = {ox_digest_value(digest)};
+    return self->checksums >= 0 ? compare(self, (ox_h5_piece){0, 1, sums}) : OX_OK;
 }
 
-ox_status ox_h5_read_some_strings(const ox_h5_reader *reader, const char *path, ox_h5_run run,
+static ox_status read_strings(const source *self, ox_h5_slab all, ox_text *strings) {
+    const size_t width = ox_h5_width_of(self->dataset);
+    char *padded = ox_allocate(OX_MIN(all.count, ox_h5_strings_at_a_time(width)), width);
+    ox_digest *digest = ox_digest_new();
+    const ox_status status = padded != NULL && digest != NULL
+                                 ? read_padded(self, all, padded, digest, strings)
+                                 : OX_FAILED;
+    free(digest);
+    free(padded);
+    return status;
+}
+
+ox_status ox_h5_read_some_strings(const ox_h5_reader *reader, const char *path, ox_h5_slab slab,
                                   ox_text *strings) {
+    OX_H5_GUARD;
     source self;
     const ox_status status = open_source(&self, reader, path);
-    return close_source(&self, status != OX_OK ? status : read_strings(&self, run, strings));
+    return close_source(&self, status != OX_OK ? status : read_strings(&self, slab, strings));
 }
 
 ox_status ox_h5_read_strings(const ox_h5_reader *reader, const char *path, ox_text *strings) {
     ox_h5_shape shape;
     OX_TRY(ox_h5_inspect(reader, path, 1, &shape, NULL));
-    return ox_h5_read_some_strings(reader, path, (ox_h5_run){.count = shape.size[0]}, strings);
+    return ox_h5_read_some_strings(reader, path, (ox_h5_slab){.count = shape.size[0]}, strings);
 }
 
-static bool read_text_note(hid_t attribute, ox_text *value) {
+static bool read_text_attribute(hid_t attribute, ox_text *value) {
     const hid_t type = H5Aget_type(attribute);
     const bool varying = H5Tis_variable_str(type) > 0; // as h5py writes
     char *fixed = varying ? NULL : ox_allocate(H5Tget_size(type) + 1, 1), *pointed = NULL;
@@ -317,12 +347,12 @@ static bool read_text_note(hid_t attribute, ox_text *value) {
     return done;
 }
 
-static bool read_note(hid_t attribute, ox_h5_type kind, ox_text *value) {
+static bool read_attribute(hid_t attribute, ox_h5_type kind, ox_text *value) {
     const hid_t space = H5Aget_space(attribute);
     const bool is_single = H5Sget_simple_extent_npoints(space) == 1;
     H5Sclose(space);
     if (!is_single || kind == OX_H5_TEXT)
-        return is_single && read_text_note(attribute, value);
+        return is_single && read_text_attribute(attribute, value);
     uint64_t bits = 0;
     if (H5Aread(attribute, ox_h5_memory_type(kind), &bits) < 0)
         return false;
@@ -334,8 +364,9 @@ static bool read_note(hid_t attribute, ox_h5_type kind, ox_text *value) {
     return true;
 }
 
-ox_status ox_h5_read_note(const ox_h5_reader *reader, const char *group, const char *name,
+ox_status ox_h5_read_attribute(const ox_h5_reader *reader, const char *group, const char *name,
                           ox_text *value, ox_h5_type *type) {
+    OX_H5_GUARD;
     group = ox_h5_relative(group);
     const htri_t exists = H5Aexists_by_name(reader->file, group, name, H5P_DEFAULT);
     if (exists == 0)
@@ -344,7 +375,7 @@ ox_status ox_h5_read_note(const ox_h5_reader *reader, const char *group, const c
     if (attribute < 0)
         return damaged(reader, name);
     const ox_h5_type kind = classify(H5Aget_type(attribute));
-    const bool done = read_note(attribute, kind, value);
+    const bool done = read_attribute(attribute, kind, value);
     H5Aclose(attribute);
     if (type != NULL)
         *type = kind;
@@ -357,7 +388,7 @@ ox_status ox_h5_read_count(const ox_h5_reader *reader, const char *group, const 
                            uint64_t *count) {
     ox_text text = {0};
     ox_h5_type type = OX_H5_TEXT;
-    ox_status status = ox_h5_read_note(reader, group, name, &text, &type);
+    ox_status status = ox_h5_read_attribute(reader, group, name, &text, &type);
     if (status == OX_OK && type != OX_H5_COUNT && type != OX_H5_NAME)
         status =
             OX_REFUSE("%s: %s has no whole number as its attribute %s", reader->path, group, name);
@@ -371,7 +402,8 @@ static herr_t add_name(hid_t object, const char *name, const H5A_info_t *about, 
     return 0;
 }
 
-ox_status ox_h5_list_notes(const ox_h5_reader *reader, const char *group, ox_text *names) {
+ox_status ox_h5_list_attributes(const ox_h5_reader *reader, const char *group, ox_text *names) {
+    OX_H5_GUARD;
     group = ox_h5_relative(group);
     if (visit(reader->file, group, NULL, NULL) < 0 ||
         H5Aiterate_by_name(reader->file, group, H5_INDEX_NAME, H5_ITER_INC, NULL, add_name, names,

@@ -1,5 +1,6 @@
 // HDF5's own collective calls would wait for ever for a rank that has failed, so each function here
-// first meets the other ranks. Values are written independently, in large consecutive runs.
+// first agrees with the other ranks that none has. Values are written independently, in large
+// hyperslabs.
 #include "io/hdf5/writer.h"
 
 #include <errno.h>
@@ -15,6 +16,10 @@
 #ifndef H5_HAVE_PARALLEL
 #error "Oxbow needs HDF5 built with MPI; on Debian, libhdf5-openmpi-dev"
 #endif
+
+// Strings are padded to the longest. They are compressed if that makes them so many times larger
+// than they and a word for each are, and larger than the least: disk space against time.
+enum { MOST_PADDING = 4, LEAST_DEFLATED_BYTES = 1 << 16, DEFLATE_LEVEL = 1 };
 
 static bool is_out_of_space(void) {
     return errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
@@ -53,24 +58,20 @@ static ox_status claim_space(const ox_h5 *file, uint64_t bytes) {
                    strerror(errno), ox_show_bytes((double)(bytes + FOR_METADATA)).text);
 }
 
-// HDF5 opens the temporary file again. Its descriptors here are for what HDF5 cannot do.
-// Collective.
-static ox_status open_temporary(ox_h5 *file, const char *path) {
-    if (file->comm->rank == 0)
-        OX_TRY(ox_temporary_open(&file->temporary, path, true));
-    OX_TRY(ox_comm_alltoall(file->comm));
-    return file->comm->rank == 0 ? OX_OK : ox_temporary_open(&file->temporary, path, false);
+static hid_t file_access(void) {
+    const hid_t access = ox_h5_file_access();
+    H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18); // any reader, and long attributes
+    return access;
 }
 
+// HDF5 opens the temporary file again. Its descriptors here are for what HDF5 cannot do.
 ox_status ox_h5_create(ox_h5 *file, ox_comm *comm, const char *path, const char *kind) {
     *file = (ox_h5){.comm = comm,
                     .version = 1,
                     .has_checksums = strcmp(kind, "graph") != 0 && strcmp(kind, "updates") != 0};
-    ox_h5_lock();
-    ox_h5_prepare();
-    OX_TRY(ox_comm_agree(comm, open_temporary(file, path)));
-    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18); // any reader, and long attributes
+    OX_TRY(ox_comm_agree(comm, ox_temporary_open_shared(&file->temporary, comm, path)));
+    OX_H5_GUARD;
+    const hid_t access = file_access();
     if (comm->ranks > 1)
         H5Pset_fapl_mpio(access, comm->all, MPI_INFO_NULL);
     hid_t created;
@@ -80,10 +81,10 @@ ox_status ox_h5_create(ox_h5 *file, ox_comm *comm, const char *path, const char 
     OX_TRY(ox_comm_agree(comm, check(file, created >= 0)));
     file->file = file->root = created;
     OX_TRY(claim_space(file, 0));
-    OX_TRY(ox_h5_note_text(file, "/", "kind", kind));
-    OX_TRY(ox_h5_note_text(file, "/", "version", ox_version));
-    OX_TRY(ox_h5_note_text(file, "/", "commit", ox_commit));
-    return ox_h5_note_count(file, "/", "ranks", (uint64_t)comm->ranks);
+    OX_TRY(ox_h5_put_text_attribute(file, "/", "kind", kind));
+    OX_TRY(ox_h5_put_text_attribute(file, "/", "version", ox_version));
+    OX_TRY(ox_h5_put_text_attribute(file, "/", "commit", ox_commit));
+    return ox_h5_put_count_attribute(file, "/", "ranks", (uint64_t)comm->ranks);
 }
 
 static ox_status write_checksums(ox_h5 *file) {
@@ -101,6 +102,7 @@ static ox_status write_checksums(ox_h5 *file) {
 
 ox_status ox_h5_begin_nested(ox_h5 *file, const char *group) {
     OX_TRY(ox_comm_alltoall(file->comm));
+    OX_H5_GUARD;
     hid_t created;
     TOGETHER(file, created = H5Gcreate2(file->file, group, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
     OX_TRY(check(file, created >= 0));
@@ -109,6 +111,7 @@ ox_status ox_h5_begin_nested(ox_h5 *file, const char *group) {
 }
 
 static void leave_nested(ox_h5 *file) {
+    OX_H5_GUARD;
     if (file->root != file->file)
         H5Gclose(file->root);
     file->root = file->file;
@@ -121,21 +124,14 @@ ox_status ox_h5_end_nested(ox_h5 *file) {
     }
     file->entry_count = file->sum_count = 0;
     leave_nested(file);
-    file->is_paused = true;
-    ox_h5_unlock();
     return OX_OK;
-}
-
-void ox_h5_continue(ox_h5 *file) {
-    if (file->is_paused)
-        ox_h5_lock();
-    file->is_paused = false;
 }
 
 // Flushing syncs every rank's writes, which closing alone does not promise. A file that is broken
 // on any of several ranks stays open, and so MPI_Finalize, in which HDF5 would close it, is left
 // out.
 static ox_status close_file(ox_h5 *file, ox_status status) {
+    OX_H5_GUARD;
     ox_comm *comm = file->comm;
     bool succeeded;
     leave_nested(file);
@@ -155,21 +151,99 @@ static ox_status close_file(ox_h5 *file, ox_status status) {
     return status != OX_OK ? status : ox_comm_agree(comm, check(file, succeeded));
 }
 
+// Pads some of the strings at a time, and writes them unless `dataset` is negative. Each piece ends
+// where a chunk does. `digest` may be NULL.
+static ox_status write_padded(ox_h5 *file, hid_t dataset, const ox_h5_strings *share,
+                              ox_digest *digest) {
+    const size_t width = share->width;
+    const uint64_t most = ox_h5_strings_at_a_time(width);
+    const char *string = ox_text_string(&share->text), *end = string + share->text.length;
+    char *padded;
+    OX_NEW(padded, most * width);
+    bool written = true;
+    for (ox_h5_slab piece = {.first = share->first}; written && string < end;
+         piece.first += piece.count) {
+        for (piece.count = 0; piece.count < most - piece.first % most && string < end;
+             string += strlen(string) + 1)
+            strncpy(padded + piece.count++ * width, string, width);
+        if (digest != NULL)
+            ox_digest_add(digest, padded, piece.count * width);
+        written = dataset < 0 || ox_h5_transfer_strings(dataset, piece, width, padded, true);
+    }
+    free(padded);
+    return check(file, written);
+}
+
+// Takes over the handle.
+static ox_status fill_strings(ox_h5 *file, hid_t dataset, const ox_h5_strings *share) {
+    OX_TRY(check(file, dataset >= 0));
+    const ox_status status = write_padded(file, dataset, share, NULL);
+    const bool closed = H5Dclose(dataset) >= 0;
+    return status != OX_OK ? status : check(file, closed);
+}
+
+static hid_t create_deflated(hid_t opened, const ox_h5_strings *share) {
+    const hsize_t size = share->total, chunk = OX_MIN(size, ox_h5_strings_at_a_time(share->width));
+    const hid_t space = H5Screate_simple(1, &size, NULL), type = ox_h5_string_type(share->width),
+                creating = H5Pcreate(H5P_DATASET_CREATE);
+    H5Pset_chunk(creating, 1, &chunk);
+    H5Pset_deflate(creating, DEFLATE_LEVEL);
+    const hid_t dataset =
+        H5Dcreate2(opened, share->path, type, space, H5P_DEFAULT, creating, H5P_DEFAULT);
+    H5Pclose(creating);
+    H5Tclose(type);
+    H5Sclose(space);
+    return dataset;
+}
+
+// One rank's turn with the file, which no other has open. The first creates the datasets.
+static ox_status write_deflated(ox_h5 *file) {
+    OX_H5_GUARD;
+    const hid_t access = file_access(),
+                opened = H5Fopen(file->temporary.partial, H5F_ACC_RDWR, access);
+    H5Pclose(access);
+    OX_TRY(check(file, opened >= 0));
+    ox_status status = OX_OK;
+    for (const ox_h5_strings *share = file->deflated;
+         share < file->deflated + file->deflated_count && status == OX_OK; share++)
+        status = fill_strings(file,
+                              file->comm->rank == 0 ? create_deflated(opened, share)
+                                                    : H5Dopen2(opened, share->path, H5P_DEFAULT),
+                              share);
+    const bool closed = H5Fclose(opened) >= 0;
+    file->comm->skips_finalize |= !closed;
+    OX_TRY(status);
+    OX_TRY(check(file, closed));
+    return fsync(file->temporary.descriptor) == 0 ? OX_OK : ox_cannot_write(&file->temporary);
+}
+
+// Parallel HDF5 compresses only in collective calls, which a failure on one rank would hang. So the
+// ranks add the compressed datasets in turn, once the file is closed. Collective.
+static ox_status add_deflated(ox_h5 *file, ox_status status) {
+    for (int rank = 0; rank < file->comm->ranks && file->deflated_count > 0; rank++) {
+        OX_TRY(ox_comm_agree(file->comm, status));
+        status = rank == file->comm->rank ? write_deflated(file) : OX_OK;
+    }
+    return file->deflated_count > 0 ? ox_comm_agree(file->comm, status) : status;
+}
+
 ox_status ox_h5_finish(ox_h5 *file, ox_status status) {
-    ox_h5_continue(file);
     status = ox_comm_agree(file->comm, status);
     if (status == OX_OK)
         status =
-            ox_comm_agree(file->comm, ox_h5_note_count(file, "/", "format_version", file->version));
+            ox_comm_agree(file->comm, ox_h5_put_count_attribute(file, "/", "format_version", file->version));
     if (status == OX_OK && file->has_checksums)
         status = ox_comm_agree(file->comm, write_checksums(file));
     if (file->file > 0)
         status = close_file(file, status);
-    ox_h5_unlock();
     const int descriptor = file->temporary.descriptor;
     if (file->comm->rank == 0 && status == OX_OK &&
         ftruncate(descriptor, lseek(descriptor, 0, SEEK_END)) != 0) // the unused claim
-        status = OX_FAIL("cannot write %s: %s", file->temporary.path, strerror(errno));
+        status = ox_cannot_write(&file->temporary);
+    status = add_deflated(file, status);
+    for (size_t i = 0; i < file->deflated_count; i++)
+        ox_text_free(&file->deflated[i].text);
+    free(file->deflated);
     free(file->entries);
     free(file->sums);
     status = ox_temporary_finish(&file->temporary, file->comm->rank == 0, status);
@@ -227,6 +301,7 @@ static ox_status put(ox_h5 *file, const char *path, hid_t type, ox_h5_shape shap
 
 ox_status ox_h5_put(ox_h5 *file, const char *path, ox_h5_type type, ox_h5_shape shape,
                     const void *values) {
+    OX_H5_GUARD;
     const uint64_t size = ox_h5_size(shape);
     OX_TRY(enter(file, path, (size + OX_H5_BLOCK - 1) / OX_H5_BLOCK));
     uint64_t *sums = sums_of(file, path);
@@ -235,64 +310,73 @@ ox_status ox_h5_put(ox_h5 *file, const char *path, ox_h5_type type, ox_h5_shape 
     return put(file, path, ox_h5_memory_type(type), shape, values);
 }
 
-// Parallel HDF5 cannot write strings of varying length, so they are padded to the longest.
+// Its group is made now, since attributes may follow. Collective.
+static ox_status defer_strings(ox_h5 *file, const char *path, const ox_h5_strings *share) {
+    OX_RESERVE(file->deflated, file->deflated_capacity, file->deflated_count + 1);
+    ox_h5_strings *kept = &file->deflated[file->deflated_count++];
+    char root[OX_H5_PATH_BYTES] = "", group[OX_H5_PATH_BYTES];
+    *kept = (ox_h5_strings){.first = share->first, .total = share->total, .width = share->width};
+    if (file->root != file->file)
+        H5Iget_name(file->root, root, sizeof root);
+    snprintf(kept->path, sizeof kept->path, "%s/%s", root, path);
+    ox_text_add_bytes(&kept->text, ox_text_string(&share->text), share->text.length);
+    OX_TRY(kept->text.status);
+    OX_TRY(ox_comm_alltoall(file->comm));
+    snprintf(group, sizeof group, "%.*s", (int)(ox_base_name(path) - path - 1), path);
+    if (H5Lexists(file->root, group, H5P_DEFAULT) > 0)
+        return OX_OK;
+    const hid_t linking = H5Pcreate(H5P_LINK_CREATE);
+    H5Pset_create_intermediate_group(linking, 1);
+    hid_t created;
+    TOGETHER(file, created = H5Gcreate2(file->root, group, linking, H5P_DEFAULT, H5P_DEFAULT));
+    H5Pclose(linking);
+    return check(file, created >= 0 && H5Gclose(created) >= 0);
+}
+
+// Fills in the rest of a share that has its text. Parallel HDF5 cannot write strings of varying
+// length. Collective.
+static ox_status put_strings(ox_h5 *file, const char *path, ox_h5_strings *share) {
+    uint64_t count = 0, sizes[2] = {share->text.length, 1}; // all their bytes, and the width
+    OX_EACH_STRING (string, &share->text) {
+        count++;
+        sizes[1] = OX_MAX(sizes[1], strlen(string));
+    }
+    OX_TRY(ox_comm_allreduce(file->comm, sizes, 1, 1));
+    OX_TRY(ox_comm_exscan(file->comm, count, &share->first, &share->total));
+    share->width = sizes[1];
+    const uint64_t needed = sizes[0] + share->total * sizeof(uint64_t);
+    OX_H5_GUARD;
+    if (share->total * share->width > OX_MAX(MOST_PADDING * needed, LEAST_DEFLATED_BYTES) &&
+        H5Zfilter_avail(H5Z_FILTER_DEFLATE) > 0)
+        return defer_strings(file, path, share);
+    const hid_t type = ox_h5_string_type(share->width);
+    const ox_status status = put(file, path, type, (ox_h5_shape){1, {share->total}}, NULL);
+    H5Tclose(type);
+    OX_TRY(status);
+    OX_TRY(ox_comm_alltoall(file->comm));
+    return fill_strings(file, H5Dopen2(file->root, path, H5P_DEFAULT), share);
+}
+
+ox_status ox_h5_put_shared_strings(ox_h5 *file, const char *path, const ox_text *strings) {
+    OX_TRY(strings->status);
+    return put_strings(file, path, &(ox_h5_strings){.text = *strings});
+}
+
 ox_status ox_h5_put_strings(ox_h5 *file, const char *path, const ox_text *strings) {
+    ox_h5_strings share = {.text = file->comm->rank == 0 ? *strings : (ox_text){0}};
     OX_TRY(strings->status);
     OX_TRY(enter(file, path, 1));
-    const size_t length = file->comm->rank == 0 ? strings->length : 0;
-    uint64_t sizes[2] = {0, 1}; // count and width
-    for (size_t at = 0; at < length; at += strlen(strings->data + at) + 1) {
-        sizes[0]++;
-        sizes[1] = OX_MAX(sizes[1], strlen(strings->data + at));
-    }
-    char *padded;
-    OX_NEW(padded, sizes[0] * sizes[1]);
-    for (size_t at = 0, i = 0; at < length; at += strlen(strings->data + at) + 1)
-        memcpy(padded + i++ * sizes[1], strings->data + at, strlen(strings->data + at));
+    OX_TRY(put_strings(file, path, &share));
     uint64_t *sum = sums_of(file, path);
-    if (sum != NULL && file->comm->rank == 0)
-        *sum = ox_digest_of(padded, sizes[0] * sizes[1]);
-    ox_status status = ox_comm_allreduce(file->comm, sizes, 0, 2);
-    const hid_t type = ox_h5_string_type(sizes[1]);
-    if (status == OX_OK)
-        status = put(file, path, type, (ox_h5_shape){1, {sizes[0]}}, padded);
-    H5Tclose(type);
-    free(padded);
+    if (sum == NULL || file->comm->rank != 0)
+        return OX_OK;
+    ox_digest *digest = ox_digest_new();
+    if (digest == NULL)
+        return OX_FAILED;
+    const ox_status status = write_padded(file, -1, &share, digest);
+    *sum = ox_digest_value(digest);
+    free(digest);
     return status;
-}
-
-ox_status ox_h5_put_wide(ox_h5 *file, const char *path, uint64_t count, size_t width) {
-    const hid_t type = ox_h5_string_type(width);
-    const ox_status status = put(file, path, type, (ox_h5_shape){1, {count}}, NULL);
-    H5Tclose(type);
-    return status;
-}
-
-static ox_status write_strings(ox_h5 *file, hid_t dataset, uint64_t first, const ox_text *strings) {
-    enum { AT_A_TIME = 1 << 13 };
-    const size_t width = ox_h5_width_of(dataset);
-    char *padded;
-    OX_NEW(padded, AT_A_TIME * width);
-    ox_h5_run run = {.first = first};
-    bool written = true;
-    for (size_t at = 0; at < strings->length && written; run.first += run.count) {
-        for (run.count = 0; run.count < AT_A_TIME && at < strings->length;
-             at += strlen(strings->data + at) + 1)
-            strncpy(padded + run.count++ * width, strings->data + at, width);
-        written = ox_h5_transfer_strings(dataset, run, width, padded, true);
-    }
-    free(padded);
-    return check(file, written);
-}
-
-ox_status ox_h5_write_strings(ox_h5 *file, const char *path, uint64_t first,
-                              const ox_text *strings) {
-    OX_TRY(ox_comm_alltoall(file->comm));
-    const hid_t dataset = H5Dopen2(file->root, path, H5P_DEFAULT);
-    OX_TRY(check(file, dataset >= 0));
-    const ox_status status = write_strings(file, dataset, first, strings);
-    const bool closed = H5Dclose(dataset) >= 0;
-    return status != OX_OK ? status : check(file, closed);
 }
 
 // Fills a piece from values that are `stride` bytes apart, and adds it to its dataset's checksums.
@@ -310,15 +394,15 @@ static void pack(ox_h5_piece piece, const char *from, uint64_t stride, uint64_t 
     }
 }
 
-// `from` is the run's word of its first record.
-static bool write_run(hid_t dataset, ox_h5_run run, const char *from, uint64_t *packed,
-                      uint64_t most, uint64_t *sums) {
-    const uint64_t stride = run.record_words * sizeof *packed;
+// `from` is the hyperslab's word of its first record.
+static bool write_slab(hid_t dataset, ox_h5_slab slab, const char *from, uint64_t *packed,
+                       uint64_t most, uint64_t *sums) {
+    const uint64_t stride = slab.record_words * sizeof *packed;
     const hid_t type = H5Dget_type(dataset);
     uint64_t first;
-    bool written = ox_h5_locate(ox_h5_shape_of(dataset), run, &first);
-    for (uint64_t done = 0; written && done < run.count; done += most) {
-        const ox_h5_piece piece = {first + done, OX_MIN(most, run.count - done), packed};
+    bool written = ox_h5_locate(ox_h5_shape_of(dataset), slab, &first);
+    for (uint64_t done = 0; written && done < slab.count; done += most) {
+        const ox_h5_piece piece = {first + done, OX_MIN(most, slab.count - done), packed};
         pack(piece, from + done * stride, stride, sums);
         written = ox_h5_transfer(dataset, type, piece, true);
     }
@@ -326,29 +410,30 @@ static bool write_run(hid_t dataset, ox_h5_run run, const char *from, uint64_t *
     return written;
 }
 
-ox_status ox_h5_write(ox_h5 *file, const char *path, ox_h5_run run, const void *records,
+ox_status ox_h5_write(ox_h5 *file, const char *path, ox_h5_slab slab, const void *records,
                       size_t word) {
+    OX_H5_GUARD;
     uint64_t *packed;
-    OX_NEW(packed, OX_MIN(run.count, ox_h5_piece_size(&file->comm->tuning)));
+    OX_NEW(packed, OX_MIN(slab.count, ox_h5_piece_size(&file->comm->tuning)));
     ox_status status = ox_comm_alltoall(file->comm);
     if (status == OX_OK) {
         const hid_t dataset = H5Dopen2(file->root, path, H5P_DEFAULT);
         bool written =
             dataset >= 0 &&
-            (run.count == 0 ||
-             write_run(dataset, run, (const char *)records + word * sizeof *packed, packed,
-                       ox_h5_piece_size(&file->comm->tuning), sums_of(file, path)));
+            (slab.count == 0 ||
+             write_slab(dataset, slab, (const char *)records + word * sizeof *packed, packed,
+                        ox_h5_piece_size(&file->comm->tuning), sums_of(file, path)));
         written &= dataset < 0 || H5Dclose(dataset) >= 0;
         status = check(file, written);
     }
     free(packed);
-    if (run.count >=
-        ox_h5_piece_size(&file->comm->tuning)) // the disk can work while the next run is made
+    if (slab.count >=
+        ox_h5_piece_size(&file->comm->tuning)) // the disk can work while the next hyperslab is made
         sync_file_range(file->temporary.descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
     return status;
 }
 
-ox_status ox_h5_put_column(ox_h5 *file, const char *path, ox_h5_type type, ox_h5_run all,
+ox_status ox_h5_put_column(ox_h5 *file, const char *path, ox_h5_type type, ox_h5_slab all,
                            const void *records, size_t word) {
     uint64_t count = all.count = file->comm->rank == 0 ? all.count : 0;
     OX_TRY(ox_comm_allreduce(file->comm, &count, 1, 0));
@@ -357,10 +442,11 @@ ox_status ox_h5_put_column(ox_h5 *file, const char *path, ox_h5_type type, ox_h5
 }
 
 // A string's type is made here, since only rank 0 knows its length.
-static ox_status note(ox_h5 *file, const char *group, const char *name, ox_h5_type kind,
-                      const void *value, size_t bytes) {
+static ox_status put_attribute(ox_h5 *file, const char *group, const char *name, ox_h5_type kind,
+                               const void *value, size_t bytes) {
     ox_gathered shared;
     OX_TRY(ox_comm_allgatherv(file->comm, value, file->comm->rank == 0 ? bytes : 0, &shared));
+    OX_H5_GUARD;
     const hid_t type =
         kind == OX_H5_TEXT ? ox_h5_string_type(shared.bytes) : H5Tcopy(ox_h5_memory_type(kind));
     const hid_t space = H5Screate(H5S_SCALAR),
@@ -376,14 +462,14 @@ static ox_status note(ox_h5 *file, const char *group, const char *name, ox_h5_ty
     return status;
 }
 
-ox_status ox_h5_note_text(ox_h5 *file, const char *group, const char *name, const char *text) {
-    return note(file, group, name, OX_H5_TEXT, text, strlen(text));
+ox_status ox_h5_put_text_attribute(ox_h5 *file, const char *group, const char *name, const char *text) {
+    return put_attribute(file, group, name, OX_H5_TEXT, text, strlen(text));
 }
 
-ox_status ox_h5_note_count(ox_h5 *file, const char *group, const char *name, uint64_t count) {
-    return note(file, group, name, OX_H5_COUNT, &count, sizeof count);
+ox_status ox_h5_put_count_attribute(ox_h5 *file, const char *group, const char *name, uint64_t count) {
+    return put_attribute(file, group, name, OX_H5_COUNT, &count, sizeof count);
 }
 
-ox_status ox_h5_note_real(ox_h5 *file, const char *group, const char *name, double real) {
-    return note(file, group, name, OX_H5_REAL, &real, sizeof real);
+ox_status ox_h5_put_real_attribute(ox_h5 *file, const char *group, const char *name, double real) {
+    return put_attribute(file, group, name, OX_H5_REAL, &real, sizeof real);
 }

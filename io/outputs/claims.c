@@ -7,28 +7,24 @@
 #include "base/memory.h"
 #include "io/hdf5/reader.h"
 
-static bool is_file(const struct stat *file, const char *path) {
-    struct stat about;
-    return stat(path, &about) == 0 && about.st_dev == file->st_dev && about.st_ino == file->st_ino;
-}
-
 // Whether two paths name one file, which need not exist yet.
 static bool is_same_place(const char *a, const char *b) {
     char folders[2][PATH_MAX];
-    struct stat about;
     ox_folder_of(a, folders[0]);
     ox_folder_of(b, folders[1]);
-    return (stat(a, &about) == 0 && is_file(&about, b)) ||
-           (strcmp(ox_base_name(a), ox_base_name(b)) == 0 && stat(folders[0], &about) == 0 &&
-            is_file(&about, folders[1]));
+    return ox_is_same_file(a, b) || (strcmp(ox_base_name(a), ox_base_name(b)) == 0 &&
+                                     ox_is_same_file(folders[0], folders[1]));
+}
+
+static bool is_input(const char *input, const char *path) {
+    return strcmp(input, "-") == 0 ? ox_is_open_as(STDIN_FILENO, path)
+                                   : ox_is_same_file(input, path);
 }
 
 static ox_status spare(const ox_claim *output, const char *input) {
     char file[PATH_MAX];
-    struct stat about;
     ox_file_of(input, file);
-    if ((strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &about) : stat(file, &about)) == 0 &&
-        (is_file(&about, output->temporary.path) || is_file(&about, output->temporary.partial)))
+    if (is_input(file, output->temporary.path) || is_input(file, output->temporary.partial))
         return OX_REFUSE("writing %s would overwrite the input %s; choose another name",
                          output->path, strcmp(input, "-") == 0 ? "that is redirected" : file);
     return OX_OK;
@@ -56,8 +52,10 @@ static ox_status check_replaced(const char *path, ox_output_kind kind) {
         return OX_REFUSE("cannot write %s: %s", path, strerror(errno));
     if (about.st_size == 0 || kind == OX_OUTPUT_CHECKPOINT)
         return OX_OK;
-    const bool holds_results = ox_is_h5_of_kind(path, "results");
-    if (ox_is_h5_of_kind(path, "checkpoint"))
+    ox_shown held;
+    OX_TRY(ox_h5_read_kind(path, &held));
+    const bool holds_results = strcmp(held.text, "results") == 0;
+    if (strcmp(held.text, "checkpoint") == 0)
         return OX_REFUSE("writing %s would overwrite a checkpoint; choose another name", path);
     if (holds_results == (kind == OX_OUTPUT_RESULTS))
         return OX_OK;

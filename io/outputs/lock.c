@@ -1,4 +1,6 @@
 // The locks are fcntl's, since those of flock hold within one node on some parallel file systems.
+// They belong to the open file and not to the process, so that two jobs in one process exclude each
+// other too.
 #include "io/outputs/lock.h"
 
 #include <errno.h>
@@ -11,7 +13,9 @@ enum { TRIES = 50, PAUSE_MICROSECONDS = 100000 };
 
 // A holder removes the file before it lets go, so a lock on a file without that name is worthless.
 static bool try_to_lock(int descriptor, const char *path) {
-    if (fcntl(descriptor, F_SETLK, &(struct flock){.l_type = F_WRLCK}) != 0)
+    struct flock whole = {.l_type = F_WRLCK};
+    if (fcntl(descriptor, F_OFD_SETLK, &whole) != 0 &&
+        (errno != EINVAL || fcntl(descriptor, F_SETLK, &whole) != 0))
         return errno != EAGAIN && errno != EACCES;
     return ox_is_open_as(descriptor, path);
 }

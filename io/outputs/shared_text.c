@@ -1,19 +1,10 @@
 #include "io/outputs/shared_text.h"
 
-#include <errno.h>
 #include <unistd.h>
 
-static ox_status cannot_write(const ox_shared_text *file) {
-    return OX_FAIL("cannot write %s: %s", file->temporary.path, strerror(errno));
-}
-
 ox_status ox_shared_text_open(ox_shared_text *file, ox_comm *comm, const char *path) {
-    const bool leads = comm->rank == 0;
     *file = (ox_shared_text){.comm = comm};
-    if (leads)
-        OX_TRY(ox_temporary_open(&file->temporary, path, true));
-    OX_TRY(ox_comm_alltoall(comm));
-    return leads ? OX_OK : ox_temporary_open(&file->temporary, path, false);
+    return ox_temporary_open_shared(&file->temporary, comm, path);
 }
 
 ox_status ox_shared_text_flush(ox_shared_text *file) {
@@ -24,7 +15,7 @@ ox_status ox_shared_text_flush(ox_shared_text *file) {
         const ssize_t wrote = pwrite(file->temporary.descriptor, file->text.data + done,
                                      file->text.length - done, (off_t)(offset + done));
         if (wrote < 0)
-            return cannot_write(file);
+            return ox_cannot_write(&file->temporary);
         done += (size_t)wrote;
     }
     file->text.length = 0;
@@ -35,7 +26,7 @@ ox_status ox_shared_text_finish(ox_shared_text *file, ox_status status) {
     if (file->comm == NULL)
         return status;
     if (status == OX_OK && fsync(file->temporary.descriptor) != 0)
-        status = cannot_write(file);
+        status = ox_cannot_write(&file->temporary);
     status = ox_comm_agree(file->comm, status);
     ox_text_free(&file->text);
     status = ox_temporary_finish(&file->temporary, file->comm->rank == 0, status);

@@ -88,6 +88,21 @@ void ox_changes_point_upwards(ox_changes *changes) {
     }
 }
 
+ox_status ox_changes_mirror(ox_changes *changes, double sign) {
+    const size_t count = changes->count;
+    OX_TRY(ox_changes_reserve(changes, 2 * count));
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t *edge = ox_changes_at(changes, i);
+        if (ox_record_end(edge, 0) == ox_record_end(edge, 1))
+            continue;
+        uint64_t *reverse = ox_changes_at(changes, changes->count++);
+        ox_change_set(reverse, OX_INSERT, ox_record_end(edge, 1), ox_record_end(edge, 0));
+        for (uint32_t word = OX_CHANGE_HEAD; word < changes->words; word++)
+            reverse[word] = ox_bits_of(sign * ox_double_of(edge[word]) + 0); // never -0
+    }
+    return OX_OK;
+}
+
 ox_status ox_changes_order(const ox_changes *changes, uint64_t **order) {
     enum { WORDS = 3 };
     uint64_t *keys;

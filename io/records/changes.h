@@ -62,7 +62,9 @@ static inline bool ox_same_ends(const uint64_t *a, const uint64_t *b) {
 
 // Turns each change so that its source is its lower end.
 void ox_changes_point_upwards(ox_changes *changes);
-// Lists the places of the changes by source, then target, then place. The caller frees the list.
+// Inserts the reverse of each edge, with its weights multiplied by `sign`.
+ox_status ox_changes_mirror(ox_changes *changes, double sign);
+// Lists the indices of the changes by source, then target, then index. The caller frees the list.
 ox_status ox_changes_order(const ox_changes *changes, uint64_t **order);
 
 // How to write an edge as a line.

@@ -36,16 +36,16 @@ typedef struct {
     ox_text *lists;
     uint64_t *bytes;
     ox_text all;
-} mail;
+} exchange;
 
-static ox_status open_mail(mail *self) {
+static ox_status open_exchange(exchange *self) {
     OX_NEW(self->lists, (size_t)self->comm->ranks);
     OX_NEW(self->bytes, (size_t)self->comm->ranks);
     return OX_OK;
 }
 
 // Replaces `arrived` by what the ranks had for this one, and empties the lists.
-static ox_status post(mail *self, ox_text *arrived) {
+static ox_status alltoallv(exchange *self, ox_text *arrived) {
     self->all.length = 0;
     for (int rank = 0; rank < self->comm->ranks; rank++) {
         ox_text *list = &self->lists[rank];
@@ -61,7 +61,7 @@ static ox_status post(mail *self, ox_text *arrived) {
     return OX_OK;
 }
 
-static ox_status close_mail(mail *self, ox_status status) {
+static ox_status close_exchange(exchange *self, ox_status status) {
     for (int rank = 0; rank < self->comm->ranks && self->lists != NULL; rank++)
         ox_text_free(&self->lists[rank]);
     free(self->lists);
@@ -70,16 +70,16 @@ static ox_status close_mail(mail *self, ox_status status) {
     return status;
 }
 
-static ox_status send_home(mail *self, const ox_text *strings, ox_text *arrived) {
-    OX_TRY(open_mail(self));
+static ox_status send_home(exchange *self, const ox_text *strings, ox_text *arrived) {
+    OX_TRY(open_exchange(self));
     OX_EACH_STRING (label, strings)
         ox_text_add_string(&self->lists[home_of(ox_key_of(ox_span_of(label)), self->comm)], label);
-    return post(self, arrived);
+    return alltoallv(self, arrived);
 }
 
 static ox_status labels_send_home(ox_comm *comm, const ox_text *strings, ox_text *arrived) {
-    mail self = {.comm = comm};
-    return close_mail(&self, send_home(&self, strings, arrived));
+    exchange self = {.comm = comm};
+    return close_exchange(&self, send_home(&self, strings, arrived));
 }
 
 ox_status ox_naming_settle(ox_comm *comm, ox_naming *naming) {
@@ -126,14 +126,14 @@ ox_status ox_naming_admit(ox_comm *comm, ox_naming *naming, const ox_label_set *
     return status;
 }
 
-static ox_status fetch(mail *self, const ox_label_set *labels, ox_records records, uint32_t ends,
-                       ox_text *arrived) {
-    OX_TRY(open_mail(self));
+static ox_status fetch(exchange *self, const ox_label_set *labels, ox_records records,
+                       uint32_t ends, ox_text *arrived) {
+    OX_TRY(open_exchange(self));
     for (uint64_t i = 0; i < records.count * ends; i++) {
         const ox_name key = ox_record_end(ox_record(&records, i / ends), i % ends);
         ox_text_add_bytes(&self->lists[home_of(key, self->comm)], (const char *)&key, sizeof key);
     }
-    OX_TRY(post(self, arrived));
+    OX_TRY(alltoallv(self, arrived));
     for (size_t rank = 0, at = 0; rank < (size_t)self->comm->ranks; rank++) {
         for (const size_t end = at + self->bytes[rank]; at < end; at += sizeof(ox_name)) {
             ox_name key;
@@ -143,7 +143,7 @@ static ox_status fetch(mail *self, const ox_label_set *labels, ox_records record
                 ox_text_add_string(&self->lists[rank], label);
         }
     }
-    return post(self, arrived);
+    return alltoallv(self, arrived);
 }
 
 ox_status ox_naming_fetch(ox_comm *comm, const ox_naming *naming, ox_records records, uint32_t ends,
@@ -151,9 +151,10 @@ ox_status ox_naming_fetch(ox_comm *comm, const ox_naming *naming, ox_records rec
     ox_labels_clear(found);
     if (!naming->is_text)
         return OX_OK;
-    mail self = {.comm = comm};
+    exchange self = {.comm = comm};
     ox_text arrived = {0};
-    ox_status status = close_mail(&self, fetch(&self, &naming->labels, records, ends, &arrived));
+    ox_status status =
+        close_exchange(&self, fetch(&self, &naming->labels, records, ends, &arrived));
     if (status == OX_OK)
         status = ox_labels_add_all(found, &arrived);
     ox_text_free(&arrived);
@@ -186,27 +187,23 @@ ox_status ox_naming_range(ox_comm *comm, const ox_naming *naming, ox_excerpt ran
 // `keys` has room for this rank's.
 static ox_status write_labels(const ox_label_set *labels, ox_h5 *file, uint64_t *keys,
                               ox_text *strings) {
-    uint64_t count = 0, width = 1, total = 0;
-    OX_EACH_STRING (label, &labels->text) {
+    uint64_t count = 0, total = 0;
+    OX_EACH_STRING (label, &labels->text)
         keys[count++] = (uint64_t)ox_key_of(ox_span_of(label));
-        width = OX_MAX(width, strlen(label));
-    }
     qsort(keys, count, sizeof *keys, ox_by_word);
     for (uint64_t i = 0; i < count; i++)
         ox_text_add_string(strings, ox_labels_find(labels, (ox_name)keys[i]));
     OX_TRY(strings->status);
-    ox_h5_run run = {0, 0, count, 1};
-    OX_TRY(ox_comm_allreduce(file->comm, &width, 0, 1));
-    OX_TRY(ox_comm_exscan(file->comm, count, &run.first, &total));
+    ox_h5_slab slab = {0, 0, count, 1};
+    OX_TRY(ox_comm_exscan(file->comm, count, &slab.first, &total));
     OX_TRY(ox_h5_put(file, KEYS, OX_H5_NAME, (ox_h5_shape){1, {total}}, NULL));
-    OX_TRY(ox_h5_write(file, KEYS, run, keys, 0));
-    OX_TRY(ox_h5_put_wide(file, LABELS, total, width));
-    return ox_h5_write_strings(file, LABELS, run.first, strings);
+    OX_TRY(ox_h5_write(file, KEYS, slab, keys, 0));
+    return ox_h5_put_shared_strings(file, LABELS, strings);
 }
 
 ox_status ox_naming_write(const ox_naming *naming, ox_h5 *file) {
     if (naming->is_one_based)
-        OX_TRY(ox_h5_note_count(file, "/", "one_based", 1));
+        OX_TRY(ox_h5_put_count_attribute(file, "/", "one_based", 1));
     if (!naming->is_text)
         return OX_OK;
     file->version = OX_MAX(file->version, OX_FORMAT_WITH_LABELS);
@@ -220,21 +217,21 @@ ox_status ox_naming_write(const ox_naming *naming, ox_h5 *file) {
 }
 
 ox_status ox_naming_read_kind(const ox_h5_reader *reader, ox_naming *naming) {
-    ox_text note = {0};
-    const ox_status status = ox_h5_read_note(reader, "/", "one_based", &note, NULL);
-    naming->is_one_based = note.length > 0 && strcmp(note.data, "0") != 0;
+    ox_text attribute = {0};
+    const ox_status status = ox_h5_read_attribute(reader, "/", "one_based", &attribute, NULL);
+    naming->is_one_based = attribute.length > 0 && strcmp(attribute.data, "0") != 0;
     naming->is_text = ox_h5_has(reader, "names");
-    ox_text_free(&note);
+    ox_text_free(&attribute);
     return status;
 }
 
 // A label's key is its checksum.
-static ox_status read_labels(const ox_h5_reader *reader, ox_h5_run run, ox_text *strings,
+static ox_status read_labels(const ox_h5_reader *reader, ox_h5_slab slab, ox_text *strings,
                              ox_label_set *labels) {
     ox_name keys[LABELS_AT_A_TIME];
     strings->length = 0;
-    OX_TRY(ox_h5_read(reader, KEYS, OX_H5_NAME, run, keys, 0));
-    OX_TRY(ox_h5_read_some_strings(reader, LABELS, run, strings));
+    OX_TRY(ox_h5_read(reader, KEYS, OX_H5_NAME, slab, keys, 0));
+    OX_TRY(ox_h5_read_some_strings(reader, LABELS, slab, strings));
     const ox_name *key = keys;
     OX_EACH_STRING (label, strings) {
         if (ox_key_of(ox_span_of(label)) != *key)
@@ -252,12 +249,12 @@ ox_status ox_naming_read(const ox_h5_reader *reader, int rank, int ranks, ox_nam
     OX_TRY(ox_h5_inspect(reader, KEYS, 1, &shape, NULL));
     OX_TRY(ox_h5_expect(reader, LABELS, shape));
     const uint64_t end = ox_share_start(shape.size[0], (uint64_t)rank + 1, (uint64_t)ranks);
-    ox_h5_run run = {0, ox_share_start(shape.size[0], (uint64_t)rank, (uint64_t)ranks), 0, 1};
+    ox_h5_slab slab = {0, ox_share_start(shape.size[0], (uint64_t)rank, (uint64_t)ranks), 0, 1};
     ox_text strings = {0};
     ox_status status = OX_OK;
-    for (; run.first < end && status == OX_OK; run.first += run.count) {
-        run.count = OX_MIN(end - run.first, LABELS_AT_A_TIME);
-        status = read_labels(reader, run, &strings, &naming->labels);
+    for (; slab.first < end && status == OX_OK; slab.first += slab.count) {
+        slab.count = OX_MIN(end - slab.first, LABELS_AT_A_TIME);
+        status = read_labels(reader, slab, &strings, &naming->labels);
     }
     ox_text_free(&strings);
     return status;

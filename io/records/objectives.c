@@ -52,9 +52,9 @@ ox_status ox_objective_parse(const ox_objectives *objectives, const char *text, 
 
 ox_status ox_objectives_write(const ox_objectives *objectives, uint32_t count, ox_h5 *file) {
     if (objectives->doubt[0] != '\0')
-        OX_TRY(ox_h5_note_text(file, "/", DOUBT, objectives->doubt));
+        OX_TRY(ox_h5_put_text_attribute(file, "/", DOUBT, objectives->doubt));
     if (objectives->are_blended)
-        OX_TRY(ox_h5_note_count(file, "/", BLENDED, 1));
+        OX_TRY(ox_h5_put_count_attribute(file, "/", BLENDED, 1));
     if (!ox_objectives_have_names(objectives))
         return OX_OK;
     ox_text names = {0};
@@ -67,11 +67,11 @@ ox_status ox_objectives_write(const ox_objectives *objectives, uint32_t count, o
 }
 
 static ox_status read_all(const ox_h5_reader *reader, ox_objectives *objectives, ox_text *text) {
-    OX_TRY(ox_h5_read_note(reader, "/", DOUBT, text, NULL));
+    OX_TRY(ox_h5_read_attribute(reader, "/", DOUBT, text, NULL));
     ox_copy_printable(ox_span_of(ox_text_string(text)), objectives->doubt,
                       sizeof objectives->doubt);
     text->length = 0;
-    OX_TRY(ox_h5_read_note(reader, "/", BLENDED, text, NULL));
+    OX_TRY(ox_h5_read_attribute(reader, "/", BLENDED, text, NULL));
     objectives->are_blended = text->length > 0 && strcmp(text->data, "0") != 0;
     text->length = 0;
     if (ox_h5_has(reader, NAMES))

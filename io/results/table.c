@@ -92,7 +92,7 @@ void ox_table_close(ox_table_reader *reader) {
 
 ox_status ox_table_load(ox_table_reader *reader, uint64_t first, uint64_t count) {
     const ox_schema *schema = &reader->schema;
-    const ox_h5_run run = {0, first, count, schema->count};
+    const ox_h5_slab run = {0, first, count, schema->count};
     OX_RESERVE(reader->records, reader->capacity, (count + 1) * schema->count);
     if (reader->layout->read != NULL)
         return reader->layout->read(reader, run, reader->records);

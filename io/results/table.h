@@ -58,7 +58,7 @@ typedef struct {
     // Optional, for a table that is not one dataset GROUP/COLUMN for each column. The first checks
     // the selection and sets the reader's `rows`, and may change its schema.
     ox_status (*open)(ox_table_reader *reader);
-    ox_status (*read)(ox_table_reader *reader, ox_h5_run run, uint64_t *records);
+    ox_status (*read)(ox_table_reader *reader, ox_h5_slab run, uint64_t *records);
 } ox_table_layout;
 
 ox_schema ox_schema_of(const ox_table_layout *layout, uint32_t objectives);

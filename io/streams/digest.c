@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
@@ -34,6 +35,12 @@ uint64_t ox_digest_value(const ox_digest *digest) {
     return XXH3_64bits_digest(&digest->state);
 }
 
+uint64_t ox_digest_value_with(const ox_digest *digest, const void *bytes, size_t count) {
+    ox_digest longer = *digest;
+    ox_digest_add(&longer, bytes, count);
+    return ox_digest_value(&longer);
+}
+
 uint64_t ox_digest_of(const void *bytes, size_t count) {
     return XXH3_64bits(bytes, count);
 }
@@ -52,7 +59,7 @@ static void digest_file(digested_file *file) {
     XXH3_state_t state;
     XXH3_INITSTATE(&state);
     XXH3_64bits_reset(&state);
-    const int descriptor = open(file->path, O_RDONLY);
+    const int descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
     char buffer[1 << 16];
     ssize_t got = -1;
     while (descriptor >= 0 && (got = read(descriptor, buffer, sizeof buffer)) > 0)
@@ -61,6 +68,14 @@ static void digest_file(digested_file *file) {
     file->value = XXH3_64bits_digest(&state);
     if (descriptor >= 0)
         close(descriptor);
+}
+
+ox_status ox_digest_of_file(const char *path, uint64_t *value) {
+    digested_file file;
+    snprintf(file.path, sizeof file.path, "%s", path);
+    digest_file(&file);
+    *value = file.value;
+    return file.error == 0 ? OX_OK : OX_FAIL("%s: %s", path, strerror(file.error));
 }
 
 ox_status ox_describe_inputs(const char *const *inputs, size_t count, ox_text *lines) {

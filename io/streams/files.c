@@ -57,14 +57,36 @@ void ox_folder_of(const char *path, char folder[PATH_MAX]) {
     snprintf(folder, PATH_MAX, "%.*s.", (int)(ox_base_name(path) - path), path);
 }
 
+static bool is_named(const struct stat *file, const char *path) {
+    struct stat named;
+    return stat(path, &named) == 0 && file->st_dev == named.st_dev && file->st_ino == named.st_ino;
+}
+
+bool ox_is_same_file(const char *a, const char *b) {
+    struct stat about;
+    return stat(a, &about) == 0 && is_named(&about, b);
+}
+
 bool ox_is_open_as(int descriptor, const char *path) {
-    struct stat opened, named;
-    return fstat(descriptor, &opened) == 0 && stat(path, &named) == 0 &&
-           opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+    struct stat about;
+    return fstat(descriptor, &about) == 0 && is_named(&about, path);
 }
 
 bool ox_is_pipe(const char *path) {
     struct stat about;
     return path == NULL || strcmp(path, "-") == 0 ||
            (stat(path, &about) == 0 && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode));
+}
+
+size_t ox_bare_length(const char *path) {
+    static const char *const endings[] = {".gz", ".bz2", ".xz", ".zst"};
+    for (size_t i = 0; i < OX_COUNT_OF(endings); i++)
+        if (ox_has_suffix(path, endings[i]))
+            return strlen(path) - strlen(endings[i]);
+    return strlen(path);
+}
+
+bool ox_has_ending(const char *path, const char *ending) {
+    const size_t length = ox_bare_length(path), tail = strlen(ending);
+    return length >= tail && strncasecmp(path + length - tail, ending, tail) == 0;
 }

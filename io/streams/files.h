@@ -20,8 +20,14 @@ bool ox_is_folder(const char *path);
 // Whether an input can be read only once.
 bool ox_is_pipe(const char *path);
 bool ox_has_suffix(const char *path, const char *suffix);
+// The length of the path without the ending of a compressor, such as ".gz".
+size_t ox_bare_length(const char *path);
+// Whether the name has this ending, perhaps before that of a compressor.
+bool ox_has_ending(const char *path, const char *ending);
 const char *ox_base_name(const char *path);
 void ox_folder_of(const char *path, char folder[PATH_MAX]);
+// Whether both paths lead to one file or folder that exists.
+bool ox_is_same_file(const char *a, const char *b);
 // Whether the path still names the file that is open.
 bool ox_is_open_as(int descriptor, const char *path);
 

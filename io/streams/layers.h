@@ -8,6 +8,8 @@ enum { OX_PACKED_BYTES = 1 << 17 }; // that a layer takes from the one below at 
 
 typedef enum { OX_BZIP2, OX_XZ, OX_ZSTD, OX_TAR, OX_ZIP } ox_packing;
 
+// A zeroed one of `bytes`, for the others to fill in. `*source` may be NULL.
+ox_status ox_source_push(ox_source **source, size_t bytes);
 ox_status ox_push_gzip(ox_source **source);
 ox_status ox_push_utf16(ox_source **source);
 // The layer of a tar or zip file has no bytes until it has gone to a member.

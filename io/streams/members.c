@@ -16,7 +16,7 @@ static likeness likeness_of(const char *path) {
         strncasecmp(name, "license", strlen("license")) == 0)
         return LITTER;
     for (size_t i = 0; i < OX_COUNT_OF(endings); i++)
-        if (ox_source_has_ending(name, endings[i]))
+        if (ox_has_ending(name, endings[i]))
             return GRAPH;
     return strncmp(name, "out.", strlen("out.")) == 0 && !ox_has_suffix(name, ".log") &&
                    !ox_has_suffix(name, ".err")

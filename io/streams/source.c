@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,29 +12,6 @@
 #include "io/streams/layers.h"
 
 enum { MOST_LAYERS = 4, TAR_MAGIC_AT = 257, PIECE_BYTES = 1 << 17, LEAST_PIECES = 8 };
-
-ox_status ox_source_push(ox_source **source, size_t bytes) {
-    ox_source *layer = ox_allocate(1, bytes);
-    if (layer == NULL)
-        return OX_FAILED;
-    layer->inner = *source;
-    layer->descriptor = -1;
-    layer->is_live = *source != NULL && (*source)->is_live;
-    *source = layer;
-    return OX_OK;
-}
-
-void ox_source_close(ox_source *source) {
-    while (source != NULL) {
-        ox_source *inner = source->inner;
-        if (source->close != NULL)
-            source->close(source);
-        if (source->descriptor >= 0)
-            close(source->descriptor);
-        free(source);
-        source = inner;
-    }
-}
 
 // Threads copy pieces of a regular file. Returns the bytes before the first gap, which may be none.
 static size_t read_in_pieces(int descriptor, char *to, size_t room) {
@@ -76,7 +52,8 @@ static ox_status push_file(ox_source **source, const char *path) {
     int state; // opening a pipe waits for its writer
     pthread_setcancelstate(ox_is_pipe(path) ? PTHREAD_CANCEL_ENABLE : PTHREAD_CANCEL_DISABLE,
                            &state);
-    self->descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
+    self->descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                              : open(path, O_RDONLY | O_CLOEXEC);
     const int error = errno;
     pthread_setcancelstate(state, NULL);
     struct stat about;
@@ -84,37 +61,6 @@ static ox_status push_file(ox_source **source, const char *path) {
         return OX_REFUSE("%s", strerror(error));
     self->is_live = !S_ISREG(about.st_mode);
     return OX_OK;
-}
-
-ox_status ox_source_read(ox_source *source, char *to, size_t room, size_t *got) {
-    *got = OX_MIN(room, source->peeked_end - source->peeked_begin);
-    if (*got == 0)
-        return source->read(source, to, room, got);
-    memcpy(to, source->peeked + source->peeked_begin, *got);
-    source->peeked_begin += *got;
-    return OX_OK;
-}
-
-ox_status ox_source_skip(ox_source *source, uint64_t bytes) {
-    char passed[1 << 16];
-    for (size_t got = 1; bytes > 0 && got > 0; bytes -= got) {
-        if (source->peeked_begin == source->peeked_end && source->descriptor >= 0 &&
-            lseek(source->descriptor, (off_t)bytes, SEEK_CUR) >= 0)
-            break;
-        OX_TRY(ox_source_read(source, passed, OX_MIN(bytes, sizeof passed), &got));
-    }
-    return OX_OK;
-}
-
-double ox_source_progress(const ox_source *source, size_t unused) {
-    for (; source->inner != NULL; source = source->inner)
-        unused = 0;
-    struct stat about;
-    if (source->is_live || source->descriptor < 0 || fstat(source->descriptor, &about) != 0)
-        return -1;
-    unused += source->peeked_end - source->peeked_begin;
-    return ((double)lseek(source->descriptor, 0, SEEK_CUR) - (double)unused) /
-           (double)OX_MAX(about.st_size, 1);
 }
 
 static ox_status peek(ox_source *self) {
@@ -243,20 +189,6 @@ ox_status ox_source_open(ox_source **source, const char *path) {
     return blame(path, open_found(source, found));
 }
 
-// The length of the path without the ending of a compressor.
-static size_t bare_length(const char *path) {
-    static const char *const endings[] = {".gz", ".bz2", ".xz", ".zst"};
-    for (size_t i = 0; i < OX_COUNT_OF(endings); i++)
-        if (ox_has_suffix(path, endings[i]))
-            return strlen(path) - strlen(endings[i]);
-    return strlen(path);
-}
-
-bool ox_source_has_ending(const char *path, const char *ending) {
-    const size_t length = bare_length(path), tail = strlen(ending);
-    return length >= tail && strncasecmp(path + length - tail, ending, tail) == 0;
-}
-
 // The archive that was listed last. Listing one can take as long as unpacking it.
 typedef struct {
     char file[PATH_MAX];
@@ -281,13 +213,13 @@ static ox_status look(const char *path, listing *listed, bool *exists) {
 
 ox_status ox_source_find_beside(const char *path, const char *ending, const char *other,
                                 char found[PATH_MAX]) {
-    const size_t length = *ending != '\0' ? bare_length(path) : strlen(path);
+    const size_t length = *ending != '\0' ? ox_bare_length(path) : strlen(path);
     const char *const packings[] = {path + length, "", ".gz"};
     listing listed = {0};
     bool exists = false;
     ox_status status = OX_OK;
     for (size_t i = 0; i < OX_COUNT_OF(packings) && !exists && status == OX_OK; i++) {
-        if (!ox_source_has_ending(path, ending) ||
+        if (!ox_has_ending(path, ending) ||
             snprintf(found, PATH_MAX, "%.*s%s%s", (int)(length - strlen(ending)), path, other,
                      packings[i]) >= PATH_MAX)
             break;

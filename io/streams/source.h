@@ -24,8 +24,7 @@ struct ox_source {
 };
 
 // Close it after a failure too. The thread may be cancelled while these wait for a pipe.
-typedef ox_status ox_source_opener(ox_source **source, const char *path);
-ox_source_opener ox_source_open;
+ox_status ox_source_open(ox_source **source, const char *path);
 ox_status ox_source_read(ox_source *source, char *to, size_t room, size_t *got);
 // Passes over some bytes, or all that are left, without reading them if the file allows.
 ox_status ox_source_skip(ox_source *source, uint64_t bytes);
@@ -41,10 +40,5 @@ ox_status ox_source_find(const char *path, char found[PATH_MAX]);
 // not at all. `found` is empty if there is none.
 ox_status ox_source_find_beside(const char *path, const char *ending, const char *other,
                                 char found[PATH_MAX]);
-// Whether the name has this ending, perhaps before that of a compressor.
-bool ox_source_has_ending(const char *path, const char *ending);
-
-// For the layers: puts a zeroed one of `bytes` on top of `*source`, which may be NULL.
-ox_status ox_source_push(ox_source **source, size_t bytes);
 
 #endif

@@ -7,14 +7,10 @@
 
 enum { READ_BYTES = 1 << 18, MOST_READ_BYTES = 1 << 23 };
 
-ox_status ox_stream_open_by(ox_stream *stream, const char *path, ox_source_opener *open) {
+ox_status ox_stream_open(ox_stream *stream, const char *path) {
     *stream = (ox_stream){.path = path, .longest_line = OX_LONGEST_LINE};
     OX_RESERVE(stream->buffer, stream->capacity, READ_BYTES);
-    return open(&stream->source, path);
-}
-
-ox_status ox_stream_open(ox_stream *stream, const char *path) {
-    return ox_stream_open_by(stream, path, ox_source_open);
+    return ox_source_open(&stream->source, path);
 }
 
 void ox_stream_close(ox_stream *stream) {
@@ -30,6 +26,8 @@ static ox_status blame_source(const ox_stream *stream, ox_status status) {
 }
 
 static void catch_up_digest(ox_stream *stream) {
+    if (stream->keeps_text)
+        return;
     if (stream->digest != NULL)
         ox_digest_add(stream->digest, stream->buffer + stream->digested,
                       stream->begin - stream->digested);
@@ -38,16 +36,35 @@ static void catch_up_digest(ox_stream *stream) {
 
 uint64_t ox_stream_digest(ox_stream *stream) {
     catch_up_digest(stream);
-    return ox_digest_value(stream->digest);
+    return stream->keeps_text
+               ? ox_digest_value_with(stream->digest, stream->buffer + stream->digested,
+                                      stream->begin - stream->digested)
+               : ox_digest_value(stream->digest);
+}
+
+ox_stream_cursor ox_stream_keep(ox_stream *stream) {
+    catch_up_digest(stream);
+    stream->keeps_text = true;
+    return (ox_stream_cursor){stream->offset, stream->line, stream->after_return,
+                              stream->is_in_line};
+}
+
+void ox_stream_rewind(ox_stream *stream, ox_stream_cursor cursor) {
+    stream->begin -= stream->offset - cursor.offset;
+    stream->offset = cursor.offset;
+    stream->line = cursor.line;
+    stream->after_return = cursor.after_return;
+    stream->is_in_line = cursor.is_in_line;
 }
 
 // Appends some more text to the buffer, or finds that there is none.
 static ox_status read_up_to(ox_stream *stream, size_t bytes) {
-    if (stream->begin > 0) {
-        catch_up_digest(stream);
-        memmove(stream->buffer, stream->buffer + stream->begin, stream->end - stream->begin);
-        stream->end -= stream->begin;
-        stream->begin = stream->digested = 0;
+    catch_up_digest(stream);
+    if (stream->digested > 0) {
+        memmove(stream->buffer, stream->buffer + stream->digested, stream->end - stream->digested);
+        stream->end -= stream->digested;
+        stream->begin -= stream->digested;
+        stream->digested = 0;
     }
     OX_RESERVE(stream->buffer, stream->capacity, stream->end + bytes);
     size_t got;

@@ -21,18 +21,16 @@ typedef struct {
     bool holds_back;          // optional: a last line without an ending is not handed out
     char *buffer;
     size_t begin, end, capacity; // of the text not yet handed out
-    size_t digested;
-    uint64_t offset; // of `begin`, in the whole text
-    uint64_t line;   // the number of the last line from ox_stream_line
+    size_t digested;             // the text before this is no longer needed
+    bool keeps_text;             // so that it can be rewound
+    uint64_t offset;             // of `begin`, in the whole text
+    uint64_t line;               // the number of the last line from ox_stream_line
     bool exhausted, after_return;
     bool is_in_line; // ox_stream_pass has stopped before the end of one
 } ox_stream;
 
 // The path "-" is standard input. Closing is safe after a failed open, and on a zeroed stream.
 ox_status ox_stream_open(ox_stream *stream, const char *path);
-// The same, with another way to open the source.
-
-ox_status ox_stream_open_by(ox_stream *stream, const char *path, ox_source_opener *open);
 void ox_stream_close(ox_stream *stream);
 
 // The next line without its ending, or a NULL span after the last. It waits for no more input than
@@ -51,6 +49,17 @@ ox_status ox_stream_seek(ox_stream *stream, uint64_t offset);
 ox_status ox_stream_pass(ox_stream *stream, uint64_t offset);
 // Of all the text that was handed out or passed over.
 uint64_t ox_stream_digest(ox_stream *stream);
+
+// Where a stream stands.
+typedef struct {
+    uint64_t offset, line;
+    bool after_return, is_in_line;
+} ox_stream_cursor;
+
+// From here on the text stays in memory, until keeps_text is cleared. So even a pipe can be
+// rewound, to any cursor that this has given since then.
+ox_stream_cursor ox_stream_keep(ox_stream *stream);
+void ox_stream_rewind(ox_stream *stream, ox_stream_cursor cursor);
 
 // The part of the file that has been handed out, from 0 to 1; negative for a pipe.
 double ox_stream_progress(const ox_stream *stream);

@@ -1,4 +1,4 @@
-// What each column of a table is for, and how --columns spells that.
+// What each column of a table is for, and how `columns` spells that.
 #ifndef OX_IO_TABLES_ROLES_H
 #define OX_IO_TABLES_ROLES_H
 
@@ -20,13 +20,13 @@ typedef struct {
 void ox_roles_clear(ox_roles *roles);
 // Refuses a weight past the limit.
 ox_status ox_roles_add_weight(ox_roles *roles, uint32_t field);
-// A field's role, as --columns spells it.
+// A field's role, as `columns` spells it.
 const char *ox_role_of(const ox_roles *roles, uint32_t field);
 bool ox_roles_have_reverses(const ox_roles *roles);
 // One more than the last field that is an end or a weight.
 uint32_t ox_roles_reach(const ox_roles *roles);
 
-// What --columns says.
+// What `columns` says.
 typedef struct {
     ox_roles roles;
     bool has_weights;                // it names some, or both ends and so that there are none
@@ -40,7 +40,7 @@ ox_status ox_roles_parse(const char *list, const char *path, const ox_column_nam
 // Takes the next name that a list gives a column by, and no number; false after the last.
 bool ox_roles_next_name(ox_span *list, ox_span *name);
 
-// As --columns would give them. For pasting, names that a shell would change become numbers.
+// As `columns` would give them. For pasting, names that a shell would change become numbers.
 typedef struct {
     char text[1500];
 } ox_roles_text;

@@ -1,7 +1,6 @@
 #include "io/updates/files.h"
 
 #include "base/memory.h"
-#include "io/updates/h5.h"
 
 static ox_status add_file(ox_update_files *list, const char *path, ox_update_role role) {
     OX_RESERVE(list->files, list->capacity, list->count + 1);
@@ -34,9 +33,4 @@ void ox_update_files_free(ox_update_files *list) {
         free(list->files[i].path);
     free(list->files);
     *list = (ox_update_files){0};
-}
-
-ox_status ox_open_updates(ox_stream *stream, const char *path) {
-    const bool is_h5 = ox_is_regular_file(path) && ox_is_h5_file(path);
-    return ox_stream_open_by(stream, path, is_h5 ? ox_h5_updates_open : ox_source_open);
 }

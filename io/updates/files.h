@@ -28,7 +28,4 @@ typedef struct {
 ox_status ox_update_files_add(ox_update_files *list, const char *path);
 void ox_update_files_free(ox_update_files *list);
 
-// Opens a file as text, even if it is HDF5. Close the stream after a failure too.
-ox_status ox_open_updates(ox_stream *stream, const char *path);
-
 #endif

@@ -3,13 +3,6 @@
 #define OX_IO_UPDATES_H5_H
 
 #include "io/records/naming.h"
-#include "io/streams/source.h"
-
-// Gives the file's batches as the text that they stand for, so that one reader and one resume log
-// serve both. Close the source after a failure too.
-ox_source_opener ox_h5_updates_open;
-// Whether an open source is such a file, and was saved with text for names.
-bool ox_h5_updates_have_labels(const ox_source *source);
 
 // Whole batches in host memory. Start it zeroed but for changes.words.
 typedef struct {
@@ -23,5 +16,32 @@ typedef struct {
 // The first rank's list counts, and the others' must be empty. Collective.
 ox_status ox_h5_updates_write(const ox_batch_list *list, ox_h5 *file);
 void ox_batch_list_free(ox_batch_list *list);
+
+// The next change, the next batch to end, and the offset of that one's label.
+typedef struct {
+    uint64_t change;
+    size_t batch, label;
+} ox_h5_cursor;
+
+// A file that is being read. Start it zeroed.
+typedef struct {
+    ox_h5_reader reader;
+    ox_batch_list list; // its changes are one block of the file's
+    uint64_t block_start, total;
+    uint32_t weights;
+    ox_h5_cursor cursor; // the caller may set it to any that it has been
+    uint64_t record[OX_CHANGE_HEAD + OX_MAX_OBJECTIVES]; // the latest change
+} ox_h5_updates;
+
+// Whether a path that was given for updates is to be read by these, and not as text.
+bool ox_are_h5_updates(const char *path);
+// Close it after a failure too.
+ox_status ox_h5_updates_open(ox_h5_updates *self, const char *path);
+void ox_h5_updates_close(ox_h5_updates *self);
+
+bool ox_h5_updates_have_ended(const ox_h5_updates *self);
+// Until then: moves past a batch's end and sets its label, or else past a change and sets NULL. A
+// refusal gives the cause alone.
+ox_status ox_h5_updates_next(ox_h5_updates *self, const char **label);
 
 #endif

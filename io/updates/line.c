@@ -54,6 +54,14 @@ ox_status ox_read_batch_label(ox_span rest, ox_text *label) {
                              : OX_OK;
 }
 
+ox_status ox_copy_batch_label(const char *stored, ox_text *label) {
+    label->length = 0;
+    for (; *stored != '\0'; stored++)
+        ox_text_add_bytes(label, ox_ends_line(*stored) ? " " : stored, 1);
+    OX_TRY(label->status);
+    return ox_check_label(ox_span_of(ox_text_string(label)));
+}
+
 // Labels may hold any separator, so among them the one after the operation counts.
 void ox_split_update(ox_span line, bool is_text, ox_fields *fields) {
     line = ox_trim(line);
@@ -93,34 +101,52 @@ ox_status ox_refuse_update(const ox_fields *fields) {
                      ox_excerpt_of(first).text);
 }
 
-static ox_status read_weights(const ox_update_rules *rules, ox_operation operation,
-                              const ox_fields *fields, uint32_t first, uint64_t *weights) {
-    const uint32_t given = fields->count - first;
-    if (rules->ignores_weights && operation != OX_DELETE)
-        return OX_OK;
+// Sets `*given` to the number of weights that are to be read.
+static ox_status check_weight_count(const ox_update_rules *rules, ox_operation operation,
+                                    uint32_t *given, uint64_t *weights) {
     if (operation == OX_DELETE)
-        return given == 0 ? OX_OK : OX_REFUSE("a deletion takes no weights: '- u v'");
-    if (given == 0 && operation == OX_INSERT && !rules->weighted) {
+        return *given == 0 ? OX_OK : OX_REFUSE("a deletion takes no weights: '- u v'");
+    if (rules->ignores_weights) {
+        *given = 0;
+        return OX_OK;
+    }
+    if (*given == 0 && operation == OX_INSERT && !rules->weighted) {
         if (rules->marks_omissions)
             weights[0] = OX_KEEP_WEIGHT;
         return OX_OK;
     }
-    if (given != rules->objectives)
-        return OX_REFUSE("the line has %u weight%s, but the graph's edges have %u", given,
-                         given == 1 ? "" : "s", rules->objectives);
-    for (uint32_t k = 0; k < given; k++) {
-        double weight;
-        if (ox_span_is(fields->field[first + k], "_")) {
-            if (operation != OX_REWEIGHT)
-                return OX_REFUSE("'_' keeps a weight only in a line that begins with '='");
-            weights[k] = OX_KEEP_WEIGHT;
-        } else {
-            OX_TRY(ox_parse_weight(fields->field[first + k], fields->separator, rules->for_paths,
-                                   &weight));
-            weights[k] = ox_bits_of(weight);
-        }
-    }
+    return *given == rules->objectives
+               ? OX_OK
+               : OX_REFUSE("the line has %u weight%s, but the graph's edges have %u", *given,
+                           *given == 1 ? "" : "s", rules->objectives);
+}
+
+static ox_status keep_weight(ox_operation operation, uint64_t *weight) {
+    *weight = OX_KEEP_WEIGHT;
+    return operation == OX_REWEIGHT
+               ? OX_OK
+               : OX_REFUSE("'_' keeps a weight only in a line that begins with '='");
+}
+
+static ox_status read_weight(const ox_update_rules *rules, ox_operation operation,
+                             const ox_fields *fields, uint32_t number, uint64_t *bits) {
+    double weight;
+    if (ox_span_is(fields->field[number], "_"))
+        return keep_weight(operation, bits);
+    OX_TRY(ox_parse_weight(fields->field[number], fields->separator, rules->for_paths, &weight));
+    *bits = ox_bits_of(weight);
     return OX_OK;
+}
+
+static ox_status copy_weight(const ox_update_rules *rules, ox_operation operation, uint64_t given,
+                             uint64_t *bits) {
+    const double weight = ox_double_of(given);
+    if (given == OX_KEEP_WEIGHT)
+        return keep_weight(operation, bits);
+    if (isinf(weight)) // refused as its text is
+        return ox_parse_weight(ox_span_of(weight > 0 ? "inf" : "-inf"), ' ', false, &(double){0});
+    *bits = weight == 0 ? 0 : given; // never -0
+    return ox_check_weight(weight, rules->for_paths);
 }
 
 static ox_status read_inserted(ox_change_lines *lines, const ox_fields *fields, uint32_t number,
@@ -132,11 +158,9 @@ static ox_status read_inserted(ox_change_lines *lines, const ox_fields *fields, 
                                  *key, &(bool){false});
 }
 
-ox_status ox_read_change(const ox_update_rules *rules, ox_operation operation,
-                         const ox_fields *fields, uint32_t first, ox_change_lines *lines) {
-    if (fields->count < first + 2)
-        return OX_REFUSE("'%c' needs two vertices", operation_letters[operation]);
-    ox_name ends[2];
+static ox_status read_ends(const ox_update_rules *rules, ox_operation operation,
+                           const ox_fields *fields, uint32_t first, ox_change_lines *lines,
+                           ox_name ends[2]) {
     for (uint32_t end = 0; end < 2; end++) {
         if (!rules->is_text)
             OX_TRY(ox_parse_name(fields->field[first + end], &ends[end]));
@@ -146,21 +170,73 @@ ox_status ox_read_change(const ox_update_rules *rules, ox_operation operation,
             OX_TRY(
                 ox_labels_read(&lines->others, &lines->inserted, fields, first + end, &ends[end]));
     }
-    ox_changes *changes = &lines->changes;
-    OX_TRY(ox_changes_add(changes, operation, ends[0], ends[1], NULL));
-    return read_weights(rules, operation, fields, first + 2,
-                        ox_changes_at(changes, changes->count - 1) + OX_CHANGE_HEAD);
+    return OX_OK;
+}
+
+static uint64_t *last_weights(const ox_changes *changes) {
+    return ox_changes_at(changes, changes->count - 1) + OX_CHANGE_HEAD;
+}
+
+ox_status ox_read_change(const ox_update_rules *rules, ox_operation operation,
+                         const ox_fields *fields, uint32_t first, ox_change_lines *lines) {
+    if (fields->count < first + 2)
+        return OX_REFUSE("'%c' needs two vertices", operation_letters[operation]);
+    ox_name ends[2];
+    OX_TRY(read_ends(rules, operation, fields, first, lines, ends));
+    OX_TRY(ox_changes_add(&lines->changes, operation, ends[0], ends[1], NULL));
+    uint64_t *weights = last_weights(&lines->changes);
+    uint32_t given = fields->count - first - 2;
+    OX_TRY(check_weight_count(rules, operation, &given, weights));
+    for (uint32_t k = 0; k < given; k++)
+        OX_TRY(read_weight(rules, operation, fields, first + 2 + k, &weights[k]));
+    return OX_OK;
+}
+
+uint32_t ox_given_weights(const uint64_t *record, uint32_t weights) {
+    const ox_operation operation = ox_change_operation(record);
+    return operation == OX_DELETE || (operation == OX_INSERT && weights == 1 &&
+                                      record[OX_CHANGE_HEAD] == OX_KEEP_WEIGHT)
+               ? 0
+               : weights;
+}
+
+// A number may stand for the label that is its digits, and the other way round.
+static ox_status copy_ends(const ox_update_rules *rules, ox_operation operation,
+                           const ox_label_set *labels, ox_change_lines *lines, ox_name ends[2]) {
+    ox_fields fields;
+    ox_shown digits[2];
+    fields.separator = 0;
+    fields.has_guards = false;
+    for (uint32_t end = 0; end < 2; end++) {
+        const char *label = ox_labels_find(labels, ends[end]);
+        if (label == NULL)
+            digits[end] = ox_show_whole((uint64_t)ends[end]);
+        fields.field[end] = ox_span_of(label != NULL ? label : digits[end].text);
+        fields.quoted[end] = false;
+    }
+    return read_ends(rules, operation, &fields, 0, lines, ends);
+}
+
+ox_status ox_copy_change(const ox_update_rules *rules, const uint64_t *record, uint32_t weights,
+                         const ox_label_set *labels, ox_change_lines *lines) {
+    const ox_operation operation = ox_change_operation(record);
+    ox_name ends[2] = {ox_record_end(record, 0), ox_record_end(record, 1)};
+    if (rules->is_text || labels->count > 0)
+        OX_TRY(copy_ends(rules, operation, labels, lines, ends));
+    OX_TRY(ox_changes_add(&lines->changes, operation, ends[0], ends[1], NULL));
+    uint64_t *copied = last_weights(&lines->changes);
+    uint32_t given = ox_given_weights(record, weights);
+    OX_TRY(check_weight_count(rules, operation, &given, copied));
+    for (uint32_t k = 0; k < given; k++)
+        OX_TRY(copy_weight(rules, operation, record[OX_CHANGE_HEAD + k], &copied[k]));
+    return OX_OK;
 }
 
 void ox_format_change(ox_text *text, const uint64_t *record, uint32_t weights,
                       const ox_label_set *labels) {
-    const ox_operation operation = ox_change_operation(record);
-    const char head[] = {operation_letters[operation], ' '};
-    if (operation == OX_DELETE ||
-        (operation == OX_INSERT && weights == 1 && record[OX_CHANGE_HEAD] == OX_KEEP_WEIGHT))
-        weights = 0;
+    const char head[] = {operation_letters[ox_change_operation(record)], ' '};
     ox_text_add_bytes(text, head, sizeof head);
-    ox_format_edge(text, record, (ox_edge_style){weights, ' ', labels});
+    ox_format_edge(text, record, (ox_edge_style){ox_given_weights(record, weights), ' ', labels});
 }
 
 void ox_format_commit(ox_text *text, const char *label) {

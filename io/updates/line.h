@@ -26,6 +26,8 @@ void ox_change_lines_free(ox_change_lines *lines);
 bool ox_is_commit(ox_span line, ox_span *rest);
 // Sets the label to that rest, which may be quoted as in CSV.
 ox_status ox_read_batch_label(ox_span rest, ox_text *label);
+// Sets it to one that was stored as it is. Line endings become blanks.
+ox_status ox_copy_batch_label(const char *stored, ox_text *label);
 
 // A comment has no fields.
 void ox_split_update(ox_span line, bool is_text, ox_fields *fields);
@@ -37,6 +39,12 @@ ox_status ox_refuse_update(const ox_fields *fields);
 // Adds the change whose source is field number `first`.
 ox_status ox_read_change(const ox_update_rules *rules, ox_operation operation,
                          const ox_fields *fields, uint32_t first, ox_change_lines *lines);
+// Adds a record that has so many weights, with the checks that its line would get. `labels` has its
+// ends, or is empty if they are numbers.
+ox_status ox_copy_change(const ox_update_rules *rules, const uint64_t *record, uint32_t weights,
+                         const ox_label_set *labels, ox_change_lines *lines);
+// How many of those weights its line would have.
+uint32_t ox_given_weights(const uint64_t *record, uint32_t weights);
 
 // Both append a line that reads back the same. A change gets the first `weights` of its weights.
 void ox_format_change(ox_text *text, const uint64_t *record, uint32_t weights,

@@ -2,18 +2,14 @@
 #ifndef OX_IO_UPDATES_PREFETCH_H
 #define OX_IO_UPDATES_PREFETCH_H
 
-#include <pthread.h>
-
+#include "io/streams/task.h"
 #include "io/updates/reader.h"
 
 typedef struct {
     ox_updates updates;
     ox_parsed_batch batches[2];
     int filling; // which of the two
-    pthread_t thread;
-    bool running, is_filled;
-    ox_status status;
-    char message[OX_MESSAGE_BYTES];
+    ox_task task;
 } ox_prefetch;
 
 // Starts on the first batch; the prefetch must not move afterwards. Stopping does not wait for

@@ -1,20 +1,49 @@
 #include "io/updates/resume_log.h"
 
 #include "base/memory.h"
+#include "io/records/objectives.h"
 
 enum {
-    MARK_WORDS = sizeof(ox_bookmark) / sizeof(uint64_t),
-    REQUIRED_WORDS = offsetof(ox_bookmark, is_open) / sizeof(uint64_t),
+    POSITION_WORDS = sizeof(ox_update_position) / sizeof(uint64_t),
+    FIRST_WORDS =
+        offsetof(ox_update_position, is_open) / sizeof(uint64_t), // that every checkpoint has
 };
 
-static const char *const mark_paths[MARK_WORDS] = {
-    "resume/updates/bytes",       "resume/updates/lines",       "resume/updates/digest",
-    "resume/updates/head_lines",  "resume/updates/head_digest", "resume/updates/is_whole",
-    "resume/updates/is_cut",      "resume/updates/is_open",     "resume/updates/events",
-    "resume/updates/first_event", "resume/updates/event_digest"};
+static const char *const position_paths[POSITION_WORDS] = {
+    "resume/updates/bytes",         "resume/updates/lines",
+    "resume/updates/digest",        "resume/updates/head_lines",
+    "resume/updates/head_digest",   "resume/updates/is_whole",
+    "resume/updates/is_cut",        "resume/updates/is_open",
+    "resume/updates/events",        "resume/updates/first_event",
+    "resume/updates/event_digest",  "resume/updates/head_event_digest",
+    "resume/updates/commit_digest", "resume/updates/is_sealed"};
+static const char COMMITTED[] = "resume/updates/committed";
 
-ox_status ox_resume_log_read(ox_resume_log *resume_log, const ox_h5_reader *reader) {
+// Events are hashes of records, so they must be read again as the graph had them read.
+static ox_status read_rules(const ox_h5_reader *reader, ox_update_rules *rules) {
+    ox_h5_shape weights = {2, {1}};
+    ox_objectives objectives;
+    uint64_t weighted;
+    if (ox_h5_has(reader, "graph/weight"))
+        OX_TRY(ox_h5_inspect(reader, "graph/weight", 2, &weights, NULL));
+    if (weights.size[0] < 1 || weights.size[0] > OX_MAX_OBJECTIVES)
+        return OX_REFUSE("%s is damaged: graph/weight must have 1 to %d rows", reader->path,
+                         OX_MAX_OBJECTIVES);
+    OX_TRY(ox_h5_read_count(reader, "graph", "came_with_weights", &weighted));
+    OX_TRY(ox_objectives_read(reader, &objectives));
+    *rules = (ox_update_rules){.objectives = (uint32_t)weights.size[0],
+                               .weighted = weighted != 0,
+                               .is_text = ox_h5_has(reader, "names"),
+                               .ignores_weights = weighted == 0 && objectives.doubt[0] != '\0'};
+    return OX_OK;
+}
+
+ox_status ox_resume_log_read(ox_resume_log *resume_log, const ox_h5_reader *reader,
+                             uint64_t batch_size) {
     ox_h5_shape shape;
+    resume_log->is_resumed = true;
+    resume_log->settings = (ox_update_settings){.batch_size = batch_size, .may_grow = true};
+    OX_TRY(read_rules(reader, &resume_log->settings.rules));
     OX_TRY(ox_h5_inspect(reader, "resume/updates/path", 1, &shape, NULL));
     OX_TRY(ox_h5_expect(reader, "resume/updates/place", shape));
     OX_TRY(ox_h5_read_strings(reader, "resume/updates/path", &resume_log->paths));
@@ -27,11 +56,27 @@ ox_status ox_resume_log_read(ox_resume_log *resume_log, const ox_h5_reader *read
         path += strlen(path) + 1;
         place += strlen(place) + 1;
     }
-    const ox_h5_run all = {0, 0, shape.size[0], sizeof(ox_resume_entry) / sizeof(uint64_t)};
-    for (size_t word = 0; word < MARK_WORDS; word++)
-        if (word < REQUIRED_WORDS || ox_h5_has(reader, mark_paths[word]))
-            OX_TRY(ox_h5_read(reader, mark_paths[word], OX_H5_COUNT, all,
-                              &resume_log->earlier->mark, word));
+    const ox_h5_slab all = {0, 0, shape.size[0], sizeof(ox_resume_entry) / sizeof(uint64_t)};
+    const bool has_events = ox_h5_has(reader, position_paths[FIRST_WORDS]);
+    for (size_t word = 0; word < (has_events ? POSITION_WORDS : FIRST_WORDS); word++)
+        OX_TRY(ox_h5_read(reader, position_paths[word], OX_H5_COUNT, all,
+                          &resume_log->earlier->position, word));
+    return has_events ? ox_h5_read_all(reader, COMMITTED, OX_H5_COUNT,
+                                       (ox_h5_shape){1, {POSITION_WORDS}}, &resume_log->committed)
+                      : OX_OK;
+}
+
+ox_status ox_resume_log_read_as_final(ox_resume_log *resume_log, const ox_h5_reader *reader) {
+    OX_TRY(ox_resume_log_read(resume_log, reader, 0));
+    OX_NEW(resume_log->entries, resume_log->earlier_count);
+    resume_log->committed = (ox_update_position){0};
+    for (size_t i = 0; i < resume_log->earlier_count; i++) {
+        resume_log->entries[i] = resume_log->earlier[i];
+        ox_update_position *position = &resume_log->entries[i].position;
+        position->is_sealed |= position->is_open;
+        position->is_cut = position->is_sealed;
+        position->is_open = false;
+    }
     return OX_OK;
 }
 
@@ -40,37 +85,41 @@ static size_t entry_count(const ox_resume_log *resume_log) {
 }
 
 static ox_status write_used(const ox_resume_log *resume_log, ox_h5 *file, ox_text names[2],
-                            ox_bookmark *marks) {
-    ox_h5_run all = {.record_words = MARK_WORDS};
+                            ox_update_position *positions) {
+    ox_h5_slab all = {.record_words = POSITION_WORDS};
     for (size_t i = 0; i < entry_count(resume_log); i++) {
         const ox_resume_entry *entry = &resume_log->entries[i];
         if (entry->path == NULL)
             continue;
         ox_text_add_string(&names[0], entry->path);
         ox_text_add_string(&names[1], entry->place);
-        marks[all.count++] = entry->mark;
+        positions[all.count++] = entry->position;
     }
     OX_TRY(ox_h5_put_strings(file, "resume/updates/path", &names[0]));
     OX_TRY(ox_h5_put_strings(file, "resume/updates/place", &names[1]));
-    for (size_t word = 0; word < MARK_WORDS; word++)
-        OX_TRY(ox_h5_put_column(file, mark_paths[word], OX_H5_COUNT, all, marks, word));
-    return OX_OK;
+    for (size_t word = 0; word < POSITION_WORDS; word++)
+        OX_TRY(ox_h5_put_column(file, position_paths[word], OX_H5_COUNT, all, positions, word));
+    return ox_h5_put(file, COMMITTED, OX_H5_COUNT, (ox_h5_shape){1, {POSITION_WORDS}},
+                     &resume_log->committed);
 }
 
 ox_status ox_resume_log_write(const ox_resume_log *resume_log, ox_h5 *file) {
     ox_text names[2] = {{0}};
-    ox_bookmark *marks;
-    OX_NEW(marks, entry_count(resume_log));
-    const ox_status status = write_used(resume_log, file, names, marks);
-    free(marks);
+    ox_update_position *positions;
+    OX_NEW(positions, entry_count(resume_log));
+    const ox_status status = write_used(resume_log, file, names, positions);
+    free(positions);
     ox_text_free(&names[0]);
     ox_text_free(&names[1]);
     return status;
 }
 
 void ox_resume_log_free(ox_resume_log *resume_log) {
-    for (size_t i = 0; i < resume_log->file_count; i++)
+    ox_task_cancel(&resume_log->task);
+    for (size_t i = 0; i < resume_log->file_count; i++) {
+        ox_input_close(&resume_log->files[i].input);
         free(resume_log->files[i].place);
+    }
     free(resume_log->files);
     free(resume_log->earlier);
     free(resume_log->is_taken);
@@ -82,25 +131,30 @@ void ox_resume_log_free(ox_resume_log *resume_log) {
 
 bool ox_resume_log_advance(ox_resume_log *resume_log, const ox_advance *advances, size_t count,
                            bool is_batch) {
-    bool changed = is_batch || resume_log->has_taken_copy;
+    bool changed = is_batch || resume_log->has_changed;
     for (size_t i = 0; i < count; i++) {
-        const ox_resume_file *file = &resume_log->files[advances[i].path];
+        const ox_resume_file *file = &resume_log->files[advances[i].file];
         ox_resume_entry *entry = &resume_log->entries[advances[i].entry];
         changed |= advances[i].entry >= resume_log->earlier_count ||
                    strcmp(entry->place, file->place) != 0 ||
-                   memcmp(&entry->mark, &advances[i].mark, sizeof entry->mark) != 0;
-        *entry = (ox_resume_entry){file->path, file->place, advances[i].mark};
+                   memcmp(&entry->position, &advances[i].position, sizeof entry->position) != 0;
+        *entry = (ox_resume_entry){file->source.path, file->place, advances[i].position};
     }
-    for (size_t i = 0; is_batch && count > 0 && i < entry_count(resume_log); i++)
-        if (i != advances[count - 1].entry)
-            resume_log->entries[i].mark.is_cut = resume_log->entries[i].mark.is_open = false;
+    if (!is_batch || count == 0)
+        return changed;
+    const ox_advance *last = &advances[count - 1];
+    resume_log->committed = last->position.is_open ? last->before : (ox_update_position){0};
+    for (size_t i = 0; i < entry_count(resume_log); i++)
+        if (i != last->entry)
+            resume_log->entries[i].position.is_cut = resume_log->entries[i].position.is_open =
+                false;
     return changed;
 }
 
 bool ox_resume_log_has_open_batch(const ox_resume_log *resume_log) {
     bool has = false;
     for (size_t i = 0; i < entry_count(resume_log); i++)
-        has |= resume_log->entries[i].mark.is_open != 0;
+        has |= resume_log->entries[i].position.is_open != 0;
     return has;
 }
 
@@ -108,8 +162,8 @@ const ox_resume_entry *ox_resume_log_open_pipe(const ox_resume_log *resume_log) 
     for (size_t i = 0; i < entry_count(resume_log); i++) {
         const ox_resume_entry *entry = &resume_log->entries[i];
         for (size_t file = 0; file < resume_log->file_count; file++)
-            if (entry->path == resume_log->files[file].path && entry->place[0] == '\0' &&
-                !entry->mark.is_whole)
+            if (entry->path == resume_log->files[file].source.path && entry->place[0] == '\0' &&
+                !entry->position.is_whole)
                 return entry;
     }
     return NULL;
@@ -117,7 +171,7 @@ const ox_resume_entry *ox_resume_log_open_pipe(const ox_resume_log *resume_log) 
 
 void ox_resume_log_describe(const ox_resume_log *resume_log, ox_text *lines) {
     for (size_t i = 0; i < entry_count(resume_log); i++)
-        if (resume_log->entries[i].mark.is_whole)
-            ox_digest_describe(resume_log->entries[i].mark.digest, resume_log->entries[i].path,
+        if (resume_log->entries[i].position.is_whole)
+            ox_digest_describe(resume_log->entries[i].position.digest, resume_log->entries[i].path,
                                lines);
 }

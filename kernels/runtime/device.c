@@ -112,6 +112,8 @@ void *ox_device_grow(ox_device *device, void *memory, size_t bytes, int fill) {
     if (allocation != NULL && bytes <= kept)
         return memory;
     char *larger = allocate(device, bytes);
+    if (device->status == OX_STOPPED) // the device will go on, so its owner must still free it
+        return memory;
     ox_device_copy(device, larger, memory, kept);
     if (larger != NULL && (fill != OX_UNFILLED || device->tuning->checking))
         ox_device_fill(device, larger + kept, fill != OX_UNFILLED ? fill : 0xa5, bytes - kept);

@@ -56,6 +56,8 @@ static ox_status set_up(ox_context *context, const oxbow_context_options *option
         return OX_REFUSE("a stream belongs to one device, which the context's options must name");
     if (*threads == 0 && context->comm.cores > 0 && getenv("OMP_NUM_THREADS") == NULL)
         *threads = OX_MIN(context->comm.cores, omp_get_max_threads());
+    if (context->options.owns_hdf5)
+        ox_h5_skip_cleanup();
     context->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     return context->locale != (locale_t)0 ? OX_OK : ox_out_of_memory(1, sizeof(locale_t));
 }

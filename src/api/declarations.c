@@ -60,7 +60,7 @@ static const oxbow_option run_options[] = {
     {"checkpoint-interval", "DURATION", "The least time between those saves; 1m by default", 0},
     {"checkpoint-every", "N", "Also save it after batch 0 and every Nth batch", 0},
     {"resume", NULL, "Go on from the checkpoint, if it exists", 0},
-    {"updates-are", OX_KINSHIP_CHOICES,
+    {"updates-are", OX_UPDATES_ARE_CHOICES,
      "On resuming: what an input is that begins like one that was applied", 0},
     {"stop-after", "N", "Stop after batch number N, as on SIGUSR1", 0},
     {"state-file", "FILE", "With `checkpoint`: tell a job script here how the run has ended",

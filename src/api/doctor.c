@@ -16,7 +16,7 @@ static ox_status report_build(ox_job *job) {
     MPI_Get_library_version(mpi, &length);
     ox_text_add(
         &job->summary, "Oxbow     %s\nBuild     %s\nMPI       %.*s\nHDF5      %s, parallel\n",
-        ox_version_and_commit, ox_build, (int)strcspn(mpi, ",\n"), mpi, ox_h5_library_version());
+        ox_version_and_commit, ox_build, (int)strcspn(mpi, ",\n"), mpi, ox_h5_library_version().text);
     ox_text_add(&job->summary, "PT-Scotch %s\n",
                 ox_scotch_version() != NULL ? ox_scotch_version() : "not in this build");
     return ox_report(job->context, &job->summary);
@@ -72,13 +72,13 @@ static ox_status write_sample(ox_comm *comm, const char *path, ox_h5 *file) {
     const uint64_t mine = (uint64_t)comm->rank + 1;
     OX_TRY(ox_h5_create(file, comm, path, "trial"));
     OX_TRY(ox_h5_put(file, "ranks", OX_H5_COUNT, (ox_h5_shape){1, {(uint64_t)comm->ranks}}, NULL));
-    return ox_h5_write(file, "ranks", (ox_h5_run){0, mine - 1, 1, 1}, &mine, 0);
+    return ox_h5_write(file, "ranks", (ox_h5_slab){0, mine - 1, 1, 1}, &mine, 0);
 }
 
 static ox_status read_sample(const ox_comm *comm, const char *path, ox_h5_reader *reader,
                              uint64_t *words) {
     OX_TRY(ox_h5_open(reader, path));
-    OX_TRY(ox_h5_read(reader, "ranks", OX_H5_COUNT, (ox_h5_run){0, 0, (uint64_t)comm->ranks, 1},
+    OX_TRY(ox_h5_read(reader, "ranks", OX_H5_COUNT, (ox_h5_slab){0, 0, (uint64_t)comm->ranks, 1},
                       words, 0));
     for (int rank = 0; rank < comm->ranks; rank++)
         if (words[rank] != (uint64_t)rank + 1)

@@ -118,7 +118,7 @@ static ox_status restore(oxbow_graph *graph, const origin *from, ox_h5_reader *r
     OX_TRY(ox_study_open_checkpoint(study, reader, from->path));
     OX_TRY(ox_study_read_provenance(study, reader, signature));
     if (job->comm->rank == 0)
-        OX_TRY(ox_resume_log_settle(&study->resume_log));
+        OX_TRY(ox_resume_log_read_as_final(&study->resume_log, reader));
     OX_TRY(part_signature(study, signature, settings));
     OX_TRY(ox_options_of("analytic_attach", *settings, &analytics));
     job->naming.has_guards = true;

@@ -102,11 +102,11 @@ static void describe_in_words(ox_job *job, const ox_statistics *statistics, cons
 }
 
 // Adds one attribute of the file. In words, a value of several lines is indented.
-static ox_status describe_note(inquiry *self, const char *name) {
+static ox_status describe_attribute(inquiry *self, const char *name) {
     ox_text *text = &self->job.summary;
     ox_h5_type type = OX_H5_TEXT;
     self->value.length = 0;
-    OX_TRY(ox_h5_read_note(&self->reader, "/", name, &self->value, &type));
+    OX_TRY(ox_h5_read_attribute(&self->reader, "/", name, &self->value, &type));
     const char *value = ox_text_string(&self->value);
     if (self->json) {
         add_key(text, name);
@@ -126,14 +126,14 @@ static ox_status describe_note(inquiry *self, const char *name) {
     return OX_OK;
 }
 
-static ox_status describe_notes(inquiry *self) {
-    OX_TRY(ox_h5_list_notes(&self->reader, "/", &self->names));
-    OX_TRY(describe_note(self, "summary"));
+static ox_status describe_attributes(inquiry *self) {
+    OX_TRY(ox_h5_list_attributes(&self->reader, "/", &self->names));
+    OX_TRY(describe_attribute(self, "summary"));
     if (!self->json)
         ox_text_add(&self->job.summary, "File\n");
     OX_EACH_STRING (name, &self->names)
         if (strcmp(name, "summary") != 0)
-            OX_TRY(describe_note(self, name));
+            OX_TRY(describe_attribute(self, name));
     return OX_OK;
 }
 
@@ -214,7 +214,7 @@ static ox_status describe_file(inquiry *self, const char *path) {
     else if (self->json)
         OX_TRY(describe_objectives(self));
     if (is_h5)
-        OX_TRY(describe_notes(self));
+        OX_TRY(describe_attributes(self));
     if (self->json)
         ox_text_add(&job->summary, "\n}\n");
     return OX_OK;

@@ -168,7 +168,7 @@ oxbow_status oxbow_graph_path(oxbow_graph *graph, const char *name, int64_t to,
 
 ox_status ox_warn_if_incomplete(ox_context *context, const ox_h5_reader *reader) {
     ox_text note = {0};
-    const ox_status status = ox_h5_read_note(reader, "/", "complete", &note, NULL);
+    const ox_status status = ox_h5_read_attribute(reader, "/", "complete", &note, NULL);
     const bool is_incomplete = strcmp(ox_text_string(&note), "0") == 0;
     ox_text_free(&note);
     if (status != OX_OK || !is_incomplete)

@@ -78,8 +78,8 @@ static const ox_result results[] = {
 
 static ox_status write_attributes(void *state, ox_h5 *file) {
     const ox_betweenness *self = state;
-    OX_TRY(ox_h5_note_count(file, "betweenness", "sources", source_count(self)));
-    return ox_h5_note_count(file, "betweenness", "seed", self->settings.seed);
+    OX_TRY(ox_h5_put_count_attribute(file, "betweenness", "sources", source_count(self)));
+    return ox_h5_put_count_attribute(file, "betweenness", "seed", self->settings.seed);
 }
 
 static ox_status digest(void *state, uint64_t *hash) {
@@ -195,7 +195,7 @@ static void get_totals(void *state, ox_records records) {
 }
 
 static ox_status write_totals(void *file, const ox_listed *part) {
-    for (ox_h5_run run = {0, part->first, part->count, part->words}; run.row < OX_TOTAL_WORDS;
+    for (ox_h5_slab run = {0, part->first, part->count, part->words}; run.row < OX_TOTAL_WORDS;
          run.row++)
         OX_TRY(ox_h5_write(file, TOTALS, run, part->records, 1 + run.row));
     return OX_OK;
@@ -219,7 +219,7 @@ typedef struct {
     const ox_h5_reader *reader;
 } loader;
 
-static ox_status read_totals(void *context, ox_h5_run run, uint64_t *records) {
+static ox_status read_totals(void *context, ox_h5_slab run, uint64_t *records) {
     const ox_h5_reader *reader = ((loader *)context)->reader;
     for (; run.row < OX_TOTAL_WORDS; run.row++)
         OX_TRY(ox_h5_read(reader, TOTALS, OX_H5_COUNT, run, records, 1 + run.row));

@@ -97,5 +97,5 @@ oxbow_context_options logger_options(logger *self) {
                                    .progress = answer,
                                    .user = self,
                                    .option_prefix = "--",
-                                   .stop_reason = "on a signal"};
+                                   .stop_reason = "on a signal", .owns_hdf5 = true};
 }

@@ -334,7 +334,7 @@ static ox_status open_history(ox_table_reader *reader) {
 }
 
 // All at once. The counts arrive side by side at the records' start, and are spread from the last.
-static ox_status read_history(ox_table_reader *reader, ox_h5_run run, uint64_t *records) {
+static ox_status read_history(ox_table_reader *reader, ox_h5_slab run, uint64_t *records) {
     ox_h5_shape counts;
     uint64_t first_batch;
     OX_TRY(inspect_history(reader->file, &counts, &first_batch));

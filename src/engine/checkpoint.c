@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "io/updates/matching.h"
 
 // The group in which a checkpoint whose last batch is open has the one before that batch.
 #define BEFORE_OPEN_BATCH "committed"
@@ -113,40 +114,49 @@ static ox_status compare(ox_checkpoint *self, const ox_input *input, ox_text *st
     return self->study->job.comm->rank == 0 ? compare_graphs(self, input->path, own) : OX_OK;
 }
 
-ox_status ox_checkpoint_check(ox_checkpoint *checkpoint, const ox_input *input) {
+ox_status ox_checkpoint_check(ox_checkpoint *checkpoint, const ox_input *input, uint64_t batch_size) {
     ox_text stored = {0}, own = {0};
     const ox_status status = compare(checkpoint, input, &stored, &own);
     ox_text_free(&stored);
     ox_text_free(&own);
-    return status;
+    if (status != OX_OK || checkpoint->study->job.comm->rank != 0)
+        return status;
+    return ox_resume_log_read(&checkpoint->study->resume_log, &checkpoint->reader, batch_size);
+}
+
+// Only a pipe may be able to tell, and the ranks keep in touch while the first waits for it.
+// Collective.
+static ox_status find_reopening(ox_study *study, bool *takes_back) {
+    static const double POLL_SECONDS = 0.1;
+    for (;;) {
+        ox_reopening answer = OX_CHECKPOINT_STANDS;
+        if (study->job.comm->rank == 0)
+            OX_TRY(ox_resume_log_reopen(&study->resume_log, POLL_SECONDS, &answer));
+        enum { ANSWER, IS_STOPPED, WORDS };
+        uint64_t found[WORDS] = {answer, ox_ask(study->job.context) != OXBOW_CONTINUE};
+        OX_TRY(ox_comm_allreduce(study->job.comm, found, 0, WORDS));
+        *takes_back = found[ANSWER] == OX_BATCH_TAKEN_BACK;
+        if (found[ANSWER] != OX_AWAITS_PIPE)
+            return OX_OK;
+        if (found[IS_STOPPED])
+            return OX_STOPPED;
+    }
 }
 
 static ox_status match(ox_checkpoint *self, const ox_update_files *files, ox_text *remarks) {
-    const ox_job *job = &self->study->job;
-    ox_resume_log *log = &self->study->resume_log;
-    const bool leads = job->comm->rank == 0;
-    bool reopens = false;
-    log->kinship = self->plan.kinship;
-    if (leads) {
-        OX_TRY(ox_resume_log_match(log, files, remarks));
-        OX_TRY(ox_resume_log_reopens(log, &reopens));
-    }
-    uint64_t takes_back = reopens;
-    OX_TRY(ox_comm_allreduce(job->comm, &takes_back, 0, 1));
+    ox_study *study = self->study;
+    bool takes_back;
+    study->resume_log.updates_are = self->plan.updates_are;
+    if (study->job.comm->rank == 0)
+        OX_TRY(ox_resume_log_match(&study->resume_log, files, remarks));
+    OX_TRY(find_reopening(study, &takes_back));
     if (!takes_back)
         return OX_OK;
-    ox_say(job->context, "the last batch of %s had no commit and has grown, so it is taken back",
-           self->plan.path);
+    ox_say(study->job.context,
+           "the last batch of %s had no commit and has grown, so it is taken back", self->plan.path);
     ox_h5_close(&self->reader);
     snprintf(self->source, sizeof self->source, "%s/" BEFORE_OPEN_BATCH, self->plan.path);
-    OX_TRY(ox_h5_open(&self->reader, self->source));
-    if (!leads)
-        return OX_OK;
-    ox_resume_log_free(log);
-    OX_TRY(ox_resume_log_read(log, &self->reader));
-    log->kinship = self->plan.kinship;
-    remarks->length = 0;
-    return ox_resume_log_match(log, files, remarks);
+    return ox_h5_open(&self->reader, self->source);
 }
 
 ox_status ox_checkpoint_match(ox_checkpoint *checkpoint, const ox_update_files *files) {
@@ -185,7 +195,6 @@ bool ox_checkpoint_is_due(const ox_checkpoint *checkpoint) {
 }
 
 static ox_status begin_file(ox_checkpoint *self) {
-    ox_h5_continue(&self->file);
     if (self->is_begun)
         return OX_OK;
     self->is_begun = true;

@@ -9,7 +9,7 @@ typedef struct {
     bool resumes;     // if it exists; otherwise one that exists is refused
     uint64_t every;   // batches; or 0
     double interval;  // the least seconds between two; 0 for the usual
-    ox_kinship kinship;
+    ox_updates_are updates_are;
 } ox_checkpoint_plan;
 
 // Start it zeroed but for the first two.
@@ -38,10 +38,10 @@ void ox_checkpoint_close(ox_checkpoint *checkpoint);
 
 // For a run that resumes: opens the checkpoint, and the graph's file if that can still be read.
 ox_status ox_checkpoint_look(ox_checkpoint *checkpoint, const ox_input *input);
-// Then refuses another signature or another graph than the checkpoint's.
-ox_status ox_checkpoint_check(ox_checkpoint *checkpoint, const ox_input *input);
+// Then refuses another signature or another graph than the checkpoint's, and reads the resume log.
+ox_status ox_checkpoint_check(ox_checkpoint *checkpoint, const ox_input *input, uint64_t batch_size);
 // For every run: finds where each file goes on. If an open batch has grown, turns to the state
-// before it.
+// before it. It returns OX_STOPPED if it is asked to while it waits for a pipe.
 ox_status ox_checkpoint_match(ox_checkpoint *checkpoint, const ox_update_files *files);
 // Loads the study from a checkpoint that was checked.
 ox_status ox_checkpoint_resume(ox_checkpoint *checkpoint, ox_partition_choice partition);

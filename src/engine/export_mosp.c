@@ -129,7 +129,7 @@ static ox_status write_tree(const ox_h5_reader *file, ox_selection selection, bo
 // The combined tree comes along whenever it is from the chosen source.
 ox_status ox_export_mosp_trees(const ox_h5_reader *file, ox_selection selection,
                                bool prefers_combined, const char *folder) {
-    const ox_h5_run first = {0, 0, 1, 1};
+    const ox_h5_slab first = {0, 0, 1, 1};
     ox_name combined = OX_NO_NAME;
     ox_h5_shape shape;
     OX_TRY(write_tree(file, selection, prefers_combined, NULL));

@@ -58,8 +58,8 @@ static bool is_written(const ox_engine *engine, size_t i) {
     return i < first + STANDING_ANALYTICS || i == LAST_COLUMN || engine->states[i - first] != NULL;
 }
 
-static ox_h5_run all_rows(const ox_engine *engine) {
-    return (ox_h5_run){0, 0, engine->row_count, sizeof(ox_batch_row) / sizeof(uint64_t)};
+static ox_h5_slab all_rows(const ox_engine *engine) {
+    return (ox_h5_slab){0, 0, engine->row_count, sizeof(ox_batch_row) / sizeof(uint64_t)};
 }
 
 static const char *strategy_of(const ox_batch_row *row) {
@@ -81,8 +81,8 @@ static ox_status write_tables(const ox_engine *engine, ox_h5 *file, ox_text *tex
     }
     ox_text_add(text, ",strategy");
     OX_TRY(text->status);
-    OX_TRY(ox_h5_note_text(file, "batches", "columns", ox_text_string(text)));
-    OX_TRY(ox_h5_note_text(file, "effort", "columns", "collectives,work"));
+    OX_TRY(ox_h5_put_text_attribute(file, "batches", "columns", ox_text_string(text)));
+    OX_TRY(ox_h5_put_text_attribute(file, "effort", "columns", "collectives,work"));
     text->length = 0;
     for (size_t i = 0; i < engine->row_count; i++)
         ox_text_add_string(text, strategy_of(&engine->rows[i]));
@@ -161,9 +161,9 @@ ox_status ox_history_write_ranks(const ox_engine *engine, ox_h5 *file) {
         OX_TRY(ox_h5_put(file, path, OX_H5_COUNT, (ox_h5_shape){1, {graph->local.partition.ranks}},
                          NULL));
         OX_TRY(
-            ox_h5_write(file, path, (ox_h5_run){0, graph->local.rank, 1, 1}, &columns[i].value, 0));
+            ox_h5_write(file, path, (ox_h5_slab){0, graph->local.rank, 1, 1}, &columns[i].value, 0));
     }
-    return ox_h5_note_text(file, "ranks", "columns", names);
+    return ox_h5_put_text_attribute(file, "ranks", "columns", names);
 }
 
 // A table with a row for each batch, as it is being made.
@@ -227,7 +227,7 @@ ox_status ox_history_table(const ox_engine *engine, const ox_table_layout *layou
 // The first column numbers the rows, and the file names the others.
 static ox_status open_stored(ox_table_reader *reader) {
     ox_schema *schema = &reader->schema;
-    OX_TRY(ox_h5_read_note(reader->file, reader->layout->group, "columns", &reader->strings, NULL));
+    OX_TRY(ox_h5_read_attribute(reader->file, reader->layout->group, "columns", &reader->strings, NULL));
     const char *name = ox_text_string(&reader->strings);
     do {
         if (schema->count == OX_MOST_TABLE_COLUMNS)
@@ -247,7 +247,7 @@ static ox_status open_stored(ox_table_reader *reader) {
     return OX_OK;
 }
 
-static ox_status read_stored(ox_table_reader *reader, ox_h5_run run, uint64_t *records) {
+static ox_status read_stored(ox_table_reader *reader, ox_h5_slab run, uint64_t *records) {
     for (uint64_t row = 0; row < run.count; row++)
         records[row * run.record_words] = row;
     for (size_t i = 1; i < run.record_words; i++) {

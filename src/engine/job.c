@@ -219,13 +219,13 @@ ox_status ox_job_describe_devices(const ox_job *job, ox_text *text) {
 
 static ox_status write_provenance(const ox_job *job, ox_h5 *file, ox_text *text) {
     OX_TRY(job->command.status);
-    OX_TRY(ox_h5_note_text(file, "/", "options", ox_text_string(&job->command)));
+    OX_TRY(ox_h5_put_text_attribute(file, "/", "options", ox_text_string(&job->command)));
     OX_TRY(ox_job_describe_devices(job, text));
-    OX_TRY(ox_h5_note_text(file, "/", "devices", ox_text_string(text)));
-    OX_TRY(ox_h5_note_text(file, "/", "backend", job->network->device.backend->name));
+    OX_TRY(ox_h5_put_text_attribute(file, "/", "devices", ox_text_string(text)));
+    OX_TRY(ox_h5_put_text_attribute(file, "/", "backend", job->network->device.backend->name));
     OX_TRY(ox_objectives_write(&job->graph.about_weights, job->graph.objectives, file));
     OX_TRY(job->inputs.status);
-    return ox_h5_note_text(file, "/", "inputs", ox_text_string(&job->inputs));
+    return ox_h5_put_text_attribute(file, "/", "inputs", ox_text_string(&job->inputs));
 }
 
 ox_status ox_job_write_provenance(const ox_job *job, ox_h5 *file) {

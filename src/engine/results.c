@@ -89,7 +89,7 @@ static ox_status write_columns(void *context, const ox_listed *part) {
         if (!self->has_datasets)
             OX_TRY(
                 ox_h5_put(self->file, path, column->type, (ox_h5_shape){1, {part->total}}, NULL));
-        OX_TRY(ox_h5_write(self->file, path, (ox_h5_run){0, part->first, part->count, part->words},
+        OX_TRY(ox_h5_write(self->file, path, (ox_h5_slab){0, part->first, part->count, part->words},
                            part->records, i));
     }
     self->has_datasets = true;
@@ -110,7 +110,7 @@ static ox_status write_analytic(const ox_engine *engine, size_t i, ox_h5 *file) 
         OX_TRY(analytic->write(engine->states[i], file));
     uint64_t digest;
     OX_TRY(analytic->digest(engine->states[i], &digest));
-    return ox_h5_note_count(file, analytic->name, "digest", digest);
+    return ox_h5_put_count_attribute(file, analytic->name, "digest", digest);
 }
 
 ox_status ox_results_write(const ox_engine *engine, ox_h5 *file) {
@@ -131,7 +131,7 @@ ox_status ox_results_write_state(const ox_engine *engine, ox_h5 *file) {
         if (engine->states[i] != NULL && ox_analytics[i]->keep != NULL)
             OX_TRY(ox_analytics[i]->keep(engine->states[i], file));
     OX_TRY(ox_results_write(engine, file));
-    OX_TRY(ox_h5_note_count(file, "graph", "came_with_weights", graph->weighted));
+    OX_TRY(ox_h5_put_count_attribute(file, "graph", "came_with_weights", graph->weighted));
     // The scratch of writing is no part of the next batch.
     ox_scratch_reset(graph->device);
     graph->device->stack_peak = stack_peak;

@@ -10,7 +10,6 @@
 #include "engine/results.h"
 #include "engine/state_file.h"
 #include "graph/strict.h"
-#include "io/updates/copies.h"
 #include "io/updates/prefetch.h"
 #include "io/updates/sniff.h"
 
@@ -123,7 +122,7 @@ static ox_status prepare(run_state *run) {
     if (unseen != NULL && plan->results == NULL && run->checkpoint.plan.path == NULL)
         ox_warn(run->job->context, "the rows of `%s` are kept only with `out`", unseen);
     if (run->checkpoint.is_resumed)
-        OX_TRY(ox_checkpoint_check(&run->checkpoint, &plan->input));
+        OX_TRY(ox_checkpoint_check(&run->checkpoint, &plan->input, plan->batch_size));
     else if (plan->input.path == NULL && plan->updates.count == 0)
         return OX_REFUSE("there is nothing to run: give `graph`, `updates` or a study file");
     return ox_checkpoint_match(&run->checkpoint, &plan->updates);
@@ -216,7 +215,6 @@ static ox_status start_reading(run_state *run) {
         OX_TRY(check_folders(run));
     if (run->job->comm->rank != 0)
         return OX_OK;
-    OX_TRY(ox_find_copies(&run->updates));
     return ox_prefetch_start(&run->prefetch, run->updates, graph->device);
 }
 
@@ -459,7 +457,7 @@ static ox_status explain_end(const run_state *run, const char *out) {
         ox_set_message("%s. %s was applied up to its line %s; send it again, from its start or "
                        "from the next line",
                        ox_message(), ox_shown_path(pipe->path),
-                       ox_show_count(pipe->mark.lines).text);
+                       ox_show_count(pipe->position.lines).text);
     return OX_STOPPED;
 }
 
@@ -518,8 +516,12 @@ ox_status ox_run_study(ox_study *study, const ox_run_plan *plan, const ox_option
     ox_monitor_pause(&run.monitor);
     if (status == OX_STOPPED) {
         tell_state(&run, OX_STATE_STUCK);
-        ox_set_message("gave up batch %zu %s, and saved nothing more", run.engine->row_count,
-                       stop_reason(&run));
+        if (run.job->network == NULL)
+            ox_set_message("stopped %s, while waiting for updates; %s is as it was",
+                           stop_reason(&run), plan->checkpoint.path);
+        else
+            ox_set_message("gave up batch %zu %s, and saved nothing more", run.engine->row_count,
+                           stop_reason(&run));
         point_to_checkpoint(&run);
     } else if (status == OX_OK) {
         status = ox_comm_agree(run.job->comm, conclude(&run));

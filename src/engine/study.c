@@ -48,11 +48,8 @@ ox_status ox_study_open_checkpoint(ox_study *study, ox_h5_reader *reader, const 
 ox_status ox_study_read_provenance(ox_study *study, const ox_h5_reader *reader,
                                    ox_text *signature) {
     OX_TRY(ox_h5_read_strings(reader, "resume/option", signature));
-    OX_TRY(ox_h5_read_note(reader, "resume", "origin", &study->origin, NULL));
-    if (study->job.comm->rank != 0)
-        return OX_OK;
-    OX_TRY(ox_h5_read_note(reader, "resume", "graph_input", &study->graph_input, NULL));
-    return ox_resume_log_read(&study->resume_log, reader);
+    OX_TRY(ox_h5_read_attribute(reader, "resume", "origin", &study->origin, NULL));
+    return ox_h5_read_attribute(reader, "resume", "graph_input", &study->graph_input, NULL);
 }
 
 ox_status ox_study_restore(ox_study *study, const ox_h5_reader *reader,
@@ -91,8 +88,8 @@ static ox_status write_provenance(ox_study *study, ox_h5 *file) {
     ox_text_add(&job->inputs, "%s", ox_text_string(&study->graph_input));
     ox_resume_log_describe(&study->resume_log, &job->inputs);
     OX_TRY(ox_job_write_provenance(job, file));
-    OX_TRY(ox_h5_note_real(file, "/", "read_seconds", job->read_seconds));
-    return ox_h5_note_real(file, "/", "load_seconds", job->load_seconds);
+    OX_TRY(ox_h5_put_real_attribute(file, "/", "read_seconds", job->read_seconds));
+    return ox_h5_put_real_attribute(file, "/", "load_seconds", job->load_seconds);
 }
 
 ox_status ox_study_write_checkpoint(ox_study *study, ox_h5 *file) {
@@ -103,21 +100,21 @@ ox_status ox_study_write_checkpoint(ox_study *study, ox_h5 *file) {
         status = ox_h5_put_strings(file, "resume/option", &signature);
     ox_text_free(&signature);
     OX_TRY(status);
-    OX_TRY(ox_h5_note_text(file, "resume", "origin", ox_text_string(&study->origin)));
-    OX_TRY(ox_h5_note_text(file, "resume", "graph_input", ox_text_string(&study->graph_input)));
-    OX_TRY(ox_h5_note_count(file, "/", "batch", study->engine.row_count - 1));
+    OX_TRY(ox_h5_put_text_attribute(file, "resume", "origin", ox_text_string(&study->origin)));
+    OX_TRY(ox_h5_put_text_attribute(file, "resume", "graph_input", ox_text_string(&study->graph_input)));
+    OX_TRY(ox_h5_put_count_attribute(file, "/", "batch", study->engine.row_count - 1));
     OX_TRY(ox_resume_log_write(&study->resume_log, file));
     return ox_results_write_state(&study->engine, file);
 }
 
 ox_status ox_study_write_results(ox_study *study, bool is_complete, ox_h5 *file) {
     OX_TRY(write_provenance(study, file));
-    OX_TRY(ox_h5_note_count(file, "/", "complete", is_complete));
+    OX_TRY(ox_h5_put_count_attribute(file, "/", "complete", is_complete));
     return ox_results_write(&study->engine, file);
 }
 
 ox_status ox_study_write_summary(const ox_study *study, double write_seconds, ox_h5 *file) {
     OX_TRY(study->job.summary.status);
-    OX_TRY(ox_h5_note_real(file, "/", "write_seconds", write_seconds));
-    return ox_h5_note_text(file, "/", "summary", ox_text_string(&study->job.summary));
+    OX_TRY(ox_h5_put_real_attribute(file, "/", "write_seconds", write_seconds));
+    return ox_h5_put_text_attribute(file, "/", "summary", ox_text_string(&study->job.summary));
 }

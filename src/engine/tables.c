@@ -18,7 +18,7 @@ static ox_status open_edges(ox_table_reader *reader) {
     return OX_OK;
 }
 
-static ox_status read_edges(ox_table_reader *reader, ox_h5_run run, uint64_t *records) {
+static ox_status read_edges(ox_table_reader *reader, ox_h5_slab run, uint64_t *records) {
     const ox_h5_reader *file = reader->file;
     const bool is_weighted = ox_h5_has(file, "graph/weight");
     for (size_t i = 0; i < run.count * run.record_words && !is_weighted; i++)

@@ -35,7 +35,7 @@ typedef struct {
 static ox_status write_placements(vertex_writer *self, const ox_listed *part) {
     ox_device *device = &self->network->device;
     const size_t count = part->count, bytes = count * sizeof(uint64_t);
-    const ox_h5_run run = {0, part->first, count, 1};
+    const ox_h5_slab run = {0, part->first, count, 1};
     uint64_t *placements;
     OX_TRY(ox_owner_table_look_up(self->owner_table, self->network,
                                   ox_scratch_copy(device, part->records, bytes), count,
@@ -57,17 +57,17 @@ static ox_status write_placements(vertex_writer *self, const ox_listed *part) {
 
 static ox_status write_h5_vertices(void *context, const ox_listed *part) {
     vertex_writer *self = context;
-    OX_TRY(ox_h5_write(self->file, "graph/vertex", (ox_h5_run){0, part->first, part->count, 1},
+    OX_TRY(ox_h5_write(self->file, "graph/vertex", (ox_h5_slab){0, part->first, part->count, 1},
                        part->records, 0));
     return self->owner_table->parts > 0 ? write_placements(self, part) : OX_OK;
 }
 
 static ox_status begin_partition(const ox_partitioning *stored, uint64_t vertices, ox_h5 *file) {
     if (stored->kind != OX_PARTITION_AUTO)
-        OX_TRY(ox_h5_note_text(file, "graph", "partition", ox_partition_names[stored->kind]));
+        OX_TRY(ox_h5_put_text_attribute(file, "graph", "partition", ox_partition_names[stored->kind]));
     if (stored->owner_table.parts == 0)
         return OX_OK;
-    OX_TRY(ox_h5_note_count(file, "graph", "parts", stored->owner_table.parts));
+    OX_TRY(ox_h5_put_count_attribute(file, "graph", "parts", stored->owner_table.parts));
     OX_TRY(ox_h5_put(file, "graph/part", OX_H5_COUNT, (ox_h5_shape){1, {vertices}}, NULL));
     return ox_h5_put(file, "graph/cluster", OX_H5_COUNT, (ox_h5_shape){1, {vertices}}, NULL);
 }
@@ -76,11 +76,11 @@ static ox_status write_zones(const ox_graph *graph, ox_h5 *file) {
     if (graph->local.first_thru == 0)
         return OX_OK;
     file->version = OX_MAX(file->version, OX_FORMAT_WITH_ZONES);
-    return ox_h5_note_count(file, "graph", "first_thru_node", (uint64_t)graph->local.first_thru);
+    return ox_h5_put_count_attribute(file, "graph", "first_thru_node", (uint64_t)graph->local.first_thru);
 }
 
 static ox_status write_h5_edges(void *file, const ox_listed *part) {
-    ox_h5_run run = {0, part->first, part->count, part->words};
+    ox_h5_slab run = {0, part->first, part->count, part->words};
     OX_TRY(ox_h5_write(file, "graph/source", run, part->records, 0));
     OX_TRY(ox_h5_write(file, "graph/target", run, part->records, 1));
     for (; OX_CHANGE_HEAD + run.row < part->words; run.row++)
@@ -100,7 +100,7 @@ ox_status ox_graph_write_h5(ox_graph *graph, const ox_partitioning *stored, ox_h
     if (weights > 0)
         OX_TRY(ox_h5_put(file, "graph/weight", OX_H5_REAL,
                          (ox_h5_shape){2, {weights, sizes[EDGES]}}, NULL));
-    OX_TRY(ox_h5_note_count(file, "graph", "undirected", graph->undirected));
+    OX_TRY(ox_h5_put_count_attribute(file, "graph", "undirected", graph->undirected));
     OX_TRY(write_zones(graph, file));
     OX_TRY(begin_partition(stored, sizes[VERTICES], file));
     vertex_writer vertices = {

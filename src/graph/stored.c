@@ -4,7 +4,7 @@
 
 enum { CHUNK_ROWS = 1 << 18 }; // staying in the cache against work for the threads to share
 
-static ox_status route_chunk(ox_graph *graph, const ox_stored_values *values, ox_h5_run run,
+static ox_status route_chunk(ox_graph *graph, const ox_stored_values *values, ox_h5_slab run,
                              uint64_t *on_host) {
     ox_device *device = graph->device;
     OX_TRY(ox_h5_read(values->reader, values->vertices, OX_H5_NAME, run, on_host, 0));
@@ -35,7 +35,7 @@ ox_status ox_graph_read_stored(ox_graph *graph, const ox_stored_values *values) 
         const uint64_t start = OX_MIN(first + done, end);
         status =
             route_chunk(graph, values,
-                        (ox_h5_run){0, start, OX_MIN(most, end - start), values->words}, on_host);
+                        (ox_h5_slab){0, start, OX_MIN(most, end - start), values->words}, on_host);
     }
     free(on_host);
     return status;

@@ -114,6 +114,9 @@ typedef struct {
     void *user;
     const char *option_prefix; // for the log, and for messages that files keep
     const char *stop_reason;   // for messages, after "stopped"; "on request" by default
+    // For a program that has HDF5 to itself, and has not used it yet: turns off its exit handler,
+    // which can crash after a file has failed.
+    bool owns_hdf5;
 } oxbow_context_options;
 
 // For this process alone, without MPI; oxbow_mpi.h has the one for several. `options` may be NULL.

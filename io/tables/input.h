@@ -1,6 +1,6 @@
 // What the user says of a graph's file.
-#ifndef OX_IO_FORMATS_INPUT_H
-#define OX_IO_FORMATS_INPUT_H
+#ifndef OX_IO_TABLES_INPUT_H
+#define OX_IO_TABLES_INPUT_H
 
 #include "io/tables/dates.h"
 

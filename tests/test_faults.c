@@ -93,7 +93,7 @@ static void expect_verify_to_notice(const ox_kernel *kernel, const char *analyti
 }
 
 static void verify_notices_wrong_results(void **state) {
-    expect_verify_to_notice(&ox_kernel_sssp_sever, "sssp differs");
+    expect_verify_to_notice(&ox_kernel_sssp_invalidate_roots, "sssp differs");
     expect_verify_to_notice(&ox_kernel_cycles_through, "cycles differs");
 }
 

@@ -7,14 +7,14 @@
 
 // clang-format off
 #define OX_MOSP_KERNELS(PLAIN, TEAM, BALANCED) \
-    PLAIN(mosp_introduce, ox_forest_work) \
-    PLAIN(combined_sever, ox_forest_work) \
-    PLAIN(combined_offer, ox_forest_work) \
-    PLAIN(combined_pull, ox_forest_work) \
-    PLAIN(combined_settle, ox_forest_work) \
-    PLAIN(costs_sever, ox_forest_work) \
-    PLAIN(costs_reweigh, ox_forest_work) \
-    PLAIN(costs_pull, ox_forest_work)
+    PLAIN(mosp_send_new_ghosts, ox_mosp_batch_work) \
+    PLAIN(combined_invalidate_roots, ox_mosp_input_work) \
+    PLAIN(combined_pull, ox_near_far) \
+    PLAIN(combined_push, ox_mosp_input_work) \
+    PLAIN(combined_find_parents, ox_combined_find_parents_work) \
+    PLAIN(costs_invalidate_moved, ox_mosp_input_work) \
+    PLAIN(costs_invalidate_reweighted, ox_mosp_batch_work) \
+    PLAIN(costs_pull, ox_near_far)
 // clang-format on
 OX_DECLARE_KERNELS(OX_MOSP_KERNELS)
 

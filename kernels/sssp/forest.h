@@ -1,90 +1,97 @@
-// Trees from one source, and what an edge offers their labels.
+// A forest: the trees from one source, one for each objective, and what an edge offers them.
+//
+// An edge's *offer* is the distance that its target would have by way of it.
 #ifndef OX_KERNELS_SSSP_FOREST_H
 #define OX_KERNELS_SSSP_FOREST_H
 
 #include "kernels/graph/local_graph.h"
 #include "kernels/runtime/lane.h"
 
-typedef uint32_t ox_slot;  // vertex * objectives + objective
-typedef uint64_t ox_label; // the bits of a double that is not negative, so they order as integers
+// A vertex in the tree of one objective.
+typedef struct {
+    ox_index vertex;
+    uint32_t objective;
+} ox_node;
+
+typedef uint32_t ox_slot;     // a node's index in the arrays: vertex * objectives + objective
+typedef uint64_t ox_distance; // the bits of a double that is not negative, which order as integers
 
 #define OX_UNREACHED UINT64_MAX
 
-// What labels measure.
+// Which edges a distance follows, and what they weigh.
 typedef enum {
-    OX_DISTANCES, // along the graph's edges, by their weights
-    OX_DEPTHS,    // along the tight edges between vertices at one distance, in hops
-    OX_COMBINED,  // along the edges of the guide's trees, by which of them hold each
-    OX_COSTS,     // along the edges of the guide's one tree, by their weights
-} ox_measure;
+    OX_DISTANCES, // the graph's edges, by their weights
+    OX_DEPTHS,    // the tight edges between vertices at one distance, in hops
+    OX_COMBINED,  // the edges of the input trees, by which of them hold each
+    OX_COSTS,     // the edges of the one input tree, by their weights
+} ox_metric;
 
-// The trees that the labels of another forest follow.
+// The trees of another forest, to whose edges OX_COMBINED and OX_COSTS keep.
 typedef struct {
     const ox_index *parent; // by vertex, then tree
     uint32_t trees;
     uint32_t full, discount[OX_MAX_OBJECTIVES]; // a combined edge weighs `full`, less its trees'
-} ox_guide;
+} ox_input_trees;
 
-// By slot, on the device. A ghost holds its owner's labels, and no parent.
+// The arrays are by slot, on the device. A ghost has its owner's distance and depth, and no parent.
 typedef struct {
-    ox_measure measure; // of `distance`
+    ox_metric metric; // of `distance`
     uint32_t objectives;
     ox_name source;
-    ox_label *distance;
-    ox_label *depth;  // NULL while every depth is 0
-    ox_index *parent; // NULL for costs, whose parents are the guide's
-    uint8_t *marks;   // all clear between batches
-    ox_guide guide;
-    ox_zones zones; // set for the time of a pass
+    ox_distance *distance;
+    ox_distance *depth; // NULL while every depth is 0
+    ox_index *parent;   // NULL for costs, whose parents are the input's
+    uint8_t *marks;     // see kernels/sssp/near_far.h; all clear between batches
+    ox_input_trees input;
+    ox_zones zones; // set only in a solver's copy
 } ox_forest;
-
-// A slot, taken apart.
-typedef struct {
-    ox_index vertex;
-    uint32_t objective;
-} ox_place;
 
 OX_ITEM ox_slot ox_slot_of(const ox_forest *forest, ox_index vertex, uint32_t objective) {
     return vertex * forest->objectives + objective;
 }
 
-OX_ITEM ox_place ox_place_of(const ox_forest *forest, ox_slot slot) {
-    const ox_place place = {slot / forest->objectives, slot % forest->objectives};
-    return place;
+OX_ITEM ox_node ox_node_of(const ox_forest *forest, ox_slot slot) {
+    const ox_node node = {slot / forest->objectives, slot % forest->objectives};
+    return node;
 }
 
-// The slots whose label or parent an update may have changed. Some are ghosts.
+// The slots whose distance or parent an update may have changed. Some are ghosts'.
 typedef struct {
     const ox_slot *slots; // on the device; NULL for the slots from 0 on
     uint64_t count;
-} ox_trail;
+} ox_changed_set;
 
-OX_ITEM ox_slot ox_trail_slot(const ox_trail *trail, uint64_t i) {
-    return trail->slots != NULL ? trail->slots[i] : (ox_slot)i;
+// Slot number i of a list, where NULL lists them all.
+OX_ITEM ox_slot ox_slot_at(const ox_slot *slots, uint64_t i) {
+    return slots != NULL ? slots[i] : (ox_slot)i;
 }
 
-// One objective of one edge.
+// An edge with the weight of one objective.
 typedef struct {
     ox_index source, target;
     uint32_t objective;
     double weight;
-} ox_link;
+} ox_arc;
 
-OX_ITEM ox_label *ox_labels(const ox_forest *forest, ox_measure measure) {
-    return measure == OX_DEPTHS ? forest->depth : forest->distance;
+OX_ITEM ox_distance *ox_distances(const ox_forest *forest, ox_metric metric) {
+    return metric == OX_DEPTHS ? forest->depth : forest->distance;
 }
 
-OX_ITEM ox_index ox_parent_of(const ox_forest *forest, ox_measure measure, ox_place place) {
-    return measure == OX_COSTS ? forest->guide.parent[place.vertex]
-                               : forest->parent[ox_slot_of(forest, place.vertex, place.objective)];
+OX_ITEM ox_index ox_parent_of(const ox_forest *forest, ox_metric metric, ox_node node) {
+    return metric == OX_COSTS ? forest->input.parent[node.vertex]
+                              : forest->parent[ox_slot_of(forest, node.vertex, node.objective)];
+}
+
+OX_ITEM bool ox_is_source(const ox_local_graph *local, const ox_forest *forest, ox_index vertex) {
+    return local->id_map.names[vertex] == forest->source;
 }
 
 // The edge's weight in the combined graph; 0 if it is not there.
-OX_ITEM uint32_t ox_combined_weight(const ox_guide *guide, ox_index source, ox_index target) {
+OX_ITEM uint32_t ox_combined_weight(const ox_input_trees *input, ox_index source, ox_index target) {
     uint32_t discount = 0;
-    for (uint32_t k = 0; k < guide->trees; k++)
-        discount += guide->parent[target * guide->trees + k] == source ? guide->discount[k] : 0;
-    return discount != 0 ? guide->full - discount : 0;
+    for (uint32_t k = 0; k < input->trees; k++)
+        discount += input->parent[target * input->trees + k] == source ? input->discount[k] : 0;
+    return discount != 0 ? input->full - discount : 0;
 }
 
 // Whether paths may go on from a vertex: from no zone but their source.
@@ -92,45 +99,46 @@ OX_ITEM bool ox_forest_may_leave(const ox_forest *forest, ox_index vertex) {
     return !ox_is_zone(forest->zones, vertex) || forest->zones.names[vertex] == forest->source;
 }
 
-// What a link offers its target when its source has this label, and may be left.
-OX_ITEM ox_label ox_offer_onward(const ox_forest *forest, ox_measure measure, ox_link link,
-                                 ox_label label) {
+// What an arc offers its target when its source is at the distance `from`, and may be left.
+OX_ITEM ox_distance ox_offer_onward(const ox_forest *forest, ox_metric metric, ox_arc arc,
+                                    ox_distance from) {
     bool is_open = true;
-    if (measure == OX_DEPTHS) {
-        const ox_label distance = forest->distance[ox_slot_of(forest, link.source, link.objective)];
+    if (metric == OX_DEPTHS) {
+        const ox_distance distance =
+            forest->distance[ox_slot_of(forest, arc.source, arc.objective)];
         is_open = distance != OX_UNREACHED &&
-                  forest->distance[ox_slot_of(forest, link.target, link.objective)] == distance &&
-                  ox_bits_of(ox_double_of(distance) + link.weight) == distance;
-        link.weight = 1;
-    } else if (measure == OX_COMBINED) {
-        link.weight = ox_combined_weight(&forest->guide, link.source, link.target);
-        is_open = link.weight != 0;
-    } else if (measure == OX_COSTS) {
-        is_open = forest->guide.parent[link.target] == link.source;
+                  forest->distance[ox_slot_of(forest, arc.target, arc.objective)] == distance &&
+                  ox_bits_of(ox_double_of(distance) + arc.weight) == distance;
+        arc.weight = 1;
+    } else if (metric == OX_COMBINED) {
+        arc.weight = ox_combined_weight(&forest->input, arc.source, arc.target);
+        is_open = arc.weight != 0;
+    } else if (metric == OX_COSTS) {
+        is_open = forest->input.parent[arc.target] == arc.source;
     }
-    const ox_label sum = ox_bits_of(ox_double_of(label) + link.weight);
-    return is_open && label != OX_UNREACHED ? sum : OX_UNREACHED;
+    const ox_distance sum = ox_bits_of(ox_double_of(from) + arc.weight);
+    return is_open && from != OX_UNREACHED ? sum : OX_UNREACHED;
 }
 
-// The same for any source. A guide's trees pass through no zone, so what follows one need not look.
-OX_ITEM ox_label ox_offer(const ox_forest *forest, ox_measure measure, ox_link link,
-                          ox_label label) {
-    const bool is_closed = measure <= OX_DEPTHS && !ox_forest_may_leave(forest, link.source);
-    return ox_offer_onward(forest, measure, link, is_closed ? OX_UNREACHED : label);
+// The same for any source. Input trees pass through no zone, so their metrics need not look.
+OX_ITEM ox_distance ox_offer(const ox_forest *forest, ox_metric metric, ox_arc arc,
+                             ox_distance from) {
+    const bool is_closed = metric <= OX_DEPTHS && !ox_forest_may_leave(forest, arc.source);
+    return ox_offer_onward(forest, metric, arc, is_closed ? OX_UNREACHED : from);
 }
 
-// Whether the target's label rests on the source's.
-OX_ITEM bool ox_hangs_from(const ox_forest *forest, ox_measure measure, ox_link link) {
-    const ox_place child = {link.target, link.objective};
-    return ox_parent_of(forest, measure, child) == link.source &&
-           (measure != OX_DEPTHS ||
-            forest->distance[ox_slot_of(forest, link.target, link.objective)] ==
-                forest->distance[ox_slot_of(forest, link.source, link.objective)]);
+// Whether the target's distance in this metric rests on the source's.
+OX_ITEM bool ox_is_tree_arc(const ox_forest *forest, ox_metric metric, ox_arc arc) {
+    const ox_node child = {arc.target, arc.objective};
+    return ox_parent_of(forest, metric, child) == arc.source &&
+           (metric != OX_DEPTHS ||
+            forest->distance[ox_slot_of(forest, arc.target, arc.objective)] ==
+                forest->distance[ox_slot_of(forest, arc.source, arc.objective)]);
 }
 
-// A label as results show it: infinite if unreached.
-OX_ITEM uint64_t ox_shown_label(ox_label label) {
-    return OX_MIN(label, (ox_label)0x7ff0000000000000ULL);
+// A distance as results show it: infinite if unreached.
+OX_ITEM uint64_t ox_shown_distance(ox_distance distance) {
+    return OX_MIN(distance, (ox_distance)0x7ff0000000000000ULL);
 }
 
 OX_ITEM ox_name ox_name_of(const ox_local_graph *local, ox_index vertex) {

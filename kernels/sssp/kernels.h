@@ -3,34 +3,37 @@
 #define OX_KERNELS_SSSP_KERNELS_H
 
 #include "kernels/runtime/launch.h"
-#include "kernels/sssp/invalidate.h"
+#include "kernels/sssp/ghosts.h"
+#include "kernels/sssp/pointer_jumping.h"
+#include "kernels/sssp/results.h"
+#include "kernels/sssp/samples.h"
+#include "kernels/sssp/seed.h"
 #include "kernels/sssp/sssp.h"
-#include "kernels/sssp/update.h"
 
 // clang-format off
 #define OX_SSSP_KERNELS(PLAIN, TEAM, BALANCED) \
-    PLAIN(forest_plant, ox_forest_work) \
-    PLAIN(forest_restore, ox_forest_work) \
-    PLAIN(forest_clean, ox_forest_work) \
-    PLAIN(forest_count_post, ox_forest_work) \
-    PLAIN(forest_publish, ox_forest_work) \
-    PLAIN(forest_receive, ox_forest_work) \
-    PLAIN(forest_take_up, ox_forest_work) \
-    PLAIN(forest_survey, ox_report_work) \
-    PLAIN(forest_list, ox_forest_list_work) \
+    PLAIN(seed_source, ox_near_far) \
+    PLAIN(clear_marks, ox_clear_marks_work) \
+    PLAIN(sssp_invalidate_roots, ox_sssp_invalidate_roots_work) \
+    TEAM(sssp_pull, ox_near_far) \
+    PLAIN(sssp_push, ox_sssp_push_work) \
+    TEAM(sssp_find_parents, ox_sssp_find_parents_work) \
+    PLAIN(sssp_invalidate_depths, ox_near_far) \
+    PLAIN(jump_start, ox_jump_start_work) \
+    PLAIN(jump_pass, ox_jump_pass_work) \
+    PLAIN(jump_invalidate, ox_jump_invalidate_work) \
+    PLAIN(ghosts_count, ox_ghosts_count_work) \
+    PLAIN(ghosts_pack, ox_ghosts_pack_work) \
+    PLAIN(ghosts_unpack, ox_ghosts_unpack_work) \
+    PLAIN(ghosts_seed, ox_ghosts_seed_work) \
+    PLAIN(sample_distances, ox_sample_distances_work) \
+    PLAIN(sample_changes, ox_sample_distances_work) \
+    PLAIN(sample_ancestors, ox_sample_ancestors_work) \
+    PLAIN(sample_weights, ox_sample_weights_work) \
+    PLAIN(forest_summarize, ox_forest_summarize_work) \
+    PLAIN(forest_fill, ox_forest_fill_work) \
     PLAIN(forest_trace, ox_forest_trace_work) \
-    PLAIN(prune_remember, ox_forest_work) \
-    PLAIN(prune_compare, ox_forest_work) \
-    PLAIN(prune_sample, ox_forest_work) \
-    PLAIN(prune_point, ox_forest_work) \
-    PLAIN(prune_leap, ox_forest_work) \
-    PLAIN(prune_fell, ox_forest_work) \
-    PLAIN(sssp_gauge, ox_report_work) \
-    PLAIN(sssp_sever, ox_forest_work) \
-    PLAIN(sssp_offer, ox_forest_work) \
-    PLAIN(sssp_unanchor, ox_forest_work) \
-    TEAM(sssp_pull, ox_forest_work) \
-    TEAM(sssp_settle, ox_forest_work)
+    PLAIN(forest_restore, ox_forest_restore_work)
 // clang-format on
 OX_DECLARE_KERNELS(OX_SSSP_KERNELS)
 

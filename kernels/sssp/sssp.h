@@ -1,165 +1,167 @@
-// Kernels for shortest-path trees: what a batch does to them, and their parents.
+// Kernels for the steps of a shortest-path update, in the order of src/sssp/sssp.c.
 #ifndef OX_KERNELS_SSSP_SSSP_H
 #define OX_KERNELS_SSSP_SSSP_H
 
-#include "kernels/sssp/update.h"
+#include "kernels/sssp/seed.h"
 
-// Item: a sample of the rows. Tallies the rows that have edges and their edges, then for a first
-// edge that is not 0: its count and its weight's logarithm, in 256ths of a binary order.
-OX_ITEM void ox_sssp_gauge(const ox_report_work *work, uint64_t i, ox_lane *lane) {
-    const ox_local_graph *local = &work->local;
-    const ox_index vertex = (ox_index)(ox_mix(i) % local->id_map.count);
-    const ox_row row = local->adjacency[OX_OUT].rows[vertex];
-    if (row.length == 0 || !ox_is_owned(local, vertex))
-        return;
-    const double weight = ox_weight(&local->adjacency[OX_OUT].arena, row.start, work->objective);
-    lane->tally[0]++;
-    lane->tally[1] += row.length;
-    lane->tally[2] += weight > 0;
-    lane->tally[3] += ox_bits_of(weight) >> 44;
-}
-
-// One objective of one net update.
+// The net updates of the out-rows. An item of theirs is one objective of one of them.
 typedef struct {
-    ox_net_update net_update;
-    uint32_t objective;
-    ox_slot to;
-    ox_label offer; // what the edge now offers its target
-} ox_edited;
+    const ox_net_update *net_updates;
+    ox_records records; // with their weights
+} ox_updated_edges;
 
-OX_ITEM ox_edited ox_sssp_edited(const ox_forest_work *work, uint64_t i) {
-    const ox_forest *forest = &work->flood.forest;
-    const ox_net_update net_update = work->net_updates[i / forest->objectives];
+typedef struct {
+    ox_net_update update;
+    uint32_t objective;
+    ox_slot target;
+    ox_distance offer; // what the edge now offers
+} ox_updated_arc;
+
+OX_ITEM ox_updated_arc ox_updated_arc_at(const ox_forest *forest, const ox_updated_edges *edges,
+                                         uint64_t i) {
+    const ox_net_update update = edges->net_updates[i / forest->objectives];
     const uint32_t objective = (uint32_t)(i % forest->objectives);
-    ox_edited edited = {net_update, objective, ox_slot_of(forest, net_update.neighbour, objective),
-                        OX_UNREACHED};
-    if (net_update.operation == OX_DELETE)
-        return edited;
-    const ox_link link = {
-        net_update.row, net_update.neighbour, objective,
-        ox_double_of(ox_record(&work->lines, net_update.record)[OX_CHANGE_HEAD + objective])};
-    edited.offer =
-        ox_offer(forest, OX_DISTANCES, link,
-                 ox_load64(&forest->distance[ox_slot_of(forest, net_update.row, objective)]));
-    return edited;
+    ox_updated_arc updated = {update, objective, ox_slot_of(forest, update.neighbour, objective),
+                              OX_UNREACHED};
+    if (update.operation == OX_DELETE)
+        return updated;
+    const ox_arc arc = {
+        update.row, update.neighbour, objective,
+        ox_double_of(ox_record(&edges->records, update.record)[OX_CHANGE_HEAD + objective])};
+    updated.offer =
+        ox_offer(forest, OX_DISTANCES, arc,
+                 ox_load64(&forest->distance[ox_slot_of(forest, update.row, objective)]));
+    return updated;
 }
 
-// Whether an offer that is no worse than its target's label may change that, or the parent.
-OX_ITEM bool ox_sssp_may_matter(const ox_near_far *flood, ox_edited edited, ox_label label) {
-    if (edited.offer == OX_UNREACHED || !ox_is_owned(&flood->local, edited.net_update.neighbour))
+// Whether an offer that is no worse than its target's distance may change that, or the parent.
+OX_ITEM bool ox_offer_may_matter(const ox_local_graph *local, const ox_forest *forest,
+                                 ox_updated_arc arc, ox_distance distance) {
+    if (arc.offer == OX_UNREACHED || !ox_is_owned(local, arc.update.neighbour))
         return false;
-    if (edited.offer < label || flood->forest.depth != NULL)
+    if (arc.offer < distance || forest->depth != NULL)
         return true;
     // With every depth 0, the parent stays unless a lower name ties, or its edge is now absorbed.
-    const ox_index parent = flood->forest.parent[edited.to];
-    const ox_slot from = ox_slot_of(&flood->forest, edited.net_update.row, edited.objective);
-    return ox_load64(&flood->forest.distance[from]) == label ||
-           ox_name_of(&flood->local, edited.net_update.row) < ox_name_of(&flood->local, parent);
+    const ox_index parent = forest->parent[arc.target];
+    const ox_slot from = ox_slot_of(forest, arc.update.row, arc.objective);
+    return ox_load64(&forest->distance[from]) == distance ||
+           ox_name_of(local, arc.update.row) < ox_name_of(local, parent);
 }
 
-// Item: an objective of an net update. Cuts a vertex whose tree edge is gone or heavier.
-OX_ITEM void ox_sssp_sever(const ox_forest_work *work, uint64_t i, ox_lane *lane) {
-    const ox_near_far *flood = &work->flood;
-    const ox_edited edited = ox_sssp_edited(work, i);
-    ox_label *label = &flood->forest.distance[edited.to];
-    ox_forest_introduce(work, edited.net_update, edited.objective);
-    const ox_label held = ox_load64(label);
-    if (edited.offer <= held)
-        lane->tally[OX_FOREST_OFFERS] += ox_sssp_may_matter(flood, edited, held);
-    else if (flood->forest.parent[edited.to] == edited.net_update.row && ox_cut(label))
-        ox_forest_seed(flood, edited.net_update.neighbour, edited.to);
+typedef struct {
+    ox_near_far relaxation; // seeded
+    ox_updated_edges edges;
+    bool sends_new_ghosts;
+} ox_sssp_invalidate_roots_work;
+
+// Item: an updated arc. Invalidates its target if it was the tree edge, and is gone or heavier.
+// Tallies OX_SSSP_OFFERS.
+OX_ITEM void ox_sssp_invalidate_roots(const ox_sssp_invalidate_roots_work *work, uint64_t i,
+                                      ox_lane *lane) {
+    const ox_near_far *relaxation = &work->relaxation;
+    const ox_forest *forest = &relaxation->forest;
+    const ox_updated_arc arc = ox_updated_arc_at(forest, &work->edges, i);
+    ox_distance *distance = &forest->distance[arc.target];
+    if (work->sends_new_ghosts)
+        ox_send_new_ghost(relaxation, arc.update, arc.objective);
+    const ox_distance held = ox_load64(distance);
+    if (arc.offer <= held)
+        lane->tally[OX_SSSP_OFFERS] += ox_offer_may_matter(&relaxation->local, forest, arc, held);
+    else if (forest->parent[arc.target] == arc.update.row && ox_invalidate(distance))
+        ox_seed(relaxation, arc.update.neighbour, arc.target);
 }
 
-// Item: an objective of an net update. Relaxes a new or reweighted edge.
-OX_ITEM void ox_sssp_offer(const ox_forest_work *work, uint64_t i, ox_lane *lane) {
-    const ox_edited edited = ox_sssp_edited(work, i);
-    ox_forest_propose(&work->flood, edited.net_update.neighbour, edited.to, edited.offer);
-}
-
-// Whether a reached slot has depth 0, once ox_sssp_settle has looked for a nearer parent.
-OX_ITEM bool ox_sssp_is_anchor(const ox_near_far *flood, ox_place place) {
-    const ox_forest *forest = &flood->forest;
-    const ox_slot slot = ox_slot_of(forest, place.vertex, place.objective);
+// Whether a reached node has depth 0, once ox_sssp_find_parents has looked for a nearer parent.
+OX_ITEM bool ox_has_depth_zero(const ox_local_graph *local, const ox_forest *forest, ox_node node) {
+    const ox_slot slot = ox_slot_of(forest, node.vertex, node.objective);
     const ox_index parent = forest->parent[slot];
     if (parent == OX_NO_INDEX)
-        return ox_forest_is_source(flood, place.vertex);
-    return forest->distance[ox_slot_of(forest, parent, place.objective)] < forest->distance[slot];
+        return ox_is_source(local, forest, node.vertex);
+    return forest->distance[ox_slot_of(forest, parent, node.objective)] < forest->distance[slot];
 }
 
-// Item: a dirty slot. Cuts its depth, unless that was 0 and stays 0.
-OX_ITEM void ox_sssp_unanchor(const ox_forest_work *work, uint64_t i, ox_lane *lane) {
-    const ox_near_far *flood = &work->flood;
-    const ox_slot slot = ox_forest_dirty(flood, i);
-    const ox_place place = ox_place_of(&flood->forest, slot);
-    if (flood->forest.distance[slot] == OX_UNREACHED || !ox_is_owned(&flood->local, place.vertex) ||
-        (flood->forest.depth[slot] == 0 && ox_sssp_is_anchor(flood, place)))
-        return;
-    if (ox_cut(&flood->forest.depth[slot]))
-        ox_forest_seed(flood, place.vertex, slot);
+OX_ITEM ox_arc ox_in_arc(const ox_local_graph *local, ox_node node, ox_offset edge) {
+    const ox_arena *arena = &local->adjacency[OX_IN].arena;
+    const ox_arc arc = {arena->neighbours[edge], node.vertex, node.objective,
+                        ox_weight(arena, edge, node.objective)};
+    return arc;
 }
 
-OX_ITEM ox_link ox_sssp_in_link(const ox_near_far *flood, ox_place place, ox_offset edge) {
-    const ox_arena *arena = &flood->local.adjacency[OX_IN].arena;
-    const ox_link link = {arena->neighbours[edge], place.vertex, place.objective,
-                          ox_weight(arena, edge, place.objective)};
-    return link;
-}
-
-// Team item: a dirty slot. If its label was cut, it takes the best that its in-edges offer.
-OX_ITEM bool ox_sssp_pull(const ox_forest_work *work, uint64_t i, ox_lane *lane) {
-    const ox_near_far *flood = &work->flood;
-    const ox_forest *forest = &flood->forest;
-    const ox_measure measure = flood->rule.measure == OX_DEPTHS ? OX_DEPTHS : OX_DISTANCES;
-    const ox_slot slot = ox_forest_dirty(flood, i);
-    const ox_place place = ox_place_of(forest, slot);
-    const ox_label *labels = ox_labels(forest, measure);
-    if (ox_load64(&labels[slot]) != OX_UNREACHED || !ox_is_owned(&flood->local, place.vertex))
+// Team item: a changed slot. If it is invalidated, it takes the best that its in-edges offer, and
+// becomes a seed.
+OX_ITEM bool ox_sssp_pull(const ox_near_far *relaxation, uint64_t i, ox_lane *lane) {
+    const ox_local_graph *local = &relaxation->local;
+    const ox_forest *forest = &relaxation->forest;
+    const ox_metric metric = relaxation->rule.metric == OX_DEPTHS ? OX_DEPTHS : OX_DISTANCES;
+    const ox_slot slot = ox_slot_at(relaxation->changed, i);
+    const ox_node node = ox_node_of(forest, slot);
+    const ox_distance *distances = ox_distances(forest, metric);
+    if (ox_load64(&distances[slot]) != OX_UNREACHED || !ox_is_owned(local, node.vertex))
         return true;
-    const ox_row row = flood->local.adjacency[OX_IN].rows[place.vertex];
+    const ox_row row = local->adjacency[OX_IN].rows[node.vertex];
     if (ox_team_too_small(lane, row.length))
         return false;
-    ox_label best = measure == OX_DEPTHS && ox_sssp_is_anchor(flood, place) ? 0 : OX_UNREACHED;
+    ox_distance best =
+        metric == OX_DEPTHS && ox_has_depth_zero(local, forest, node) ? 0 : OX_UNREACHED;
     OX_TEAM_FOR (j, row.length, lane) {
-        const ox_link link = ox_sssp_in_link(flood, place, row.start + j);
-        const ox_slot from = ox_slot_of(forest, link.source, place.objective);
-        const ox_label label = ox_load64(&labels[from]);
-        const ox_label offer = ox_offer(forest, measure, link, label);
-        if (offer < best && !ox_forest_is_seed(forest, from))
+        const ox_arc arc = ox_in_arc(local, node, row.start + j);
+        const ox_slot from = ox_slot_of(forest, arc.source, node.objective);
+        const ox_distance offer = ox_offer(forest, metric, arc, ox_load64(&distances[from]));
+        if (offer < best && !ox_is_seed(forest, from))
             best = offer;
     }
     best = ox_team_min(lane, best);
     if (ox_lane_index(lane) == 0)
-        ox_forest_regrow(flood, place.vertex, slot, best);
+        ox_seed_pulled(relaxation, node.vertex, slot, best);
     return true;
 }
 
-// Team item: a dirty slot. Its parent is the lowest-named in-neighbour whose offer is its label.
-// On distances only nearer neighbours qualify, and the slots that have none are orphans; on depths
-// those slots are settled.
-OX_ITEM bool ox_sssp_settle(const ox_forest_work *work, uint64_t i, ox_lane *lane) {
-    const ox_near_far *flood = &work->flood;
-    const ox_forest *forest = &flood->forest;
-    const ox_measure measure = flood->rule.measure == OX_DEPTHS ? OX_DEPTHS : OX_DISTANCES;
-    const ox_slot slot = ox_forest_dirty(flood, i);
-    const ox_place place = ox_place_of(forest, slot);
-    const ox_name *names = flood->local.id_map.names;
-    const ox_label *labels = ox_labels(forest, measure), label = labels[slot];
-    if (!ox_is_owned(&flood->local, place.vertex) || (measure == OX_DEPTHS && label == 0))
+typedef struct {
+    ox_near_far relaxation; // seeded
+    ox_updated_edges edges;
+} ox_sssp_push_work;
+
+// Item: an updated arc. Relaxes it, if it is new or reweighted.
+OX_ITEM void ox_sssp_push(const ox_sssp_push_work *work, uint64_t i, ox_lane *lane) {
+    const ox_updated_arc arc = ox_updated_arc_at(&work->relaxation.forest, &work->edges, i);
+    ox_seed_if_lower(&work->relaxation, arc.update.neighbour, arc.target, arc.offer);
+}
+
+typedef struct {
+    ox_local_graph local;
+    ox_forest forest; // out: the parents
+    bool by_depth;
+    const ox_slot *changed; // NULL for all
+} ox_sssp_find_parents_work;
+
+// Team item: a changed slot. Its parent is the lowest-named in-neighbour whose offer is its
+// distance. Only nearer ones qualify, and the slots that have none are tallied as OX_SSSP_ORPHANS.
+// Those then get theirs `by_depth`.
+OX_ITEM bool ox_sssp_find_parents(const ox_sssp_find_parents_work *work, uint64_t i,
+                                  ox_lane *lane) {
+    const ox_local_graph *local = &work->local;
+    const ox_forest *forest = &work->forest;
+    const ox_metric metric = work->by_depth ? OX_DEPTHS : OX_DISTANCES;
+    const ox_slot slot = ox_slot_at(work->changed, i);
+    const ox_node node = ox_node_of(forest, slot);
+    const ox_name *names = local->id_map.names;
+    const ox_distance *distances = ox_distances(forest, metric), distance = distances[slot];
+    if (!ox_is_owned(local, node.vertex) || (metric == OX_DEPTHS && distance == 0))
         return true;
-    const ox_row row = flood->local.adjacency[OX_IN].rows[place.vertex];
-    const uint32_t length = label == OX_UNREACHED ? 0 : row.length;
+    const ox_row row = local->adjacency[OX_IN].rows[node.vertex];
+    const uint32_t length = distance == OX_UNREACHED ? 0 : row.length;
     if (ox_team_too_small(lane, length))
         return false;
     ox_index parent = OX_NO_INDEX;
     OX_TEAM_FOR (j, length, lane) {
-        const ox_link link = ox_sssp_in_link(flood, place, row.start + j);
-        if (measure == OX_DISTANCES && link.weight > ox_double_of(label))
+        const ox_arc arc = ox_in_arc(local, node, row.start + j);
+        if (metric == OX_DISTANCES && arc.weight > ox_double_of(distance))
             continue; // it cannot be tight, which saves the random read
-        const ox_label nearer = labels[ox_slot_of(forest, link.source, place.objective)];
+        const ox_distance from = distances[ox_slot_of(forest, arc.source, node.objective)];
         // Which edge is tight is too hard to predict for a branch; ties are rare.
         const uint32_t is_tight =
-            (nearer < label) & (ox_offer(forest, measure, link, nearer) == label);
-        const ox_index candidate = link.source | (is_tight - 1);
+            (from < distance) & (ox_offer(forest, metric, arc, from) == distance);
+        const ox_index candidate = arc.source | (is_tight - 1);
         if (OX_MAX(parent, candidate) == OX_NO_INDEX)
             parent = OX_MIN(parent, candidate);
         else if (names[candidate] < names[parent])
@@ -172,10 +174,23 @@ OX_ITEM bool ox_sssp_settle(const ox_forest_work *work, uint64_t i, ox_lane *lan
     }
     if (ox_lane_index(lane) == 0) {
         forest->parent[slot] = parent;
-        lane->tally[OX_FOREST_ORPHANS] += parent == OX_NO_INDEX && label != OX_UNREACHED &&
-                                          !ox_forest_is_source(flood, place.vertex);
+        lane->tally[OX_SSSP_ORPHANS] += parent == OX_NO_INDEX && distance != OX_UNREACHED &&
+                                        !ox_is_source(local, forest, node.vertex);
     }
     return true;
+}
+
+// Item: a changed slot. Invalidates its depth and seeds it, unless that was 0 and stays 0.
+OX_ITEM void ox_sssp_invalidate_depths(const ox_near_far *relaxation, uint64_t i, ox_lane *lane) {
+    const ox_local_graph *local = &relaxation->local;
+    const ox_forest *forest = &relaxation->forest;
+    const ox_slot slot = ox_slot_at(relaxation->changed, i);
+    const ox_node node = ox_node_of(forest, slot);
+    if (forest->distance[slot] == OX_UNREACHED || !ox_is_owned(local, node.vertex) ||
+        (forest->depth[slot] == 0 && ox_has_depth_zero(local, forest, node)))
+        return;
+    if (ox_invalidate(&forest->depth[slot]))
+        ox_seed(relaxation, node.vertex, slot);
 }
 
 #endif

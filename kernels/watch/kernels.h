@@ -7,8 +7,8 @@
 
 // clang-format off
 #define OX_WATCH_KERNELS(PLAIN, TEAM, BALANCED) \
-    PLAIN(watch_record, ox_watch_work) \
-    PLAIN(watch_survey, ox_watch_work)
+    PLAIN(watch_record, ox_watch_record_work) \
+    PLAIN(watch_summarize, ox_watched)
 // clang-format on
 OX_DECLARE_KERNELS(OX_WATCH_KERNELS)
 

@@ -1,32 +1,46 @@
-// Shortest-path trees, one for each source and objective, and what other analytics may use of them.
+// Keeping the trees of one source current, across ranks.
 #ifndef OX_SSSP_SSSP_H
 #define OX_SSSP_SSSP_H
 
-#include "engine/analytic.h"
-#include "sssp/forest.h"
+#include "sssp/heuristics.h"
 
-extern const ox_analytic ox_sssp_analytic;
-
+// The steps of src/sssp/sssp.c that differ from one metric to another. They queue work.
 typedef struct {
-    ox_name *sources; // with room for one more
-    size_t source_count;
-    bool is_implied; // another analytic's settings name its only source
-} ox_sssp_settings;
+    // Invalidates and seeds the slots whose tree edge is gone or heavier, and tallies any
+    // OX_SSSP_OFFERS. It is run again, without `sends_new_ghosts`, if those have to be seen first.
+    void (*invalidate_roots)(ox_solver *solver, bool sends_new_ghosts);
+    // Seeds the invalidated slots from their in-edges, and the targets of new and lighter edges.
+    void (*seed)(ox_solver *solver);
+    // For the changed slots. Optional, and a forest without it has no parents. Collective.
+    ox_status (*find_parents)(ox_solver *solver);
+} ox_sssp_steps;
 
-// The position of a source, or `source_count`.
-size_t ox_sssp_find_source(const ox_sssp_settings *settings, ox_name source);
+// Those of OX_DISTANCES.
+extern const ox_sssp_steps ox_shortest_path_steps;
 
-// The trees of the source at a position. If they are `followed`, the slots of their trail last from
-// then on until each batch ends.
-const ox_forester *ox_sssp_forester(void *state, size_t source, bool is_followed);
-const ox_sssp_settings *ox_sssp_settings_of(const void *state);
+// A forest, whose arrays it owns, and how it is kept. Fill in the first group, and zero the rest.
+typedef struct {
+    ox_graph *graph;
+    const ox_sssp_steps *steps;
+    const double *scale; // as in ox_near_far, on the host
+    bool may_recompute;  // instead of updating, where that is cheaper
+    ox_forest forest;    // but for its arrays
 
-// Refuses a selection that the state has no tree for.
-ox_status ox_sssp_check(const void *state, const ox_selection *selection);
-// The same for a file. Sets the reader's `rows` and `dataset_row` to that tree's.
-ox_status ox_sssp_open_tree(ox_table_reader *reader);
-// Refuses a selected source that is not in a dataset of sources, which are those of `paths`.
-ox_status ox_sssp_find_stored_source(ox_table_reader *reader, const char *dataset,
-                                     const char *paths, uint64_t *position);
+    bool has_source; // it was found in the graph
+    ox_predictor predictor;
+    // Of the last computation or update. The changed set is in the scratch frame of its caller.
+    bool recomputed;
+    ox_changed_set changed;
+} ox_sssp;
+
+// Gives the forest slots for all the graph's vertices; new ones are unreached.
+ox_status ox_sssp_fit(ox_sssp *sssp);
+// Safe on a zeroed one.
+void ox_sssp_free(ox_sssp *sssp);
+
+// From scratch. The first time, a source that is not in the graph is refused. Collective.
+ox_status ox_sssp_compute(ox_sssp *sssp);
+// After the batch was applied, and any input trees were updated. Collective.
+ox_status ox_sssp_update(ox_sssp *sssp, const ox_batch *batch, ox_changed_set input_changed);
 
 #endif

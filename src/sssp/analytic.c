@@ -1,0 +1,375 @@
+// Shortest paths as an analytic: its options, its table and its datasets. The algorithm is in
+// src/sssp/sssp.c.
+#include "sssp/analytic.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "sssp/results.h"
+
+struct ox_paths {
+    ox_graph *graph;
+    const ox_paths_settings *settings;
+    ox_sssp *trees; // these two are by source
+    bool *keeps_changed;
+    ox_weight_scale scale;
+};
+
+static const oxbow_option options[] = {
+    {"sssp", "V[,V..]", "Keep shortest paths from these sources, for every objective",
+     OXBOW_IS_LIST | OXBOW_HAS_VERTICES | OXBOW_HAS_SOURCES},
+    {0}};
+
+size_t ox_paths_find_source(const ox_paths_settings *settings, ox_name source) {
+    size_t position = 0;
+    while (position < settings->source_count && settings->sources[position] != source)
+        position++;
+    return position;
+}
+
+static ox_status configure(void *settings, const ox_configuration *given) {
+    ox_paths_settings *self = settings;
+    OX_TRY(ox_options_names(given->options, "sssp", given->naming, &self->sources,
+                            &self->source_count));
+    for (size_t i = 0; i < self->source_count; i++) {
+        if (ox_paths_find_source(self, self->sources[i]) < i) {
+            ox_set_message("source %s is listed twice",
+                           ox_naming_show(given->naming, self->sources[i]).text);
+            return ox_options_blame(given->options, "sssp");
+        }
+    }
+    return OX_OK;
+}
+
+static void release(void *settings, void *basis) {
+    free(((ox_paths_settings *)settings)->sources);
+}
+
+static bool is_wanted(const void *settings) {
+    return ((const ox_paths_settings *)settings)->source_count > 0;
+}
+
+static void add_needs(const void *settings, ox_needs *needs) {
+    const ox_paths_settings *self = settings;
+    needs->sources = self->sources;
+    needs->source_count = self->source_count;
+}
+
+static void sign(const void *settings, const ox_naming *naming, ox_text *signature) {
+    const ox_paths_settings *self = settings;
+    if (!self->is_implied)
+        ox_signature_add_names(signature, "sssp", naming, self->sources, self->source_count);
+}
+
+static ox_status create(void *state, const ox_setup *setup) {
+    ox_paths *self = state;
+    ox_graph *graph = setup->graph;
+    *self =
+        (ox_paths){.graph = graph, .settings = setup->settings, .scale = ox_unit_weight_scale()};
+    OX_NEW(self->trees, self->settings->source_count);
+    OX_NEW(self->keeps_changed, self->settings->source_count);
+    for (size_t i = 0; i < self->settings->source_count; i++) {
+        self->trees[i] = (ox_sssp){
+            .graph = graph,
+            .steps = &ox_shortest_path_steps,
+            .scale = self->scale.of_objective,
+            .may_recompute = setup->strategy == OX_STRATEGY_AUTO,
+            .forest = {.objectives = graph->objectives, .source = self->settings->sources[i]}};
+        OX_TRY(ox_sssp_fit(&self->trees[i]));
+    }
+    return OX_OK;
+}
+
+static void destroy(void *state) {
+    ox_paths *self = state;
+    for (size_t i = 0; self->trees != NULL && i < self->settings->source_count; i++)
+        ox_sssp_free(&self->trees[i]);
+    free(self->trees);
+    free(self->keeps_changed);
+}
+
+const ox_sssp *ox_paths_trees(ox_paths *paths, size_t source, bool keeps_changed) {
+    paths->keeps_changed[source] |= keeps_changed;
+    return &paths->trees[source];
+}
+
+const ox_paths_settings *ox_paths_settings_of(const ox_paths *paths) {
+    return paths->settings;
+}
+
+static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
+    ox_paths *self = state;
+    OX_TRY(ox_fit_weight_scale(&self->scale, self->graph, batch != NULL));
+    for (size_t i = 0; i < self->settings->source_count; i++) {
+        ox_sssp *trees = &self->trees[i];
+        const ox_frame frame = ox_scratch_frame(self->graph->device);
+        OX_TRY(batch == NULL ? ox_sssp_compute(trees)
+                             : ox_sssp_update(trees, batch, (ox_changed_set){0}));
+        *recomputed |= trees->recomputed;
+        if (!self->keeps_changed[i])
+            ox_scratch_release(self->graph->device, frame);
+    }
+    return OX_OK;
+}
+
+static ox_status digest(void *state, uint64_t *hash) {
+    const ox_paths *self = state;
+    *hash = 0;
+    for (size_t i = 0; i < self->settings->source_count; i++)
+        OX_TRY(ox_sssp_digest(&self->trees[i], hash));
+    return OX_OK;
+}
+
+static ox_status describe(void *state, ox_text *summary) {
+    const ox_paths *self = state;
+    for (size_t i = 0; i < self->settings->source_count; i++) {
+        for (uint32_t k = 0; k < self->graph->objectives; k++) {
+            ox_tree_summary tree;
+            OX_TRY(ox_sssp_summarize(&self->trees[i], k, &tree));
+            ox_text_add(summary, "%-10sfrom %s", i + k == 0 ? "Paths" : "",
+                        ox_naming_show(self->graph->naming, self->settings->sources[i]).text);
+            if (self->graph->objectives > 1)
+                ox_text_add(summary, ", %s",
+                            ox_objective_shown(&self->graph->about_weights, k).text);
+            ox_text_add(summary, ": %s of %s vertices reached, the farthest at %s\n",
+                        ox_show_count(tree.reached).text, ox_show_count(tree.vertices).text,
+                        ox_show_exact(tree.farthest).text);
+        }
+    }
+    return OX_OK;
+}
+
+typedef struct {
+    const ox_paths *self;
+    size_t source;
+    ox_h5 *file;
+} listing;
+
+// After the name, a record has each objective's distance and parent.
+static void fill_trees(void *context, ox_records records) {
+    const listing *list = context;
+    ox_sssp_fill(&list->self->trees[list->source],
+                 (ox_forest_columns){.objectives = list->self->graph->objectives,
+                                     .distance_word = 1,
+                                     .parent_word = 2,
+                                     .stride = 2},
+                 records);
+}
+
+static ox_status write_part(void *context, const ox_listed *part) {
+    const listing *list = context;
+    const uint32_t objectives = list->self->graph->objectives;
+    ox_h5_run run = {0, part->first, part->count, part->words};
+    if (list->source == 0)
+        OX_TRY(ox_h5_write(list->file, "sssp/vertex", run, part->records, 0));
+    for (uint32_t k = 0; k < objectives; k++) {
+        run.row = list->source * objectives + k;
+        OX_TRY(ox_h5_write(list->file, "sssp/distance", run, part->records, 1 + 2 * k));
+        OX_TRY(ox_h5_write(list->file, "sssp/parent", run, part->records, 2 + 2 * k));
+    }
+    return OX_OK;
+}
+
+static ox_status write_trees(void *state, ox_h5 *file) {
+    const ox_paths *self = state;
+    const size_t sources = self->settings->source_count;
+    uint64_t vertices = self->graph->owned_vertices;
+    OX_TRY(ox_comm_allreduce(self->graph->network->comm, &vertices, 1, 0));
+    const ox_h5_shape shape = {3, {sources, self->graph->objectives, vertices}};
+    OX_TRY(ox_h5_put(file, "sssp/source", OX_H5_NAME, (ox_h5_shape){1, {sources}},
+                     self->settings->sources));
+    OX_TRY(ox_h5_put(file, "sssp/vertex", OX_H5_NAME, (ox_h5_shape){1, {vertices}}, NULL));
+    OX_TRY(ox_h5_put(file, "sssp/distance", OX_H5_REAL, shape, NULL));
+    OX_TRY(ox_h5_put(file, "sssp/parent", OX_H5_NAME, shape, NULL));
+    for (listing list = {self, 0, file}; list.source < sources; list.source++)
+        OX_TRY(ox_graph_list(self->graph, &(ox_listing){.words = 1 + 2 * self->graph->objectives,
+                                                        .fill = fill_trees,
+                                                        .fill_context = &list,
+                                                        .sink = write_part,
+                                                        .sink_context = &list}));
+    return OX_OK;
+}
+
+// A source's dataset of depths, which it has only if some edge adds nothing to a distance.
+typedef struct {
+    char path[OX_H5_PATH_BYTES];
+    ox_sssp as_distances;
+    ox_h5 *file;
+} depths;
+
+static depths depths_of(const ox_paths *self, size_t source) {
+    depths these = {.as_distances = self->trees[source]};
+    snprintf(these.path, sizeof these.path, "resume/depth/%zu", source);
+    these.as_distances.forest.distance = these.as_distances.forest.depth;
+    these.as_distances.forest.parent = NULL;
+    return these;
+}
+
+static void fill_depths(void *context, ox_records records) {
+    ox_sssp_fill(
+        &((const depths *)context)->as_distances,
+        (ox_forest_columns){.objectives = records.words - 1, .distance_word = 1, .stride = 1},
+        records);
+}
+
+static ox_status write_depths(void *context, const ox_listed *part) {
+    const depths *these = context;
+    ox_h5_run run = {0, part->first, part->count, part->words};
+    for (; 1 + run.row < part->words; run.row++)
+        OX_TRY(ox_h5_write(these->file, these->path, run, part->records, 1 + run.row));
+    return OX_OK;
+}
+
+static ox_status keep(void *state, ox_h5 *file) {
+    const ox_paths *self = state;
+    ox_h5_shape shape = {2, {self->graph->objectives, self->graph->owned_vertices}};
+    OX_TRY(ox_comm_allreduce(self->graph->network->comm, &shape.size[1], 1, 0));
+    for (size_t i = 0; i < self->settings->source_count; i++) {
+        if (self->trees[i].forest.depth == NULL)
+            continue;
+        depths these = depths_of(self, i);
+        these.file = file;
+        const ox_listing depth_listing = {.words = 1 + self->graph->objectives,
+                                          .fill = fill_depths,
+                                          .fill_context = &these,
+                                          .sink = write_depths,
+                                          .sink_context = &these};
+        OX_TRY(ox_h5_put(file, these.path, OX_H5_REAL, shape, NULL));
+        OX_TRY(ox_graph_list(self->graph, &depth_listing));
+    }
+    return OX_OK;
+}
+
+static ox_status restore(void *state, const ox_h5_reader *reader) {
+    ox_paths *self = state;
+    OX_TRY(ox_fit_weight_scale(&self->scale, self->graph, false));
+    for (size_t i = 0; i < self->settings->source_count; i++) {
+        const depths these = depths_of(self, i);
+        const ox_stored_forest stored = {"sssp/vertex", "sssp/distance", "sssp/parent",
+                                         i * self->graph->objectives,
+                                         ox_h5_has(reader, these.path) ? these.path : NULL};
+        OX_TRY(ox_sssp_restore(&self->trees[i], reader, &stored));
+    }
+    return OX_OK;
+}
+
+enum { VERTEX, DISTANCE, PARENT }; // the columns of the table
+
+static ox_status check_objective(const char *holder, const ox_selection *selection,
+                                 uint64_t objectives) {
+    return selection->objective < objectives
+               ? OX_OK
+               : OX_REFUSE("%s has no objective %" PRIu64 "; its objectives run from 0 to %" PRIu64,
+                           holder, selection->objective, objectives - 1);
+}
+
+static size_t selected_source(const ox_paths *self, const ox_selection *selection) {
+    return selection->source == OX_NO_NAME
+               ? 0
+               : ox_paths_find_source(self->settings, selection->source);
+}
+
+ox_status ox_paths_check(const ox_paths *paths, const ox_selection *selection) {
+    if (selected_source(paths, selection) == paths->settings->source_count)
+        return OX_REFUSE("there are no paths from %s",
+                         ox_naming_show(selection->typed, selection->source).text);
+    return check_objective("the graph", selection, paths->graph->objectives);
+}
+
+static ox_status check(const void *state, const ox_selection *selection) {
+    return ox_paths_check(state, selection);
+}
+
+static void fill(const void *state, const ox_selection *selection, ox_records records) {
+    const ox_paths *self = state;
+    ox_sssp_fill(&self->trees[selected_source(self, selection)],
+                 (ox_forest_columns){.first_objective = (uint32_t)selection->objective,
+                                     .objectives = 1,
+                                     .distance_word = DISTANCE,
+                                     .parent_word = PARENT},
+                 records);
+}
+
+static void trace(const void *state, const ox_selection *selection, ox_name *names, uint32_t room) {
+    const ox_paths *self = state;
+    ox_sssp_trace(&self->trees[selected_source(self, selection)], (uint32_t)selection->objective,
+                  names, room);
+}
+
+ox_status ox_paths_find_stored_source(ox_table_reader *reader, const char *dataset,
+                                      const char *kind, uint64_t *position) {
+    const ox_selection *selection = &reader->selection;
+    ox_h5_shape shape;
+    OX_TRY(ox_h5_inspect(reader->file, dataset, 1, &shape, NULL));
+    OX_RESERVE(reader->records, reader->capacity, shape.size[0] + 1);
+    OX_TRY(ox_h5_read_all(reader->file, dataset, OX_H5_NAME, shape, reader->records));
+    for (*position = 0; *position < shape.size[0]; ++*position) {
+        const ox_name source = (ox_name)reader->records[*position];
+        if (selection->source == OX_NO_NAME || selection->source == source)
+            return OX_OK;
+        ox_text_add(&reader->strings, "%s", *position > 0 ? ", " : "");
+        ox_text_add_name(&reader->strings, &reader->naming.labels, source, ',');
+    }
+    return OX_REFUSE("%s has no %s from %s; its sources are %s", reader->file->path, kind,
+                     ox_naming_show(selection->typed, selection->source).text,
+                     ox_text_string(&reader->strings));
+}
+
+ox_status ox_paths_open_tree(ox_table_reader *reader) {
+    const ox_h5_reader *file = reader->file;
+    ox_h5_shape shape;
+    uint64_t source;
+    OX_TRY(ox_h5_inspect(file, "sssp/distance", 3, &shape, NULL));
+    OX_TRY(ox_h5_expect(file, "sssp/parent", shape));
+    OX_TRY(ox_h5_expect(file, "sssp/source", (ox_h5_shape){1, {shape.size[0]}}));
+    OX_TRY(ox_h5_expect(file, "sssp/vertex", (ox_h5_shape){1, {shape.size[2]}}));
+    OX_TRY(ox_paths_find_stored_source(reader, "sssp/source", "paths", &source));
+    reader->rows = shape.size[2];
+    reader->dataset_row = source * shape.size[1] + reader->selection.objective;
+    return check_objective(file->path, &reader->selection, shape.size[1]);
+}
+
+static ox_status read_tree(ox_table_reader *reader, ox_h5_run run, uint64_t *records) {
+    OX_TRY(ox_h5_read(reader->file, "sssp/vertex", OX_H5_NAME, run, records, VERTEX));
+    run.row = reader->dataset_row;
+    OX_TRY(ox_h5_read(reader->file, "sssp/distance", OX_H5_REAL, run, records, DISTANCE));
+    return ox_h5_read(reader->file, "sssp/parent", OX_H5_NAME, run, records, PARENT);
+}
+
+static const ox_column columns[] = {
+    {"vertex", OX_H5_NAME}, {"distance", OX_H5_REAL}, {"parent", OX_H5_NAME}, {"", 0}};
+
+static const ox_result results[] = {
+    {.layout = {.name = "distances",
+                .group = "sssp",
+                .absent = "shortest paths; 'oxbow run `sssp` V' computes them",
+                .columns = columns,
+                .keys = 1,
+                .distance_column = DISTANCE,
+                .parent_column = PARENT,
+                .open = ox_paths_open_tree,
+                .read = read_tree},
+     .check = check,
+     .fill = fill,
+     .trace = trace},
+    {.layout.name = NULL}};
+
+const ox_analytic ox_sssp_analytic = {.name = "sssp",
+                                      .options = options,
+                                      .results = results,
+                                      .settings_bytes = sizeof(ox_paths_settings),
+                                      .state_bytes = sizeof(ox_paths),
+                                      .configure = configure,
+                                      .release = release,
+                                      .is_wanted = is_wanted,
+                                      .add_needs = add_needs,
+                                      .sign = sign,
+                                      .create = create,
+                                      .destroy = destroy,
+                                      .after = after,
+                                      .digest = digest,
+                                      .describe = describe,
+                                      .write = write_trees,
+                                      .keep = keep,
+                                      .restore = restore};

@@ -1,0 +1,165 @@
+#include "sssp/heuristics.h"
+
+// The scale of the weights.
+
+enum {
+    SAMPLED_ROWS = 2048,
+    EDGES_IN_A_WIDTH = 8, // the first near-far window spans this many edges, over the degree
+};
+
+ox_weight_scale ox_unit_weight_scale(void) {
+    ox_weight_scale scale = {.sampled_edges = 0};
+    for (uint32_t k = 0; k < OX_MAX_OBJECTIVES; k++)
+        scale.of_objective[k] = 1;
+    return scale;
+}
+
+// It goes by the geometric means, which a few huge weights do not upset, and is due again when a
+// local graph has doubled. Ranks must share it for their bucket bound to mean the same, so several
+// do it only from scratch.
+ox_status ox_fit_weight_scale(ox_weight_scale *scale, ox_graph *graph, bool is_update) {
+    ox_device *device = graph->device;
+    ox_comm *comm = graph->network->comm;
+    uint64_t is_due = graph->owned_edges > 2 * scale->sampled_edges;
+    if (is_update && comm->ranks > 1)
+        return OX_OK;
+    OX_TRY(ox_comm_allreduce(comm, &is_due, 0, 1));
+    if (!is_due)
+        return OX_OK;
+    scale->sampled_edges = graph->owned_edges;
+    const ox_frame frame = ox_scratch_frame(device);
+    for (uint32_t k = 0; k < graph->objectives; k++) {
+        const ox_sample_weights_work work = {.local = graph->local, .objective = k};
+        uint64_t *tally = ox_scratch_tally(device), sums[OX_WEIGHTS_TALLIES];
+        OX_LAUNCH(device, sample_weights, &work, .count = graph->owned_edges > 0 ? SAMPLED_ROWS : 0,
+                  .tally = tally);
+        OX_TRY(ox_device_read(device, sums, tally, sizeof sums));
+        OX_TRY(ox_comm_allreduce(comm, sums, OX_COUNT_OF(sums), 0));
+        if (sums[OX_WEIGHTS_POSITIVE] == 0)
+            continue;
+        const double degree = (double)sums[OX_WEIGHTS_EDGES] / (double)sums[OX_WEIGHTS_ROWS];
+        const uint64_t logarithm = sums[OX_WEIGHTS_LOGARITHMS] / sums[OX_WEIGHTS_POSITIVE];
+        const double weight = ox_double_of(logarithm << OX_LOGARITHM_SHIFT);
+        scale->of_objective[k] = degree / (EDGES_IN_A_WIDTH * fmax(weight, 1e-290));
+    }
+    ox_scratch_release(device, frame);
+    return OX_OK;
+}
+
+// How to update.
+
+enum {
+    LARGE_UPDATE = 1 << 14, // affected: rounds against edges that are relaxed twice
+    CHANGED_DIVISOR = 4,    // of the slots: random accesses against a pass in order
+    LEAST_CHANGED = 64,     // that are always listed
+};
+
+// What a hop along a tree is worth against a pass over the slots.
+typedef struct {
+    uint64_t slots_a_hop;        // a sample climbs one hop further for this many
+    uint64_t work_limit_percent; // of the slots, for a traversal that invalidates
+} hop_cost;
+
+static hop_cost hop_cost_of(const ox_solver *solver) {
+    return solver->device->backend->is_host ? (hop_cost){1024, 100} : (hop_cost){65536, 25};
+}
+
+bool ox_is_large_update(uint64_t affected) {
+    return affected >= LARGE_UPDATE;
+}
+
+uint32_t ox_changed_list_limit(const ox_solver *solver) {
+    return (uint32_t)OX_MAX(solver->slots / CHANGED_DIVISOR, LEAST_CHANGED);
+}
+
+// A traversal down the trees costs what it invalidates, but takes a hop's latency for each level.
+// Pointer jumping costs a few passes over all slots, whatever the depth. So the traversal gets a
+// part of that time first, and the cost of both still follows the change.
+uint64_t ox_invalidation_work_limit(const ox_solver *solver) {
+    return solver->slots * hop_cost_of(solver).work_limit_percent / 100;
+}
+
+// When to recompute.
+
+enum {
+    MOST_INVALIDATED_PERCENT = 50, // such a slot takes about twice the visits of a recomputed one
+    MOST_CHANGED_PERCENT = 60,     // and a changed one a little more
+    LEAST_INVALIDATED = 16,        // on one of several ranks, before all give up
+    LEAST_AFFECTED = 64, // with less, a batch's reach is chance, and no guide to the next's
+    USELESS_UPDATES = 2, // in a row, before the next is expected to be the same
+    SAMPLES = 128,
+    LEAST_SAMPLES = 16, // fewer that are reached decide nothing
+    LEAST_HOPS = 64,    // that a sample may climb
+};
+
+bool ox_invalidates_too_much(uint64_t invalidated, uint64_t reached) {
+    return 100 * invalidated > MOST_INVALIDATED_PERCENT * reached;
+}
+
+uint64_t ox_invalidated_limit(const ox_solver *solver) {
+    const uint64_t owned = solver->graph->owned_vertices * solver->forest->objectives;
+    return OX_MAX(owned * MOST_INVALIDATED_PERCENT / 100, LEAST_INVALIDATED);
+}
+
+// Runs a kernel on the samples, or none if it is NULL, and says whether all ranks together have
+// found more than `percent` of the reached ones changed. Collective.
+static ox_status poll_samples(ox_solver *solver, const ox_kernel *kernel, const void *work,
+                              uint64_t percent, bool *is_most) {
+    ox_device *device = solver->device;
+    uint64_t sums[OX_TALLIES] = {0};
+    if (kernel != NULL) {
+        const ox_frame frame = ox_scratch_frame(device);
+        uint64_t *tally = ox_scratch_tally(device);
+        ox_device_launch(device, kernel, work, (ox_items){.count = SAMPLES, .tally = tally});
+        OX_TRY(ox_device_read(device, sums, tally, sizeof sums));
+        ox_scratch_release(device, frame);
+    }
+    sums[OX_SAMPLE_REACHED] = OX_MAX(sums[OX_SAMPLE_REACHED], LEAST_SAMPLES);
+    OX_TRY(ox_comm_allreduce(solver->graph->network->comm, sums, OX_SAMPLE_TALLIES, 0));
+    *is_most = 100 * sums[OX_SAMPLE_CHANGED] > percent * sums[OX_SAMPLE_REACHED];
+    return OX_OK;
+}
+
+// Whether most slots lie under the invalidated roots. Samples climb only where those are so many
+// that a short climb can meet them. Collective.
+static ox_status predict_invalidation(ox_solver *solver, bool *is_most) {
+    const uint64_t roots = solver->counters.state.seeds;
+    const uint64_t most_hops = LEAST_HOPS + solver->slots / hop_cost_of(solver).slots_a_hop;
+    const bool climbs = roots * most_hops > solver->slots * 2 / 3;
+    const ox_sample_ancestors_work work = {
+        .local = solver->graph->local,
+        .forest = *solver->forest,
+        .hops = (uint32_t)OX_MIN(1 + 2 * solver->slots / (roots + 1), most_hops)};
+    return poll_samples(solver, climbs ? &ox_kernel_sample_ancestors : NULL, &work,
+                        MOST_INVALIDATED_PERCENT, is_most);
+}
+
+static ox_sample_distances_work sample_of(const ox_predictor *predictor, const ox_solver *solver) {
+    return (ox_sample_distances_work){.forest = *solver->forest,
+                                      .vertices = solver->graph->local.id_map.count,
+                                      .before = predictor->sample};
+}
+
+// How far new edges will reach cannot be told before they are relaxed, but a run's batches tend to
+// be alike. After some in a row have changed most distances, one at least half as large is not
+// tried.
+ox_status ox_predict_recompute(ox_predictor *predictor, ox_solver *solver, uint64_t affected,
+                               bool *recompute) {
+    predictor->sample = OX_SCRATCH(solver->device, ox_distance, SAMPLES);
+    const ox_sample_distances_work work = sample_of(predictor, solver);
+    OX_LAUNCH(solver->device, sample_distances, &work, .count = solver->slots > 0 ? SAMPLES : 0);
+    *recompute = predictor->useless_updates >= USELESS_UPDATES && affected >= LEAST_AFFECTED &&
+                 2 * affected >= predictor->last_affected;
+    return *recompute ? OX_OK : predict_invalidation(solver, recompute);
+}
+
+ox_status ox_predictor_learn(ox_predictor *predictor, ox_solver *solver, uint64_t affected) {
+    const ox_sample_distances_work work = sample_of(predictor, solver);
+    bool has_most_changed;
+    OX_TRY(poll_samples(solver, solver->slots > 0 ? &ox_kernel_sample_changes : NULL, &work,
+                        MOST_CHANGED_PERCENT, &has_most_changed));
+    *predictor =
+        (ox_predictor){.useless_updates = has_most_changed ? predictor->useless_updates + 1 : 0,
+                       .last_affected = affected};
+    return OX_OK;
+}

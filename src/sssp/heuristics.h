@@ -1,0 +1,46 @@
+// The choices that change the speed of shortest paths, and never their results.
+//
+// `affected` is what a batch touches directly, over all ranks: the slots that it invalidates, and
+// its offers that may matter.
+#ifndef OX_SSSP_HEURISTICS_H
+#define OX_SSSP_HEURISTICS_H
+
+#include "sssp/solver.h"
+
+// What makes the objectives' distances comparable as priorities.
+typedef struct {
+    double of_objective[OX_MAX_OBJECTIVES]; // as ox_near_far's `scale`
+    uint64_t sampled_edges;                 // that this rank had when they were set
+} ox_weight_scale;
+
+ox_weight_scale ox_unit_weight_scale(void);
+// Samples the weights again, if that is due. Collective.
+ox_status ox_fit_weight_scale(ox_weight_scale *scale, ox_graph *graph, bool is_update);
+
+// Whether an update should take more rounds to save work.
+bool ox_is_large_update(uint64_t affected);
+// With more changed slots than this, a pass over all is faster than their list.
+uint32_t ox_changed_list_limit(const ox_solver *solver);
+// On one rank, the work after which pointer jumping should finish an invalidation.
+uint64_t ox_invalidation_work_limit(const ox_solver *solver);
+
+// What a forest's past updates suggest of the next. It starts zeroed.
+typedef struct {
+    uint64_t useless_updates; // in a row, that changed most distances
+    uint64_t last_affected;
+    ox_distance *sample; // from before the present update, in its scratch
+} ox_predictor;
+
+// Whether to recompute instead of updating, once the roots are invalidated and the counters read.
+// After either, ox_predictor_learn must follow within the same scratch frame. Both are collective.
+ox_status ox_predict_recompute(ox_predictor *predictor, ox_solver *solver, uint64_t affected,
+                               bool *recompute);
+ox_status ox_predictor_learn(ox_predictor *predictor, ox_solver *solver, uint64_t affected);
+
+// When an invalidation that has begun should give way to recomputing: on one rank, once it will
+// take so many of the reached slots, and on several, once one rank has invalidated more than the
+// limit.
+bool ox_invalidates_too_much(uint64_t invalidated, uint64_t reached);
+uint64_t ox_invalidated_limit(const ox_solver *solver);
+
+#endif

@@ -1,0 +1,186 @@
+// Watched vertices as an analytic: its option and its table. src/watch/watch.c records the rows.
+#include "base/memory.h"
+#include "watch/watch.h"
+
+typedef struct {
+    bool watches_all;
+    ox_name *watched; // ascending, without repeats
+    size_t watched_count;
+} watch_settings;
+
+static const oxbow_option options[] = {
+    {"watch", "V[,V..]|all", "Record these vertices' distances and parents whenever they change",
+     OXBOW_IS_LIST | OXBOW_HAS_VERTICES},
+    {0}};
+
+static ox_status configure(void *settings, const ox_configuration *given) {
+    watch_settings *self = settings;
+    const char *text = ox_options_text(given->options, "watch");
+    if (text != NULL && ((const ox_paths_settings *)given->basis)->source_count == 0) {
+        ox_set_message("there are no paths to watch without `sssp` or `mosp`");
+        return ox_options_blame(given->options, "watch");
+    }
+    self->watches_all = text != NULL && ox_spans_match(ox_span_of(text), ox_span_of("all")) &&
+                        (!given->naming->is_text || strcmp(text, "all") == 0);
+    if (self->watches_all)
+        return OX_OK;
+    size_t count = 0;
+    OX_TRY(ox_options_names(given->options, "watch", given->naming, &self->watched, &count));
+    qsort(self->watched, count, sizeof *self->watched, ox_by_word);
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || self->watched[i] != self->watched[self->watched_count - 1])
+            self->watched[self->watched_count++] = self->watched[i];
+    return OX_OK;
+}
+
+static void release(void *settings, void *basis) {
+    free(((watch_settings *)settings)->watched);
+}
+
+static bool is_wanted(const void *settings) {
+    const watch_settings *self = settings;
+    return self->watches_all || self->watched_count > 0;
+}
+
+static void add_needs(const void *settings, ox_needs *needs) {
+    needs->rows_only_with = "watch";
+}
+
+static void sign(const void *settings, const ox_naming *naming, ox_text *signature) {
+    const watch_settings *self = settings;
+    ox_signature_add_names(signature, "watch", naming, self->watched, self->watched_count);
+    if (self->watches_all)
+        ox_signature_add_words(signature, "watch", "all");
+}
+
+static ox_status create(void *state, const ox_setup *setup) {
+    const watch_settings *settings = setup->settings;
+    return ox_watch_create(state, setup->graph, setup->basis,
+                           settings->watches_all ? NULL : settings->watched,
+                           settings->watched_count, setup->batch);
+}
+
+static void destroy(void *state) {
+    ox_watch_free(state);
+}
+
+static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
+    ox_watch *self = state;
+    for (size_t i = 0; i < self->source_count; i++)
+        *recomputed |= self->sources[i].trees->recomputed;
+    return ox_watch_add_batch(self, batch != NULL);
+}
+
+static ox_status digest(void *state, uint64_t *hash) {
+    ox_watch *self = state;
+    *hash = 0;
+    for (size_t i = 0; i < self->source_count; i++) {
+        ox_watch_summary summary;
+        OX_TRY(ox_watch_summarize_source(self, i, &summary));
+        *hash = ox_hash(*hash, summary.digest);
+    }
+    return OX_OK;
+}
+
+static ox_status describe(void *state, ox_text *text) {
+    ox_watch_summary summary;
+    OX_TRY(ox_watch_summarize_source(state, 0, &summary));
+    ox_text_add(text, "Watch     %s rows, for %s of the vertices\n",
+                ox_show_count(summary.rows).text, ox_show_count(summary.vertices).text);
+    return OX_OK;
+}
+
+static ox_status warn(void *state, ox_text *warnings) {
+    ox_watch *self = state;
+    if (self->names == NULL)
+        return OX_OK;
+    ox_watch_summary summary;
+    OX_TRY(ox_watch_summarize_source(self, 0, &summary));
+    const uint64_t missing = self->name_count - summary.vertices;
+    if (missing > 0) {
+        ox_text_add(warnings, "the graph never had %s of the vertices of `watch`",
+                    ox_show_count(missing).text);
+        ox_text_add_string(warnings, "");
+    }
+    return OX_OK;
+}
+
+// In the order of their batches.
+static ox_status list(const void *state, ox_listing_sink *sink, void *context) {
+    const ox_watch *self = state;
+    ox_listed rows = {.records = self->rows, .count = self->row_count, .words = OX_WATCH_WORDS};
+    OX_TRY(ox_comm_exscan(self->graph->network->comm, rows.count, &rows.first, &rows.total));
+    return sink(context, &rows);
+}
+
+static ox_status check(const void *state, const ox_selection *selection) {
+    return ox_paths_check(((const ox_watch *)state)->paths, selection);
+}
+
+static bool selects(const ox_selection *selection, const uint64_t *row) {
+    return (selection->source == OX_NO_NAME ||
+            row[OX_WATCH_SOURCE] == (uint64_t)selection->source) &&
+           (!selection->has_objective || row[OX_WATCH_OBJECTIVE] == selection->objective);
+}
+
+static ox_status open_rows(ox_table_reader *reader) {
+    OX_TRY(ox_paths_open_tree(reader));
+    return ox_table_open_columns(reader);
+}
+
+static const ox_column columns[OX_WATCH_WORDS + 1] = {
+    {"batch", OX_H5_COUNT}, {"source", OX_H5_NAME},   {"objective", OX_H5_COUNT},
+    {"vertex", OX_H5_NAME}, {"distance", OX_H5_REAL}, {"parent", OX_H5_NAME}};
+
+static const ox_result results[] = {
+    {.layout = {.name = "watch",
+                .group = "watch",
+                .absent = "watched vertices; 'oxbow run `watch` V' records them",
+                .columns = columns,
+                .keys = OX_WATCH_VERTEX + 1,
+                .is_read_whole = true,
+                .selects = selects,
+                .open = open_rows},
+     .check = check,
+     .list = list},
+    {.layout.name = NULL}};
+
+// Each entry's last row is how the trees are now. The stored rows then replace those that this has
+// added, and any rank can hold any of them.
+static ox_status restore(void *state, const ox_h5_reader *reader) {
+    const ox_table_layout *layout = &results[0].layout;
+    char path[OX_H5_PATH_BYTES];
+    ox_watch *self = state;
+    OX_TRY(ox_watch_add_batch(self, false));
+    const ox_local_graph *local = &self->graph->local;
+    ox_h5_shape rows;
+    OX_TRY(ox_h5_inspect(reader, ox_column_path(layout, columns, path), 1, &rows, NULL));
+    ox_h5_run run = {.first = ox_share_start(rows.size[0], local->rank, local->partition.ranks),
+                     .record_words = OX_WATCH_WORDS};
+    self->row_count = run.count =
+        ox_share_start(rows.size[0], local->rank + 1, local->partition.ranks) - run.first;
+    OX_RESERVE(self->rows, self->word_capacity, (run.count + 1) * OX_WATCH_WORDS);
+    for (size_t i = 0; i < OX_WATCH_WORDS; i++)
+        OX_TRY(ox_h5_read(reader, ox_column_path(layout, &columns[i], path), columns[i].type, run,
+                          self->rows, i));
+    return OX_OK;
+}
+
+const ox_analytic ox_watch_analytic = {.name = "watch",
+                                       .state_bytes = sizeof(ox_watch),
+                                       .basis = &ox_sssp_analytic,
+                                       .options = options,
+                                       .results = results,
+                                       .settings_bytes = sizeof(watch_settings),
+                                       .configure = configure,
+                                       .release = release,
+                                       .is_wanted = is_wanted,
+                                       .add_needs = add_needs,
+                                       .sign = sign,
+                                       .create = create,
+                                       .destroy = destroy,
+                                       .after = after,
+                                       .digest = digest,
+                                       .describe = describe,
+                                       .warn = warn,
+                                       .restore = restore};

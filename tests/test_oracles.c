@@ -231,7 +231,7 @@ static void hubs_beyond_the_budget(void **state) {
 }
 
 // Wide frontiers fill the floods' private queues, and long thin ones take many rounds.
-static void large_floods(void **state) {
+static void large_relaxations(void **state) {
     run((differential_plan){
         .test_case = {860, SHAPE_GRID, WEIGHTS_FRACTIONS, 10000, 50000, 3, 2, 200},
         .sources = 1,
@@ -271,7 +271,7 @@ static void brief_chains(void **state) {
                                 .strategy = OX_STRATEGY_INCREMENTAL});
 }
 
-static void floods_without_cooperative_launch(void **state) {
+static void relaxations_without_cooperative_launch(void **state) {
     for (test_case_shape shape = SHAPE_GRID; shape <= SHAPE_HUBS; shape++)
         run((differential_plan){
             .test_case = {880 + shape, shape, WEIGHTS_ZERO, 3000, 12000, 2, 3, 100},
@@ -455,9 +455,9 @@ int main(int count, char **words) {
         cmocka_unit_test(windows_that_are_uneven),
         cmocka_unit_test(cycles_in_islands),
         cmocka_unit_test(hubs_beyond_the_budget),
-        cmocka_unit_test(large_floods),
+        cmocka_unit_test(large_relaxations),
         cmocka_unit_test(long_chains_of_small_batches),
-        cmocka_unit_test(floods_without_cooperative_launch),
+        cmocka_unit_test(relaxations_without_cooperative_launch),
     };
     return harness_main(words, tests, OX_COUNT_OF(tests));
 }

@@ -188,7 +188,7 @@ static ox_status open_tree(ox_table_reader *reader) {
                                        &(uint64_t){0});
 }
 
-static ox_status read_tree(ox_table_reader *reader, ox_h5_run run, uint64_t *records) {
+static ox_status read_tree(ox_table_reader *reader, ox_h5_slab run, uint64_t *records) {
     OX_TRY(ox_h5_read(reader->file, "mosp/vertex", OX_H5_NAME, run, records, NAME));
     OX_TRY(ox_h5_read(reader->file, "mosp/parent", OX_H5_NAME, run, records, PARENT));
     OX_TRY(ox_h5_read(reader->file, "mosp/distance", OX_H5_REAL, run, records, DISTANCE));
@@ -198,7 +198,7 @@ static ox_status read_tree(ox_table_reader *reader, ox_h5_run run, uint64_t *rec
 }
 
 static ox_status write_part(void *file, const ox_listed *part) {
-    ox_h5_run run = {0, part->first, part->count, part->words};
+    ox_h5_slab run = {0, part->first, part->count, part->words};
     OX_TRY(ox_h5_write(file, "mosp/vertex", run, part->records, NAME));
     OX_TRY(ox_h5_write(file, "mosp/distance", run, part->records, DISTANCE));
     OX_TRY(ox_h5_write(file, "mosp/parent", run, part->records, PARENT));

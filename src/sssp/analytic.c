@@ -160,7 +160,7 @@ static void fill_trees(void *context, ox_records records) {
 static ox_status write_part(void *context, const ox_listed *part) {
     const listing *list = context;
     const uint32_t objectives = list->self->graph->objectives;
-    ox_h5_run run = {0, part->first, part->count, part->words};
+    ox_h5_slab run = {0, part->first, part->count, part->words};
     if (list->source == 0)
         OX_TRY(ox_h5_write(list->file, "sssp/vertex", run, part->records, 0));
     for (uint32_t k = 0; k < objectives; k++) {
@@ -215,7 +215,7 @@ static void fill_depths(void *context, ox_records records) {
 
 static ox_status write_depths(void *context, const ox_listed *part) {
     const depths *these = context;
-    ox_h5_run run = {0, part->first, part->count, part->words};
+    ox_h5_slab run = {0, part->first, part->count, part->words};
     for (; 1 + run.row < part->words; run.row++)
         OX_TRY(ox_h5_write(these->file, these->path, run, part->records, 1 + run.row));
     return OX_OK;
@@ -330,7 +330,7 @@ ox_status ox_paths_open_tree(ox_table_reader *reader) {
     return check_objective(file->path, &reader->selection, shape.size[1]);
 }
 
-static ox_status read_tree(ox_table_reader *reader, ox_h5_run run, uint64_t *records) {
+static ox_status read_tree(ox_table_reader *reader, ox_h5_slab run, uint64_t *records) {
     OX_TRY(ox_h5_read(reader->file, "sssp/vertex", OX_H5_NAME, run, records, VERTEX));
     run.row = reader->dataset_row;
     OX_TRY(ox_h5_read(reader->file, "sssp/distance", OX_H5_REAL, run, records, DISTANCE));

@@ -52,7 +52,7 @@ typedef struct {
 } loader;
 
 // As ox_forest_restore takes them.
-static ox_status read_records(void *context, ox_h5_run run, uint64_t *records) {
+static ox_status read_records(void *context, ox_h5_slab run, uint64_t *records) {
     const loader *self = context;
     const ox_stored_forest *stored = self->stored;
     size_t word = 1;

@@ -155,8 +155,8 @@ static ox_status restore(void *state, const ox_h5_reader *reader) {
     const ox_local_graph *local = &self->graph->local;
     ox_h5_shape rows;
     OX_TRY(ox_h5_inspect(reader, ox_column_path(layout, columns, path), 1, &rows, NULL));
-    ox_h5_run run = {.first = ox_share_start(rows.size[0], local->rank, local->partition.ranks),
-                     .record_words = OX_WATCH_WORDS};
+    ox_h5_slab run = {.first = ox_share_start(rows.size[0], local->rank, local->partition.ranks),
+                      .record_words = OX_WATCH_WORDS};
     self->row_count = run.count =
         ox_share_start(rows.size[0], local->rank + 1, local->partition.ranks) - run.first;
     OX_RESERVE(self->rows, self->word_capacity, (run.count + 1) * OX_WATCH_WORDS);

@@ -280,15 +280,25 @@ static ox_status write_file(ox_study *study, const char *path, bool is_checkpoin
     return ox_study_write_summary(study, ox_now() - start, file);
 }
 
+static ox_status check_replaced(const char *path) {
+    ox_shown kind;
+    if (!ox_is_regular_file(path))
+        return OX_OK;
+    OX_TRY(ox_h5_read_kind(path, &kind));
+    return strcmp(kind.text, "checkpoint") == 0
+               ? OX_OK
+               : OX_REFUSE("%s exists and is no checkpoint; remove it, or choose another name",
+                           path);
+}
+
 static ox_status save(oxbow_graph *graph, const char *path, bool is_checkpoint) {
     ox_job *job = &graph->study.job;
     OX_TRY(ox_graph_check(graph));
     if (path == NULL)
         return OX_REFUSE("the path is missing");
     OX_TRY(ox_job_claim(job, path, is_checkpoint ? OX_OUTPUT_CHECKPOINT : OX_OUTPUT_RESULTS));
-    if (is_checkpoint && job->comm->rank == 0 && ox_is_regular_file(path) &&
-        !ox_is_h5_of_kind(path, "checkpoint"))
-        return OX_REFUSE("%s exists and is no checkpoint; remove it, or choose another name", path);
+    if (is_checkpoint && job->comm->rank == 0)
+        OX_TRY(check_replaced(path));
     OX_TRY(ox_comm_alltoall(job->comm));
     ox_h5 file;
     return ox_h5_finish(&file, write_file(&graph->study, path, is_checkpoint, &file));

@@ -35,19 +35,45 @@ else()
 endif()
 target_link_libraries(fuzz_inputs PRIVATE ox_core)
 
-# A test that exits with 77 was skipped. Its labels are its backend, and its kind.
+# These wait for much of their time, or take long, so they start first.
+set(early slurm failures interruptions cut_logs papers study)
+# These have ranks that spin, and crawl on a core that another test uses.
+set(busy oracles faults recovery real_graphs partitions cycles)
+# These gain too little from the sanitizers for their time there.
+set(plain oracles.cpu.2 oracles.cpu.5 faults.cpu.3 betweenness cut_logs cycles failures figures install
+          interruptions kills large_files manual network papers partitions real_graphs slurm snippets study zones)
+
+# A test that exits with 77 was skipped. Its labels are its backend, its kind, and perhaps "plain".
 function(oxbow_test kind backend variant)
   set(name ${kind}.${backend}${variant})
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/environment.sh ${ARGN})
   set_tests_properties(
     ${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS "${backend};${kind}" ENVIRONMENT
     "OXBOW=$<TARGET_FILE:oxbow>;BACKEND=${backend};MPIEXEC=${MPIEXEC_EXECUTABLE}")
+  if(kind IN_LIST early)
+    set_property(TEST ${name} PROPERTY COST 1000)
+  endif()
+  if(kind IN_LIST busy AND NOT variant STREQUAL ".1")
+    set_property(TEST ${name} PROPERTY PROCESSORS 4)
+  endif()
+  if(kind IN_LIST plain OR name IN_LIST plain)
+    set_property(TEST ${name} APPEND PROPERTY LABELS plain)
+  endif()
+  if(backend STREQUAL "cuda")
+    set_property(TEST ${name} PROPERTY RESOURCE_LOCK gpu)
+  endif()
 endfunction()
 
 foreach(backend cpu cuda)
   oxbow_test(units ${backend} "" $<TARGET_FILE:test_units> ${backend})
   foreach(ranks 1 2 3 5)
-    oxbow_test(oracles ${backend} .${ranks} -n ${ranks} $<TARGET_FILE:test_oracles> ${backend})
+    set(part)
+    if(OXBOW_SANITIZE AND ranks GREATER 1)
+      set(part ${CMAKE_CURRENT_SOURCE_DIR}/part.sh brief_*)
+    elseif(backend STREQUAL "cpu" AND ranks EQUAL 5)
+      set(part ${CMAKE_CURRENT_SOURCE_DIR}/part.sh *_weights)
+    endif()
+    oxbow_test(oracles ${backend} .${ranks} -n ${ranks} ${part} $<TARGET_FILE:test_oracles> ${backend})
   endforeach()
   foreach(ranks 1 3)
     oxbow_test(library ${backend} .${ranks} -n ${ranks} $<TARGET_FILE:test_library> ${backend})
@@ -69,7 +95,7 @@ foreach(ranks 1 2)
   oxbow_test(recovery cpu .${ranks} -n ${ranks} $<TARGET_FILE:test_recovery> cpu)
 endforeach()
 foreach(script inputs tables attributes graph_formats conversions snippets errors outputs cut_logs generate formats
-               kills network study slurm figures)
+               kills network threads study slurm figures)
   oxbow_test(${script} cpu "" ${CMAKE_CURRENT_SOURCE_DIR}/cli/${script}.sh)
 endforeach()
 oxbow_test(papers cpu "" ${CMAKE_CURRENT_SOURCE_DIR}/cli/papers.sh)

@@ -31,6 +31,11 @@ export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_hwloc_defau
 export PRTE_MCA_prte_if_include=lo
 export NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1
 
+# Tests share the cores, so idle threads sleep. A survey of the PCI bus would double the cost of a launch.
+export OMP_WAIT_POLICY=${OMP_WAIT_POLICY:-passive} HWLOC_COMPONENTS=-pci,-linuxio,-opencl,-gl
+# A launcher of Open MPI 4 that ends removes this folder, even while another is starting to use it.
+export OMPI_MCA_orte_top_session_dir=${TMPDIR:-/tmp}/ompi.$EUID.$$
+
 # A cancelled thread leaves its stack poisoned, which trips ASan's own removal of its signal stack.
 export ASAN_OPTIONS=use_sigaltstack=0
 

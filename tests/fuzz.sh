@@ -44,5 +44,7 @@ done <<'END'
 \x07\x08\x00+ "a b" =c\n-\tx y\tz\n"commit","d",""\n
 END
 { printf '\0\0\11' && printf '1 2\n2 3\n' | gzip -n; } >seeds/packed
-"$fuzzer" -seed=1 -runs=10000 -max_len=400 -timeout=20 -verbosity=0 -print_final_stats=1 \
+runs=5000
+[[ -z ${OXBOW_THOROUGH:-} ]] || runs=50000
+OMP_WAIT_POLICY=passive "$fuzzer" -seed=1 -runs="$runs" -max_len=400 -timeout=300 -verbosity=0 -print_final_stats=1 \
     -artifact_prefix="$found" "$@" seeds

@@ -43,4 +43,8 @@ files '*.py' | xargs -0 .deps/lint/bin/mypy --strict --ignore-missing-imports
 # This clang cannot parse current CUDA headers. It sees the steps and the floods' logic through the
 # CPU backend, and nvcc checks the rest of kernels/cuda/ with warnings as errors.
 echo "lint: clang-tidy"
-files '*.c' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-14 --quiet -p "$build" 2>&1 | { grep -v 'warnings\? generated' || true; }
+# The static analyzer takes most of the time, on the few functions whose paths it cannot exhaust.
+nodes=20000
+[[ -z ${OXBOW_THOROUGH:-} ]] || nodes=225000
+files '*.c' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-14 --quiet -p "$build" \
+    --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=$nodes} 2>&1 | { grep -v 'warnings\? generated' || true; }

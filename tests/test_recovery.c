@@ -45,6 +45,14 @@ static bool is_thorough(void) {
     return getenv("OXBOW_THOROUGH") != NULL;
 }
 
+// Under ASan, a failed allocation also shows what it leaks or frees twice, so none is left out
+// there.
+#ifdef __SANITIZE_ADDRESS__
+enum { ALLOCATION_STRIDE = 1, FLIP_STRIDE = 997 };
+#else
+enum { ALLOCATION_STRIDE = 5, FLIP_STRIDE = 307 };
+#endif
+
 static void write_file(const char *path, const char *bytes, size_t count) {
     FILE *file = comm.rank == 0 ? fopen(path, "wb") : NULL;
     assert_true(comm.rank != 0 || (fwrite(bytes, 1, count, file) == count && fclose(file) == 0));
@@ -175,7 +183,7 @@ static bool run_out_of_memory(const ox_text *before, long allocation) {
 }
 
 static void fail_each_allocation(const ox_text *before) {
-    const long stride = comm.ranks == 1 || is_thorough() ? 1 : 13;
+    const long stride = is_thorough() ? 1 : comm.ranks == 1 ? ALLOCATION_STRIDE : 13;
     long allocation = 0;
     while (run_out_of_memory(before, allocation))
         allocation += stride;
@@ -213,7 +221,7 @@ static void truncated_checkpoints_are_refused(void **state) {
 }
 
 static void flipped_bits_never_give_wrong_results(void **state) {
-    const size_t stride = is_thorough() ? 1 : comm.ranks == 1 ? 101 : 997;
+    const size_t stride = is_thorough() ? 1 : comm.ranks == 1 ? FLIP_STRIDE : 997;
     size_t refused = 0;
     mallopt(M_PERTURB, 0xa5); // so that a use of uninitialised memory shows
     for (size_t byte = 0; byte < halfway.length; byte += stride) {

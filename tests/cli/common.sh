@@ -13,6 +13,10 @@ skip() {
     exit 77
 }
 
+is_thorough() {
+    [[ -n ${OXBOW_THOROUGH:-} ]]
+}
+
 fail() {
     echo "FAILED at line ${BASH_LINENO[-2]}: $*" >&2
     exit 1
@@ -20,9 +24,9 @@ fail() {
 
 # on RANKS ARGUMENT...: runs oxbow, and fails rather than hang.
 on() {
-    local ranks=$1
-    shift
-    timeout 600 "$project/tests/environment.sh" -n "$ranks" "$OXBOW" "$@"
+    local launcher=()
+    (($1 == 1)) || launcher=("$project/tests/environment.sh" -n "$1")
+    timeout 600 "${launcher[@]}" "$OXBOW" "${@:2}"
 }
 
 oxbow() {

@@ -5,10 +5,14 @@ source "$(dirname "$0")/common.sh"
 printf '1 2 5\n2 3 5\n' >g.txt
 study=(--graph g.txt --mosp 1 --watch all --cycles 3 --betweenness 2 --backend "$BACKEND" --quiet)
 
+analytics=(distances mosp watch cycles betweenness)
+
+# tables FILE: the batches without times and counters, and the analytics; or only that which `only` names.
 tables() {
-    results "$1" 2>/dev/null
-    "$OXBOW" export "$1" betweenness 2>/dev/null
-}
+    local name
+    "$OXBOW" export "$1" batches | cut -d, -f1-8
+    for name in ${only:-"${analytics[@]}"}; do "$OXBOW" export "$1" "$name"; done
+} 2>/dev/null
 
 # go OUT ARGUMENT...: prints the exit status, and the tables.
 go() {
@@ -24,19 +28,22 @@ resume() {
 }
 
 # follow FILE [OPTION...]: at each byte, a job that was resumed at every byte before, and one that
-# stops there alone and then sees the whole log, equal a run without a checkpoint.
+# stops there alone and then sees the whole log, equal a run without a checkpoint. Each table
+# costs a process, so the analytics take turns unless the test is thorough.
 follow() {
-    local bytes whole
-    whole=$(go plain.h5 --updates "$@")
-    same 0 "${whole%%$'\n'*}"
+    local bytes only
+    same 0 "$(go whole.h5 --updates "$@" | sed -n 1p)"
+    local -A whole=()
     rm -f state.h5
     for bytes in $(seq 0 "$(wc -c <"$1")"); do
+        is_thorough || only=${analytics[bytes % ${#analytics[@]}]}
         head -c "$bytes" "$1" >log
         same "$bytes $(go plain.h5 --updates log "${@:2}")" "$bytes $(ranks=$((bytes % 16 == 9 ? 2 : 1)) resume --updates log "${@:2}")"
         ((bytes % 3 == 0)) || continue
         cp "$1" log
         cp state.h5 kept.h5
-        same "$bytes $whole" "$bytes $(resume --updates log "${@:2}")"
+        : "${whole[${only:-all}]:=$(echo 0 && tables whole.h5)}"
+        same "$bytes ${whole[${only:-all}]}" "$bytes $(resume --updates log "${@:2}")"
         mv kept.h5 state.h5
     done
 }
@@ -93,6 +100,7 @@ echo '3 1' >folder/delete.txt
 refused "delete.txt has grown since its folder" oxbow run "${study[@]}" --checkpoint state.h5 --resume --updates folder
 
 # A copy is known by its changes, however they are written.
+is_thorough || only=watch
 printf '+ 3 1 1\ncommit\n- 1 2\ncommit b\ncommit\n+ 1 2 7\ncommit\n' >day.txt
 gzip -c day.txt >day.gz
 sed 's/$/\r/' day.txt >crlf.txt

@@ -58,10 +58,14 @@ printf '+ 300 301\ncommit\n+ 305 300\n' >acyclic.updates
 run 1 --graph acyclic.txt --updates acyclic.updates --cycles 20 --strategy incremental --verify
 same 0 "$(oxbow export out.h5 cycles | awk -F, '$1 == 1 { sum += $3 } END { print sum }')"
 
+has_ended() {
+    ! kill -0 "$1"
+}
+
 # interrupted RANKS LENGTH WORDS: a count that would take ages says WORDS, and ends on SIGINT. A
 # shell has its background jobs ignore that signal, unless it has job control.
 interrupted() {
-    rm -f out.h5
+    rm -f out.h5 stderr.txt
     set -m
     "$project/tests/environment.sh" -n "$1" "$OXBOW" run --backend "$BACKEND" --graph clique.txt \
         --cycles "$2" --out out.h5 2>stderr.txt </dev/null &
@@ -69,15 +73,9 @@ interrupted() {
     set +m
     # shellcheck disable=SC2064 # the job is this call's
     trap "kill -KILL -- -$job 2>/dev/null; rm -rf '$work'" EXIT
-    for _ in $(seq 600); do
-        ! grep -q "$3" stderr.txt || break
-        sleep 0.1
-    done
+    pause=0.1 eventually "'$3'" grep -q "$3" stderr.txt
     kill -INT $job
-    for _ in $(seq 100); do
-        kill -0 $job 2>/dev/null || break
-        sleep 0.1
-    done
+    pause=0.1 eventually "SIGINT to end the run" has_ended $job
     ! kill -KILL -- -$job 2>/dev/null || fail "the run outlived SIGINT"
     wait $job || status=$?
     trap 'rm -rf "$work"' EXIT

@@ -93,12 +93,12 @@ same "running" "$(cat state.txt; find . -name out.h5)"
 resume
 
 # Waiting for input is no stall. A rank that stands still is one, and is named.
-wait_at_four 3 --timeout 2
-sleep 3
+wait_at_four 3 --timeout 4
+sleep 5
 same "" "$(grep error job.log)"
 kill -s STOP "$(rank_id 2)"
 ends_with 1 wait "$job"
-one_error "rank 0 has waited more than 2.00 s for rank 2"
+one_error "rank 0 has waited more than 4.00 s for rank 2"
 resume
 wait_at_four 2 --timeout 60
 kill -s KILL "$(rank_id 1)"

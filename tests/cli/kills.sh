@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# SIGKILL at 50 seeded moments, each followed by a resume on another rank count. The run saves after
+# SIGKILL at seeded moments, each followed by a resume on another rank count. The run saves after
 # every batch, so many of the moments fall in a write.
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/common.sh"
@@ -10,7 +10,7 @@ study=(road.yaml --updates road.updates --checkpoint state.h5 --betweenness 20 -
 run 1 road.yaml --updates road.updates --betweenness 20
 scores=$(table betweenness)
 
-# How many milliseconds the run takes, by rank count.
+# How many milliseconds the run takes, by rank count. Kills that come too early or too late correct it.
 for ranks in 1 2 3; do
     rm -f state.h5
     start $ranks "${study[@]}" --checkpoint-every 1
@@ -21,8 +21,11 @@ for ranks in 1 2 3; do
 done
 
 RANDOM=${OXBOW_SEED:-1}
-kills=0 in_writes=0 resumed=0
-while ((kills < 50)); do
+wanted=12
+! is_thorough || wanted=50
+tries=0 kills=0 in_writes=0 resumed=0
+while ((kills < wanted || in_writes < 5 || resumed < 5)); do
+    ((++tries <= 300)) || fail "of $kills kills, only $in_writes fell in a write and $resumed after a checkpoint"
     ranks=$((1 + kills % 3))
     delay=$((RANDOM * lengths[ranks] / 32768)) victim=$((RANDOM % (ranks + 1))) # the last is all
     rm -f state.h5* out.h5*
@@ -32,10 +35,13 @@ while ((kills < 50)); do
     sleep "$((delay / 1000)).$(printf %03d $((delay % 1000)))"
     grep -q 'done' state.txt || kill -s KILL "${ids[@]}" 2>/dev/null || true
     wait "$job" 2>/dev/null || true
-    grep -q 'done' state.txt && continue # too late to count
+    if grep -q 'done' state.txt; then
+        lengths[ranks]=$(((lengths[ranks] + delay) * 3 / 8 + 1))
+        continue
+    fi
     kills=$((kills + 1))
     [[ ! -e state.h5.partial && ! -e out.h5.partial ]] || in_writes=$((in_writes + 1))
-    [[ ! -e state.h5 ]] || resumed=$((resumed + 1))
+    if [[ -e state.h5 ]]; then resumed=$((resumed + 1)); else lengths[ranks]=$((lengths[ranks] * 3 / 2 + 1)); fi
     [[ ! -e out.h5 ]] || is_whole out.h5
     on $((1 + (ranks + kills / 3 % 2) % 3)) run "${study[@]}" --resume
     is_whole out.h5
@@ -43,5 +49,4 @@ while ((kills < 50)); do
     same "" "$(find . -name '*.h5.partial' -o -name '*.h5.lock')"
 done
 echo "$kills kills: $in_writes in a write, $resumed after the first checkpoint"
-((in_writes >= 5 && resumed >= 5)) || fail "too few of either"
 finish

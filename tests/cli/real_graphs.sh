@@ -31,7 +31,6 @@ unpack() {
 }
 
 unpack DD
-unpack COLLAB
 for ranks in 1 3; do
     check $ranks "$data/road/USA-road-d.NY.gr.gz" 1 "264346 730100 264346 1440081 186686642878 34864248629" \
         "365050 13058 89900 44672 119388 85690 280806"
@@ -46,8 +45,13 @@ for ranks in 1 3; do
     check $ranks "$data/social/soc-sign-bitcoinotc.csv.gz" "" "" "14100 38581 1044864"
     check $ranks "$data/social/CollegeMsg.txt.gz" "" "" "6458 10932 383109 6908223"
     check $ranks DD.txt "" "" "843046 1177194 2376434 5079374 12009558 33480566"
-    check $ranks COLLAB.txt "" "" "12286079 1245513494 198481229144"
 done
+if is_thorough; then
+    unpack COLLAB
+    for ranks in 1 3; do check $ranks COLLAB.txt "" "" "12286079 1245513494 198481229144"; done
+else
+    echo "skipped: COLLAB, and betweenness on the social graphs, without OXBOW_THOROUGH=1"
+fi
 
 # Multi-objective paths on Bremen's distances and times: the sums of combined distances, of each
 # cost and of parents, as a plain implementation of DynaMOSP gives them.
@@ -91,6 +95,7 @@ contains " 75778,0.539,75674 " "$(table distances)"
 
 # Betweenness by igraph: the top vertex, its score and the sum of the scores.
 while read -r ranks graph direction expected; do
+    [[ $graph != social/* ]] || is_thorough || continue
     run "$ranks" --graph "$data/$graph" "$direction" --betweenness all </dev/null
     same "$expected" "$(oxbow export out.h5 betweenness |
         awk -F, 'NR > 1 { sum += $2; if ($2 > top) { top = $2; at = $1 } } END { printf "%d %.4f %.3f", at, top, sum }')"
@@ -138,7 +143,9 @@ same "1,2004-04-15 195,2004-10-26" "$(oxbow export out.h5 batches | sed -n '3p;$
 
 # Batches on a real graph, verified, and with one answer on 1 and 4 ranks.
 ny=$data/road/USA-road-d.NY.gr.gz
-oxbow generate updates --graph "$ny" --kind global --changes 10000 --batches 10 --out ny.updates --quiet
+batches=2
+! is_thorough || batches=10
+oxbow generate updates --graph "$ny" --kind global --changes 10000 --batches $batches --out ny.updates --quiet
 answers=()
 for ranks in 1 4; do
     run $ranks --graph "$ny" --updates ny.updates --sssp 1 --cycles 4 --verify

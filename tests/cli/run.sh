@@ -90,10 +90,7 @@ mkfifo feed
 oxbow run --backend "$BACKEND" --updates - --sssp 1 --undirected --cycles 3 --out out.h5 <feed >stdout.txt 2>live.txt &
 exec 3>feed
 printf '+ 1 2\n+ 2 3\ncommit\n' >&3
-for _ in $(seq 600); do
-    if grep -qs 'batch 1:' live.txt; then break; fi
-    sleep 0.1
-done
+eventually "batch 1" grep -q 'batch 1:' live.txt
 contains "batch 1: +4" "$(cat live.txt)"
 echo '+ 3 1' >&3
 exec 3>&-

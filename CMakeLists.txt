@@ -72,7 +72,7 @@ if(OXBOW_HAS_CUDA)
   add_compile_definitions(OX_WITH_CUDA)
 endif()
 
-# All that lies below the public headers. tests/layers.sh keeps its folders in order.
+# All that lies below the public headers. tests/lint/layers.sh keeps its folders in order.
 add_library(ox_core STATIC)
 target_link_libraries(ox_core PUBLIC MPI::MPI_C OpenMP::OpenMP_C Threads::Threads m ${CMAKE_DL_LIBS})
 target_include_directories(ox_core PUBLIC src/include)

@@ -1,14 +1,16 @@
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
-add_library(ox_testing STATIC harness.c oracle.c test_case.c differential.c differential_checks.c
-            ../src/cli/launcher.c)
+add_library(ox_testing STATIC support/harness.c ../src/cli/launcher.c oracles/oracle.c oracles/test_case.c
+            oracles/differential.c oracles/differential_checks.c)
 target_include_directories(ox_testing SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_compile_options(ox_testing PUBLIC -Wno-missing-field-initializers)
 target_link_libraries(ox_testing PUBLIC ox_core ${CMOCKA_LIBRARY})
-foreach(program units oracles faults ranks recovery)
-  add_executable(test_${program} test_${program}.c)
-  target_link_libraries(test_${program} PRIVATE ox_testing)
+foreach(source units/test_units.c oracles/test_oracles.c ranks/test_ranks.c faults/test_faults.c
+               faults/test_recovery.c)
+  cmake_path(GET source STEM program)
+  add_executable(${program} ${source})
+  target_link_libraries(${program} PRIVATE ox_testing)
 endforeach()
 target_link_options(test_recovery PRIVATE
                     LINKER:--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=posix_memalign)
@@ -23,15 +25,15 @@ if(OXBOW_HAS_CUDA)
 endif()
 add_executable(example_closures ../docs/example/closures.c) # so that the linters see it
 target_link_libraries(example_closures PRIVATE Oxbow::oxbow)
-add_library(preload_failures MODULE preload_failures.c)
+add_library(preload_failures MODULE faults/preload_failures.c)
 set_target_properties(preload_failures PROPERTIES C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:oxbow>)
 target_link_libraries(preload_failures PRIVATE ${CMAKE_DL_LIBS})
 
 if(OXBOW_FUZZ)
-  add_executable(fuzz_inputs fuzz_inputs.c)
+  add_executable(fuzz_inputs fuzz/fuzz_inputs.c)
   target_link_options(fuzz_inputs PRIVATE -fsanitize=fuzzer)
 else()
-  add_library(fuzz_inputs OBJECT fuzz_inputs.c) # so that the compiler and the linters see it
+  add_library(fuzz_inputs OBJECT fuzz/fuzz_inputs.c) # so that the compiler and the linters see it
 endif()
 target_link_libraries(fuzz_inputs PRIVATE ox_core)
 
@@ -41,7 +43,7 @@ set(early slurm failures interruptions cut_logs papers study)
 set(busy oracles faults recovery real_graphs partitions cycles)
 # These gain too little from the sanitizers for their time there.
 set(plain oracles.cpu.2 oracles.cpu.5 faults.cpu.3 betweenness cut_logs cycles failures figures install
-          interruptions kills large_files manual network papers partitions real_graphs slurm snippets study zones)
+          interruptions kills large_files long_counts long_labels manual network papers partitions real_graphs slurm snippets study zones)
 
 # A test that exits with 77 was skipped. Its labels are its backend, its kind, and perhaps "plain".
 function(oxbow_test kind backend variant)
@@ -69,9 +71,9 @@ foreach(backend cpu cuda)
   foreach(ranks 1 2 3 5)
     set(part)
     if(OXBOW_SANITIZE AND ranks GREATER 1)
-      set(part ${CMAKE_CURRENT_SOURCE_DIR}/part.sh brief_*)
+      set(part ${CMAKE_CURRENT_SOURCE_DIR}/support/part.sh brief_*)
     elseif(backend STREQUAL "cpu" AND ranks EQUAL 5)
-      set(part ${CMAKE_CURRENT_SOURCE_DIR}/part.sh *_weights)
+      set(part ${CMAKE_CURRENT_SOURCE_DIR}/support/part.sh *_weights)
     endif()
     oxbow_test(oracles ${backend} .${ranks} -n ${ranks} ${part} $<TARGET_FILE:test_oracles> ${backend})
   endforeach()
@@ -81,7 +83,7 @@ foreach(backend cpu cuda)
   endforeach()
   oxbow_test(ranks ${backend} .3 -n 3 --nccl $<TARGET_FILE:test_ranks> ${backend})
   foreach(script run cycles betweenness zones labels update_files known_faults partitions checkpoints
-                 large_files interruptions failures real_graphs)
+                 large_files interruptions long_counts failures real_graphs)
     oxbow_test(${script} ${backend} "" ${CMAKE_CURRENT_SOURCE_DIR}/cli/${script}.sh)
   endforeach()
 endforeach()
@@ -95,7 +97,7 @@ foreach(ranks 1 2)
   oxbow_test(recovery cpu .${ranks} -n ${ranks} $<TARGET_FILE:test_recovery> cpu)
 endforeach()
 foreach(script inputs tables attributes graph_formats conversions snippets errors outputs cut_logs generate formats
-               kills network threads study slurm figures)
+               resuming long_labels kills network threads study slurm figures)
   oxbow_test(${script} cpu "" ${CMAKE_CURRENT_SOURCE_DIR}/cli/${script}.sh)
 endforeach()
 oxbow_test(papers cpu "" ${CMAKE_CURRENT_SOURCE_DIR}/cli/papers.sh)

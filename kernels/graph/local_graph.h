@@ -73,7 +73,7 @@ OX_INLINE uint32_t ox_neighbour_position(const ox_index *neighbours, uint32_t le
     uint32_t low = 0, high = length;
     while (low < high) {
         const uint32_t middle = low + (high - low) / 2;
-        if ((neighbours[middle] & ~OX_EDGE_MARK) < neighbour)
+        if (ox_unmarked(&neighbours[middle]) < neighbour)
             low = middle + 1;
         else
             high = middle;
@@ -93,7 +93,7 @@ OX_INLINE uint32_t ox_row_position(const ox_adjacency *adjacency, ox_row row, ox
 OX_INLINE ox_offset ox_row_find(const ox_adjacency *adjacency, ox_row row, ox_index neighbour) {
     const uint32_t position = ox_row_position(adjacency, row, neighbour);
     return position < row.length &&
-                   (adjacency->arena.neighbours[row.start + position] & ~OX_EDGE_MARK) == neighbour
+                   ox_unmarked(&adjacency->arena.neighbours[row.start + position]) == neighbour
                ? row.start + position
                : OX_NO_EDGE;
 }

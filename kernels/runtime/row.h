@@ -21,4 +21,13 @@ typedef struct {
     uint32_t length, tag;
 } ox_run;
 
+// A neighbour without its mark, which another thread may be setting.
+OX_INLINE ox_index ox_unmarked(const ox_index *neighbour) {
+#ifdef __CUDA_ARCH__
+    return *neighbour & ~OX_EDGE_MARK;
+#else
+    return __atomic_load_n(neighbour, __ATOMIC_RELAXED) & ~OX_EDGE_MARK;
+#endif
+}
+
 #endif

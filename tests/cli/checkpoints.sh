@@ -67,7 +67,7 @@ refused "but this run has no --sssp and no --mosp and no --watch and no --cycles
     oxbow run --checkpoint state.h5 --resume
 oxbow generate graph road --vertices 900 --objectives 2 --seed 2 --out other.h5 --quiet
 refused "--graph other.h5 differs from the graph that state.h5 began with" go 1 --resume --graph other.h5
-sed '2s/$/ /' road.updates >edited.updates && mv road.updates kept.updates && mv edited.updates road.updates
+sed '2s/$/7/' road.updates >edited.updates && mv road.updates kept.updates && mv edited.updates road.updates
 refused "road.updates differs from the" go 2 --resume --updates road.updates
 head -n 5 kept.updates >road.updates
 refused "road.updates is shorter than the" go 1 --resume --updates road.updates

@@ -132,7 +132,7 @@ resume --updates open.txt >/dev/null
 sed 's/$/\r/' open.txt >crlf.txt
 echo '+ 1 3 1' >>crlf.txt
 refused "Pass --updates-are continued" oxbow run "${study[@]}" --checkpoint state.h5 --resume --updates crlf.txt
-refused "adds to the last batch of open.txt" oxbow run "${study[@]}" --checkpoint state.h5 --resume --updates crlf.txt --updates-are continued
+same "$(go plain.h5 --updates crlf.txt)" "$(resume --updates crlf.txt --updates-are continued)"
 
 cp day-state.h5 state.h5
 resume --updates day.h5 --updates-are continued >/dev/null

@@ -37,13 +37,12 @@ furnish() {
 
 why_not_run() {
     case $1 in
-    ./bootstrap* | 'cmake --preset'* | 'cmake --build'* | ctest*) echo "it builds or tests, as .ci/run does" ;;
+    ./bootstrap* | 'cmake --preset'* | 'cmake --build --preset'* | ctest*) echo "it builds or tests, as .ci/run does" ;;
     cpack*) echo "install.sh packs and unpacks the archive" ;;
     'pip install'* | curl* | wget*) echo "it needs the network" ;;
     conda* | *CONDA_PREFIX*) echo "it needs conda and the network" ;;
     *compute-sanitizer*) echo "it needs a GPU" ;;
     *tests/bench/*) echo "it is a benchmark" ;;
-    results/*.py*) echo "it works on the recorded figures" ;;
     oxbow-study* | oxbow-plot* | 'oxbow export data/'*) echo "${lack_of_python#skipped: }" ;;
     sbatch*) echo "it needs a cluster" ;;
     *USA-road-d.NY* | *' ny.'*) [[ -e $new_york ]] || echo "OXBOW_DATA does not hold New York's roads" ;;
@@ -86,7 +85,7 @@ try() {
     elif [[ $1 == slurm/submit* || ($1 == oxbow-study* && $1 != *--dry-run*) ]]; then
         execute "${1/ / --dry-run }"
         echo "dry run only, since it takes a cluster or minutes: $place: $1"
-    elif [[ $1 =~ ^(oxbow|oxbow-plot|oxbow-study|mpirun|cmake\ --install|\.|cd|cp|export|mkdir)\  ]]; then
+    elif [[ $1 =~ ^(oxbow|oxbow-plot|oxbow-study|mpirun|cmake|cc|\.|cd|cp|export|mkdir)\  || $1 == build/closures ]]; then
         execute "$1"
         echo "ran: $place: $1"
     else

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Gives every kind of thread some work: the loops that threads share, which must give what one thread does,
-# the reader of the next batch, the monitor and the watchdog. tests/races.sh runs it under ThreadSanitizer.
+# the reader of the next batch, the monitor and the watchdog. tests/races/races.sh runs it under ThreadSanitizer.
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/common.sh"
 # shellcheck source=tests/cli/background.sh

@@ -421,6 +421,8 @@ static void the_host_is_left_as_it_was(void **state) {
     MPI_Irecv(&message, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &request);
     const int threads = omp_get_max_threads();
     omp_set_num_threads(5);
+    if (getenv("OXBOW_LOCALES") != NULL)
+        setenv("LOCPATH", getenv("OXBOW_LOCALES"), 1);
     if (setlocale(LC_ALL, "de_DE.UTF-8") == NULL)
         print_message("skipped a locale with decimal commas: de_DE.UTF-8 is not installed\n");
     FILE *output = tmpfile();

@@ -1,12 +1,12 @@
-// A differential test under way (tests/differential.h), and its comparisons with the oracle.
-#ifndef TESTS_DIFFERENTIAL_STATE_H
-#define TESTS_DIFFERENTIAL_STATE_H
+// A differential test under way (tests/oracles/differential.h), and its comparisons with the oracle.
+#ifndef TESTS_ORACLES_DIFFERENTIAL_STATE_H
+#define TESTS_ORACLES_DIFFERENTIAL_STATE_H
 
 #include <inttypes.h>
 
 #include "io/updates/reader.h"
-#include "tests/differential.h"
-#include "tests/harness.h"
+#include "tests/oracles/differential.h"
+#include "tests/support/harness.h"
 
 typedef struct {
     int64_t name;

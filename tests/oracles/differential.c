@@ -1,10 +1,10 @@
-#include "tests/differential.h"
+#include "tests/oracles/differential.h"
 
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "engine/results.h"
-#include "tests/differential_state.h"
+#include "tests/oracles/differential_state.h"
 
 static FILE *open_on_first_rank(const char *path) {
     FILE *file = comm.rank == 0 ? fopen(path, "w") : NULL;

@@ -1,6 +1,6 @@
 // Runs cmocka tests on every rank, with the backend that the command line names.
-#ifndef TESTS_HARNESS_H
-#define TESTS_HARNESS_H
+#ifndef TESTS_SUPPORT_HARNESS_H
+#define TESTS_SUPPORT_HARNESS_H
 
 // clang-format off
 #include <setjmp.h>

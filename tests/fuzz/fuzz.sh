@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Fuzzes the parsers with libFuzzer under ASan and UBSan. It needs clang and its runtime libraries.
 #
-#   tests/fuzz.sh                              a short seeded run
-#   tests/fuzz.sh -runs=-1 -seed=0 -max_total_time=600
+#   tests/fuzz/fuzz.sh                              a short seeded run
+#   tests/fuzz/fuzz.sh -runs=-1 -seed=0 -max_total_time=600
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 
 compiler=$(command -v clang-14 clang | head -n 1 || true)
 [[ -n $compiler ]] || { echo "fuzz: there is no clang" >&2 && exit 1; }

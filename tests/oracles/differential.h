@@ -1,10 +1,10 @@
 // Takes Oxbow through a test case, from the files on, and compares it with the oracle after each
 // batch.
-#ifndef TESTS_TRIAL_H
-#define TESTS_TRIAL_H
+#ifndef TESTS_ORACLES_DIFFERENTIAL_H
+#define TESTS_ORACLES_DIFFERENTIAL_H
 
 #include "engine/engine.h"
-#include "tests/test_case.h"
+#include "tests/oracles/test_case.h"
 
 typedef struct {
     test_case_plan test_case;

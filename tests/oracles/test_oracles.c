@@ -2,8 +2,8 @@
 // every kernel in little time, for sanitizers and for ranks that share a GPU.
 #include <stdlib.h>
 
-#include "tests/differential.h"
-#include "tests/harness.h"
+#include "tests/oracles/differential.h"
+#include "tests/support/harness.h"
 
 // OXBOW_SEED moves every test to other stories.
 static uint64_t first_seed(void) {

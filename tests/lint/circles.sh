@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Refuses source files that call each other in a circle, by the symbols of their object files.
 #
-#   tests/circles.sh BUILD_FOLDER
+#   tests/lint/circles.sh BUILD_FOLDER
 set -euo pipefail
-cd "${1:?usage: tests/circles.sh BUILD_FOLDER}/CMakeFiles/ox_core.dir"
+cd "${1:?usage: tests/lint/circles.sh BUILD_FOLDER}/CMakeFiles/ox_core.dir"
 
 # Prints "CALLER CALLEE" for each use of a symbol that another of the files defines.
 uses() {

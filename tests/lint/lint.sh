@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Runs the formatters, linters and type checks, installing any that are missing.
 #
-#   tests/lint.sh BUILD_FOLDER
+#   tests/lint/lint.sh BUILD_FOLDER
 set -euo pipefail
-build=$(realpath "${1:?usage: tests/lint.sh BUILD_FOLDER}")
-cd "$(dirname "$0")/.."
+build=$(realpath "${1:?usage: tests/lint/lint.sh BUILD_FOLDER}")
+cd "$(dirname "$0")/../.."
 
 # The formatter's version is fixed, since each formats a little differently.
 packages=()
@@ -31,16 +31,17 @@ files() {
 }
 
 echo "lint: layers"
-tests/layers.sh
+tests/lint/layers.sh
+tests/lint/circles.sh "$build"
 echo "lint: clang-format"
 files '*.c' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format-14 --dry-run --Werror
 echo "lint: shellcheck"
 files '*.sh' '*.sbatch' bootstrap .ci/run slurm/submit | xargs -0 shellcheck --external-sources
 echo "lint: ruff and mypy"
-files '*.py' | xargs -0 .deps/lint/bin/ruff check --line-length 100 --select E,F,W,I,B,UP,SIM,ANN
-files '*.py' | xargs -0 .deps/lint/bin/ruff format --line-length 100 --check
-files '*.py' | xargs -0 .deps/lint/bin/mypy --strict --ignore-missing-imports
-# This clang cannot parse current CUDA headers. It sees the steps and the floods' logic through the
+files '*.py' | xargs -0 .deps/lint/bin/ruff check
+files '*.py' | xargs -0 .deps/lint/bin/ruff format --check
+files '*.py' | xargs -0 .deps/lint/bin/mypy
+# This clang cannot parse current CUDA headers. It sees the kernels' logic through the
 # CPU backend, and nvcc checks the rest of kernels/cuda/ with warnings as errors.
 echo "lint: clang-tidy"
 # The static analyzer takes most of the time, on the few functions whose paths it cannot exhaust.

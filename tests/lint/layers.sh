@@ -3,7 +3,7 @@
 # can fail.
 set -euo pipefail
 shopt -s extglob
-project=$(cd "$(dirname "$0")/.." && pwd)
+project=$(cd "$(dirname "$0")/../.." && pwd)
 
 # From the bottom up. A folder may include itself and those on lower lines. * is any analytic, which may
 # also include the one that it builds on.

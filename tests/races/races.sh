@@ -2,7 +2,7 @@
 # Looks for data races with ThreadSanitizer. It needs clang, its runtime libraries, and LLVM's OpenMP with
 # Archer, which tells the sanitizer how OpenMP's threads are ordered.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 
 compiler=$(command -v clang-14 clang | head -n 1 || true)
 [[ -n $compiler ]] || { echo "races: there is no clang" >&2 && exit 1; }
@@ -18,9 +18,6 @@ cd "$work"
 # Reports go to files, so that none is lost with a process that a test interrupts. MPI and HDF5 are not
 # instrumented, so what they do is ignored.
 export TSAN_OPTIONS="log_path=$work/report:ignore_noninstrumented_modules=1:atexit_sleep_ms=0"
-# A search of a row reads an end while another thread marks it, and masks the mark.
-echo 'race:cycles_mark' >known.txt
-TSAN_OPTIONS+=:suppressions=$work/known.txt
 export OMP_TOOL_LIBRARIES=$archer OMP_NUM_THREADS=3
 export OXBOW=$programs/oxbow BACKEND=cpu
 
@@ -31,7 +28,8 @@ watched() {
 
 status=0
 watched "$tests/cli/threads.sh"
-watched "$tests/part.sh" 'brief_*' "$programs/test_oracles" cpu
+watched "$tests/support/part.sh" 'brief_*' "$programs/test_oracles" cpu
+watched "$programs/test_library" cpu two_contexts_in_two_threads
 if compgen -G 'report.*' >/dev/null; then
     cat report.*
     echo "FAILED: ThreadSanitizer has made these reports"

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "engine/engine.h"
-#include "tests/harness.h"
+#include "tests/support/harness.h"
 
 // Rank 0 sends a message of this many words to the last, and each word is its own number.
 static void send_counted_words(uint64_t count) {

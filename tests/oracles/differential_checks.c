@@ -2,7 +2,7 @@
 
 #include "engine/tables.h"
 #include "kernels/watch/watch.h"
-#include "tests/differential_state.h"
+#include "tests/oracles/differential_state.h"
 
 int differential_by_name(const void *a, const void *b) {
     const int64_t left = ((const named *)a)->name, right = ((const named *)b)->name;

@@ -1,11 +1,11 @@
 // A test case is a seeded random graph and a chain of batches. Each part is written as a user's
 // file and applied, line by line, to the oracle's model.
-#ifndef TESTS_STORY_H
-#define TESTS_STORY_H
+#ifndef TESTS_ORACLES_TEST_CASE_H
+#define TESTS_ORACLES_TEST_CASE_H
 
 #include <stdio.h>
 
-#include "tests/oracle.h"
+#include "tests/oracles/oracle.h"
 
 typedef enum {
     SHAPE_RANDOM,

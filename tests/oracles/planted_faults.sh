@@ -2,10 +2,10 @@
 # Proves that the suite can fail: plants faults in a copy of the source, and expects the oracles to notice
 # each on the CPU backend. The copy is built once, and OXBOW_FAULT says which fault is live.
 set -euo pipefail
-project=$(cd "$(dirname "$0")/.." && pwd)
+project=$(cd "$(dirname "$0")/../.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cp -r "$project"/{CMakeLists.txt,src,kernels,mpi,io,tests} "$work"
+cp -r "$project"/{CMakeLists.txt,src,kernels,mpi,io,tests,docs} "$work"
 cd "$work"
 
 faults=()
@@ -19,23 +19,23 @@ plant() {
     faults+=("$1")
 }
 
-plant "the tie rule" kernels/steps/sssp.h 'names[candidate] < names[parent]' 'candidate < parent'
-plant "an offer that ties" kernels/flood.h 'outcome == OX_TIED && flood->dirty != NULL' 'false'
-plant "the invalidation" kernels/steps/sssp.h 'edited.offer <= held' 'edited.offer != OX_UNREACHED'
-plant "the boundary exchange" kernels/steps/forest.h 'edit.operation == OX_INSERT && !work->is_introduced' 'false'
-plant "the combined tree's ties" kernels/steps/mosp.h 'names[source] < names[parent]' 'names[source] > names[parent]'
-plant "the costs' invalidation" kernels/steps/mosp.h 'forest->guide.parent[edit.end] == edit.row' 'forest->guide.parent[edit.end] == edit.end'
+plant "the tie rule" kernels/sssp/sssp.h 'names[candidate] < names[parent]' 'candidate < parent'
+plant "an offer that ties" kernels/sssp/near_far.h 'outcome == OX_TIED && relaxation->changed != NULL' 'false'
+plant "the invalidation" kernels/sssp/sssp.h 'arc.offer <= held' 'arc.offer != OX_UNREACHED'
+plant "the ghost updates" kernels/sssp/seed.h 'update.operation == OX_INSERT' 'false'
+plant "the zones of paths" kernels/sssp/forest.h 'metric <= OX_DEPTHS' 'metric < OX_DEPTHS'
+plant "the bucket bound" kernels/sssp/ghosts.h 'priority > relaxation->bound' 'false'
+plant "the combined tree's ties" kernels/mosp/mosp.h 'names[source] < names[parent]' 'names[source] > names[parent]'
+plant "the costs' invalidation" kernels/mosp/mosp.h 'forest->input.parent[update.neighbour] == update.row' 'false'
+plant "the sources that an insertion affects" kernels/betweenness/brandes.h 'to_head > to_tail' 'to_head > to_tail + 1'
+plant "the zones of betweenness" kernels/betweenness/brandes.h 'of_successors || ox_bfs_may_leave(bfs, neighbours[i])' 'true'
 plant "the ownership of a cycle" kernels/steps/cycles.h 'source > names[quest->goal]' 'true'
 plant "the correction for mutual edges" kernels/steps/cycles.h 'all * (all - 1)' 'lower * (lower - 1)'
 plant "the correction of pentagons" kernels/steps/cycles_small_roots.h 'higher + mutuals[in.ends[i]]' 'mutuals[in.ends[i]]'
-plant "the sources that an insertion affects" kernels/steps/betweenness_visit.h 'to_target > to_source' 'to_target > to_source + 1'
-plant "the zones of paths" kernels/forest.h 'measure <= OX_DEPTHS' 'measure < OX_DEPTHS'
-plant "the zones of betweenness" kernels/steps/betweenness_visit.h 'further || ox_search_may_leave(search, ends[i])' 'true'
-plant "the horizon" kernels/steps/forest.h 'priority > flood->horizon' 'false'
 plant "the cycles that stay in a slice" src/cycles/census.c 'work.hop + 1 < census->longest' 'work.hop + 2 < census->longest'
 
 echo 'extern int live_fault;' >fault.h
-cat >>tests/harness.c <<'END'
+cat >>tests/support/harness.c <<'END'
 int live_fault;
 __attribute__((constructor)) static void choose_fault(void) {
     live_fault = atoi(getenv("OXBOW_FAULT"));

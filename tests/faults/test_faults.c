@@ -3,8 +3,8 @@
 
 #include "kernels/cycles/kernels.h"
 #include "kernels/sssp/kernels.h"
-#include "tests/differential.h"
-#include "tests/harness.h"
+#include "tests/oracles/differential.h"
+#include "tests/support/harness.h"
 
 static const ox_backend *real;
 static ox_backend faulty;

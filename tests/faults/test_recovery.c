@@ -7,7 +7,7 @@
 
 #include "include/oxbow_mpi.h"
 #include "io/streams/files.h"
-#include "tests/harness.h"
+#include "tests/support/harness.h"
 
 // The linker sends Oxbow's own allocations here.
 static atomic_long allocations_left = -1; // before one fails; negative for none

@@ -1,7 +1,7 @@
 // A plain model of the graph, with Dijkstra's algorithm and a depth-first search for cycles. It
 // shares no code with the product. Vertices are numbers below a fixed limit, and have names.
-#ifndef TESTS_ORACLE_H
-#define TESTS_ORACLE_H
+#ifndef TESTS_ORACLES_ORACLE_H
+#define TESTS_ORACLES_ORACLE_H
 
 #include <stdbool.h>
 #include <stdint.h>

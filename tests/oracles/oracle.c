@@ -1,4 +1,4 @@
-#include "tests/oracle.h"
+#include "tests/oracles/oracle.h"
 
 #include <limits.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "tests/test_case.h"
+#include "tests/oracles/test_case.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -82,6 +82,10 @@ OX_ITEM uint32_t ox_marks_clear(uint8_t *marks, uint32_t at, uint32_t bits) {
     return __atomic_fetch_and(marks + at, (uint8_t)~bits, __ATOMIC_RELAXED);
 }
 
+OX_ITEM bool ox_is_cancelled(const ox_lane *lane) {
+    return ox_load32(lane->is_cancelled) != 0;
+}
+
 OX_ITEM uint32_t ox_lane_index(const ox_lane *lane) {
     return 0;
 }

@@ -38,8 +38,13 @@ static void run_threads_and_warps(const balanced_launch *self) {
 #pragma omp parallel num_threads((int)device->teams) if (count > 8)
     {
         _Alignas(16) uint32_t shared[OX_CPU_BLOCK_WORDS];
-        ox_lane lane = {.size = 1, .sizes = ox_device_sizes(device), .shared = shared, .parts = 1};
-        for (uint64_t begin; (begin = ox_atomic_add64(&next, chunk)) < count;) {
+        ox_lane lane = {.size = 1,
+                        .sizes = ox_device_sizes(device),
+                        .shared = shared,
+                        .parts = 1,
+                        .is_cancelled = &device->meter->is_cancelled};
+        for (uint64_t begin;
+             !ox_is_cancelled(&lane) && (begin = ox_atomic_add64(&next, chunk)) < count;) {
             ox_meter_set(&device->meter->small, ox_meter_share(begin, count));
             for (uint64_t i = begin; i < OX_MIN(begin + chunk, count); i++)
                 if (!self->tiers[OX_THREAD](self->work, i, &lane) &&
@@ -65,8 +70,10 @@ static ox_status run_blocks(const balanced_launch *self) {
                         .sizes = ox_device_sizes(device),
                         .shared = shared,
                         .workspace = workspace + (uint64_t)omp_get_thread_num() * words,
-                        .workspace_words = words};
-        for (uint32_t n; (n = ox_atomic_add32(&taken, 1)) < tasks.count;) {
+                        .workspace_words = words,
+                        .is_cancelled = &device->meter->is_cancelled};
+        for (uint32_t n;
+             !ox_is_cancelled(&lane) && (n = ox_atomic_add32(&taken, 1)) < tasks.count;) {
             const uint32_t item = ox_take_task(&tasks, n, &lane);
             self->tiers[OX_BLOCK](self->work, item, &lane);
             ox_meter_set(&device->meter->large,

@@ -12,7 +12,7 @@ constexpr uint32_t large_threads = 512; // in a block that takes one part
 // With no more items than this for each processor, warps finish before the slowest thread would.
 constexpr uint32_t few_items = 384;
 constexpr uint32_t most_warp_reach = 65536;
-constexpr long long report_cycles = 1 << 26; // before a kernel first writes the host's meter
+constexpr long long report_cycles = 1 << 26; // before a kernel first turns to the host's meter
 
 // Blocks of threads on a processor. With more, too few registers are left to keep loads in flight.
 #if __CUDA_ARCH__ == 750
@@ -24,6 +24,7 @@ constexpr long long report_cycles = 1 << 26; // before a kernel first writes the
 struct counters {
     ox_work_queue_totals totals;
     uint32_t for_warps, chunks_taken, parts_done;
+    ox_cancel_copy cancel_copy;
 };
 
 struct balanced_launch {
@@ -37,10 +38,20 @@ struct balanced_launch {
     ox_meter *meter;
 };
 
-__device__ __forceinline__ void report(uint32_t *share, long long began, uint64_t done,
-                                       uint64_t all) {
-    if (clock64() - began > report_cycles)
-        *const_cast<volatile uint32_t *>(share) = ox_meter_share(done, all);
+__device__ __forceinline__ ox_lane balanced_lane(ox_tier tier, uint32_t size,
+                                                 const balanced_launch &launch) {
+    ox_lane lane = new_lane(tier, size);
+    lane.sizes = launch.sizes;
+    lane.is_cancelled = &launch.meter->is_cancelled, lane.cancel_copy = &launch.counts->cancel_copy;
+    return lane;
+}
+
+__device__ __forceinline__ bool is_long_running(long long began) {
+    return clock64() - began > report_cycles;
+}
+
+__device__ __forceinline__ void report(uint32_t *share, uint64_t done, uint64_t all) {
+    *const_cast<volatile uint32_t *>(share) = ox_meter_share(done, all);
 }
 
 // A warp's threads wait for each other, so a block assigns its items in order of their rows'
@@ -66,8 +77,7 @@ template <typename Kernel>
 __global__ void __launch_bounds__(block_threads, thread_blocks)
     balanced_by_threads(const __grid_constant__ typename Kernel::work work,
                         const balanced_launch launch) {
-    ox_lane lane = new_lane(OX_THREAD, 1);
-    lane.sizes = launch.sizes;
+    ox_lane lane = balanced_lane(OX_THREAD, 1, launch);
     const auto count = static_cast<uint32_t>(count_of(launch.items));
     const ox_row *rows = launch.items.work_hints;
     for (uint32_t first = blockIdx.x * block_threads; first < count;
@@ -85,8 +95,8 @@ template <typename Kernel>
 __global__ void __launch_bounds__(block_threads, 4)
     by_warps(const __grid_constant__ typename Kernel::work work, const balanced_launch launch) {
     __shared__ __align__(16) uint32_t warp_shared[warps][ox_cuda_warp_words];
-    ox_lane lane = new_lane(OX_WARP, 32);
-    lane.sizes = launch.sizes, lane.shared = warp_shared[threadIdx.x / 32], lane.parts = 1;
+    ox_lane lane = balanced_lane(OX_WARP, 32, launch);
+    lane.shared = warp_shared[threadIdx.x / 32], lane.parts = 1;
     const long long began = clock64();
     const uint32_t count = launch.for_warps != nullptr
                                ? launch.counts->for_warps
@@ -108,8 +118,11 @@ __global__ void __launch_bounds__(block_threads, 4)
             break;
         const uint32_t taken = lane.index == 0 ? atomicAdd(&launch.counts->chunks_taken, 1) : 0;
         at = (teams + __shfl_sync(ox_all_lanes, taken, 0)) * chunk;
-        if (threadIdx.x == 0)
-            report(&launch.meter->small, began, at - teams * chunk, count);
+        if (threadIdx.x == 0 && is_long_running(began)) {
+            report(&launch.meter->small, at - teams * chunk, count);
+            if (ox_is_cancelled(&lane)) // leave no chunk for any warp to take
+                atomicMax(&launch.counts->chunks_taken, count);
+        }
     }
     add_tallies(lane, launch.items.tally);
 }
@@ -119,8 +132,8 @@ __global__ void __launch_bounds__(large_threads, 2)
     by_blocks(const __grid_constant__ typename Kernel::work work, const balanced_launch launch) {
     extern __shared__ __align__(16) uint32_t block_shared[];
     __shared__ uint32_t done;
-    ox_lane lane = new_lane(OX_BLOCK, large_threads);
-    lane.sizes = launch.sizes, lane.shared = block_shared;
+    ox_lane lane = balanced_lane(OX_BLOCK, large_threads, launch);
+    lane.shared = block_shared;
     lane.workspace = launch.workspace + blockIdx.x * launch.workspace_words;
     lane.workspace_words = launch.workspace_words;
     const long long began = clock64();
@@ -131,7 +144,11 @@ __global__ void __launch_bounds__(large_threads, 2)
         __syncthreads();
         if (threadIdx.x == 0) {
             done = atomicAdd(&launch.counts->parts_done, 1);
-            report(&launch.meter->large, began, done + 1, tasks.count);
+            if (is_long_running(began)) {
+                report(&launch.meter->large, done + 1, tasks.count);
+                if (ox_is_cancelled(&lane))
+                    done = tasks.count;
+            }
         }
         __syncthreads();
     }

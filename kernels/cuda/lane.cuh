@@ -100,6 +100,18 @@ OX_ITEM uint32_t ox_marks_clear(uint8_t *marks, uint32_t at, uint32_t bits) {
            0xff;
 }
 
+// The flag lies across the bus, so only the first lane to ask in each period of 67 ms reads it.
+OX_ITEM bool ox_is_cancelled(const ox_lane *lane) {
+    uint32_t nanoseconds;
+    asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(nanoseconds));
+    const uint32_t period = 1 + (nanoseconds >> 26);
+    ox_cancel_copy *copy = lane->cancel_copy;
+    if (ox_load32(&copy->period) != period && atomicExch(&copy->period, period) != period &&
+        *const_cast<const volatile uint32_t *>(lane->is_cancelled) != 0)
+        ox_store32(&copy->is_cancelled, 1);
+    return ox_load32(&copy->is_cancelled) != 0;
+}
+
 OX_ITEM uint32_t ox_lane_index(const ox_lane *lane) {
     return lane->index;
 }

@@ -131,6 +131,8 @@ OX_ITEM uint64_t ox_large_search(const ox_ball *ball, uint64_t *closed, uint32_t
     ox_wide_sum at_longest = {0, 0};
     for (uint32_t i = 0, wait = share.turn; i < path.row.length || path.depth > base; visited++) {
         ox_large_step step;
+        if (ox_should_give_up(lane, visited))
+            break;
         if (i == path.row.length) {
             ox_large_go_back(ball, &path);
             i = tried[path.depth];

@@ -209,8 +209,8 @@ OX_ITEM ox_set ox_small_part_ways(const ox_small_walk *walk, ox_small_path *path
     return own;
 }
 
-// Counts the lane's share of the closing paths, by their edges from 3 on. Returns the kernels that
-// it took, and gives up at `timeout`.
+// Counts the lane's share of the closing paths, by their edges from 3 on. Returns the steps that
+// it took. A warp's lane gives up at `timeout`.
 OX_ITEM uint64_t ox_small_search(const ox_small_walk *walk, uint64_t *closed, uint64_t timeout,
                                  const ox_lane *lane) {
     uint8_t members[OX_MAX_CYCLE_LENGTH];
@@ -218,7 +218,7 @@ OX_ITEM uint64_t ox_small_search(const ox_small_walk *walk, uint64_t *closed, ui
     ox_set own = ox_small_part_ways(walk, &path, closed, lane), left = own;
     const uint32_t base = path.depth;
     uint64_t steps = 0, at_longest = 0;
-    for (; steps < timeout; steps++) {
+    for (; lane->tier == OX_BLOCK ? !ox_should_give_up(lane, steps) : steps < timeout; steps++) {
         if (ox_set_is_empty(left) && path.depth == base)
             break;
         if (ox_set_is_empty(left)) {

@@ -8,6 +8,7 @@
 // A balanced kernel's teams are warps and blocks, and have shared memory. A warp may decline an
 // item, and split it in parts for several blocks. Before that, where items are many, each is
 // offered to a thread, by ox_NAME_small. kernels/runtime/work_queue.h holds the declined items.
+// Once the computation is cancelled, any of its items and parts may be skipped.
 #ifndef OX_KERNELS_RUNTIME_LANE_H
 #define OX_KERNELS_RUNTIME_LANE_H
 
@@ -21,6 +22,12 @@ enum {
     OX_THREAD_REACH = 32,
     OX_WARP_REACH = 2048,
 };
+
+// A GPU's own copy of the meter's `is_cancelled`. Start it zeroed.
+typedef struct {
+    uint32_t is_cancelled;
+    uint32_t period; // of the clock, in which the host's flag was last read
+} ox_cancel_copy;
 
 typedef struct {
     ox_tier tier;
@@ -36,6 +43,8 @@ typedef struct {
     uint32_t *kept_parts;     // what ox_keep_parts has set
     uint32_t requested_parts; // by ox_decline
     uint64_t requested_words;
+    const uint32_t *is_cancelled; // the meter's, for ox_is_cancelled
+    ox_cancel_copy *cancel_copy;
 } ox_lane;
 
 // Each backend supplies OX_ITEM, which declares a kernel or its helper, and the following.
@@ -45,13 +54,15 @@ typedef struct {
 //   ox_load32, ox_load64, ox_store32
 //   ox_atomic_add32, ox_atomic_add64, ox_atomic_min64, ox_atomic_max64, ox_atomic_or64,
 //   ox_atomic_swap64, ox_atomic_cas32
-//   ox_aggregated_add32, ox_aggregated_add64                warp-aggregated additions, for a
-//   contended counter ox_marks_get, ox_marks_set, ox_marks_clear      the bits of an array of bytes
+//   ox_aggregated_add32, ox_aggregated_add64        warp-aggregated, for a contended counter
+//   ox_marks_get, ox_marks_set, ox_marks_clear      the bits of an array of bytes
 //
 // Loops.
 //   OX_IN_FLIGHT                          the loads that a lane should start together
 //   OX_ROLLED                             before a loop that lanes should run in lockstep
 //   ox_count_bits
+//   ox_is_cancelled(lane)                 in a balanced kernel: whether its results will be thrown
+//                                         away. It takes a microsecond, and lanes may disagree
 //
 // Any team.
 //   ox_lane_index, ox_team_size, ox_team_sync, ox_team_min, ox_team_max32, ox_team_sum
@@ -63,8 +74,7 @@ typedef struct {
 //   ox_team_add32, ox_team_or32, ox_team_and32, ox_team_cas32      atomic within the team
 //   OX_SHARE_RUNS(run, lane, neighbour, tag, statement)
 //   OX_BY_TILES(result, run, lane, its_run, tile, expression)
-//   ox_lane_interleaved, ox_tile_interleaved     a lane's index when runs are assigned for one or
-//   the other
+//   ox_lane_interleaved, ox_tile_interleaved       a lane's index in assigning runs for each
 //
 // In those two macros every lane brings a run, which may be empty. OX_SHARE_RUNS executes the
 // statement once for each neighbour of all the runs, evenly shared among the lanes, with
@@ -105,6 +115,16 @@ OX_ITEM uint32_t ox_shared_words(const ox_lane *lane) {
 // Whether this much of a balanced kernel's work is better left to blocks.
 OX_ITEM bool ox_beyond_reach(const ox_lane *lane, uint64_t work) {
     return lane->tier != OX_BLOCK && work > lane->sizes.reach[OX_WARP];
+}
+
+// The steps of a loop between two looks for a cancellation: their cost against its delay.
+enum { OX_STEPS_A_LOOK = 1 << 14 };
+
+// Whether a lane should leave a loop that could take years, and has taken `steps`. It must still
+// join the team functions after the loop.
+OX_ITEM bool ox_should_give_up(const ox_lane *lane, uint64_t steps) {
+    return __builtin_expect((uint32_t)steps % OX_STEPS_A_LOOK == OX_STEPS_A_LOOK - 1, 0) &&
+           ox_is_cancelled(lane);
 }
 
 enum { OX_MOST_PARTS = 1 << 16 };

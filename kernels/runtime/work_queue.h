@@ -10,8 +10,7 @@
 
 enum {
     // One atomic addition reserves both an entry and its tasks: a word counts the entries above
-    // this
-    // bit, and their *extra* parts, those after the first, below it.
+    // this bit, and their *extra* parts, those after the first, below it.
     OX_WORK_QUEUE_SHIFT = 40,
     // Where parts repeat work: enough of them for an even load and a steady estimate of the time.
     OX_PARTS_A_TEAM = 64,

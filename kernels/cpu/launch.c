@@ -62,6 +62,8 @@ static ox_status run_blocks(const balanced_launch *self) {
     const uint32_t teams = ox_work_queue_teams(self->items, words, device->teams);
     uint32_t *workspace = OX_SCRATCH(device, uint32_t, teams * words);
     OX_TRY(ox_device_status(device));
+    if (ox_meter_is_aimed(device->meter))
+        ox_meter_set(&device->meter->in_flight, ox_meter_share(teams, tasks.count));
     uint32_t taken = 0, done = 0;
 #pragma omp parallel num_threads((int)teams) if (tasks.count > 1)
     {

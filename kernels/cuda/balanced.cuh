@@ -36,6 +36,7 @@ struct balanced_launch {
     uint32_t *workspace;
     uint64_t workspace_words;
     ox_meter *meter;
+    bool is_metered;
 };
 
 __device__ __forceinline__ ox_lane balanced_lane(ox_tier tier, uint32_t size,
@@ -138,6 +139,8 @@ __global__ void __launch_bounds__(large_threads, 2)
     lane.workspace_words = launch.workspace_words;
     const long long began = clock64();
     const ox_block_tasks tasks = ox_work_queue_tasks(&launch.work_queue);
+    if (launch.is_metered && tasks.count > gridDim.x && blockIdx.x == 0 && threadIdx.x == 0)
+        report(&launch.meter->in_flight, gridDim.x, tasks.count);
     for (uint32_t n = blockIdx.x; n < tasks.count; n = gridDim.x + done) {
         const uint32_t item = ox_take_task(&tasks, n, &lane);
         Kernel::run(&work, item, &lane);
@@ -162,6 +165,7 @@ ox_status launch_balanced(ox_device *device, const void *arguments, const ox_ite
     const auto processors = static_cast<uint32_t>(ox_cuda(device)->processors);
     balanced_launch self = {};
     self.items = items, self.sizes = ox_device_sizes(device), self.meter = device->meter;
+    self.is_metered = ox_meter_is_aimed(device->meter);
     self.counts = static_cast<counters *>(ox_scratch_zeroed(device, sizeof(counters)));
     if (items.count > few_items * processors || device->tuning->small_teams)
         self.for_warps = OX_SCRATCH(device, uint32_t, items.count);

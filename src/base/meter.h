@@ -15,6 +15,7 @@ typedef struct {
     uint32_t task;         // another for each piece of work
     uint32_t from, to;     // the stretch of the launch under way
     uint32_t small, large; // the shares of its items that are done
+    uint32_t in_flight;    // the share of the large ones that can be under way at once, at most
     uint32_t is_waiting;   // for other ranks, with this launch done
     uint32_t is_cancelled; // set by another thread: kernels may skip their items, and waits fail
     const char *doing;     // for people; NULL while nothing is metered
@@ -41,9 +42,15 @@ static inline void ox_meter_aim(ox_meter *meter, const char *doing, double from,
     ox_meter_set(&meter->is_waiting, 0);
     ox_meter_set(&meter->small, 0);
     ox_meter_set(&meter->large, 0);
+    ox_meter_set(&meter->in_flight, OX_METER_FULL);
     ox_meter_set(&meter->from, (uint32_t)(from * OX_METER_FULL));
     ox_meter_set(&meter->to, (uint32_t)(to * OX_METER_FULL));
     __atomic_store_n(&meter->doing, doing, __ATOMIC_RELAXED);
+}
+
+// Whether the next launch stands for any of the work.
+static inline bool ox_meter_is_aimed(const ox_meter *meter) {
+    return ox_meter_get(&meter->to) > ox_meter_get(&meter->from);
 }
 
 // Ends the piece of work under way, if any.

@@ -129,7 +129,9 @@ ox_shown ox_show_bytes(double bytes) {
 }
 
 ox_shown ox_show_seconds(double seconds) {
-    static const double MINUTE = 60, HOUR = 3600, DAY = 86400;
+    static const double MINUTE = 60, HOUR = 3600, DAY = 86400, YEAR = 365.25 * 86400;
+    if (seconds >= 2 * YEAR)
+        return show_measure(seconds / YEAR, "years");
     if (seconds >= 2 * HOUR)
         return seconds >= 2 * DAY ? show_measure(seconds / DAY, "days")
                                   : show_measure(seconds / HOUR, "h");

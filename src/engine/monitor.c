@@ -1,5 +1,6 @@
-// The estimate is the pace so far, carried on. While the first launch still sizes its items, only
-// the time that this will take is known.
+// The estimate is the pace so far, carried on. While no work ends there is only a lower bound: the
+// time that sizing the items will take, or later the time for the parts that wait. Parts are even,
+// and taken in a scrambled order, so those will take as long as the ones under way.
 #include "engine/monitor.h"
 
 #include "base/clock.h"
@@ -7,27 +8,67 @@
 enum { ASKS_A_LOOK = 10, ASK_NANOSECONDS = 100000000, LOOK_SECONDS = 1 };
 static const double QUIET_SECONDS = 1.5; // work that is shorter is not worth a line
 
-// When a share was first seen above 0, and what it was then.
+// A share of the work that was done at some time.
 typedef struct {
     double time, share;
 } sighting;
 
+// The first look that found a share above 0, and the last that found it grown.
+typedef struct {
+    sighting first, last;
+} growth;
+
 typedef struct {
     uint32_t task;
     double began;
-    sighting whole, sizing;
-    int waits; // looks in a row that found this rank waiting
+    growth whole, sizing;
+    sighting parts; // the first look that found parts under way; its time is 0 before
+    int waits;      // looks in a row that found this rank waiting
 } history;
 
+typedef struct {
+    double done, seconds_left; // 0 seconds if they are unknown
+    bool is_bound;
+} estimate;
+
 // The seconds left at the pace since the first sighting, or 0 if that is not known.
-static double seconds_left(sighting *first, double share, double now) {
-    if (first->share == 0 || share < first->share)
-        *first = (sighting){now, share};
-    return share > first->share ? (1 - share) * (now - first->time) / (share - first->share) : 0;
+static double carry_on(growth *seen, double share, double now) {
+    if (seen->first.share == 0 || share < seen->first.share)
+        seen->first = seen->last = (sighting){now, share};
+    if (share > seen->last.share)
+        seen->last = (sighting){now, share};
+    const sighting first = seen->first;
+    return share > first.share ? (1 - share) * (now - first.time) / (share - first.share) : 0;
+}
+
+// A share that has stood still for longer than it grew tells nothing of the pace to come.
+static bool has_stalled(const growth *seen, double now) {
+    return now - seen->last.time > seen->last.time - seen->first.time;
+}
+
+// The seconds that the parts not yet begun would take, if those under way all ended now.
+static double least_for_parts(sighting first, double begun, double now) {
+    return begun > first.share ? (1 - begun) * (now - first.time) / (begun - first.share) : 0;
 }
 
 static double share_of(const uint32_t *member) {
     return (double)ox_meter_get(member) / OX_METER_FULL;
+}
+
+static estimate estimate_of(const ox_meter *meter, history *seen, double now) {
+    const double from = share_of(&meter->from), stretch = share_of(&meter->to) - from;
+    const double large = share_of(&meter->large), in_flight = share_of(&meter->in_flight);
+    const double done = from + stretch * large,
+                 begun = from + stretch * OX_MIN(large + in_flight, 1);
+    if (seen->parts.time == 0 && stretch > 0 && in_flight < 1)
+        seen->parts = (sighting){now, done};
+    const double at_pace = carry_on(&seen->whole, done, now);
+    const double for_sizing = carry_on(&seen->sizing, share_of(&meter->small), now);
+    if (at_pace > 0 && !has_stalled(&seen->whole, now))
+        return (estimate){done, at_pace, false};
+    const double least =
+        seen->parts.time > 0 ? least_for_parts(seen->parts, begun, now) : for_sizing;
+    return (estimate){done, least > LOOK_SECONDS ? least : 0, true};
 }
 
 static oxbow_answer look(ox_context *context, const ox_meter *meter, history *seen) {
@@ -36,10 +77,7 @@ static oxbow_answer look(ox_context *context, const ox_meter *meter, history *se
     if (doing == NULL || seen->task != ox_meter_get(&meter->task) || seen->began == 0)
         *seen = (history){.task = ox_meter_get(&meter->task),
                           .began = doing != NULL ? now - LOOK_SECONDS : 0};
-    const double from = share_of(&meter->from);
-    const double done = from + (share_of(&meter->to) - from) * share_of(&meter->large);
-    const double left = seconds_left(&seen->whole, done, now);
-    const double at_least = seconds_left(&seen->sizing, share_of(&meter->small), now);
+    const estimate found = estimate_of(meter, seen, now);
     seen->waits = ox_meter_get(&meter->is_waiting) != 0 ? seen->waits + 1 : 0;
     if (doing == NULL || now - seen->began < QUIET_SECONDS)
         return ox_ask(context);
@@ -47,12 +85,12 @@ static oxbow_answer look(ox_context *context, const ox_meter *meter, history *se
     if (seen->waits > 1)
         return ox_progress(context, (oxbow_progress){.done = -1},
                            "%s: waiting for other ranks, after %s", doing, spent.text);
-    const oxbow_progress progress = {.done = done, .seconds_left = left > 0 ? left : at_least};
-    if (left == 0 && at_least <= LOOK_SECONDS)
+    const oxbow_progress progress = {.done = found.done, .seconds_left = found.seconds_left};
+    if (found.seconds_left == 0)
         return ox_progress(context, progress, "%s: no estimate yet, after %s", doing, spent.text);
     return ox_progress(context, progress, "%s: %s %s left, after %s", doing,
-                       left > 0 ? "about" : "at least", ox_show_seconds(progress.seconds_left).text,
-                       spent.text);
+                       found.is_bound ? "at least" : "about",
+                       ox_show_seconds(found.seconds_left).text, spent.text);
 }
 
 static struct timespec next_ask(void) {

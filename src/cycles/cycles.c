@@ -1,379 +1,397 @@
-// Cycles as an analytic. An update takes away the cycles through the deleted edges, counted on the
-// old graph, and adds those through the inserted edges, counted on the new one. Weights play no
-// part. The ranks' partial histograms are all-reduced once.
+// Counts directed simple cycles by length. Weights play no part.
+//
+// Every cycle belongs to one *query*: from scratch to its highest vertex by degree, its root, and
+// in an update to its lowest-named changed edge. Triangles and the 4-cycles through an edge come
+// from intersecting rows, a root's 4-cycles and 5-cycles from joining its wedges (Chiba and
+// Nishizeki, 1985), and longer cycles from a bounded depth-first search.
+//
+// An update takes away the cycles through the deleted edges, counted on the old graph, and adds
+// those through the inserted edges, counted on the new one.
+//
+// A rank answers in its local graph the queries whose cycles cannot leave it, which on a single
+// rank are all. For the others it fetches k-hop subgraphs, and runs the same kernels there. The
+// ranks' partial counts are all-reduced once.
+#include "cycles/cycles.h"
+
 #include "base/clock.h"
-#include "base/memory.h"
-#include "cycles/census.h"
-#include "cycles/forecast.h"
-#include "engine/analytic.h"
+#include "cycles/passes.h"
 #include "kernels/cycles/kernels.h"
 
-enum { LOST, GAINED, FINDS };
+enum { LOST, GAINED, PARTIALS };
 
+enum {
+    QUERY_BYTES = 40,        // of scratch for each query of a chunk, with the lists of its launches
+    LEAST_QUERIES = 1 << 16, // in a single rank's chunk whatever the budget, to save launches
+};
+
+// Queries that are answered together.
 typedef struct {
-    uint64_t longest; // 0 for no cycles
-} cycles_settings;
+    ox_queries queries;
+    uint64_t count;
+    ox_partial_counts *partial; // on the device, to add to
+    const uint8_t *ghost_hops;  // for roots on several ranks, as ox_cycles_ghost_bfs leaves them
+    bool is_in_subgraph;
+    double from, to; // their stretch of the whole count, for the meter
+} chunk;
 
-typedef struct {
-    ox_census census;
-    ox_graph *graph;
-    ox_strategy strategy;
-    ox_finds *finds; // on the device: LOST and GAINED, and room for a copy
-    ox_forecast forecast;
-    // From `before`, for `after`.
-    bool recounting;
-    double seconds_before;
-    ox_wager wager;
-    const uint64_t *gate; // the estimate on the device, if the host has yet to see it
-    uint64_t estimate[OX_ESTIMATE_TALLIES];
-
-    uint64_t counts[OX_MAX_CYCLE_LENGTH + 1];
-    uint64_t *history;    // lengths 2 and up, batch after batch
-    uint64_t first_batch; // of the history
-    size_t recorded, history_capacity;
-} cycles;
-
-static const oxbow_option options[] = {
-    {"cycles", "K", "Keep the number of cycles of each length from 2 to K, at most 64", 0}, {0}};
-
-static ox_status configure(void *settings, const ox_configuration *given) {
-    return ox_options_number(given->options, "cycles", 2, OX_MAX_CYCLE_LENGTH,
-                             &((cycles_settings *)settings)->longest);
+static bool is_alone(const ox_cycle_counter *self) {
+    return self->graph->local.partition.ranks == 1;
 }
 
-static bool is_wanted(const void *settings) {
-    return ((const cycles_settings *)settings)->longest > 0;
+static bool has_roots(const chunk *some) {
+    return some->queries.view.order != NULL;
 }
 
-static void sign(const void *settings, const ox_naming *naming, ox_text *signature) {
-    ox_signature_add_number(signature, "cycles", ((const cycles_settings *)settings)->longest, 0);
-}
+// Counting in one graph.
 
-static ox_status create(void *state, const ox_setup *setup) {
-    cycles *self = state;
-    ox_graph *graph = setup->graph;
-    const uint32_t longest = (uint32_t)((const cycles_settings *)setup->settings)->longest;
-    self->graph = graph;
-    self->strategy = setup->strategy;
-    self->first_batch = setup->batch;
-    self->census =
-        (ox_census){.graph = graph, .longest = longest, .memory_budget = setup->memory_budget};
-    self->forecast =
-        ox_forecast_new(graph->device->backend->is_host, graph->local.partition.ranks, longest);
-    self->finds = ox_device_grow(graph->device, NULL, sizeof(ox_finds) * 2 * FINDS, 0);
-    return ox_device_status(graph->device);
-}
-
-static void destroy(void *state) {
-    cycles *self = state;
-    ox_census_free(&self->census);
-    ox_device_free(self->graph->device, self->finds);
-    free(self->history);
-}
-
-static ox_status record(cycles *self) {
-    const size_t lengths = self->census.longest - 1;
-    OX_RESERVE(self->history, self->history_capacity, (self->recorded + 1) * lengths);
-    memcpy(self->history + self->recorded++ * lengths, self->counts + 2,
-           lengths * sizeof(uint64_t));
-    return OX_OK;
-}
-
-// Sums the ranks' finds into `finds`, and leaves them zero. Collective.
-static ox_status collect(const cycles *self, ox_finds finds[FINDS]) {
+// Only the kernel for the longest cycles moves the meter, since it takes the most time. Any launch
+// moves it until it ends, so one that might be long must end first.
+static void aim_meter(const ox_cycle_counter *self, const chunk *some, bool is_longest) {
     ox_device *device = self->graph->device;
-    const size_t copies = self->graph->local.partition.ranks > 1;
-    ox_finds read[2][FINDS]; // the sums, and this rank's own
-    ox_device_copy(device, self->finds + FINDS, self->finds, copies * sizeof *read);
-    OX_TRY(ox_network_allreduce(self->graph->network, (uint64_t *)self->finds,
-                                FINDS * OX_FINDS_WORDS));
-    OX_TRY(ox_device_read(device, read, self->finds, (1 + copies) * sizeof *read));
-    memcpy(finds, read[0], sizeof *read);
-    self->graph->work += ox_finds_work(&read[copies][LOST]) + ox_finds_work(&read[copies][GAINED]);
-    ox_device_fill(device, self->finds, 0, FINDS * sizeof *finds);
+    if (is_longest && (self->longest > 4 || some->from > 0))
+        ox_device_note(device, ox_device_wait(device));
+    ox_meter_aim(device->meter, "counting cycles", some->from, is_longest ? some->to : some->from);
+}
+
+// Queues the kernels for a chunk whose view holds all its cycles: one up to length 4, and one
+// beyond.
+static void count_in_view(const ox_cycle_counter *self, const chunk *some) {
+    ox_device *device = self->graph->device;
+    const ox_queries *queries = &some->queries;
+    const uint64_t table_bytes = OX_MAX(
+        self->memory_budget / 8 * (is_alone(self) ? 8 - OX_QUERIES_EIGHTHS : OX_TABLES_EIGHTHS), 1);
+    const uint64_t vertices = queries->view.vertices;
+    const uint64_t shared_words = ox_device_sizes(device).words[OX_BLOCK];
+    ox_items items = {.count = some->count, .tally = some->partial->tally};
+    if (has_roots(some) && !some->is_in_subgraph)
+        items.work_hints = queries->view.adjacency[OX_OUT].rows + queries->first;
+
+    aim_meter(self, some, self->longest <= 4);
+    if (!has_roots(some)) {
+        ox_launch_cycles_through(device, queries, items);
+    } else if (self->longest < 4) {
+        ox_launch_cycles_triangles(device, queries, items);
+    } else {
+        items.workspace_bytes = vertices > shared_words ? table_bytes : 0;
+        ox_launch_cycles_squares(device, queries, items);
+    }
+    if (self->longest <= 4)
+        return;
+
+    aim_meter(self, some, true);
+    items.workspace_bytes = 2 * vertices >= shared_words ? table_bytes : 0;
+    items.parts_repeat_work = true;
+    if (has_roots(some) && self->longest == 5) {
+        ox_launch_cycles_pentagons(device, queries, items);
+    } else {
+        const ox_cycles_dfs_work dfs = {.queries = *queries, .by_length = some->partial->dfs};
+        items.work_hints = NULL; // its warps should meet the large balls one at a time
+        items.tally = dfs.by_length + OX_DFS_TALLIES_FROM;
+        ox_launch_cycles_dfs(device, &dfs, items);
+    }
+}
+
+// Counts the dense blocks among a chunk's roots as bit matrices, and takes their roots out.
+static void count_dense_blocks(const ox_cycle_counter *self, const chunk *some, ox_ends *roots) {
+    ox_device *device = self->graph->device;
+    const ox_frame frame = ox_scratch_frame(device);
+    const ox_index first = some->queries.first;
+    ox_cycles_find_dense_work find = {.local = self->graph->local,
+                                      .first = first,
+                                      .end = first + (ox_index)some->count,
+                                      .largest = self->cost_model.costs.largest_dense_block,
+                                      .roots = roots};
+    find.ranges = OX_SCRATCH(device, ox_ends, some->count / 2);
+    find.range_count = ox_scratch_zeroed(device, sizeof(uint32_t));
+    aim_meter(self, some, false);
+    OX_LAUNCH(device, cycles_find_dense, &find, .count = some->count,
+              .tally = some->partial->for_cost_model);
+    const ox_cycles_dense_work dense = {.local = self->graph->local,
+                                        .longest = self->longest,
+                                        .ranges = find.ranges,
+                                        .first = first,
+                                        .roots = roots};
+    OX_LAUNCH(device, cycles_dense, &dense, .count = some->count / 2, .limit = find.range_count,
+              .tally = some->partial->tally);
+    ox_scratch_release(device, frame);
+}
+
+// Lists a chunk's roots, unless they are simply all its vertices.
+static void list_roots(const ox_cycle_counter *self, chunk *some) {
+    ox_device *device = self->graph->device;
+    const bool seeks_dense_blocks = ox_cost_model_seeks_dense_blocks(&self->cost_model);
+    if (!seeks_dense_blocks && is_alone(self))
+        return;
+    const ox_cycles_list_roots_work list = {.local = self->graph->local,
+                                            .first = some->queries.first,
+                                            .roots = OX_SCRATCH(device, ox_ends, some->count)};
+    OX_LAUNCH(device, cycles_list_roots, &list, .count = some->count);
+    some->queries.ends = list.roots;
+    if (seeks_dense_blocks)
+        count_dense_blocks(self, some, list.roots);
+}
+
+// Counting across ranks.
+
+// Collective.
+static ox_status count_in_subgraphs(ox_cycle_counter *self, const chunk *remote) {
+    ox_passes passes = {.graph = self->graph,
+                        .subgraph = &self->subgraph,
+                        .longest = self->longest,
+                        .memory_budget = self->memory_budget,
+                        .ends = remote->queries.ends,
+                        .count = remote->count,
+                        .are_roots = has_roots(remote),
+                        .mutuals = remote->queries.view.mutuals};
+    for (;;) {
+        ox_pass pass;
+        bool more;
+        OX_TRY(ox_passes_next(&passes, &pass, &more));
+        if (!more)
+            return OX_OK;
+        chunk some = *remote;
+        some.is_in_subgraph = true;
+        some.queries.view = pass.view;
+        some.queries.ends = pass.ends;
+        some.queries.second_hops_only = pass.is_later_portion;
+        some.count = pass.count;
+        some.from = remote->from + pass.from * (remote->to - remote->from);
+        some.to = remote->from + pass.to * (remote->to - remote->from);
+        if (some.count > 0)
+            count_in_view(self, &some);
+    }
+}
+
+// Collective.
+static ox_status count_across_ranks(ox_cycle_counter *self, const chunk *some) {
+    enum { LOCAL = OX_SPLIT_LOCAL, REMOTE, KINDS }; // one read fetches both numbers
+    ox_device *device = self->graph->device;
+    uint64_t *tally = ox_scratch_tally(device), sizes[KINDS] = {0, 0};
+    OX_TRY(ox_device_status(device));
+    const ox_cycles_split_remote_work split = {.local = self->graph->local,
+                                               .longest = self->longest,
+                                               .ghost_hops = some->ghost_hops,
+                                               .ends = (ox_ends *)some->queries.ends,
+                                               .remote = OX_SCRATCH(device, ox_ends, some->count),
+                                               .remote_count = (uint32_t *)&tally[REMOTE]};
+    OX_LAUNCH(device, cycles_split_remote, &split, .count = some->count, .tally = tally);
+    OX_TRY(ox_device_read(device, sizes, tally, sizeof sizes));
+    chunk local = *some, remote = *some;
+    local.to = remote.from = some->from + (some->to - some->from) * (double)sizes[LOCAL] /
+                                              (double)OX_MAX(sizes[LOCAL] + sizes[REMOTE], 1);
+    remote.queries.ends = split.remote;
+    remote.count = sizes[REMOTE];
+    if (sizes[LOCAL] > 0)
+        count_in_view(self, &local);
+    return count_in_subgraphs(self, &remote);
+}
+
+// So many queries in the local graph, which the caller has yet to describe.
+static chunk all_queries(const ox_cycle_counter *self, uint64_t count, ox_partial_counts *partial) {
+    const ox_local_graph *local = &self->graph->local;
+    const ox_graph_view view = {.adjacency = {local->adjacency[OX_OUT], local->adjacency[OX_IN]},
+                                .own = {local->adjacency[OX_OUT], local->adjacency[OX_IN]},
+                                .names = local->id_map.names,
+                                .vertices = local->id_map.count};
+    return (chunk){
+        .queries = {.view = view, .longest = self->longest}, .count = count, .partial = partial};
+}
+
+// Answers all the queries, as many at a time as the budget has lists for. It may overwrite their
+// ends. Collective.
+static ox_status count_in_chunks(ox_cycle_counter *self, const chunk *all) {
+    ox_device *device = self->graph->device;
+    const uint64_t allowed = self->memory_budget / 8 * OX_QUERIES_EIGHTHS / QUERY_BYTES;
+    const uint64_t most =
+        OX_MIN(OX_MAX(allowed, is_alone(self) ? LEAST_QUERIES : 1), OX_MOST_BALANCED_ITEMS);
+    uint64_t chunks = (all->count + most - 1) / most;
+    OX_TRY(ox_device_status(device));
+    OX_TRY(ox_comm_allreduce(self->graph->network->comm, &chunks, 0, 1));
+    for (uint64_t i = 0; i < chunks; i++) {
+        const ox_frame frame = ox_scratch_frame(device);
+        const uint64_t first = ox_share_start(all->count, i, chunks);
+        chunk some = *all;
+        some.count = ox_share_start(all->count, i + 1, chunks) - first;
+        some.from = (double)i / (double)chunks;
+        some.to = (double)(i + 1) / (double)chunks;
+        some.queries.first = (ox_index)first;
+        if (has_roots(all))
+            list_roots(self, &some);
+        else
+            some.queries.ends += first;
+        if (is_alone(self))
+            count_in_view(self, &some);
+        else
+            OX_TRY(count_across_ranks(self, &some));
+        ox_scratch_release(device, frame);
+    }
     return OX_OK;
 }
 
-static ox_status conclude(cycles *self, const ox_finds finds[FINDS]) {
-    OX_TRY(ox_finds_settle(self->counts, self->census.longest, &finds[LOST], &finds[GAINED]));
-    return record(self);
-}
-
-// The graph's size, and the time since `began` on the slowest rank. Collective.
-static ox_status take_stock(const cycles *self, double began, ox_stock *stock) {
-    uint64_t values[] = {self->graph->owned_vertices, self->graph->owned_edges,
-                         ox_bits_of(ox_now() - began)};
-    OX_TRY(ox_comm_allreduce(self->graph->network->comm, values, 2, 1));
-    *stock = (ox_stock){values[0], values[1], ox_double_of(values[2])};
+// Gives the host the sums of all ranks' partial counts, and leaves those zero. Collective.
+static ox_status allreduce(const ox_cycle_counter *self, ox_partial_counts sums[PARTIALS]) {
+    ox_device *device = self->graph->device;
+    const size_t copies = !is_alone(self);
+    ox_partial_counts read[2][PARTIALS]; // the sums, and this rank's own
+    ox_device_copy(device, self->partial + PARTIALS, self->partial, copies * sizeof *read);
+    OX_TRY(ox_network_allreduce(self->graph->network, (uint64_t *)self->partial,
+                                PARTIALS * OX_PARTIAL_COUNTS_WORDS));
+    OX_TRY(ox_device_read(device, read, self->partial, (1 + copies) * sizeof *read));
+    memcpy(sums, read[0], sizeof *read);
+    self->graph->work +=
+        ox_partial_counts_work(&read[copies][LOST]) + ox_partial_counts_work(&read[copies][GAINED]);
+    ox_device_fill(device, self->partial, 0, sizeof *read);
     return OX_OK;
 }
 
-static ox_status recount(cycles *self) {
+// From scratch.
+
+// Collective.
+static ox_status count_from_roots(ox_cycle_counter *self) {
+    ox_device *device = self->graph->device;
+    const ox_local_graph *local = &self->graph->local;
+    const ox_index vertices = local->id_map.count;
+    const ox_frame frame = ox_scratch_frame(device);
+    chunk roots = all_queries(self, vertices, &self->partial[GAINED]);
+
+    const ox_cycles_order_work order = {
+        .local = *local, .longest = self->longest, .order = OX_SCRATCH(device, uint64_t, vertices)};
+    OX_LAUNCH(device, cycles_order, &order, .count = vertices);
+    roots.queries.view.order = order.order;
+    // A cycle through a ghost reaches each of its vertices in fewer hops than it has.
+    if (!is_alone(self)) {
+        ox_cycles_ghost_bfs_work bfs = {.local = *local,
+                                        .ghost_hops = ox_scratch_zeroed(device, vertices)};
+        for (; bfs.level + 1 < self->longest; bfs.level++)
+            OX_LAUNCH(device, cycles_ghost_bfs, &bfs, .count = vertices);
+        roots.ghost_hops = bfs.ghost_hops;
+    }
+    if (self->longest == 5) {
+        const ox_cycles_count_mutuals_work count = {
+            .adjacency = {local->adjacency[OX_OUT], local->adjacency[OX_IN]},
+            .mutuals = OX_SCRATCH(device, uint32_t, vertices)};
+        OX_LAUNCH(device, cycles_count_mutuals, &count, .count = vertices);
+        roots.queries.view.mutuals = count.mutuals;
+    }
+    OX_TRY(count_in_chunks(self, &roots));
+    ox_scratch_release(device, frame);
+    return OX_OK;
+}
+
+ox_status ox_cycles_recount(ox_cycle_counter *counter) {
     const double began = ox_now();
-    ox_finds finds[FINDS];
-    ox_stock stock;
-    memset(self->counts, 0, sizeof self->counts);
-    OX_TRY(ox_census_of_roots(&self->census, &self->finds[GAINED]));
-    OX_TRY(collect(self, finds));
-    OX_TRY(conclude(self, finds));
-    OX_TRY(take_stock(self, began, &stock));
-    ox_forecast_note_recount(&self->forecast, &finds[GAINED], self->counts, stock);
-    return OX_OK;
+    ox_partial_counts sums[PARTIALS];
+    memset(counter->counts, 0, sizeof counter->counts);
+    OX_TRY(count_from_roots(counter));
+    OX_TRY(allreduce(counter, sums));
+    OX_TRY(ox_partial_counts_apply(counter->counts, counter->longest, &sums[LOST], &sums[GAINED]));
+    return ox_cost_model_note_recount(&counter->cost_model, &sums[GAINED], counter->counts, began);
 }
 
-// Marks the batch's edges of one operation, which the graph must hold, and lists them as items.
-// With `estimate`, also estimates the whole update there.
-static ox_choice_work mark(const cycles *self, const ox_batch *batch, ox_operation operation,
-                           uint64_t *estimate) {
+// Updates.
+
+// A single rank knows when a batch has no edges to count through.
+static bool surely_lacks(const ox_cycle_counter *self, const ox_batch *batch,
+                         ox_operation operation) {
+    return is_alone(self) && batch->tally[operation] == 0;
+}
+
+static bool changes_no_cycle(const ox_cycle_counter *self, const ox_batch *batch) {
+    return surely_lacks(self, batch, OX_DELETE) && surely_lacks(self, batch, OX_INSERT);
+}
+
+// Marks the batch's edges of one operation, which the graph must hold, and lists them as queries in
+// scratch. With `estimate`, on the device, it also estimates the whole update there.
+static ox_cycles_mark_work mark(const ox_cycle_counter *self, const ox_batch *batch,
+                                ox_operation operation, uint64_t *estimate) {
     ox_device *device = self->graph->device;
     const uint32_t out = batch->net_counts[OX_OUT], all = out + batch->net_counts[OX_IN];
-    ox_choice_work work = {.local = self->graph->local,
-                           .net_updates = batch->net_updates[OX_OUT],
-                           .out_net_updates = out,
-                           .operation = operation,
-                           .longest = self->census.longest,
-                           .usual_length = self->forecast.usual_length,
-                           .island_size = ox_census_largest_island(&self->census),
-                           .work_a_change = estimate != NULL ? self->forecast.work_a_change : 0};
-    work.items = OX_SCRATCH(device, ox_ends, out);
+    ox_cycles_mark_work work = {.local = self->graph->local,
+                                .net_updates = batch->net_updates[OX_OUT],
+                                .out_net_updates = out,
+                                .operation = operation};
+    if (estimate != NULL)
+        work.costs = self->cost_model.costs;
+    work.ends = OX_SCRATCH(device, ox_ends, out);
     work.marked = OX_SCRATCH(device, ox_offset, all);
     OX_LAUNCH(device, cycles_mark, &work, .count = all, .tally = estimate);
     return work;
 }
 
-// Every rank decides alike, from sums. Collective.
-static ox_status decide(cycles *self, const uint64_t *estimate) {
-    OX_TRY(ox_device_read(self->graph->device, self->estimate, estimate, sizeof self->estimate));
-    OX_TRY(ox_comm_allreduce(self->graph->network->comm, self->estimate, OX_ESTIMATE_TALLIES, 0));
-    self->recounting = !ox_wager_holds(&self->wager, self->estimate);
-    return OX_OK;
-}
-
-// A single rank knows when a batch has no edges to count through.
-static bool is_surely_without(const cycles *self, const ox_batch *batch, ox_operation operation) {
-    return self->graph->local.partition.ranks == 1 && batch->tally[operation] == 0;
-}
-
-static bool has_nothing_to_count(const cycles *self, const ox_batch *batch) {
-    return is_surely_without(self, batch, OX_DELETE) && is_surely_without(self, batch, OX_INSERT);
-}
-
-// Counts through the marked edges, unless the update is off, and takes their marks away.
-// Collective.
-static ox_status count_through(cycles *self, const ox_batch *batch, const ox_choice_work *marked,
-                               ox_finds *finds) {
-    const ox_census_changes changes = {marked->items, marked->out_net_updates, self->gate,
-                                       self->wager};
-    if (!self->recounting && !is_surely_without(self, batch, (ox_operation)marked->operation))
-        OX_TRY(ox_census_of_changes(&self->census, &changes, finds));
-    OX_LAUNCH(self->graph->device, cycles_unmark, marked,
+// Counts the cycles through the marked edges, unless a recount is preferred, and takes the marks
+// away. Collective.
+static ox_status count_through(ox_cycle_counter *self, const ox_batch *batch,
+                               const ox_cycles_mark_work *marks, ox_partial_counts *partial) {
+    const ox_cost_model *model = &self->cost_model;
+    if (!model->prefers_recount && !surely_lacks(self, batch, (ox_operation)marks->operation)) {
+        chunk edges = all_queries(self, marks->out_net_updates, partial);
+        edges.queries.ends = marks->ends;
+        edges.queries.estimate = model->unread_estimate;
+        edges.queries.limit = model->limit;
+        OX_TRY(count_in_chunks(self, &edges));
+    }
+    const ox_cycles_unmark_work unmark = {
+        .adjacency = {marks->local.adjacency[OX_OUT], marks->local.adjacency[OX_IN]},
+        .net_updates = marks->net_updates,
+        .out_net_updates = marks->out_net_updates,
+        .marked = marks->marked};
+    OX_LAUNCH(self->graph->device, cycles_unmark, &unmark,
               .count = batch->net_counts[OX_OUT] + batch->net_counts[OX_IN]);
     return OX_OK;
 }
 
-// Where an update is likely, a single rank's device decides for itself whether to count, and the
-// host learns that with the result. That saves a wait.
-static ox_status before(void *state, const ox_batch *batch) {
-    cycles *self = state;
-    if (has_nothing_to_count(self, batch))
+ox_status ox_cycles_begin_update(ox_cycle_counter *counter, const ox_batch *batch) {
+    if (changes_no_cycle(counter, batch))
         return OX_OK;
+    ox_device *device = counter->graph->device;
     const double began = ox_now();
-    const ox_frame frame = ox_scratch_frame(self->graph->device);
-    uint64_t *estimate = self->strategy == OX_STRATEGY_AUTO ? self->finds[LOST].sizing : NULL;
-    const ox_choice_work marked = mark(self, batch, OX_DELETE, estimate);
-    self->wager = ox_forecast_wager(&self->forecast);
-    self->gate = self->graph->local.partition.ranks == 1 && !self->recounting ? estimate : NULL;
-    if (estimate != NULL && self->gate == NULL)
-        OX_TRY(decide(self, estimate));
-    OX_TRY(count_through(self, batch, &marked, &self->finds[LOST]));
-    ox_scratch_release(self->graph->device, frame);
-    OX_TRY(ox_device_wait(self->graph->device));
-    self->seconds_before = ox_now() - began;
+    const ox_frame frame = ox_scratch_frame(device);
+    uint64_t *estimate = counter->may_recount ? counter->partial[LOST].for_cost_model : NULL;
+    const ox_cycles_mark_work deleted = mark(counter, batch, OX_DELETE, estimate);
+    if (counter->may_recount)
+        OX_TRY(ox_cost_model_choose(&counter->cost_model, estimate));
+    OX_TRY(count_through(counter, batch, &deleted, &counter->partial[LOST]));
+    ox_scratch_release(device, frame);
+    OX_TRY(ox_device_wait(device));
+    counter->seconds_before = ox_now() - began;
     return OX_OK;
 }
 
-// Finishes an update, unless it turns out that the device has declined it. Collective.
-static ox_status update(cycles *self, const ox_batch *batch) {
+// Leaves the counts alone if it turns out that the device has declined the update. Collective.
+static ox_status finish_update(ox_cycle_counter *self, const ox_batch *batch) {
     const double began = ox_now() - self->seconds_before;
-    if (!is_surely_without(self, batch, OX_INSERT)) {
+    if (!surely_lacks(self, batch, OX_INSERT)) {
         const ox_frame frame = ox_scratch_frame(self->graph->device);
-        const ox_choice_work marked = mark(self, batch, OX_INSERT, NULL);
-        OX_TRY(count_through(self, batch, &marked, &self->finds[GAINED]));
+        const ox_cycles_mark_work inserted = mark(self, batch, OX_INSERT, NULL);
+        OX_TRY(count_through(self, batch, &inserted, &self->partial[GAINED]));
         ox_scratch_release(self->graph->device, frame);
     }
-    ox_finds finds[FINDS];
-    OX_TRY(collect(self, finds));
-    if (self->gate != NULL) {
-        memcpy(self->estimate, finds[LOST].sizing, sizeof self->estimate);
-        self->recounting = !ox_wager_holds(&self->wager, self->estimate);
-    }
-    if (self->recounting)
+    ox_partial_counts sums[PARTIALS];
+    OX_TRY(allreduce(self, sums));
+    if (self->may_recount)
+        OX_TRY(ox_cost_model_note_update(&self->cost_model, &sums[LOST], began));
+    if (self->cost_model.prefers_recount)
         return OX_OK;
-    if (self->strategy == OX_STRATEGY_AUTO) {
-        ox_stock stock;
-        OX_TRY(take_stock(self, began, &stock));
-        ox_forecast_note_update(&self->forecast, self->estimate, stock);
-    }
-    return conclude(self, finds);
+    return ox_partial_counts_apply(self->counts, self->longest, &sums[LOST], &sums[GAINED]);
 }
 
-static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
-    cycles *self = state;
-    if (batch == NULL)
-        return recount(self);
-    if (has_nothing_to_count(self, batch))
-        return record(self);
-    if (!self->recounting)
-        OX_TRY(update(self, batch));
-    *recomputed = self->recounting;
-    return self->recounting ? recount(self) : OX_OK;
+ox_status ox_cycles_end_update(ox_cycle_counter *counter, const ox_batch *batch, bool *recounted) {
+    if (changes_no_cycle(counter, batch))
+        return OX_OK;
+    if (!counter->cost_model.prefers_recount)
+        OX_TRY(finish_update(counter, batch));
+    *recounted = counter->cost_model.prefers_recount;
+    return *recounted ? ox_cycles_recount(counter) : OX_OK;
 }
 
-static ox_status digest(void *state, uint64_t *hash) {
-    const cycles *self = state;
-    *hash = 0;
-    for (uint32_t length = 2; length <= self->census.longest; length++)
-        *hash = ox_hash(*hash, self->counts[length]);
-    return OX_OK;
+ox_status ox_cycles_open(ox_cycle_counter *counter) {
+    ox_device *device = counter->graph->device;
+    counter->cost_model = ox_cost_model_new(counter->graph, counter->longest);
+    counter->partial = ox_device_grow(device, NULL, sizeof(ox_partial_counts) * 2 * PARTIALS, 0);
+    return ox_device_status(device);
 }
 
-static ox_status describe(void *state, ox_text *summary) {
-    const cycles *self = state;
-    for (uint32_t length = 2; length <= self->census.longest; length++) {
-        const uint64_t count = self->counts[length];
-        ox_text_add(summary, "%-10slength %u: %s", length == 2 ? "Cycles" : "", length,
-                    ox_show_count(count).text);
-        if (self->graph->undirected && length > 2)
-            ox_text_add(summary, " (%s undirected)", ox_show_count(count / 2).text);
-        else if (self->graph->undirected)
-            ox_text_add(summary, " (one for each undirected edge)");
-        ox_text_add(summary, "\n");
-    }
-    return OX_OK;
+void ox_cycles_close(ox_cycle_counter *counter) {
+    ox_subgraph_free(counter->graph->device, &counter->subgraph);
+    ox_device_free(counter->graph->device, counter->partial);
 }
-
-static ox_status write_history(void *state, ox_h5 *file) {
-    const cycles *self = state;
-    const uint32_t count = self->census.longest - 1;
-    uint64_t lengths[OX_MAX_CYCLE_LENGTH];
-    for (uint32_t i = 0; i < count; i++)
-        lengths[i] = i + 2;
-    if (self->first_batch > 0)
-        file->version = OX_MAX(file->version, OX_FORMAT_WITH_LATE_ANALYTICS);
-    OX_TRY(ox_h5_put(file, "cycles/length", OX_H5_COUNT, (ox_h5_shape){1, {count}}, lengths));
-    return ox_h5_put(file, "cycles/count", OX_H5_COUNT, (ox_h5_shape){2, {self->recorded, count}},
-                     self->history);
-}
-
-static const char forecast_path[] = "resume/forecast";
-
-static ox_status keep(void *state, ox_h5 *file) {
-    double facts[OX_FORECAST_FACTS];
-    ox_forecast_tell(&((const cycles *)state)->forecast, facts);
-    return ox_h5_put(file, forecast_path, OX_H5_REAL, (ox_h5_shape){1, {OX_FORECAST_FACTS}}, facts);
-}
-
-// The counts are those of the last batches: all, unless the analytic was attached later.
-static ox_status inspect_history(const ox_h5_reader *reader, ox_h5_shape *counts,
-                                 uint64_t *first_batch) {
-    ox_h5_shape batches;
-    OX_TRY(ox_h5_inspect(reader, "batches/label", 1, &batches, NULL));
-    OX_TRY(ox_h5_inspect(reader, "cycles/count", 2, counts, NULL));
-    *first_batch = batches.size[0] - counts->size[0];
-    return ox_h5_size(*counts) > 0 && counts->size[0] <= batches.size[0]
-               ? OX_OK
-               : OX_REFUSE("%s is damaged: its cycles do not fit its batches", reader->path);
-}
-
-static ox_status restore(void *state, const ox_h5_reader *reader) {
-    cycles *self = state;
-    ox_h5_shape shape;
-    OX_TRY(inspect_history(reader, &shape, &self->first_batch));
-    const size_t lengths = self->census.longest - 1, batches = shape.size[0];
-    OX_RESERVE(self->history, self->history_capacity, batches * lengths);
-    OX_TRY(ox_h5_read_all(reader, "cycles/count", OX_H5_COUNT, (ox_h5_shape){2, {batches, lengths}},
-                          self->history));
-    self->recorded = batches;
-    memcpy(self->counts + 2, self->history + (batches - 1) * lengths, lengths * sizeof(uint64_t));
-    double facts[OX_FORECAST_FACTS];
-    OX_TRY(ox_h5_read_all(reader, forecast_path, OX_H5_REAL, (ox_h5_shape){1, {OX_FORECAST_FACTS}},
-                          facts));
-    ox_forecast_learn(&self->forecast, facts);
-    return OX_OK;
-}
-
-enum { BATCH, LENGTH, COUNT, COLUMNS }; // of the table
-
-static void number_rows(uint64_t first_batch, uint64_t lengths, uint64_t count, uint64_t *records) {
-    for (uint64_t i = 0; i < count; i++) {
-        records[i * COLUMNS + BATCH] = first_batch + i / lengths;
-        records[i * COLUMNS + LENGTH] = 2 + i % lengths;
-    }
-}
-
-// Every rank has them all, and the first lists them.
-static ox_status list(const void *state, ox_listing_sink *sink, void *context) {
-    const cycles *self = state;
-    const uint64_t lengths = self->census.longest - 1, total = self->recorded * lengths;
-    const uint64_t count = self->graph->local.rank == 0 ? total : 0;
-    uint64_t *records;
-    OX_NEW(records, (count + 1) * COLUMNS);
-    number_rows(self->first_batch, lengths, count, records);
-    for (uint64_t i = 0; i < count; i++)
-        records[i * COLUMNS + COUNT] = self->history[i];
-    const ox_status status = sink(context, &(ox_listed){records, count, COLUMNS, 0, total});
-    free(records);
-    return status;
-}
-
-static ox_status open_history(ox_table_reader *reader) {
-    ox_h5_shape counts;
-    OX_TRY(inspect_history(reader->file, &counts, &(uint64_t){0}));
-    reader->rows = ox_h5_size(counts);
-    return OX_OK;
-}
-
-// All at once. The counts arrive side by side at the records' start, and are spread from the last.
-static ox_status read_history(ox_table_reader *reader, ox_h5_slab run, uint64_t *records) {
-    ox_h5_shape counts;
-    uint64_t first_batch;
-    OX_TRY(inspect_history(reader->file, &counts, &first_batch));
-    OX_TRY(ox_h5_read_all(reader->file, "cycles/count", OX_H5_COUNT, counts, records));
-    for (uint64_t i = run.count; i-- > 0;)
-        records[i * COLUMNS + COUNT] = records[i];
-    number_rows(first_batch, counts.size[1], run.count, records);
-    return OX_OK;
-}
-
-static const ox_column columns[] = {
-    {"batch", OX_H5_COUNT}, {"length", OX_H5_COUNT}, {"count", OX_H5_COUNT}, {"", 0}};
-
-static const ox_result results[] = {
-    {.layout = {.name = "cycles",
-                .group = "cycles",
-                .absent = "cycle counts; 'oxbow run `cycles` K' computes them",
-                .columns = columns,
-                .keys = 2,
-                .is_read_whole = true,
-                .open = open_history,
-                .read = read_history},
-     .list = list},
-    {.layout.name = NULL}};
-
-const ox_analytic ox_cycles_analytic = {.name = "cycles",
-                                        .state_bytes = sizeof(cycles),
-                                        .options = options,
-                                        .results = results,
-                                        .settings_bytes = sizeof(cycles_settings),
-                                        .configure = configure,
-                                        .is_wanted = is_wanted,
-                                        .sign = sign,
-                                        .create = create,
-                                        .destroy = destroy,
-                                        .before = before,
-                                        .after = after,
-                                        .digest = digest,
-                                        .describe = describe,
-                                        .write = write_history,
-                                        .keep = keep,
-                                        .restore = restore};

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cycles/finds.h"
+#include "cycles/partial_counts.h"
 #include "io/tables/fields.h"
 #include "tests/support/harness.h"
 #include "tests/oracles/test_case.h"
@@ -69,26 +69,27 @@ static void names_stop_below_two_to_the_63(void **state) {
 }
 
 static void cycle_counts_never_wrap(void **state) {
-    const ox_finds lost = {.tally[4] = 1};
-    ox_finds gained = {.tally[4] = 2};
+    const ox_partial_counts lost = {.tally[OX_CYCLES_WALKS_OF_4] = 1};
+    ox_partial_counts gained = {.tally[OX_CYCLES_WALKS_OF_4] = 2};
     uint64_t counts[5] = {[4] = UINT64_MAX - 1};
-    assert_ok(ox_finds_settle(counts, 4, &lost, &gained));
+    assert_ok(ox_partial_counts_apply(counts, 4, &lost, &gained));
     assert_true(counts[4] == UINT64_MAX);
-    assert_int_equal(ox_finds_settle(counts, 4, &lost, &gained), OX_FAILED);
+    assert_int_equal(ox_partial_counts_apply(counts, 4, &lost, &gained), OX_FAILED);
 
     counts[4] = 1; // 2^64 + 2 squares leave a tally of 2
-    gained.tally[4 + OX_CYCLES_HIGH] = (uint64_t)1 << 32;
-    assert_int_equal(ox_finds_settle(counts, 4, &lost, &gained), OX_FAILED);
+    gained.tally[OX_CYCLES_WALKS_OF_4 + OX_CYCLES_HIGH] = (uint64_t)1 << 32;
+    assert_int_equal(ox_partial_counts_apply(counts, 4, &lost, &gained), OX_FAILED);
 
-    // 2^64 + 2 closed walks, of which 3 are no pentagons; then as many walked hexagons.
-    const ox_finds none = {{0}};
-    ox_finds wide = {
-        .tally = {[5] = 2, [5 + OX_CYCLES_HIGH] = UINT32_MAX, [OX_CYCLES_FALSE_PENTAGONS] = 3}};
+    // 2^64 + 2 closed walks, of which 3 are no pentagons; then as many hexagons from the search.
+    const ox_partial_counts none = {{0}};
+    ox_partial_counts wide = {.tally = {[OX_CYCLES_WALKS_OF_5] = 2,
+                                        [OX_CYCLES_WALKS_OF_5 + OX_CYCLES_HIGH] = UINT32_MAX,
+                                        [OX_CYCLES_FALSE_PENTAGONS] = 3}};
     uint64_t longer[7] = {0};
-    assert_ok(ox_finds_settle(longer, 6, &none, &wide));
+    assert_ok(ox_partial_counts_apply(longer, 6, &none, &wide));
     assert_true(longer[5] == UINT64_MAX);
-    wide = (ox_finds){.walked = {[6] = 2, [6 + OX_WALK_HIGH] = UINT32_MAX}};
-    assert_int_equal(ox_finds_settle(longer, 6, &none, &wide), OX_FAILED);
+    wide = (ox_partial_counts){.dfs = {[6] = 2, [6 + OX_DFS_HIGH] = UINT32_MAX}};
+    assert_int_equal(ox_partial_counts_apply(longer, 6, &none, &wide), OX_FAILED);
 }
 
 static void sorting_is_stable(void **state) {

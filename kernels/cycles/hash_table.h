@@ -1,6 +1,6 @@
 // A team's private table of a number for each vertex, 0 by default.
-#ifndef OX_KERNELS_CYCLES_TABLE_H
-#define OX_KERNELS_CYCLES_TABLE_H
+#ifndef OX_KERNELS_CYCLES_HASH_TABLE_H
+#define OX_KERNELS_CYCLES_HASH_TABLE_H
 
 #include "kernels/runtime/lane.h"
 
@@ -8,7 +8,7 @@
 typedef struct {
     uint64_t count;
     ox_index low, end;
-} ox_spread;
+} ox_key_bounds;
 
 // A direct table has a value for each vertex from `first`. A hashed one has keys beside its values.
 typedef struct {
@@ -23,21 +23,21 @@ typedef struct {
 enum { OX_TABLE_SPARSENESS = 16 };
 
 // The words of the better table, given that `room` of them are fast.
-OX_ITEM uint64_t ox_hash_table_words(ox_spread spread, uint32_t room) {
-    if (spread.count == 0)
+OX_ITEM uint64_t ox_hash_table_words(ox_key_bounds bounds, uint32_t room) {
+    if (bounds.count == 0)
         return 0;
-    const uint64_t direct = spread.end - spread.low, hashed = 2 * (spread.count * 3 / 2 + 1);
-    const bool is_cheap = direct <= room && direct <= OX_TABLE_SPARSENESS * (spread.count + 32);
+    const uint64_t direct = bounds.end - bounds.low, hashed = 2 * (bounds.count * 3 / 2 + 1);
+    const bool is_cheap = direct <= room && direct <= OX_TABLE_SPARSENESS * (bounds.count + 32);
     return is_cheap ? direct : OX_MIN(direct, hashed);
 }
 
-// The team makes a table together, of as many words as ox_hash_table_words gave. An empty spread
-// makes it hashed, of any number of words.
-OX_ITEM ox_hash_table ox_hash_table_new(uint32_t *memory, uint32_t words, ox_spread spread,
+// The team makes a table together, of as many words as ox_hash_table_words gave. Empty bounds
+// make it hashed, of any number of words.
+OX_ITEM ox_hash_table ox_hash_table_new(uint32_t *memory, uint32_t words, ox_key_bounds bounds,
                                         const ox_lane *lane) {
-    const bool is_hashed = words != spread.end - spread.low;
+    const bool is_hashed = words != bounds.end - bounds.low;
     const uint32_t size = is_hashed ? words / 2 : words;
-    const ox_hash_table table = {memory, memory + size, is_hashed, spread.low, size};
+    const ox_hash_table table = {memory, memory + size, is_hashed, bounds.low, size};
     OX_TEAM_FOR (i, words, lane)
         memory[i] = 0;
     ox_team_sync(lane);

@@ -1,0 +1,34 @@
+// The numbers of simple cycles of each length, kept exact under batches.
+#ifndef OX_CYCLES_CYCLES_H
+#define OX_CYCLES_CYCLES_H
+
+#include "cycles/cost_model.h"
+#include "graph/batch.h"
+#include "graph/subgraph.h"
+
+typedef struct {
+    ox_graph *graph;
+    uint32_t longest;
+    uint64_t memory_budget;
+    bool may_recount;                         // instead of an update, where that looks cheaper
+    uint64_t counts[OX_MAX_CYCLE_LENGTH + 1]; // by length, the same on every rank
+    ox_cost_model cost_model;
+
+    ox_partial_counts *partial; // on the device: those lost, those gained, and room for a copy
+    ox_subgraph subgraph;       // its memory serves pass after pass
+    double seconds_before;      // that the first half of an update took
+} ox_cycle_counter;
+
+// The counter must be zeroed but for its first four members. Closing is safe after a failed open.
+ox_status ox_cycles_open(ox_cycle_counter *counter);
+void ox_cycles_close(ox_cycle_counter *counter);
+
+// Counts from scratch. Collective.
+ox_status ox_cycles_recount(ox_cycle_counter *counter);
+
+// The halves of an update, before the batch is applied and after. The second brings the counts up
+// to date, and sets `recounted` if it did so from scratch. Collective.
+ox_status ox_cycles_begin_update(ox_cycle_counter *counter, const ox_batch *batch);
+ox_status ox_cycles_end_update(ox_cycle_counter *counter, const ox_batch *batch, bool *recounted);
+
+#endif

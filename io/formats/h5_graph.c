@@ -27,7 +27,7 @@ static ox_h5_slab share_of(const graph_file *self, uint64_t total) {
     const uint64_t rank = (uint64_t)self->comm->rank, ranks = (uint64_t)self->comm->ranks;
     const uint64_t first = ox_share_start(total, rank, ranks);
     return (ox_h5_slab){0, first, ox_share_start(total, rank + 1, ranks) - first,
-                       self->changes->words};
+                        self->changes->words};
 }
 
 // Appends a share's records, for which there must be room. All their columns are read a part at a

@@ -365,7 +365,7 @@ static bool read_attribute(hid_t attribute, ox_h5_type kind, ox_text *value) {
 }
 
 ox_status ox_h5_read_attribute(const ox_h5_reader *reader, const char *group, const char *name,
-                          ox_text *value, ox_h5_type *type) {
+                               ox_text *value, ox_h5_type *type) {
     OX_H5_GUARD;
     group = ox_h5_relative(group);
     const htri_t exists = H5Aexists_by_name(reader->file, group, name, H5P_DEFAULT);

@@ -48,7 +48,7 @@ ox_status ox_h5_read_some_strings(const ox_h5_reader *reader, const char *path, 
 
 // Appends an attribute as text, or nothing if it is missing. `type` may be NULL.
 ox_status ox_h5_read_attribute(const ox_h5_reader *reader, const char *group, const char *name,
-                          ox_text *value, ox_h5_type *type);
+                               ox_text *value, ox_h5_type *type);
 // Refuses an attribute that is missing or is no whole number.
 ox_status ox_h5_read_count(const ox_h5_reader *reader, const char *group, const char *name,
                            uint64_t *count);

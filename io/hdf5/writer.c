@@ -230,8 +230,8 @@ static ox_status add_deflated(ox_h5 *file, ox_status status) {
 ox_status ox_h5_finish(ox_h5 *file, ox_status status) {
     status = ox_comm_agree(file->comm, status);
     if (status == OX_OK)
-        status =
-            ox_comm_agree(file->comm, ox_h5_put_count_attribute(file, "/", "format_version", file->version));
+        status = ox_comm_agree(
+            file->comm, ox_h5_put_count_attribute(file, "/", "format_version", file->version));
     if (status == OX_OK && file->has_checksums)
         status = ox_comm_agree(file->comm, write_checksums(file));
     if (file->file > 0)
@@ -462,11 +462,13 @@ static ox_status put_attribute(ox_h5 *file, const char *group, const char *name,
     return status;
 }
 
-ox_status ox_h5_put_text_attribute(ox_h5 *file, const char *group, const char *name, const char *text) {
+ox_status ox_h5_put_text_attribute(ox_h5 *file, const char *group, const char *name,
+                                   const char *text) {
     return put_attribute(file, group, name, OX_H5_TEXT, text, strlen(text));
 }
 
-ox_status ox_h5_put_count_attribute(ox_h5 *file, const char *group, const char *name, uint64_t count) {
+ox_status ox_h5_put_count_attribute(ox_h5 *file, const char *group, const char *name,
+                                    uint64_t count) {
     return put_attribute(file, group, name, OX_H5_COUNT, &count, sizeof count);
 }
 

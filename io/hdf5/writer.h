@@ -64,8 +64,10 @@ ox_status ox_h5_put_column(ox_h5 *file, const char *path, ox_h5_type type, ox_h5
                            const void *records, size_t word);
 
 // Attributes of a group, or of "/". Rank 0's value counts.
-ox_status ox_h5_put_text_attribute(ox_h5 *file, const char *group, const char *name, const char *text);
-ox_status ox_h5_put_count_attribute(ox_h5 *file, const char *group, const char *name, uint64_t count);
+ox_status ox_h5_put_text_attribute(ox_h5 *file, const char *group, const char *name,
+                                   const char *text);
+ox_status ox_h5_put_count_attribute(ox_h5 *file, const char *group, const char *name,
+                                    uint64_t count);
 ox_status ox_h5_put_real_attribute(ox_h5 *file, const char *group, const char *name, double real);
 
 #endif

@@ -41,7 +41,7 @@ static ox_status read_whole(const ox_h5_reader *reader, const char *path, ox_h5_
 static ox_status read_block(ox_h5_updates *self) {
     ox_changes *block = &self->list.changes;
     ox_h5_slab slab = {0, self->cursor.change,
-                      OX_MIN(self->total - self->cursor.change, CHANGES_AT_A_TIME), block->words};
+                       OX_MIN(self->total - self->cursor.change, CHANGES_AT_A_TIME), block->words};
     block->count = 0;
     for (size_t end = 0; end < 2; end++)
         OX_TRY(read_whole(&self->reader, end_paths[end], slab, block->records, end));

@@ -149,6 +149,8 @@ OX_ITEM void ox_replicated_sources(const ox_replicated_brandes_work *work, uint6
     ox_block_bfs self = ox_block_bfs_open(graph, lane, fit, has_zones);
     uint32_t *level_ends = ox_block_bfs_array(graph, lane, OX_WORKSPACE_LEVEL_ENDS);
     for (uint64_t i = group; i < work->sources.count; i += work->groups) {
+        if (i != group && ox_team_any(lane, ox_is_cancelled(lane)))
+            return;
         ox_block_bfs_start(graph, &self, (ox_name)work->sources.data[i], lane);
         const uint32_t levels = ox_replicated_forward(work, &self, level_ends, lane);
         ox_replicated_backward(work, self, level_ends, levels, lane);

@@ -14,9 +14,10 @@ static ox_status report_build(ox_job *job) {
     char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
     int length;
     MPI_Get_library_version(mpi, &length);
-    ox_text_add(
-        &job->summary, "Oxbow     %s\nBuild     %s\nMPI       %.*s\nHDF5      %s, parallel\n",
-        ox_version_and_commit, ox_build, (int)strcspn(mpi, ",\n"), mpi, ox_h5_library_version().text);
+    ox_text_add(&job->summary,
+                "Oxbow     %s\nBuild     %s\nMPI       %.*s\nHDF5      %s, parallel\n",
+                ox_version_and_commit, ox_build, (int)strcspn(mpi, ",\n"), mpi,
+                ox_h5_library_version().text);
     ox_text_add(&job->summary, "PT-Scotch %s\n",
                 ox_scotch_version() != NULL ? ox_scotch_version() : "not in this build");
     return ox_report(job->context, &job->summary);

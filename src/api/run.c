@@ -8,7 +8,8 @@
 static ox_status read_checkpoint_plan(const ox_options *options, ox_checkpoint_plan *plan) {
     *plan = (ox_checkpoint_plan){.path = ox_options_text(options, "checkpoint"),
                                  .resumes = ox_options_flag(options, "resume"),
-                                 .updates_are = (ox_updates_are)ox_options_choice(options, "updates-are")};
+                                 .updates_are =
+                                     (ox_updates_are)ox_options_choice(options, "updates-are")};
     OX_TRY(ox_options_number(options, "checkpoint-every", 1, INT64_MAX, &plan->every));
     OX_TRY(ox_options_duration(options, "checkpoint-interval", &plan->interval));
     const char *dependent = plan->resumes        ? "resume"

@@ -5,8 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/ids.h"
-#include "base/text.h"
+#include "base/show.h"
 
 ox_status ox_out_of_memory(size_t count, size_t item_bytes) {
     return OX_FAIL("out of host memory: %s more was needed; use more nodes, or ask for more memory",

@@ -1,8 +1,8 @@
-// Building text, and writing numbers for programs and for people.
+// Building text.
 #ifndef OX_BASE_TEXT_H
 #define OX_BASE_TEXT_H
 
-#include "base/ids.h"
+#include "base/show.h"
 #include "base/status.h"
 
 // A growing string. Start it zeroed. After a failed append, `status` stays failed and later
@@ -31,16 +31,5 @@ void ox_text_free(ox_text *text);
     for (const char *string = (list)->data; \
          string != NULL && string < (list)->data + (list)->length; string += strlen(string) + 1)
 // NOLINTEND(bugprone-macro-parentheses)
-
-// A short string, returned by value so that a call can stand among printf's arguments.
-typedef struct {
-    char text[32];
-} ox_shown;
-
-ox_shown ox_show_whole(uint64_t value);   // 1234567
-ox_shown ox_show_exact(double value);     // the shortest form that reads back exactly: 7, 0.1, inf
-ox_shown ox_show_count(uint64_t value);   // 1,234,567
-ox_shown ox_show_bytes(double bytes);     // 1.18 MiB
-ox_shown ox_show_seconds(double seconds); // 12.3 ms
 
 #endif

@@ -97,5 +97,6 @@ oxbow_context_options logger_options(logger *self) {
                                    .progress = answer,
                                    .user = self,
                                    .option_prefix = "--",
-                                   .stop_reason = "on a signal", .owns_hdf5 = true};
+                                   .stop_reason = "on a signal",
+                                   .owns_hdf5 = true};
 }

@@ -48,7 +48,8 @@ static void *keep_watch(void *argument) {
         seen = wait.waits;
         const double waited = (double)looks * LOOK_MICROSECONDS * 1e-6 -
                               DEFERENCE_SECONDS * (own_rank < 2 ? own_rank : 2);
-        if (wait.failure != OXBOW_OK && wait.failure != OXBOW_STOPPED && waited >= FAILED_SECONDS)
+        if (wait.failure != OXBOW_OK && (wait.failure != OXBOW_STOPPED || !is_ending) &&
+            waited >= FAILED_SECONDS)
             end_after_failure(wait.failure, is_ending);
         if (wait.timeout > 0 && waited >= wait.timeout)
             end_after_stall(wait);

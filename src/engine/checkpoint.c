@@ -114,7 +114,8 @@ static ox_status compare(ox_checkpoint *self, const ox_input *input, ox_text *st
     return self->study->job.comm->rank == 0 ? compare_graphs(self, input->path, own) : OX_OK;
 }
 
-ox_status ox_checkpoint_check(ox_checkpoint *checkpoint, const ox_input *input, uint64_t batch_size) {
+ox_status ox_checkpoint_check(ox_checkpoint *checkpoint, const ox_input *input,
+                              uint64_t batch_size) {
     ox_text stored = {0}, own = {0};
     const ox_status status = compare(checkpoint, input, &stored, &own);
     ox_text_free(&stored);
@@ -153,7 +154,8 @@ static ox_status match(ox_checkpoint *self, const ox_update_files *files, ox_tex
     if (!takes_back)
         return OX_OK;
     ox_say(study->job.context,
-           "the last batch of %s had no commit and has grown, so it is taken back", self->plan.path);
+           "the last batch of %s had no commit and has grown, so it is taken back",
+           self->plan.path);
     ox_h5_close(&self->reader);
     snprintf(self->source, sizeof self->source, "%s/" BEFORE_OPEN_BATCH, self->plan.path);
     return ox_h5_open(&self->reader, self->source);

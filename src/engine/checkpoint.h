@@ -39,7 +39,8 @@ void ox_checkpoint_close(ox_checkpoint *checkpoint);
 // For a run that resumes: opens the checkpoint, and the graph's file if that can still be read.
 ox_status ox_checkpoint_look(ox_checkpoint *checkpoint, const ox_input *input);
 // Then refuses another signature or another graph than the checkpoint's, and reads the resume log.
-ox_status ox_checkpoint_check(ox_checkpoint *checkpoint, const ox_input *input, uint64_t batch_size);
+ox_status ox_checkpoint_check(ox_checkpoint *checkpoint, const ox_input *input,
+                              uint64_t batch_size);
 // For every run: finds where each file goes on. If an open batch has grown, turns to the state
 // before it. It returns OX_STOPPED if it is asked to while it waits for a pipe.
 ox_status ox_checkpoint_match(ox_checkpoint *checkpoint, const ox_update_files *files);

@@ -160,8 +160,8 @@ ox_status ox_history_write_ranks(const ox_engine *engine, ox_h5 *file) {
         snprintf(path, sizeof path, "ranks/%s", columns[i].name);
         OX_TRY(ox_h5_put(file, path, OX_H5_COUNT, (ox_h5_shape){1, {graph->local.partition.ranks}},
                          NULL));
-        OX_TRY(
-            ox_h5_write(file, path, (ox_h5_slab){0, graph->local.rank, 1, 1}, &columns[i].value, 0));
+        OX_TRY(ox_h5_write(file, path, (ox_h5_slab){0, graph->local.rank, 1, 1}, &columns[i].value,
+                           0));
     }
     return ox_h5_put_text_attribute(file, "ranks", "columns", names);
 }
@@ -227,7 +227,8 @@ ox_status ox_history_table(const ox_engine *engine, const ox_table_layout *layou
 // The first column numbers the rows, and the file names the others.
 static ox_status open_stored(ox_table_reader *reader) {
     ox_schema *schema = &reader->schema;
-    OX_TRY(ox_h5_read_attribute(reader->file, reader->layout->group, "columns", &reader->strings, NULL));
+    OX_TRY(ox_h5_read_attribute(reader->file, reader->layout->group, "columns", &reader->strings,
+                                NULL));
     const char *name = ox_text_string(&reader->strings);
     do {
         if (schema->count == OX_MOST_TABLE_COLUMNS)

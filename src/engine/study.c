@@ -101,7 +101,8 @@ ox_status ox_study_write_checkpoint(ox_study *study, ox_h5 *file) {
     ox_text_free(&signature);
     OX_TRY(status);
     OX_TRY(ox_h5_put_text_attribute(file, "resume", "origin", ox_text_string(&study->origin)));
-    OX_TRY(ox_h5_put_text_attribute(file, "resume", "graph_input", ox_text_string(&study->graph_input)));
+    OX_TRY(ox_h5_put_text_attribute(file, "resume", "graph_input",
+                                    ox_text_string(&study->graph_input)));
     OX_TRY(ox_h5_put_count_attribute(file, "/", "batch", study->engine.row_count - 1));
     OX_TRY(ox_resume_log_write(&study->resume_log, file));
     return ox_results_write_state(&study->engine, file);

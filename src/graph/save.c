@@ -64,7 +64,8 @@ static ox_status write_h5_vertices(void *context, const ox_listed *part) {
 
 static ox_status begin_partition(const ox_partitioning *stored, uint64_t vertices, ox_h5 *file) {
     if (stored->kind != OX_PARTITION_AUTO)
-        OX_TRY(ox_h5_put_text_attribute(file, "graph", "partition", ox_partition_names[stored->kind]));
+        OX_TRY(
+            ox_h5_put_text_attribute(file, "graph", "partition", ox_partition_names[stored->kind]));
     if (stored->owner_table.parts == 0)
         return OX_OK;
     OX_TRY(ox_h5_put_count_attribute(file, "graph", "parts", stored->owner_table.parts));
@@ -76,7 +77,8 @@ static ox_status write_zones(const ox_graph *graph, ox_h5 *file) {
     if (graph->local.first_thru == 0)
         return OX_OK;
     file->version = OX_MAX(file->version, OX_FORMAT_WITH_ZONES);
-    return ox_h5_put_count_attribute(file, "graph", "first_thru_node", (uint64_t)graph->local.first_thru);
+    return ox_h5_put_count_attribute(file, "graph", "first_thru_node",
+                                     (uint64_t)graph->local.first_thru);
 }
 
 static ox_status write_h5_edges(void *file, const ox_listed *part) {

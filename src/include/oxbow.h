@@ -109,7 +109,9 @@ typedef struct {
 
     // On the first rank.
     void (*log)(void *user, oxbow_log_level level, const char *text);
-    // On every rank, about ten times a second while results are computed. Any rank may stop all.
+    // On every rank, about ten times a second while results are computed. One rank's
+    // OXBOW_FINISH_BATCH counts for all. A rank that does not cancel goes on to its next
+    // collective.
     oxbow_answer (*progress)(void *user, const oxbow_progress *progress);
     void *user;
     const char *option_prefix; // for the log, and for messages that files keep

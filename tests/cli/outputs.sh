@@ -65,12 +65,12 @@ echo half >busy.h5.partial
 oxbow run --graph g.txt --sssp 1 --out busy.h5 --checkpoint state.h5 --resume --state-file state.txt --quiet
 same "$(oxbow export r.h5 distances)" "$(oxbow export busy.h5 distances)"
 
-# Without the lock, as on a file system that has none, a job never places another's draft.
+# Without the lock, as on a file system that has none, a job never places another's temporary file.
 oxbow export r.h5 distances --out late.csv
 oxbow generate graph road --vertices 900 --out road.h5 --quiet
 "$OXBOW" generate updates --graph road.h5 --kind global --changes 1 --batches 20000 --out both.txt --quiet 2>job.log &
 job=$!
-pause=0.002 eventually "the draft" test -e both.txt.partial
+pause=0.002 eventually "the temporary file" test -e both.txt.partial
 kill -s STOP $job
 rm both.txt.lock
 oxbow export r.h5 distances --out both.txt

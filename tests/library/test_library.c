@@ -341,8 +341,8 @@ static void two_contexts_in_two_threads(void **state) {
     assert_null(failure);
 }
 
-static oxbow_answer cancel_on_last_rank(void *is_armed, const oxbow_progress *progress) {
-    return *(atomic_bool *)is_armed && rank == ranks - 1 ? OXBOW_CANCEL : OXBOW_CONTINUE;
+static oxbow_answer cancel_if_armed(void *is_armed, const oxbow_progress *progress) {
+    return *(atomic_bool *)is_armed ? OXBOW_CANCEL : OXBOW_CONTINUE;
 }
 
 // A clique of this size has over 10^19 cycles of up to 14 edges.
@@ -356,9 +356,8 @@ static void a_count_is_cancelled(void **state) {
     const oxbow_edges clique = share(MPI_COMM_WORLD, (oxbow_edges){EDGES, sources, targets}),
                       few = share(MPI_COMM_WORLD, (oxbow_edges){SIZE, sources, targets});
     atomic_bool is_armed = true;
-    oxbow_context *context =
-        open_context(MPI_COMM_WORLD,
-                     (oxbow_context_options){.progress = cancel_on_last_rank, .user = &is_armed});
+    oxbow_context *context = open_context(
+        MPI_COMM_WORLD, (oxbow_context_options){.progress = cancel_if_armed, .user = &is_armed});
     oxbow_graph *graph, *other;
     OK(oxbow_graph_from_edges(context, &clique, NULL, &graph));
     ENDS(OXBOW_STOPPED, oxbow_analytic_attach(graph, "cycles", "14", NULL, NULL), "cancelled");

@@ -19,7 +19,7 @@ static void close_file(FILE *file) {
 static ox_status apply_next_batch(differential *self) {
     const char *path = harness_path(1, "batch.txt");
     FILE *file = open_on_first_rank(path);
-    test_case_next_batch(&self->tale, file);
+    test_case_next_batch(&self->drawn, file);
     close_file(file);
     ox_updates updates = {.files = &(ox_update_file){.path = (char *)path},
                           .file_count = comm.rank == 0,
@@ -37,7 +37,7 @@ static ox_status apply_next_batch(differential *self) {
 
 static ox_status take_batch(differential *self) {
     const ox_arena_extent extent = self->graph.extent[OX_OUT];
-    model before = model_copy(&self->tale.graph);
+    model before = model_copy(&self->drawn.graph);
     const ox_status status = apply_next_batch(self);
     if (status == OX_OK)
         differential_check_row(self, &before);
@@ -54,9 +54,9 @@ static ox_status take_batch(differential *self) {
 
 static ox_status begin_test_case(differential *self, const char *path) {
     FILE *file = open_on_first_rank(path);
-    self->tale = test_case_begin(self->plan.test_case, file);
+    self->drawn = test_case_begin(self->plan.test_case, file);
     close_file(file);
-    const model *graph = &self->tale.graph;
+    const model *graph = &self->drawn.graph;
     OX_NEW(self->by_name, (size_t)graph->limit);
     const size_t slots = (size_t)graph->limit * (size_t)graph->objectives;
     OX_NEW(self->distances, slots);
@@ -72,7 +72,7 @@ static ox_status begin_test_case(differential *self, const char *path) {
     }
     qsort(self->by_name, (size_t)graph->limit, sizeof *self->by_name, differential_by_name);
     if (self->plan.zone_share > 0)
-        self->tale.graph.first_thru = self->by_name[graph->limit / self->plan.zone_share].name;
+        self->drawn.graph.first_thru = self->by_name[graph->limit / self->plan.zone_share].name;
     for (int i = 0; i < 2; i++)
         self->sources[i] = graph->vertices[self->source_numbers[i]].name;
     return ox_comm_alltoall(&comm);
@@ -81,7 +81,7 @@ static ox_status begin_test_case(differential *self, const char *path) {
 // The last of the watched vertices may come with a batch, or never.
 static ox_request request_of(differential *self) {
     const differential_plan *plan = &self->plan;
-    const model *graph = &self->tale.graph;
+    const model *graph = &self->drawn.graph;
     const uint64_t seed = plan->test_case.seed;
     ox_text text = {0};
     for (int i = 0; i < plan->sources; i++)
@@ -151,11 +151,11 @@ static ox_status run(differential *self) {
                             .for_paths = true};
     OX_TRY(begin_test_case(self, input.path));
     OX_TRY(ox_read_graph(&comm, &input, &self->list));
-    self->list.first_thru = self->tale.graph.first_thru;
+    self->list.first_thru = self->drawn.graph.first_thru;
     OX_TRY(ox_graph_load(&self->graph, &network, &self->list, plan->partition));
     expect(self,
-           self->graph.loaded.merged == self->tale.merged &&
-               self->graph.loaded.loops == self->tale.loops,
+           self->graph.loaded.merged == self->drawn.merged &&
+               self->graph.loaded.loops == self->drawn.loops,
            "%" PRIu64 " merged, %" PRIu64 " loops", self->graph.loaded.merged,
            self->graph.loaded.loops);
     self->request = request_of(self);
@@ -163,8 +163,8 @@ static ox_status run(differential *self) {
     OX_TRY(differential_check_results(self));
     self->batch.lines.changes =
         (ox_changes){.words = OX_CHANGE_HEAD + self->graph.objectives, .device = &network.device};
-    while (self->tale.batch < plan->test_case.batches) {
-        if (plan->resume_every > 0 && (self->tale.batch + 1) % plan->resume_every == 0)
+    while (self->drawn.batch < plan->test_case.batches) {
+        if (plan->resume_every > 0 && (self->drawn.batch + 1) % plan->resume_every == 0)
             OX_TRY(resume(self));
         OX_TRY(take_batch(self));
     }
@@ -196,7 +196,7 @@ ox_status differential_run(differential_plan plan, differential_report *report) 
     ox_request_free(&self.request);
     ox_graph_free(&self.graph);
     ox_edge_list_free(&self.list);
-    model_free(&self.tale.graph);
+    model_free(&self.drawn.graph);
     free(self.by_name);
     free(self.distances);
     free(self.parents);

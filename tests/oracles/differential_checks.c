@@ -11,9 +11,9 @@ int differential_by_name(const void *a, const void *b) {
 
 static int number_of(const differential *self, uint64_t name) {
     const named key = {(int64_t)name, 0};
-    const named *found = bsearch(&key, self->by_name, (size_t)self->tale.graph.limit, sizeof key,
+    const named *found = bsearch(&key, self->by_name, (size_t)self->drawn.graph.limit, sizeof key,
                                  differential_by_name);
-    expect(self, found != NULL && self->tale.graph.vertices[found->number].exists,
+    expect(self, found != NULL && self->drawn.graph.vertices[found->number].exists,
            "%" PRIu64 " is no vertex", name);
     return found != NULL ? found->number : 0;
 }
@@ -45,7 +45,7 @@ static ox_status compare_edges(void *context, const ox_listed *part) {
     for (const uint64_t *record = part->records; record < part->records + part->count * part->words;
          record += part->words) {
         const model_edge *edge =
-            model_find(&self->tale.graph, number_of(self, record[0]), number_of(self, record[1]));
+            model_find(&self->drawn.graph, number_of(self, record[0]), number_of(self, record[1]));
         expect(self,
                edge != NULL &&
                    memcmp(edge->weights, record + 2, (part->words - 2) * sizeof *record) == 0,
@@ -55,11 +55,11 @@ static ox_status compare_edges(void *context, const ox_listed *part) {
 }
 
 static int64_t name_of(const differential *self, int vertex) {
-    return vertex < 0 ? -1 : self->tale.graph.vertices[vertex].name;
+    return vertex < 0 ? -1 : self->drawn.graph.vertices[vertex].name;
 }
 
 static void compare_tree_row(const differential *self, const uint64_t *record) {
-    const int at = self->objective * self->tale.graph.limit + number_of(self, record[0]);
+    const int at = self->objective * self->drawn.graph.limit + number_of(self, record[0]);
     const int64_t name = name_of(self, self->parents[at]);
     expect(self, record[1] == ox_bits_of(self->distances[at]) && (int64_t)record[2] == name,
            "vertex %" PRIu64 ", objective %d: %.17g from %" PRId64 ", not %.17g from %" PRId64,
@@ -76,7 +76,7 @@ static ox_status compare_tree(void *context, const ox_listed *part) {
 
 static ox_status compare_path(void *context, const ox_table_rows *rows) {
     const differential *self = context;
-    const int first = self->objective * self->tale.graph.limit;
+    const int first = self->objective * self->drawn.graph.limit;
     int vertex = isinf(self->distances[first + self->path_end]) ? -1 : self->path_end;
     for (size_t i = rows->count; i-- > 0; vertex = self->parents[first + vertex]) {
         const uint64_t *record = rows->records + i * rows->schema->count;
@@ -89,14 +89,14 @@ static ox_status compare_path(void *context, const ox_table_rows *rows) {
 
 // Each tree whole, and the path to one vertex in the last.
 static ox_status check_trees(differential *self, int source) {
-    const model *graph = &self->tale.graph;
+    const model *graph = &self->drawn.graph;
     ox_selection selection = {.source = self->sources[source], .has_objective = true};
     for (int k = 0; k < graph->objectives; k++) {
         selection.objective = (uint64_t)(self->objective = k);
         OX_TRY(
             ox_engine_list(&self->engine, table_of("distances"), &selection, compare_tree, self));
     }
-    self->path_end = (int)(ox_mix((uint64_t)self->tale.batch) % (uint64_t)graph->limit);
+    self->path_end = (int)(ox_mix((uint64_t)self->drawn.batch) % (uint64_t)graph->limit);
     return graph->vertices[self->path_end].exists
                ? ox_engine_path(&self->engine, table_of("distances"), &selection,
                                 name_of(self, self->path_end), compare_path, self)
@@ -105,7 +105,7 @@ static ox_status check_trees(differential *self, int source) {
 
 static ox_status compare_compromise(void *context, const ox_listed *part) {
     const differential *self = context;
-    const model *graph = &self->tale.graph;
+    const model *graph = &self->drawn.graph;
     expect_in_order(self, part, 1);
     for (const uint64_t *record = part->records; record < part->records + part->count * part->words;
          record += part->words) {
@@ -124,7 +124,7 @@ static ox_status compare_compromise(void *context, const ox_listed *part) {
 }
 
 static bool is_news(const differential *self, const differential_told *told, int at) {
-    const model_vertex *vertex = &self->tale.graph.vertices[at % self->tale.graph.limit];
+    const model_vertex *vertex = &self->drawn.graph.vertices[at % self->drawn.graph.limit];
     bool is_watched = self->plan.watch == WATCH_ALL;
     for (int i = 0; i < DIFFERENTIAL_WATCHED; i++)
         is_watched |= self->watched[i] == vertex->name;
@@ -141,7 +141,7 @@ static ox_status note_rows(void *rows, const ox_listed *part) {
 
 // Each of the batch's rows is news and is right, and the ranks have as many as there is news.
 static ox_status check_watch(differential *self, int source) {
-    const int limit = self->tale.graph.limit, slots = limit * self->tale.graph.objectives;
+    const int limit = self->drawn.graph.limit, slots = limit * self->drawn.graph.objectives;
     differential_told *told = self->told + (ptrdiff_t)source * slots;
     ox_listed rows;
     OX_TRY(list(self, "watch", note_rows, &rows));
@@ -150,7 +150,7 @@ static ox_status check_watch(differential *self, int source) {
         expected += is_news(self, told, at);
     for (size_t i = 0; i < rows.count; i++) {
         const uint64_t *row = rows.records + i * OX_WATCH_WORDS;
-        if (row[OX_WATCH_BATCH] != (uint64_t)self->tale.batch ||
+        if (row[OX_WATCH_BATCH] != (uint64_t)self->drawn.batch ||
             row[OX_WATCH_SOURCE] != (uint64_t)self->sources[source])
             continue;
         const int at = (int)row[OX_WATCH_OBJECTIVE] * limit + number_of(self, row[OX_WATCH_VERTEX]);
@@ -171,7 +171,7 @@ static ox_status check_watch(differential *self, int source) {
 }
 
 static ox_status check_paths(differential *self, int source) {
-    const model *graph = &self->tale.graph;
+    const model *graph = &self->drawn.graph;
     for (int k = 0; k < graph->objectives; k++) {
         double *distances = self->distances + (ptrdiff_t)k * graph->limit;
         int *parents = self->parents + (ptrdiff_t)k * graph->limit;
@@ -193,13 +193,13 @@ static ox_status check_paths(differential *self, int source) {
 static ox_status compare_cycles(void *context, const ox_table_rows *rows) {
     const differential *self = context;
     const size_t lengths = (size_t)self->plan.longest - 1;
-    expect(self, rows->count == lengths * (size_t)(self->tale.batch + 1), "%zu rows", rows->count);
+    expect(self, rows->count == lengths * (size_t)(self->drawn.batch + 1), "%zu rows", rows->count);
     const uint64_t *row = rows->records + 3 * (rows->count - lengths);
     uint64_t expected[OX_MAX_CYCLE_LENGTH + 1];
-    oracle_cycles(&self->tale.graph, self->plan.longest, expected);
+    oracle_cycles(&self->drawn.graph, self->plan.longest, expected);
     for (uint64_t length = 2; length < 2 + lengths; length++, row += 3)
         expect(self,
-               row[0] == (uint64_t)self->tale.batch && row[1] == length &&
+               row[0] == (uint64_t)self->drawn.batch && row[1] == length &&
                    row[2] == expected[length],
                "%" PRIu64 " cycles of length %" PRIu64 ", not %" PRIu64, row[2], length,
                expected[length]);
@@ -223,7 +223,7 @@ static ox_status compare_scores(void *context, const ox_listed *part) {
 
 // The scores go where distances do.
 static ox_status check_betweenness(differential *self) {
-    const model *graph = &self->tale.graph;
+    const model *graph = &self->drawn.graph;
     uint64_t candidates = 0;
     for (int v = 0; v < graph->limit; v++)
         candidates += graph->vertices[v].degree > 0;
@@ -246,7 +246,7 @@ static ox_status check_betweenness(differential *self) {
 }
 
 ox_status differential_check_results(differential *self) {
-    const model *graph = &self->tale.graph;
+    const model *graph = &self->drawn.graph;
     const ox_batch_row *row = &self->engine.rows[self->engine.row_count - 1];
     uint64_t vertices = 0, edges = 0;
     for (int v = 0; v < graph->limit; v++) {
@@ -270,7 +270,7 @@ ox_status differential_check_results(differential *self) {
 }
 
 void differential_check_row(const differential *self, const model *before) {
-    const model *after = &self->tale.graph;
+    const model *after = &self->drawn.graph;
     uint64_t inserted = 0, kept = 0, reweighted = 0, had = 0;
     for (int v = 0; v < after->limit; v++) {
         had += (uint64_t)before->vertices[v].degree;
@@ -288,7 +288,7 @@ void differential_check_row(const differential *self, const model *before) {
     const ox_batch_row *row = &self->engine.rows[self->engine.row_count - 1];
     expect(self,
            row->inserted == inserted && row->deleted == had - kept &&
-               row->reweighted == reweighted && row->ignored == self->tale.ignored,
+               row->reweighted == reweighted && row->ignored == self->drawn.ignored,
            "+%" PRIu64 " -%" PRIu64 " =%" PRIu64 ", %" PRIu64 " ignored", row->inserted,
            row->deleted, row->reweighted, row->ignored);
 }

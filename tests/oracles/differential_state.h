@@ -1,4 +1,5 @@
-// A differential test under way (tests/oracles/differential.h), and its comparisons with the oracle.
+// A differential test under way (tests/oracles/differential.h), and its comparisons with the
+// oracle.
 #ifndef TESTS_ORACLES_DIFFERENTIAL_STATE_H
 #define TESTS_ORACLES_DIFFERENTIAL_STATE_H
 
@@ -25,7 +26,7 @@ enum { DIFFERENTIAL_WATCHED = 5 };
 typedef struct {
     differential_plan plan;
     differential_report *report;
-    test_case tale;
+    test_case drawn;
     named *by_name;
     ox_name sources[2];
     int source_numbers[2];
@@ -49,7 +50,7 @@ typedef struct {
     do {                                                                                 \
         if (!(condition))                                                                \
             fail_msg("seed %" PRIu64 ", batch %d: " format, (self)->plan.test_case.seed, \
-                     (self)->tale.batch, __VA_ARGS__);                                   \
+                     (self)->drawn.batch, __VA_ARGS__);                                  \
     } while (0)
 
 int differential_by_name(const void *a, const void *b);

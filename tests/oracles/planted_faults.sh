@@ -29,10 +29,10 @@ plant "the combined tree's ties" kernels/mosp/mosp.h 'names[source] < names[pare
 plant "the costs' invalidation" kernels/mosp/mosp.h 'forest->input.parent[update.neighbour] == update.row' 'false'
 plant "the sources that an insertion affects" kernels/betweenness/brandes.h 'to_head > to_tail' 'to_head > to_tail + 1'
 plant "the zones of betweenness" kernels/betweenness/brandes.h 'of_successors || ox_bfs_may_leave(bfs, neighbours[i])' 'true'
-plant "the ownership of a cycle" kernels/steps/cycles.h 'source > names[quest->goal]' 'true'
-plant "the correction for mutual edges" kernels/steps/cycles.h 'all * (all - 1)' 'lower * (lower - 1)'
-plant "the correction of pentagons" kernels/steps/cycles_small_roots.h 'higher + mutuals[in.ends[i]]' 'mutuals[in.ends[i]]'
-plant "the cycles that stay in a slice" src/cycles/census.c 'work.hop + 1 < census->longest' 'work.hop + 2 < census->longest'
+plant "the ownership of a cycle" kernels/cycles/query.h 'source > names[query->goal]' 'true'
+plant "the correction for mutual edges" kernels/cycles/query.h 'all * (all - 1)' 'lower * (lower - 1)'
+plant "the correction of pentagons" kernels/cycles/small_roots.h 'higher + mutuals[in.neighbours[i]]' 'mutuals[in.neighbours[i]]'
+plant "the cycles that stay on a rank" src/cycles/cycles.c 'bfs.level + 1 < self->longest' 'bfs.level + 2 < self->longest'
 
 echo 'extern int live_fault;' >fault.h
 cat >>tests/support/harness.c <<'END'

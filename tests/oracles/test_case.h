@@ -10,9 +10,10 @@
 typedef enum {
     SHAPE_RANDOM,
     SHAPE_GRID,
-    SHAPE_HUBS,    // half of the edges touch vertex 0 or 1
-    SHAPE_RING,    // one long cycle, and then short cuts
-    SHAPE_ISLANDS, // most edges stay within runs of consecutive names, and the runs grow longer
+    SHAPE_HUBS,         // half of the edges touch vertex 0 or 1
+    SHAPE_RING,         // one long cycle, and then short cuts
+    SHAPE_DENSE_BLOCKS, // most edges stay within runs of consecutive names, and the runs grow
+                        // longer
 } test_case_shape;
 
 typedef enum {
@@ -50,7 +51,7 @@ typedef struct {
 
 // `file` may be NULL, to follow the test case without writing it. Vertex 0 always exists.
 test_case test_case_begin(test_case_plan plan, FILE *file);
-void test_case_next_batch(test_case *tale, FILE *file);
+void test_case_next_batch(test_case *drawn, FILE *file);
 
 // A number below `limit` from a seeded sequence.
 int test_case_draw(uint64_t *random, int limit);

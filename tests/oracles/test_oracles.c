@@ -164,7 +164,7 @@ static void cycles_in_every_team(void **state) {
         {921, SHAPE_RANDOM, WEIGHTS_NONE, 700, 4000, 1, 2, 200},
         {922, SHAPE_HUBS, WEIGHTS_NONE, 600, 1300, 1, 2, 100},
         {923, SHAPE_GRID, WEIGHTS_NONE, 400, 1400, 1, 2, 100},
-        {924, SHAPE_ISLANDS, WEIGHTS_NONE, 70, 400, 1, 2, 10}};
+        {924, SHAPE_DENSE_BLOCKS, WEIGHTS_NONE, 70, 400, 1, 2, 10}};
     for (size_t i = 0; i < OX_COUNT_OF(stories); i++)
         for (int longest = 2; longest <= 6; longest++) {
             differential_plan plan = {.test_case = stories[i],
@@ -182,7 +182,7 @@ static void cycles_in_every_team(void **state) {
 // A few long edges spread a root's table wide, while most of it lies in one block's window.
 static void windows_that_are_uneven(void **state) {
     const differential_plan plan = {
-        .test_case = {926, SHAPE_ISLANDS, WEIGHTS_NONE, 3000, 24000, 1, 0, 0, true},
+        .test_case = {926, SHAPE_DENSE_BLOCKS, WEIGHTS_NONE, 3000, 24000, 1, 0, 0, true},
         .longest = 4,
         .small_teams = true,
         .small_memory = true};
@@ -201,12 +201,12 @@ static void walks_shared_among_blocks(void **state) {
     }
 }
 
-// Islands of one to three words a row, some joined, some inside others and some across ranks.
-static void cycles_in_islands(void **state) {
+// Dense blocks of one to three words a row, some joined, some inside others and some across ranks.
+static void cycles_in_dense_blocks(void **state) {
     for (int longest = 2; longest <= 4; longest++)
         for (int small = 0; small < 2; small++) {
             const differential_plan plan = {
-                .test_case = {930 + (uint64_t)longest, SHAPE_ISLANDS, WEIGHTS_NONE,
+                .test_case = {930 + (uint64_t)longest, SHAPE_DENSE_BLOCKS, WEIGHTS_NONE,
                               small ? 130 : 800, small ? 600 : 3400, 1, 3, 3, longest == 3},
                 .longest = longest,
                 .strategy = OX_STRATEGY_RECOMPUTE,
@@ -230,7 +230,7 @@ static void hubs_beyond_the_budget(void **state) {
     }
 }
 
-// Wide frontiers fill the floods' private queues, and long thin ones take many rounds.
+// Wide frontiers fill the relaxation's private queues, and long thin ones take many rounds.
 static void large_relaxations(void **state) {
     run((differential_plan){
         .test_case = {860, SHAPE_GRID, WEIGHTS_FRACTIONS, 10000, 50000, 3, 2, 200},
@@ -317,7 +317,7 @@ static void brief_hubs(void **state) {
 
 static void brief_small_teams(void **state) {
     for (int longest = 3; longest <= 6; longest++)
-        run((differential_plan){.test_case = {903, longest == 4 ? SHAPE_ISLANDS : SHAPE_HUBS,
+        run((differential_plan){.test_case = {903, longest == 4 ? SHAPE_DENSE_BLOCKS : SHAPE_HUBS,
                                               WEIGHTS_NONE, 280, 900, 1, 1, 20},
                                 .longest = longest,
                                 .strategy = OX_STRATEGY_INCREMENTAL,
@@ -453,7 +453,7 @@ int main(int count, char **words) {
         cmocka_unit_test(cycles_in_every_team),
         cmocka_unit_test(walks_shared_among_blocks),
         cmocka_unit_test(windows_that_are_uneven),
-        cmocka_unit_test(cycles_in_islands),
+        cmocka_unit_test(cycles_in_dense_blocks),
         cmocka_unit_test(hubs_beyond_the_budget),
         cmocka_unit_test(large_relaxations),
         cmocka_unit_test(long_chains_of_small_batches),

@@ -4,8 +4,8 @@
 
 #include "cycles/partial_counts.h"
 #include "io/tables/fields.h"
-#include "tests/support/harness.h"
 #include "tests/oracles/test_case.h"
+#include "tests/support/harness.h"
 
 static void numbers_are_written_in_their_shortest_exact_form(void **state) {
     static const struct {

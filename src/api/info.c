@@ -186,7 +186,7 @@ static void add_file(ox_text *lines, const char *path) {
 static ox_status list_files(inquiry *self, const char *path) {
     ox_job *job = &self->job;
     const char *paths[OX_MOST_GRAPH_FILES];
-    if (!ox_is_pipe(path) && !ox_is_folder(path) &&
+    if (!ox_is_pipe(path) &&
         ox_open_graph_by_options(job, &self->options, path, OX_WEIGHTS_UNUSED, false) == OX_OK) {
         for (size_t i = 0, count = ox_graph_file_list(job->file, paths); i < count; i++)
             add_file(&job->summary, paths[i]);

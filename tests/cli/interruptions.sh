@@ -98,7 +98,7 @@ sleep 5
 same "" "$(grep error job.log)"
 kill -s STOP "$(rank_id 2)"
 ends_with 1 wait "$job"
-one_error "rank 0 has waited more than 4.00 s for rank 2"
+one_error "rank 0 has waited more than 4 s for rank 2"
 resume
 wait_at_four 2 --timeout 60
 kill -s KILL "$(rank_id 1)"

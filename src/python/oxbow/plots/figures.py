@@ -124,15 +124,17 @@ def cycles(scaling: Scaling) -> Figure | None:
         return None
     figure, (left, right) = panels(2)
     marker = "." if len(counts) <= 100 else ""
+    end = len(scaling.sample.batch_ranks)
+    batches = range(end - len(counts), end)  # the library may have attached the counts late
     for length, history in enumerate(counts.astype(float).T, 2):
-        line = left.plot(history, marker=marker, linewidth=1, label=str(length))[0]
+        line = left.plot(batches, history, marker=marker, linewidth=1, label=str(length))[0]
         if history[0] > 0:
             change = 100 * (history / history[0] - 1)
-            right.plot(change, marker=marker, linewidth=1, color=line.get_color())
+            right.plot(batches, change, marker=marker, linewidth=1, color=line.get_color())
     left.set_yscale("symlog", linthresh=1)
     left.set_ylim(counts.min() / 3, 3 * max(float(counts.max()), 1))
     against_batches(left, "cycles")
-    against_batches(right, "change since batch 0, %")
+    against_batches(right, f"change since batch {batches[0]}, %")
     right.legend(
         *left.get_legend_handles_labels(), title="length", ncol=1 + counts.shape[1] // 12, **BESIDE
     )

@@ -12,11 +12,12 @@ from oxbow.studies.program import oxbow
 
 def files_of(path: Path) -> list[Path]:
     """All that the program reads for a graph or updates of this name."""
-    command = [oxbow(), "info", str(path), "--files"]
-    answer = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    if answer.returncode != 0:
-        raise BadStudyError(f"there is no file {path}" if not path.exists() else answer.stderr)
-    return [Path(line) for line in answer.stdout.splitlines()]
+    for name in (str(path), f"{path}/"):  # a path forgets the slash that makes a folder a prefix
+        command = [oxbow(), "info", name, "--files"]
+        answer = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        if answer.returncode == 0:
+            return [Path(line) for line in answer.stdout.splitlines()]
+    raise BadStudyError(answer.stderr.strip() if path.exists() else f"there is no file {path}")
 
 
 def stamps(path: Path) -> list[tuple[int, int]]:

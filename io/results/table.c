@@ -22,7 +22,7 @@ ox_schema ox_schema_of(const ox_table_layout *layout, uint32_t objectives) {
 
 const char *ox_column_path(const ox_table_layout *layout, const ox_column *column,
                            char path[OX_H5_PATH_BYTES]) {
-    snprintf(path, OX_H5_PATH_BYTES, "%s/%s", layout->group, column->name);
+    snprintf(path, OX_H5_PATH_BYTES, "%.31s/%.31s", layout->group, column->name);
     return path;
 }
 

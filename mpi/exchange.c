@@ -23,7 +23,7 @@ static void write_headers(ox_network *network, uint64_t total, const ox_piggybac
         words[COUNT] = network->send_counts[rank];
         words[TOTAL] = total;
         words[LARGEST] = largest;
-        words[ROOM] = ox_scratch_room(&network->device);
+        words[ROOM] = ox_scratch_room(network->device);
         memcpy(words + PIGGYBACK, piggyback, sizeof *piggyback);
     }
 }
@@ -55,7 +55,7 @@ static bool read_headers(ox_network *network, ox_piggyback *piggyback, ox_delive
 
 ox_status ox_exchange_with(ox_network *network, ox_records records, ox_piggyback *piggyback,
                            ox_delivery *delivery) {
-    ox_device *device = &network->device;
+    ox_device *device = network->device;
     OX_TRY(ox_device_status(device));
     if (network->transport == NULL) {
         network->receive_counts[0] = records.count;
@@ -95,7 +95,7 @@ ox_status ox_reply(ox_network *network, ox_records records, bool flag, ox_delive
 }
 
 ox_status ox_network_allreduce(ox_network *network, uint64_t *values, size_t count) {
-    OX_TRY(ox_device_status(&network->device));
+    OX_TRY(ox_device_status(network->device));
     if (network->transport == NULL)
         return OX_OK;
     OX_TRY(ox_comm_alltoall(network->comm));
@@ -115,11 +115,11 @@ ox_status ox_network_allgatherv(ox_network *network, ox_records *records) {
     uint64_t first, total = 0;
     OX_TRY(ox_comm_exscan(network->comm, records->count, &first, &total));
     const size_t bytes = records->words * sizeof(uint64_t);
-    const ox_records all = {ox_scratch_zeroed(&network->device, total * bytes), total,
+    const ox_records all = {ox_scratch_zeroed(network->device, total * bytes), total,
                             records->words};
-    OX_TRY(ox_device_status(&network->device));
+    OX_TRY(ox_device_status(network->device));
     if (records->count > 0)
-        ox_device_copy(&network->device, ox_record(&all, first), records->data,
+        ox_device_copy(network->device, ox_record(&all, first), records->data,
                        records->count * bytes);
     *records = all;
     return total > 0 ? ox_network_allreduce(network, all.data, total * all.words) : OX_OK;

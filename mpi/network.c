@@ -17,12 +17,12 @@ static ox_status open_device(ox_network *network, ox_device_choice choice) {
     uint64_t without = gpus == 0;
     OX_TRY(ox_comm_allreduce(comm, &without, 1, 0));
     if (without > 0 || gpus == 0)
-        return ox_device_open(&network->device, &ox_cpu_backend, 0, NULL, &comm->tuning);
+        return ox_device_open(network->device, &ox_cpu_backend, 0, NULL, &comm->tuning);
     network->remark[0] = '\0';
     const int number = choice.has_number ? choice.number : comm->local_rank % gpus;
     if (number < 0 || number >= gpus)
         return OX_REFUSE("there is no GPU %d; they run from 0 to %d", number, gpus - 1);
-    if (ox_device_open(&network->device, &ox_cuda_backend, number, choice.stream, &comm->tuning) !=
+    if (ox_device_open(network->device, &ox_cuda_backend, number, choice.stream, &comm->tuning) !=
         OX_OK)
         return OX_FAIL("%s. `backend` cpu runs without the GPU", ox_message());
     return OX_OK;
@@ -41,9 +41,9 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
 static ox_status count_sharers(ox_network *network, uint64_t *sharers) {
     ox_comm *comm = network->comm;
     const uint64_t host = hash_text(0, getenv("NCCL_HOSTID"));
-    const uint64_t by_id = hash_text(host, network->device.id),
-                   by_bus =
-                       hash_text(ox_hash(host, (uint64_t)comm->first_on_host), network->device.bus);
+    const uint64_t by_id = hash_text(host, network->device->id),
+                   by_bus = hash_text(ox_hash(host, (uint64_t)comm->first_on_host),
+                                      network->device->bus);
     for (int rank = 0; rank < comm->ranks; rank++) {
         comm->sent[rank].words[0] = by_id;
         comm->sent[rank].words[1] = by_bus;
@@ -60,7 +60,7 @@ static ox_status count_sharers(ox_network *network, uint64_t *sharers) {
 static ox_status open_transport(ox_network *network) {
     const ox_transport *transport = &ox_mpi_transport;
 #ifdef OX_WITH_CUDA
-    if (!network->device.backend->is_host) {
+    if (!network->device->backend->is_host) {
         uint64_t sharers;
         OX_TRY(count_sharers(network, &sharers));
         if (sharers == 0)
@@ -74,22 +74,34 @@ static ox_status open_transport(ox_network *network) {
     return transport->open(network);
 }
 
-ox_status ox_network_open(ox_network *network, ox_comm *comm, ox_device_choice choice) {
-    *network = (ox_network){.comm = comm};
-    const size_t ranks = (size_t)comm->ranks;
+static ox_status allocate_counts(ox_network *network) {
+    const size_t ranks = (size_t)network->comm->ranks;
     OX_NEW(network->send_counts, 2 * (ranks + OX_SPARE_COUNTS));
     network->receive_counts = network->send_counts + ranks + OX_SPARE_COUNTS;
+    return OX_OK;
+}
+
+ox_status ox_network_open(ox_network *network, ox_comm *comm, ox_device_choice choice) {
+    *network = (ox_network){.comm = comm, .device = &network->own_device};
+    OX_TRY(allocate_counts(network));
     OX_TRY(ox_comm_agree(comm, open_device(network, choice)));
-    if (ranks > 1)
+    if (comm->ranks > 1)
         OX_TRY(ox_comm_agree(comm, open_transport(network)));
     network->idle_host_bytes = ox_peak_host_bytes();
     return OX_OK;
 }
 
+ox_status ox_network_open_self(ox_network *self, ox_comm *comm, const ox_network *network) {
+    OX_TRY(ox_comm_open(comm, NULL));
+    comm->tuning = network->comm->tuning;
+    *self = (ox_network){.comm = comm, .device = network->device};
+    return allocate_counts(self);
+}
+
 void ox_network_close(ox_network *network) {
     if (network->transport != NULL)
         network->transport->close(network);
-    ox_device_close(&network->device);
+    ox_device_close(&network->own_device);
     free(network->send_counts);
     *network = (ox_network){0};
 }

@@ -22,7 +22,8 @@ struct ox_transport;
 
 typedef struct {
     ox_comm *comm;
-    ox_device device;
+    ox_device *device;
+    ox_device own_device;                 // unless it has another network's
     const struct ox_transport *transport; // NULL on a single rank
     void *link;                           // the transport's own
     char remark[256];                     // why the backend or transport is not the fastest, or ""
@@ -36,6 +37,10 @@ typedef struct {
 // once open. Closing is safe after a failed open. Both are collective.
 ox_status ox_network_open(ox_network *network, ox_comm *comm, ox_device_choice choice);
 void ox_network_close(ox_network *network);
+
+// This rank alone, as MPI_COMM_SELF is, on the device of `network`. It opens `comm` too, and the
+// caller closes both.
+ox_status ox_network_open_self(ox_network *self, ox_comm *comm, const ox_network *network);
 
 // "NCCL", "MPI", or "none" on a single rank.
 const char *ox_network_transport_name(const ox_network *network);

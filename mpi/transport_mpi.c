@@ -61,12 +61,12 @@ static ox_status stage(ox_network *network, const void *from, size_t bytes, size
     mpi_link *link = network->link;
     ox_status status = ox_reserve((void *)&link->stage, &link->stage_capacity, room + 1, 1);
     if (status == OX_OK)
-        status = ox_device_read(&network->device, link->stage, from, bytes);
+        status = ox_device_read(network->device, link->stage, from, bytes);
     return ox_comm_agree(network->comm, status);
 }
 
 static ox_status move(ox_network *network, const ox_transfer *transfer) {
-    if (network->device.backend->is_host) {
+    if (network->device->backend->is_host) {
         move_on_host(network, transfer);
         return OX_OK;
     }
@@ -77,12 +77,12 @@ static ox_status move(ox_network *network, const ox_transfer *transfer) {
     on_host.from = staged;
     on_host.to = staged + transfer->send_bytes;
     move_on_host(network, &on_host);
-    ox_device_copy(&network->device, transfer->to, on_host.to, transfer->receive_bytes);
+    ox_device_copy(network->device, transfer->to, on_host.to, transfer->receive_bytes);
     return OX_OK;
 }
 
 static ox_status sum(ox_network *network, uint64_t *values, size_t count) {
-    const bool is_host = network->device.backend->is_host;
+    const bool is_host = network->device->backend->is_host;
     if (!is_host)
         OX_TRY(stage(network, values, count * sizeof *values, count * sizeof *values));
     void *on_host = is_host ? (void *)values : ((mpi_link *)network->link)->stage;
@@ -90,7 +90,7 @@ static ox_status sum(ox_network *network, uint64_t *values, size_t count) {
     MPI_Allreduce(MPI_IN_PLACE, on_host, (int)count, MPI_UINT64_T, MPI_SUM, network->comm->all);
     ox_comm_end_wait(network->comm);
     if (!is_host)
-        ox_device_copy(&network->device, values, on_host, count * sizeof *values);
+        ox_device_copy(network->device, values, on_host, count * sizeof *values);
     return OX_OK;
 }
 

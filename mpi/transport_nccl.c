@@ -107,7 +107,7 @@ static ox_status sum(ox_network *network, uint64_t *values, size_t count) {
 // NCCL connects ranks when they first talk, and again for each algorithm. That belongs to the
 // start, not to some batch.
 static ox_status warm_up(ox_network *network) {
-    ox_device *device = &network->device;
+    ox_device *device = network->device;
     const size_t ranks = (size_t)network->comm->ranks;
     for (size_t rank = 0; rank < ranks; rank++)
         network->send_counts[rank] = 1;
@@ -142,7 +142,7 @@ static ox_status open_link(ox_network *network) {
     nccl_link *link;
     OX_NEW(link, 1);
     network->link = link;
-    link->device = &network->device;
+    link->device = network->device;
     link->timeout = comm->timeout > 0 ? comm->timeout : TRANSFER_SECONDS;
     ncclUniqueId id;
     if (comm->rank == 0)
@@ -152,8 +152,8 @@ static ox_status open_link(ox_network *network) {
     memcpy(&id, shared.data, sizeof id);
     free(shared.data);
     OX_TRY(start(link, comm, id));
-    network->device.poll = poll_transfer;
-    network->device.poll_context = link;
+    network->device->poll = poll_transfer;
+    network->device->poll_context = link;
     return warm_up(network);
 }
 
@@ -161,15 +161,15 @@ static void close_link(ox_network *network) {
     nccl_link *link = network->link;
     if (link == NULL)
         return;
-    const bool healthy = network->comm->failure != OX_FAILED && network->device.status == OX_OK &&
-                         ox_device_wait(&network->device) == OX_OK;
+    const bool healthy = network->comm->failure != OX_FAILED && network->device->status == OX_OK &&
+                         ox_device_wait(network->device) == OX_OK;
     ox_comm_begin_wait(network->comm);
     if (link->communicator != NULL && healthy)
         ncclCommDestroy(link->communicator);
     else if (link->communicator != NULL)
         ncclCommAbort(link->communicator);
     ox_comm_end_wait(network->comm);
-    network->device.poll = NULL;
+    network->device->poll = NULL;
     free(link);
 }
 

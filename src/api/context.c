@@ -123,7 +123,7 @@ ox_call ox_call_begin(oxbow_context *context) {
                                                               : NULL};
     if (context->base.options.threads > 0)
         omp_set_num_threads(context->base.options.threads);
-    ox_device *device = &context->network.device;
+    ox_device *device = context->network.device;
     if (context->has_network && device->backend->make_current != NULL)
         ox_device_note(device, device->backend->make_current(device));
     return call;
@@ -141,7 +141,7 @@ oxbow_status ox_call_end_alone(ox_call call, ox_status status) {
 // left the others' in the middle of a transfer, so it counts as failed on all.
 static void clear_up(oxbow_context *context) {
     ox_comm *comm = &context->base.comm;
-    ox_device *device = &context->network.device;
+    ox_device *device = context->network.device;
     if (ox_comm_any(comm, device->status != OX_OK))
         ox_device_note(device, OX_FAILED);
     else if (ox_device_wait(device) == OX_OK)
@@ -163,21 +163,21 @@ ox_status ox_context_open_network(oxbow_context *context) {
     ox_context *base = &context->base;
     ox_network *network = &context->network;
     if (context->has_network)
-        return ox_device_status(&network->device);
+        return ox_device_status(network->device);
     ox_status status = ox_network_open(network, &base->comm, ox_context_device(base));
     if (status == OX_OK)
-        status = ox_monitor_start(&context->monitor, base, &network->device);
+        status = ox_monitor_start(&context->monitor, base, network->device);
     context->has_network = true;
     status = ox_comm_agree(&base->comm, status);
     if (status != OX_OK)
         close_network(context);
-    else if (network->remark[0] != '\0' && !network->device.backend->is_host)
+    else if (network->remark[0] != '\0' && !network->device->backend->is_host)
         ox_warn(base, "%s", network->remark);
     return status;
 }
 
 void ox_context_renew_network(oxbow_context *context) {
-    if (context->graphs == 0 && context->network.device.status != OX_OK)
+    if (context->graphs == 0 && context->network.own_device.status != OX_OK)
         close_network(context);
 }
 

@@ -24,7 +24,7 @@ static ox_status report_build(ox_job *job) {
 }
 
 static ox_status report_ranks(ox_job *job) {
-    const ox_device *device = &job->network->device;
+    const ox_device *device = job->network->device;
     char host[256] = "", line[512];
     gethostname(host, sizeof host - 1);
     snprintf(line, sizeof line, "Rank %-4d on %s: %s%s%.8s\n", job->comm->rank, host, device->model,
@@ -42,7 +42,7 @@ static ox_status report_ranks(ox_job *job) {
 // Each rank routes every name below the rank count to the rank of that number, with its own number
 // beside it. Then the ranks sum what they got. `words` has room for 2 for each rank.
 static ox_status try_collectives(ox_job *job, uint64_t *words) {
-    ox_device *device = &job->network->device;
+    ox_device *device = job->network->device;
     const uint64_t ranks = (uint64_t)job->comm->ranks, rank = (uint64_t)job->comm->rank;
     for (uint64_t i = 0; i < ranks; i++)
         words[i] = i;

@@ -47,7 +47,7 @@ static ox_status make_list(oxbow_graph *graph, const oxbow_edges *edges, ox_chan
     OX_TRY(ox_take_edges(edges,
                          &(ox_edge_rules){.is_text = job->naming.is_text,
                                           .needs_weights = kind[1] > 0,
-                                          .device = &job->network->device},
+                                          .device = job->network->device},
                          lines));
     job->list.changes = lines->changes;
     job->list.naming.labels = lines->inserted;

@@ -26,7 +26,7 @@ static timing begin_batch(const ox_engine *engine) {
                     .bytes = network->bytes,
                     .collectives = network->comm->collectives,
                     .work = engine->graph->work,
-                    .frame = ox_scratch_frame(&network->device)};
+                    .frame = ox_scratch_frame(network->device)};
 }
 
 static ox_status end_stage(const ox_engine *engine, timing *batch, size_t stage) {

@@ -150,7 +150,7 @@ ox_status ox_history_write_ranks(const ox_engine *engine, ox_h5 *file) {
                    {"exchange_rounds", engine->rounds},
                    {"exchanged_bytes", engine->bytes},
                    {"work", graph->work},
-                   {"peak_device_bytes", network->device.highest_bytes},
+                   {"peak_device_bytes", network->device->highest_bytes},
                    {"idle_host_bytes", network->idle_host_bytes},
                    {"peak_host_bytes", ox_peak_host_bytes()}};
     char names[256] = "", path[64];

@@ -12,7 +12,7 @@ ox_status ox_job_finish(ox_job *job, ox_status status) {
     ox_graph_free(&job->graph);
     ox_naming_free(&job->naming);
     free(job->file);
-    ox_partitioning_free(&job->to_store, &job->own_network.device);
+    ox_partitioning_free(&job->to_store, job->own_network.device);
     ox_network_close(&job->own_network);
     ox_text_free(&job->command);
     ox_text_free(&job->inputs);
@@ -195,7 +195,7 @@ void ox_job_describe(ox_job *job) {
 }
 
 ox_status ox_job_describe_devices(const ox_job *job, ox_text *text) {
-    const ox_device *device = &job->network->device;
+    const ox_device *device = job->network->device;
     const size_t ranks = (size_t)job->comm->ranks, width = sizeof device->model;
     ox_gathered all;
     OX_TRY(ox_comm_allgatherv(job->comm, device->model, width, &all));
@@ -222,7 +222,7 @@ static ox_status write_provenance(const ox_job *job, ox_h5 *file, ox_text *text)
     OX_TRY(ox_h5_put_text_attribute(file, "/", "options", ox_text_string(&job->command)));
     OX_TRY(ox_job_describe_devices(job, text));
     OX_TRY(ox_h5_put_text_attribute(file, "/", "devices", ox_text_string(text)));
-    OX_TRY(ox_h5_put_text_attribute(file, "/", "backend", job->network->device.backend->name));
+    OX_TRY(ox_h5_put_text_attribute(file, "/", "backend", job->network->device->backend->name));
     OX_TRY(ox_objectives_write(&job->graph.about_weights, job->graph.objectives, file));
     OX_TRY(job->inputs.status);
     return ox_h5_put_text_attribute(file, "/", "inputs", ox_text_string(&job->inputs));

@@ -136,7 +136,7 @@ static ox_status open_network(run_state *run) {
     OX_TRY(ox_job_open_network(job, run->plan->device));
     OX_TRY(ox_job_describe_devices(job, &job->summary));
     const char *remark = job->network->remark;
-    const bool is_slowed = remark[0] != '\0' && !job->network->device.backend->is_host;
+    const bool is_slowed = remark[0] != '\0' && !job->network->device->backend->is_host;
     ox_say(run->job->context, "%s%s%s", ox_text_string(&job->summary),
            remark[0] != '\0' && !is_slowed ? "; " : "", is_slowed ? "" : remark);
     if (is_slowed)

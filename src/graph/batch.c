@@ -16,18 +16,24 @@ typedef struct {
     uint8_t *operations; // the same
 } coalescer;
 
-ox_status ox_batch_route(ox_graph *graph, ox_edge_updates updates, ox_records *routed) {
-    ox_device *device = graph->device;
+ox_records ox_batch_symmetrized(const ox_graph *graph, ox_records records) {
+    if (!graph->undirected)
+        return records;
+    const ox_batch_symmetrize_work work = {
+        .updates = records,
+        .both_ways = ox_scratch_records(graph->device, 2 * records.count, records.words)};
+    OX_LAUNCH(graph->device, batch_symmetrize, &work, .count = work.both_ways.count);
+    return work.both_ways;
+}
+
+ox_records ox_batch_upload(const ox_graph *graph, ox_edge_updates updates) {
     const size_t bytes = updates.count * updates.words * sizeof(uint64_t);
-    ox_records records = {ox_scratch_copy(device, updates.records, bytes), updates.count,
-                          updates.words};
-    if (graph->undirected) {
-        const ox_batch_symmetrize_work work = {
-            .updates = records,
-            .both_ways = ox_scratch_records(device, 2 * records.count, records.words)};
-        OX_LAUNCH(device, batch_symmetrize, &work, .count = work.both_ways.count);
-        records = work.both_ways;
-    }
+    return (ox_records){ox_scratch_copy(graph->device, updates.records, bytes), updates.count,
+                        updates.words};
+}
+
+ox_status ox_batch_route(ox_graph *graph, ox_edge_updates updates, ox_records *routed) {
+    const ox_records records = ox_batch_symmetrized(graph, ox_batch_upload(graph, updates));
     ox_delivery delivery;
     OX_TRY(ox_graph_route(graph, records, 2, &delivery));
     *routed = delivery.records;
@@ -167,9 +173,12 @@ static void collect_net_updates(const coalescer *self, ox_batch *batch) {
     ox_scratch_release(device, frame);
 }
 
-ox_status ox_batch_prepare(ox_graph *graph, ox_edge_updates updates, ox_batch *batch) {
-    coalescer self;
-    OX_TRY(begin(&self, graph, updates));
+ox_status ox_batch_coalesce_routed(ox_graph *graph, ox_records routed, bool keep_least,
+                                   ox_batch *batch) {
+    coalescer self = {.graph = graph,
+                      .updates = routed,
+                      .words = routed.words - graph->local.partition.has_owner_table,
+                      .keep_least = keep_least};
     *batch = (ox_batch){.updates = self.updates};
     if (self.updates.count == 0)
         return OX_OK;
@@ -177,6 +186,12 @@ ox_status ox_batch_prepare(ox_graph *graph, ox_edge_updates updates, ox_batch *b
     OX_TRY(with_all_vertices(&self, coalesce, batch));
     collect_net_updates(&self, batch);
     return OX_OK;
+}
+
+ox_status ox_batch_prepare(ox_graph *graph, ox_edge_updates updates, ox_batch *batch) {
+    ox_records routed;
+    OX_TRY(ox_batch_route(graph, updates, &routed));
+    return ox_batch_coalesce_routed(graph, routed, updates.keep_least, batch);
 }
 
 ox_status ox_batch_apply(ox_graph *graph, const ox_batch *batch) {

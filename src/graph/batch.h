@@ -15,12 +15,13 @@ typedef struct {
 } ox_edge_updates;
 
 // The arrays are in scratch, and last until the caller releases its frame.
-typedef struct {
+typedef struct ox_batch {
     ox_records updates; // those that touch this rank's vertices
     // In one array, the out-rows' first. Each direction ascends by row and then by neighbour.
     ox_net_update *net_updates[OX_DIRECTIONS];
     uint32_t net_counts[OX_DIRECTIONS];
-    uint64_t tally[OX_TALLIES]; // this rank's, by OX_BATCH_INSERTED and the rest
+    uint64_t tally[OX_TALLIES];        // this rank's, by OX_BATCH_INSERTED and the rest
+    const struct ox_batch *replicated; // the same batch for the replica, if there is one
 } ox_batch;
 
 // Routes the updates to the owners of their ends, creates their new vertices, and coalesces them
@@ -29,9 +30,14 @@ ox_status ox_batch_prepare(ox_graph *graph, ox_edge_updates updates, ox_batch *b
 // Merges a prepared batch into the rows.
 ox_status ox_batch_apply(ox_graph *graph, const ox_batch *batch);
 
-// Only the routing, into scratch. In an undirected graph each update also goes in reverse.
-// Collective.
+// The steps of preparing, whose records are in scratch. The first copies updates to the device. The
+// second follows each by its reverse, if the graph is undirected. The third does both, and routes
+// them; it alone is collective. The last does the rest, and overwrites the records' weights.
+ox_records ox_batch_upload(const ox_graph *graph, ox_edge_updates updates);
+ox_records ox_batch_symmetrized(const ox_graph *graph, ox_records records);
 ox_status ox_batch_route(ox_graph *graph, ox_edge_updates updates, ox_records *routed);
+ox_status ox_batch_coalesce_routed(ox_graph *graph, ox_records routed, bool keep_least,
+                                   ox_batch *batch);
 
 // Changes nothing, and sets `misses` if an update would create a vertex, or be ignored. Collective.
 ox_status ox_batch_probe(ox_graph *graph, ox_edge_updates updates, bool *misses);

@@ -258,7 +258,7 @@ ox_status ox_graph_load(ox_graph *graph, ox_network *network, const ox_edge_list
     static const ox_naming numbers;
     *graph = (ox_graph){.network = network,
                         .naming = &numbers,
-                        .device = &network->device,
+                        .device = network->device,
                         .local.rank = (uint32_t)network->comm->rank,
                         .local.partition.ranks = (uint32_t)network->comm->ranks,
                         .local.first_thru = list->first_thru,

@@ -65,7 +65,7 @@ static ox_status renumber(renumbering *self, ox_edge_list *list) {
     const ox_edge_list numbered = {
         .stored = {.parts = 1, .records = self->numbers.records, .count = self->numbers.count}};
     OX_TRY(ox_owner_table_load(&self->owner_table, network, &numbered));
-    uint64_t chunks = changes->count / network->device.tuning->chunk_records + 1;
+    uint64_t chunks = changes->count / network->device->tuning->chunk_records + 1;
     OX_TRY(ox_comm_allreduce(network->comm, &chunks, 0, 1));
     for (uint64_t i = 0; i < chunks; i++) {
         const uint64_t first = ox_share_start(changes->count, i, chunks);

@@ -33,7 +33,7 @@ typedef struct {
 } vertex_writer;
 
 static ox_status write_placements(vertex_writer *self, const ox_listed *part) {
-    ox_device *device = &self->network->device;
+    ox_device *device = self->network->device;
     const size_t count = part->count, bytes = count * sizeof(uint64_t);
     const ox_h5_slab run = {0, part->first, count, 1};
     uint64_t *placements;

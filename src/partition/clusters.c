@@ -309,7 +309,7 @@ static ox_status cluster_and_partition(clustering *self, const ox_changes *edges
 ox_status ox_partition_by_clusters(ox_network *network, const ox_changes *edges,
                                    ox_cluster_plan plan, ox_owner_table *owner_table,
                                    ox_cluster_report *report) {
-    ox_device *device = &network->device;
+    ox_device *device = network->device;
     clustering self = {.network = network,
                        .device = device,
                        .plan = plan,

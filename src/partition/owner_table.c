@@ -10,7 +10,7 @@ static ox_partition shards_of(const ox_network *network) {
 
 // `records` are on the host, and each is a name and its placement. Collective.
 static ox_status insert(ox_owner_table *table, ox_network *network, ox_records records) {
-    ox_device *device = &network->device;
+    ox_device *device = network->device;
     const ox_partition shards = shards_of(network);
     const ox_frame frame = ox_scratch_frame(device);
     records.data = ox_scratch_copy(device, records.data, records.count * 2 * sizeof(uint64_t));
@@ -33,10 +33,10 @@ static ox_status insert(ox_owner_table *table, ox_network *network, ox_records r
 ox_status ox_owner_table_load(ox_owner_table *table, ox_network *network,
                               const ox_edge_list *list) {
     const ox_stored_partition *stored = &list->stored;
-    uint64_t chunks = stored->count / network->device.tuning->chunk_records + 1;
+    uint64_t chunks = stored->count / network->device->tuning->chunk_records + 1;
     OX_TRY(ox_comm_allreduce(network->comm, &chunks, 0, 1));
     table->parts = stored->parts;
-    ox_id_map_clear(&network->device, &table->id_map);
+    ox_id_map_clear(network->device, &table->id_map);
     for (uint64_t i = 0; i < chunks; i++) {
         const uint64_t first = ox_share_start(stored->count, i, chunks);
         const uint64_t end = ox_share_start(stored->count, i + 1, chunks);
@@ -53,7 +53,7 @@ void ox_owner_table_free(ox_owner_table *table, ox_device *device) {
 
 ox_status ox_owner_table_look_up(const ox_owner_table *table, ox_network *network,
                                  const ox_name *names, uint64_t count, uint64_t **placements) {
-    ox_device *device = &network->device;
+    ox_device *device = network->device;
     const ox_partition shards = shards_of(network);
     *placements = OX_SCRATCH(device, uint64_t, count);
     const ox_frame frame = ox_scratch_frame(device);
@@ -80,7 +80,7 @@ ox_status ox_owner_table_look_up(const ox_owner_table *table, ox_network *networ
 
 ox_status ox_owner_table_add_owners(const ox_owner_table *table, ox_network *network,
                                     ox_records *records, uint32_t ends) {
-    ox_device *device = &network->device;
+    ox_device *device = network->device;
     const uint64_t count = records->count;
     const ox_records with_owners = ox_scratch_records(device, count, records->words + 1);
     const ox_frame frame = ox_scratch_frame(device);

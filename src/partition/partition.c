@@ -130,7 +130,7 @@ static ox_status choose(partitioner *self) {
         OX_TRY(partition_by_clusters(self, &report));
         if (!report.gave_up && (double)report.cut < WORTHWHILE_CUT * found.block_cut * found.edges)
             return OX_OK;
-        ox_owner_table_free(&partitioning->owner_table, &self->network->device);
+        ox_owner_table_free(&partitioning->owner_table, self->network->device);
     }
     const double hash_cut = 1 - 1.0 / self->plan.ranks;
     const bool hashes =
@@ -150,7 +150,7 @@ static bool suits(const ox_stored_partition *stored, uint64_t ranks) {
 
 static ox_status partition_as_chosen(partitioner *self, ox_partition_choice choice) {
     ox_partitioning *partitioning = self->partitioning;
-    ox_device *device = &self->network->device;
+    ox_device *device = self->network->device;
 
     partitioning->kind = choice = partitioning->was_stored ? self->list->stored.kind : choice;
     if (partitioning->was_stored && self->list->stored.parts > 0)
@@ -181,7 +181,7 @@ static ox_status partition_and_time(partitioner self, ox_partition_choice choice
     const double began = ox_now();
     const ox_status status = partition_as_chosen(&self, choice);
     free(self.last_names);
-    ox_scratch_reset(&self.network->device);
+    ox_scratch_reset(self.network->device);
     self.partitioning->seconds = ox_now() - began;
     return status;
 }

@@ -16,7 +16,7 @@ ox_status ox_quotient_open(ox_quotient *quotient, ox_network *network, const uin
     quotient->values = quotient->parts + count;
     for (uint64_t i = 0; i < count; i++)
         quotient->values[i] = quotient->first + i;
-    return ox_device_read(&network->device, quotient->weights, weights, count * sizeof *weights);
+    return ox_device_read(network->device, quotient->weights, weights, count * sizeof *weights);
 }
 
 void ox_quotient_free(ox_quotient *quotient) {
@@ -34,14 +34,14 @@ ox_status ox_quotient_add_arcs(ox_quotient *quotient, ox_records arcs) {
     OX_TRY(ox_comm_allgatherv(network->comm, &last, sizeof last, &lasts));
     const ox_partition by_source = {.ranks = (uint32_t)network->comm->ranks,
                                     .last_names =
-                                        ox_scratch_copy(&network->device, lasts.data, lasts.bytes)};
+                                        ox_scratch_copy(network->device, lasts.data, lasts.bytes)};
     free(lasts.data);
     ox_delivery delivery;
     OX_TRY(ox_route(network, &by_source, arcs, 1, &delivery));
-    arcs = ox_sort_records(&network->device, delivery.records, 0);
+    arcs = ox_sort_records(network->device, delivery.records, 0);
     OX_NEW(quotient->arcs, arcs.count);
     quotient->arc_count = arcs.count;
-    return ox_device_read(&network->device, quotient->arcs, arcs.data, arcs.count * sizeof last);
+    return ox_device_read(network->device, quotient->arcs, arcs.data, arcs.count * sizeof last);
 }
 
 // Cuts the sequence of all clusters into parts of equal weight. Collective.

@@ -6,7 +6,7 @@
 #include "partition/route.h"
 
 ox_status ox_rendezvous_open(ox_rendezvous *rendezvous, ox_network *network) {
-    ox_device *device = &network->device;
+    ox_device *device = network->device;
     const size_t ranks = (size_t)network->comm->ranks;
     const ox_frame frame = ox_scratch_frame(device);
     rendezvous->network = network;
@@ -46,7 +46,7 @@ void ox_rendezvous_free(ox_rendezvous *rendezvous, ox_device *device) {
 static ox_status exchange(const ox_rendezvous *rendezvous, bool to_roots, const uint64_t *from,
                           uint64_t *to, ox_reduction reduction) {
     ox_network *network = rendezvous->network;
-    ox_device *device = &network->device;
+    ox_device *device = network->device;
     const size_t ranks = (size_t)network->comm->ranks;
     const uint64_t count = to_roots ? rendezvous->sent_count : rendezvous->received_count;
     const ox_frame frame = ox_scratch_frame(device);

@@ -57,7 +57,7 @@ ox_status ox_route(ox_network *network, const ox_partition *partition, ox_record
 
 ox_status ox_route_in_order(ox_network *network, const ox_partition *partition, ox_records records,
                             uint32_t ends, ox_delivery *delivery) {
-    ox_device *device = &network->device;
+    ox_device *device = network->device;
     const uint32_t ranks = partition->ranks;
     uint64_t *counts = network->send_counts;
     memset(counts, 0, (ranks + 1) * sizeof *counts);

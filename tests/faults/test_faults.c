@@ -15,15 +15,15 @@ static void *allocate_or_fail(ox_device *device, size_t bytes) {
 }
 
 static int plant(void **state) {
-    real = network.device.backend;
+    real = network.device->backend;
     faulty = *real;
-    network.device.backend = &faulty;
+    network.device->backend = &faulty;
     return 0;
 }
 
 static int recover(void **state) {
-    network.device.status = comm.failure = OX_OK;
-    network.device.backend = real;
+    network.device->status = comm.failure = OX_OK;
+    network.device->backend = real;
     return 0;
 }
 
@@ -52,7 +52,7 @@ static void device_memory_runs_out_on_one_rank(void **state) {
                  comm.ranks > 1 ? "rank %d: out of memory" : "out of memory", victim);
         assert_int_equal(status, OX_FAILED);
         assert_non_null(strstr(ox_message(), expected));
-        network.device.status = comm.failure = OX_OK;
+        network.device->status = comm.failure = OX_OK;
     }
     assert_true(failures * stride > 200);
 }

@@ -128,7 +128,7 @@ static ox_status resume(differential *self) {
     ox_engine_close(&self->engine);
     ox_graph_free(&self->graph);
     ox_edge_list_free(&self->list);
-    ox_scratch_reset(&network.device);
+    ox_scratch_reset(network.device);
     OX_TRY(ox_read_graph(&comm, &input, &self->list));
     OX_TRY(ox_graph_load(&self->graph, &network, &self->list,
                          partitions[turn % OX_COUNT_OF(partitions)]));
@@ -162,7 +162,7 @@ static ox_status run(differential *self) {
     OX_TRY(ox_engine_start(&self->engine, &self->graph, &self->request));
     OX_TRY(differential_check_results(self));
     self->batch.lines.changes =
-        (ox_changes){.words = OX_CHANGE_HEAD + self->graph.objectives, .device = &network.device};
+        (ox_changes){.words = OX_CHANGE_HEAD + self->graph.objectives, .device = network.device};
     while (self->drawn.batch < plan->test_case.batches) {
         if (plan->resume_every > 0 && (self->drawn.batch + 1) % plan->resume_every == 0)
             OX_TRY(resume(self));
@@ -173,8 +173,8 @@ static ox_status run(differential *self) {
 
 ox_status differential_run(differential_plan plan, differential_report *report) {
     const ox_tuning usual = comm.tuning;
-    ox_scratch_reset(&network.device);
-    const size_t bytes = network.device.bytes;
+    ox_scratch_reset(network.device);
+    const size_t bytes = network.device->bytes;
     comm.tuning.checking |= plan.checking;
     comm.tuning.short_rounds = plan.short_rounds;
     comm.tuning.small_teams = plan.small_teams;
@@ -204,9 +204,9 @@ ox_status differential_run(differential_plan plan, differential_report *report) 
     free(self.compromise.distances);
     free(self.compromise.parents);
     free(self.compromise.costs);
-    ox_scratch_reset(&network.device);
+    ox_scratch_reset(network.device);
     if (status == OX_OK)
-        assert_int_equal(network.device.bytes, bytes);
+        assert_int_equal(network.device->bytes, bytes);
     comm.tuning = usual;
     return status;
 }

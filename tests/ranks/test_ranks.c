@@ -8,7 +8,7 @@
 
 // Rank 0 sends a message of this many words to the last, and each word is its own number.
 static void send_counted_words(uint64_t count) {
-    ox_device *device = &network.device;
+    ox_device *device = network.device;
     uint64_t *words = ox_allocate(count, sizeof *words);
     assert_non_null(words);
     const uint64_t sent = comm.rank == 0 ? count : 0;
@@ -142,7 +142,7 @@ static ox_status count_waits(ox_device *device, bool *idle) {
 
 // With a hashed grid nearly every hop takes a round, for all three objectives at once.
 static void a_round_waits_for_the_device_once(void **state) {
-    if (comm.ranks == 1 || (!network.device.backend->is_host &&
+    if (comm.ranks == 1 || (!network.device->backend->is_host &&
                             strcmp(ox_network_transport_name(&network), "NCCL") != 0)) {
         print_message("this needs several ranks, that do not send through the host\n");
         skip();
@@ -152,11 +152,11 @@ static void a_round_waits_for_the_device_once(void **state) {
     ox_changes lines = {.words = WORDS};
     start_on_grid(OX_PARTITION_HASH, &graph, &engine);
     request.strategy = OX_STRATEGY_RECOMPUTE;
-    ox_backend counting = *(real = network.device.backend);
+    ox_backend counting = *(real = network.device->backend);
     counting.is_idle = count_waits;
-    network.device.backend = &counting;
+    network.device->backend = &counting;
     const uint64_t rounds = apply(&engine, &lines)->exchange_rounds;
-    network.device.backend = real;
+    network.device->backend = real;
     expect_between(rounds, SIDE / 2, 3 * SIDE);
     expect_between(waits, rounds, rounds + 8); // and those at the ends of the stages
     ox_engine_close(&engine);
@@ -165,7 +165,7 @@ static void a_round_waits_for_the_device_once(void **state) {
 
 // Checking has no pool of scratch, so each exchange would wait, and agree on its memory.
 static int use_the_pool(void **state) {
-    ox_scratch_reset(&network.device);
+    ox_scratch_reset(network.device);
     comm.tuning.checking = false;
     return 0;
 }

@@ -58,7 +58,7 @@ static int run_all(const struct CMUnitTest *tests, size_t count) {
     // A rank that carried on alone after a failure would wait for the others for ever.
     setenv("CMOCKA_TEST_ABORT", "1", 1);
     if (comm.rank == 0)
-        printf("%d ranks on %s, transport %s\n", comm.ranks, network.device.model,
+        printf("%d ranks on %s, transport %s\n", comm.ranks, network.device->model,
                ox_network_transport_name(&network));
     else if (freopen("/dev/null", "w", stdout) == NULL)
         return 1;

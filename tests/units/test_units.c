@@ -96,7 +96,7 @@ static void sorting_is_stable(void **state) {
     enum { MOST = 100000 };
     static uint64_t keys[MOST], sorted[MOST];
     static uint32_t values[MOST];
-    ox_device *device = &network.device;
+    ox_device *device = network.device;
     static const uint32_t counts[] = {1, 10, 256, 257, 2048, 2049, 30000, 98304, MOST};
     for (size_t size = 0; size < OX_COUNT_OF(counts); size++) {
         const uint32_t count = counts[size];

@@ -108,7 +108,7 @@ OX_ITEM void ox_batch_new_names(const ox_batch_new_names_work *work, uint64_t i,
 }
 
 typedef struct {
-    ox_local_graph local; // `is_ghost` is written
+    ox_local_graph local; // `is_ghost` and the owners are written
     ox_records updates;
     ox_edge_keys keys;
     const ox_name *names; // of ox_batch_new_names, and now in the id map
@@ -118,14 +118,17 @@ typedef struct {
 OX_ITEM void ox_batch_mark_ghosts(const ox_batch_mark_ghosts_work *work, uint64_t i,
                                   ox_lane *lane) {
     const ox_local_graph *local = &work->local;
-    if (work->names[i] != OX_NO_NAME &&
-        ox_owner_of_end(&local->partition, &work->updates, work->keys.pairs.values[i / 2], i % 2) !=
-            local->rank)
-        ox_marks_set(local->is_ghost, ox_id_map_find(&local->id_map, work->names[i]), 1);
+    const uint32_t owner =
+        ox_owner_of_end(&local->partition, &work->updates, work->keys.pairs.values[i / 2], i % 2);
+    if (work->names[i] == OX_NO_NAME || owner == local->rank)
+        return;
+    const ox_index ghost = ox_id_map_find(&local->id_map, work->names[i]);
+    ox_marks_set(local->is_ghost, ghost, 1);
+    ox_store32(&local->ghosts[ghost].owner, owner);
 }
 
 typedef struct {
-    ox_local_graph local; // `is_ghost` is written, unless there is an owner table
+    ox_local_graph local; // `is_ghost` and the owners are written, unless there is an owner table
     ox_index first;       // new vertex
 } ox_batch_count_ghosts_work;
 
@@ -136,9 +139,10 @@ OX_ITEM void ox_batch_count_ghosts(const ox_batch_count_ghosts_work *work, uint6
                                    ox_lane *lane) {
     const ox_local_graph *local = &work->local;
     const ox_index vertex = work->first + (ox_index)i;
-    if (!local->partition.has_owner_table)
-        local->is_ghost[vertex] =
-            ox_owner_of(&local->partition, local->id_map.names[vertex]) != local->rank;
+    if (!local->partition.has_owner_table) {
+        local->ghosts[vertex].owner = ox_owner_of(&local->partition, local->id_map.names[vertex]);
+        local->is_ghost[vertex] = local->ghosts[vertex].owner != local->rank;
+    }
     lane->tally[OX_NEW_GHOSTS] += local->is_ghost[vertex];
 }
 
@@ -271,7 +275,7 @@ OX_ITEM void ox_batch_coalesce(const ox_batch_coalesce_work *work, uint64_t i, o
 }
 
 typedef struct {
-    ox_local_graph local; // `mirror_ranks` is added to
+    ox_local_graph local; // `mirror_ranks` and the ghosts' `in_edges` are added to
     ox_records updates;
     ox_edge_keys keys;       // sorted
     const uint64_t *offsets; // the prefix sums of the flags of ox_batch_coalesce
@@ -293,10 +297,11 @@ OX_ITEM void ox_batch_compact(const ox_batch_compact_work *work, uint64_t i, ox_
     work->net_updates[at] = net;
     work->by_target.keys[at] = has_in_row ? net.neighbour : local->id_map.count;
     work->by_target.values[at] = (uint32_t)at;
-    if (has_in_row)
+    if (has_in_row || net.operation == OX_REWEIGHT)
         return;
-    const uint32_t owner = ox_owner_of_end(&local->partition, &work->updates, net.record, 1);
-    const uint64_t bit = (uint64_t)1 << owner % 64;
+    ox_ghost *ghost = &local->ghosts[net.neighbour];
+    ox_atomic_add32(&ghost->in_edges, net.operation == OX_INSERT ? 1 : UINT32_MAX);
+    const uint64_t bit = (uint64_t)1 << ghost->owner % 64;
     if ((ox_load64(&local->mirror_ranks[net.row]) & bit) == 0)
         ox_atomic_or64(&local->mirror_ranks[net.row], bit);
 }

@@ -4,6 +4,7 @@
 
 #include "kernels/graph/batch.h"
 #include "kernels/graph/degrees.h"
+#include "kernels/graph/ghosts.h"
 #include "kernels/graph/listing.h"
 #include "kernels/graph/reorder.h"
 #include "kernels/graph/replica.h"
@@ -22,6 +23,7 @@
     PLAIN(batch_coalesce, ox_batch_coalesce_work) \
     PLAIN(batch_compact, ox_batch_compact_work) \
     PLAIN(batch_transpose, ox_batch_transpose_work) \
+    TEAM(ghosts_count_in_edges, ox_local_graph) \
     PLAIN(rows_locate, ox_rows_plan_work) \
     PLAIN(rows_plan, ox_rows_plan_work) \
     TEAM(rows_stage, ox_rows_merge_work) \

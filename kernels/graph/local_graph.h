@@ -98,6 +98,12 @@ OX_INLINE ox_offset ox_row_find(const ox_adjacency *adjacency, ox_row row, ox_in
                : OX_NO_EDGE;
 }
 
+// What a rank keeps of a ghost besides its out-row.
+typedef struct {
+    uint32_t owner;    // its rank
+    uint32_t in_edges; // from this rank's vertices, once the prepared batch is applied
+} ox_ghost;
+
 typedef struct {
     ox_id_map id_map;
     ox_adjacency adjacency[OX_DIRECTIONS];
@@ -106,8 +112,9 @@ typedef struct {
     ox_name first_thru;               // as in ox_zones
     ox_index first_ghost, ghosts_end; // loading leaves its ghosts here, after the owned vertices
 
-    // The last two are NULL on a single rank.
+    // The last three are by vertex, and NULL on a single rank.
     uint8_t *is_ghost;
+    ox_ghost *ghosts; // an owned vertex's means nothing
     // For an owned vertex, bit (r mod 64) is set once rank r has owned one of its out-neighbours.
     uint64_t *mirror_ranks;
 } ox_local_graph;

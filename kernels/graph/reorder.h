@@ -11,6 +11,7 @@
 typedef struct {
     ox_name name;
     uint32_t capacity[OX_DIRECTIONS];
+    uint32_t owner; // of a ghost
 } ox_counted_vertex;
 
 typedef struct {
@@ -24,7 +25,8 @@ OX_ITEM void ox_reorder_by_name(const ox_reorder_by_name_work *work, uint64_t i,
     const ox_local_graph *local = &work->local;
     const ox_counted_vertex copy = {
         local->id_map.names[i],
-        {local->adjacency[OX_OUT].rows[i].capacity, local->adjacency[OX_IN].rows[i].capacity}};
+        {local->adjacency[OX_OUT].rows[i].capacity, local->adjacency[OX_IN].rows[i].capacity},
+        local->ghosts != NULL ? local->ghosts[i].owner : 0};
     work->copies[i] = copy;
     work->pairs.keys[i] = (uint64_t)copy.name;
     work->pairs.values[i] = (uint32_t)i;
@@ -48,7 +50,7 @@ typedef struct {
     const ox_counted_vertex *copies;
     const uint32_t *order; // the old index of each new one
     ox_index owned;        // vertices, which come first
-    ox_local_graph local;  // its names, capacities and `is_ghost` are written
+    ox_local_graph local;  // its names, capacities, `is_ghost` and owners are written
 } ox_reorder_permute_work;
 
 // Item: a new index.
@@ -58,8 +60,10 @@ OX_ITEM void ox_reorder_permute(const ox_reorder_permute_work *work, uint64_t i,
     local->id_map.names[i] = copy.name;
     for (uint32_t direction = 0; direction < OX_DIRECTIONS; direction++)
         local->adjacency[direction].rows[i].capacity = copy.capacity[direction];
-    if (local->is_ghost != NULL)
-        local->is_ghost[i] = i >= work->owned;
+    if (local->is_ghost == NULL)
+        return;
+    local->is_ghost[i] = i >= work->owned;
+    local->ghosts[i].owner = copy.owner;
 }
 
 #endif

@@ -15,6 +15,7 @@ void ox_graph_fit_vertices(ox_graph *graph) {
     if (local->partition.ranks == 1)
         return;
     local->is_ghost = ox_device_grow(graph->device, local->is_ghost, (room + 3) / 4 * 4, 0);
+    local->ghosts = ox_device_grow(graph->device, local->ghosts, room * sizeof(ox_ghost), 0);
     local->mirror_ranks =
         ox_device_grow(graph->device, local->mirror_ranks, room * sizeof(uint64_t), 0);
 }
@@ -35,6 +36,7 @@ void ox_graph_free(ox_graph *graph) {
         ox_arena_free(graph->device, &local->adjacency[direction].arena);
     }
     ox_device_free(graph->device, local->is_ghost);
+    ox_device_free(graph->device, local->ghosts);
     ox_device_free(graph->device, local->mirror_ranks);
     ox_partitioning_free(&graph->partitioning, graph->device);
     *graph = (ox_graph){0};

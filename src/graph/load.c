@@ -5,6 +5,7 @@
 //
 // A single CPU rank whose names are dense needs neither chunks nor hashing for this.
 #include "graph/batch.h"
+#include "graph/ghosts.h"
 #include "graph/host_rows.h"
 #include "graph/rows.h"
 #include "kernels/graph/kernels.h"
@@ -284,6 +285,7 @@ ox_status ox_graph_load(ox_graph *graph, ox_network *network, const ox_edge_list
         ox_scratch_reset(graph->device);
         OX_TRY(ox_host_rows_finish(graph, &blended));
         found.tally[OX_BATCH_BLENDED] = blended;
+        ox_ghosts_count_loaded_edges(graph);
     }
     ox_scratch_reset(graph->device);
     OX_TRY(ox_device_wait(graph->device));

@@ -1,0 +1,10 @@
+// Keeping account of a rank's ghosts. None of this is collective, and a single rank has none.
+#ifndef OX_GRAPH_GHOSTS_H
+#define OX_GRAPH_GHOSTS_H
+
+#include "graph/batch.h"
+
+// Queues a count of each ghost's `in_edges`, for rows that loading has filled without batches.
+void ox_ghosts_count_loaded_edges(const ox_graph *graph);
+
+#endif

@@ -114,6 +114,7 @@ static void swap_one_by_one(ox_comm *comm) {
 static void swap_headers(ox_comm *comm, ox_status status) {
     for (int rank = 0; rank < comm->ranks; rank++)
         comm->sent[rank].status = status;
+    comm->alltoalls += comm->ranks > 1;
     comm->collectives += comm->ranks > 1;
     if (status != OX_OK) {
         ox_comm_reword(comm);

@@ -4,13 +4,15 @@
 // Every collective function in Oxbow begins with the same all-to-all, in which each rank hands each
 // other a small header with its status. A rank that fails simply returns, up to a caller that calls
 // ox_comm_agree. That call joins the others in whichever collective they have reached, and they all
-// return its status and its message. So no error path can leave a rank waiting.
+// return its status and its message. So no error path can leave a rank waiting. The rounds of
+// src/graph/ghost_exchange.h, which have no all-to-all, carry the status in their messages instead.
 #ifndef OX_MPI_COMM_H
 #define OX_MPI_COMM_H
 
 #include <mpi.h>
 #include <stdatomic.h>
 
+#include "base/clock.h"
 #include "base/ids.h"
 #include "base/status.h"
 #include "base/tuning.h"
@@ -34,13 +36,15 @@ typedef struct {
     ox_spelling spelling; // of options, in the messages that files keep
     ox_status failure;    // once the ranks have agreed on one
     char message[OX_MESSAGE_BYTES];
-    ox_header *sent, *received; // one for each rank
-    uint64_t collectives;       // all-to-alls of headers so far, and all-reduces on the devices
-    _Atomic double timeout;     // seconds to wait for another rank; 0 for no limit
-    MPI_Request *requests;      // with a time-out: two for each rank
-    _Atomic uint64_t waits;     // begun and ended, so it is odd during one
-    _Atomic int awaited;        // the rank whose header is missing, or -1
-    _Atomic int known_failure;  // this rank's own or the agreed one, once `message` tells of it
+    ox_header *sent, *received;   // one for each rank
+    uint64_t alltoalls;           // of headers, so far
+    uint64_t collectives;         // those, and the devices' all-reduces and rounds of messages
+    double waited, waiting_since; // seconds in calls that block on other ranks
+    _Atomic double timeout;       // seconds to wait for another rank; 0 for no limit
+    MPI_Request *requests;        // with a time-out: two for each rank
+    _Atomic uint64_t waits;       // begun and ended, so it is odd during one
+    _Atomic int awaited;          // the rank whose header is missing, or -1
+    _Atomic int known_failure;    // this rank's own or the agreed one, once `message` tells of it
 } ox_comm;
 
 // For a duplicate of `*ranks`, or with NULL for this process alone, which then never calls MPI.
@@ -53,11 +57,14 @@ ox_status ox_comm_set_timeout(ox_comm *comm, double seconds);
 
 // These go around every call that blocks on other ranks, so that another thread can tell a stall.
 static inline void ox_comm_begin_wait(ox_comm *comm) {
+    comm->waiting_since = ox_now();
     comm->awaited = -1;
     comm->waits++;
 }
 
 static inline void ox_comm_end_wait(ox_comm *comm) {
+    if (comm->ranks > 1)
+        comm->waited += ox_now() - comm->waiting_since;
     comm->waits++;
 }
 

@@ -47,18 +47,23 @@ static ox_status count_sharers(ox_network *network, uint64_t *sharers) {
     for (int rank = 0; rank < comm->ranks; rank++) {
         comm->sent[rank].words[0] = by_id;
         comm->sent[rank].words[1] = by_bus;
+        comm->sent[rank].words[2] = hash_text(0, network->device->id);
     }
     OX_TRY(ox_comm_alltoall(comm));
     *sharers = 0;
-    for (int rank = 0; rank < comm->ranks; rank++)
-        *sharers += rank != comm->rank && (comm->received[rank].words[0] == by_id ||
-                                           comm->received[rank].words[1] == by_bus);
+    network->device_ranks = 0;
+    for (int rank = 0; rank < comm->ranks; rank++) {
+        const uint64_t *words = comm->received[rank].words;
+        *sharers += rank != comm->rank && (words[0] == by_id || words[1] == by_bus);
+        network->device_ranks += words[2] == comm->sent[rank].words[2];
+    }
     return ox_comm_allreduce(comm, sharers, 1, 0);
 }
 #endif
 
 static ox_status open_transport(ox_network *network) {
     const ox_transport *transport = &ox_mpi_transport;
+    network->device_ranks = (uint32_t)network->comm->local_ranks;
 #ifdef OX_WITH_CUDA
     if (!network->device->backend->is_host) {
         uint64_t sharers;
@@ -76,8 +81,11 @@ static ox_status open_transport(ox_network *network) {
 
 static ox_status allocate_counts(ox_network *network) {
     const size_t ranks = (size_t)network->comm->ranks;
-    OX_NEW(network->send_counts, 2 * (ranks + OX_SPARE_COUNTS));
-    network->receive_counts = network->send_counts + ranks + OX_SPARE_COUNTS;
+    OX_NEW(network->send_counts, 4 * (ranks + 1));
+    network->receive_counts = network->send_counts + ranks + 1;
+    network->send_capacities = network->receive_counts + ranks + 1;
+    network->receive_capacities = network->send_capacities + ranks + 1;
+    network->device_ranks = 1;
     return OX_OK;
 }
 

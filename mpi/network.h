@@ -16,8 +16,6 @@ typedef struct {
     void *stream;
 } ox_device_choice;
 
-enum { OX_SPARE_COUNTS = 48 }; // so that one read from the device can bring more than the counts
-
 struct ox_transport;
 
 typedef struct {
@@ -27,8 +25,12 @@ typedef struct {
     const struct ox_transport *transport; // NULL on a single rank
     void *link;                           // the transport's own
     char remark[256];                     // why the backend or transport is not the fastest, or ""
-    // Records for each rank and from each rank, on the host; each has spare room.
+    // Records for each rank and from each rank, on the host; each has room for one more.
     uint64_t *send_counts, *receive_counts;
+    // In bytes, for rounds of messages, which adapt them: to each rank, from each, and the largest
+    // between any two ranks.
+    uint64_t *send_capacities, *receive_capacities, most_capacity;
+    uint32_t device_ranks;  // that use this rank's device, itself included
     uint64_t rounds, bytes; // exchanges so far, and what they sent to other ranks
     size_t idle_host_bytes; // of the process, once all this was open
 } ox_network;
@@ -56,23 +58,40 @@ typedef struct {
 // transfer is queued on the device. Collective.
 ox_status ox_exchange(ox_network *network, ox_records records, bool flag, ox_delivery *delivery);
 
-// Numbers that ride in an exchange's header.
-typedef struct {
-    uint64_t sums[4], maxima[2];
-} ox_piggyback;
-
-// The same, and replaces the riders by their sums and maxima over all ranks.
-ox_status ox_exchange_with(ox_network *network, ox_records records, ox_piggyback *piggyback,
-                           ox_delivery *delivery);
-
 // As ox_exchange, with one record for each that the last exchange brought, to the rank that sent
 // that.
 ox_status ox_reply(ox_network *network, ox_records records, bool flag, ox_delivery *delivery);
 
-// Replaces values on the device by their sums over the ranks, modulo 2^64. Collective.
+// Replaces values on the device by their sums over the ranks, modulo 2^64. The second also reduces
+// some numbers on the host, in its header. Collective.
 ox_status ox_network_allreduce(ox_network *network, uint64_t *values, size_t count);
+ox_status ox_network_allreduce_with(ox_network *network, uint64_t *values, size_t count,
+                                    ox_piggyback *piggyback);
 
-// Replaces this rank's records by all ranks', in rank order and in scratch. Collective.
-ox_status ox_network_allgatherv(ox_network *network, ox_records *records);
+// Replaces this rank's records by all ranks', in rank order and in scratch, and fills
+// receive_counts. If they are more than `most`, it only gives their count. Collective.
+ox_status ox_network_allgatherv(ox_network *network, ox_records *records, uint64_t most);
+
+// Completes an array on the device, of which each rank r has the receive_counts[r] items after
+// those of the lower ranks. All pass the same counts. Collective.
+ox_status ox_network_allgatherv_in_place(ox_network *network, void *items, size_t item_bytes);
+
+// One message to every other rank and one from each, on the device, `stride` bytes apart by rank. A
+// message's first word is its length in bytes, which is within the network's capacity for it.
+typedef struct {
+    const char *from;
+    char *to;
+    size_t stride;
+    bool overlaps; // work is queued between the beginning and the end
+} ox_messages;
+
+// Whether messages are sent at their full capacity, so that the host need not wait for the device.
+bool ox_network_pads(const ox_network *network);
+// Makes room in the transport for a stride. It is not collective.
+ox_status ox_network_reserve(ox_network *network, size_t stride);
+// A round of messages has no header: every rank must take part, whatever has failed. It is begun
+// and ended on the device's queue, and its own failure sticks there.
+void ox_network_begin_round(ox_network *network, const ox_messages *messages);
+void ox_network_end_round(ox_network *network, const ox_messages *messages);
 
 #endif

@@ -12,14 +12,20 @@ typedef struct {
     size_t send_bytes, receive_bytes;
 } ox_transfer;
 
-// All but `close` are collective, and are called only after all ranks have swapped headers without
-// failure.
+// These do the work of the functions of mpi/network.h. `open`, `move`, `sum` and `broadcast` are
+// called only after all ranks have swapped headers without failure.
 typedef struct ox_transport {
     const char *name;
+    bool pads;
     ox_status (*open)(ox_network *network);
     void (*close)(ox_network *network);
     ox_status (*move)(ox_network *network, const ox_transfer *transfer);
     ox_status (*sum)(ox_network *network, uint64_t *values, size_t count);
+    ox_status (*broadcast)(ox_network *network, char *items, size_t item_bytes); // from each rank
+    ox_status (*reserve)(ox_network *network, size_t stride);                    // optional
+    // These count the bytes that they send.
+    ox_status (*begin_round)(ox_network *network, const ox_messages *messages);
+    ox_status (*end_round)(ox_network *network, const ox_messages *messages);
 } ox_transport;
 
 extern const ox_transport ox_mpi_transport;

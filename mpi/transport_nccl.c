@@ -1,4 +1,4 @@
-// Transfers by NCCL, queued on the device's one stream. The communicator is non-blocking, since
+// Transfers by NCCL, queued on the device's stream. The communicator is non-blocking, since
 // only such a one can be given up while another rank has failed.
 #include <nccl.h>
 #include <sched.h>
@@ -63,8 +63,17 @@ static ox_status poll_transfer(void *poll_context) {
                : poll_nccl(link, "to transfer", &(bool){false});
 }
 
-// An operation is on the stream only once it is no longer in progress.
-static ox_status queued(nccl_link *link, ncclResult_t result, const char *doing) {
+// Every operation is a group, between these two.
+static cudaStream_t begin_group(nccl_link *link, ncclResult_t *result) {
+    ox_device_enter_exchange(link->device);
+    *result = ncclGroupStart();
+    return link->device->backend->stream(link->device);
+}
+
+// It is on the stream only once it is no longer in progress.
+static ox_status end_group(nccl_link *link, ncclResult_t result, const char *doing) {
+    const ncclResult_t ended = ncclGroupEnd();
+    result = is_fine(result) ? ended : result;
     link->waiting_since = 0;
     ox_status status = check(result, doing);
     for (bool is_busy = result == ncclInProgress; status == OX_OK && is_busy; sched_yield())
@@ -72,14 +81,15 @@ static ox_status queued(nccl_link *link, ncclResult_t result, const char *doing)
     link->waiting_since = 0;
     ox_device_note(link->device, status);
     ox_device_note(link->device, link->device->backend->record_event(link->device));
+    ox_device_leave_exchange(link->device);
     return ox_device_status(link->device);
 }
 
 static ox_status move(ox_network *network, const ox_transfer *transfer) {
     nccl_link *link = network->link;
-    cudaStream_t stream = link->device->backend->stream(link->device);
     size_t sent = 0, received = 0;
-    ncclResult_t result = ncclGroupStart();
+    ncclResult_t result;
+    cudaStream_t stream = begin_group(link, &result);
     for (int rank = 0; rank < network->comm->ranks && is_fine(result); rank++) {
         const size_t out = network->send_counts[rank] * transfer->record_bytes;
         const size_t in = network->receive_counts[rank] * transfer->record_bytes;
@@ -92,16 +102,62 @@ static ox_status move(ox_network *network, const ox_transfer *transfer) {
         sent += out;
         received += in;
     }
-    const ncclResult_t ended = ncclGroupEnd();
-    return queued(link, is_fine(result) ? ended : result, "to exchange");
+    return end_group(link, result, "to exchange");
 }
 
 static ox_status sum(ox_network *network, uint64_t *values, size_t count) {
     nccl_link *link = network->link;
-    return queued(link,
-                  ncclAllReduce(values, values, count, ncclUint64, ncclSum, link->communicator,
-                                link->device->backend->stream(link->device)),
-                  "to all-reduce");
+    ncclResult_t result;
+    cudaStream_t stream = begin_group(link, &result);
+    if (is_fine(result))
+        result =
+            ncclAllReduce(values, values, count, ncclUint64, ncclSum, link->communicator, stream);
+    return end_group(link, result, "to all-reduce");
+}
+
+static ox_status broadcast(ox_network *network, char *items, size_t item_bytes) {
+    nccl_link *link = network->link;
+    ncclResult_t result;
+    cudaStream_t stream = begin_group(link, &result);
+    for (int root = 0; root < network->comm->ranks && is_fine(result); root++) {
+        const size_t bytes = network->receive_counts[root] * item_bytes;
+        if (bytes > 0)
+            result = ncclBroadcast(items, items, bytes, ncclChar, root, link->communicator, stream);
+        items += bytes;
+    }
+    return end_group(link, result, "to broadcast");
+}
+
+static ox_status begin_round(ox_network *network, const ox_messages *messages) {
+    nccl_link *link = network->link;
+    if (link->communicator == NULL)
+        return OX_FAIL("NCCL was given up after a failure");
+    if (messages->overlaps)
+        OX_TRY(link->device->backend->fork(link->device));
+    ncclResult_t result;
+    cudaStream_t stream = begin_group(link, &result);
+    for (int rank = 0; rank < network->comm->ranks && is_fine(result); rank++) {
+        if (rank == network->comm->rank)
+            continue;
+        const size_t at = (size_t)rank * messages->stride;
+        result = ncclSend(messages->from + at, network->send_capacities[rank], ncclChar, rank,
+                          link->communicator, stream);
+        if (is_fine(result))
+            result = ncclRecv(messages->to + at, network->receive_capacities[rank], ncclChar, rank,
+                              link->communicator, stream);
+        network->bytes += network->send_capacities[rank];
+    }
+    return end_group(link, result, "to exchange");
+}
+
+static ox_status end_round(ox_network *network, const ox_messages *messages) {
+    ox_device *device = network->device;
+    if (!messages->overlaps)
+        return OX_OK;
+    ox_device_enter_exchange(device);
+    ox_device_note(device, device->backend->join(device));
+    ox_device_leave_exchange(device);
+    return device->backend->record_event(device);
 }
 
 // NCCL connects ranks when they first talk, and again for each algorithm. That belongs to the
@@ -115,6 +171,7 @@ static ox_status warm_up(ox_network *network) {
     ox_delivery delivery;
     OX_TRY(ox_exchange(network, greetings, false, &delivery));
     uint64_t *zeros = ox_scratch_zeroed(device, WARM_UP_WORDS * sizeof *zeros);
+    OX_TRY(ox_network_allgatherv(network, &(ox_records){zeros, 1, 1}, UINT64_MAX));
     for (size_t words = 1; words <= WARM_UP_WORDS; words *= WARM_UP_FACTOR)
         OX_TRY(ox_network_allreduce(network, zeros, words));
     ox_scratch_reset(device);
@@ -173,4 +230,12 @@ static void close_link(ox_network *network) {
     free(link);
 }
 
-const ox_transport ox_nccl_transport = {"NCCL", open_link, close_link, move, sum};
+const ox_transport ox_nccl_transport = {.name = "NCCL",
+                                        .pads = true,
+                                        .open = open_link,
+                                        .close = close_link,
+                                        .move = move,
+                                        .sum = sum,
+                                        .broadcast = broadcast,
+                                        .begin_round = begin_round,
+                                        .end_round = end_round};

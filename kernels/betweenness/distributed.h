@@ -5,6 +5,7 @@
 #define OX_KERNELS_BETWEENNESS_DISTRIBUTED_H
 
 #include "kernels/betweenness/brandes.h"
+#include "kernels/graph/ghost_exchange.h"
 
 // Every kernel here reads the queue. The arguments of each say what else of this it writes.
 typedef struct {
@@ -19,17 +20,20 @@ typedef struct {
     ox_index vertex;
 } ox_bfs_slot;
 
-// Records for other ranks, in no order.
-typedef struct {
-    ox_records records;
-    uint32_t *count;
-} ox_bfs_outbox;
+// The words of a record for another rank. A sigma takes one value, and a delta its high and its
+// low.
+enum { OX_BFS_NAME, OX_BFS_SEARCH, OX_BFS_VALUES };
 
-// The words of a ghost update, from a vertex's owner to one of its mirror ranks.
-enum { OX_TO_MIRROR_RANK, OX_TO_MIRROR_NAME, OX_TO_MIRROR_SEARCH, OX_TO_MIRROR_SIGMA };
-// The words of a record from a ghost to its owner.
-enum { OX_TO_OWNER_NAME, OX_TO_OWNER_SEARCH, OX_TO_OWNER_DELTA_HIGH, OX_TO_OWNER_DELTA_LOW };
-enum { OX_BFS_RECORD_WORDS = 4 }; // of either
+// For the kernels that post a record for each of some queued slots, and that take those which
+// arrive.
+typedef struct {
+    ox_bfs_pass pass; // the second kind visits slots
+    ox_mailbox mailbox;
+    uint32_t first;     // of the slots, in the queue
+    uint8_t *is_posted; // in and out, for each: in an earlier round
+    uint32_t depth;     // of their level
+    ox_fixed *delta;    // for each slot, in the backward phase; the second kind adds to it
+} ox_bfs_exchange_work;
 
 OX_ITEM ox_bfs_slot ox_bfs_pass_slot(const ox_bfs_pass *pass, uint64_t in_queue) {
     const uint32_t number = pass->slots.queue[in_queue], vertices = pass->local.id_map.count;
@@ -63,18 +67,14 @@ OX_ITEM void ox_bfs_pass_visit(const ox_bfs_pass *pass, uint64_t search, ox_inde
     pass->slots.queue[ox_aggregated_add32(pass->queued, 1)] = slot;
 }
 
-OX_ITEM uint64_t *ox_bfs_outbox_append(const ox_bfs_outbox *outbox) {
-    return ox_record(&outbox->records, ox_aggregated_add32(outbox->count, 1));
-}
-
-OX_ITEM void ox_bfs_pack_for_owner(const ox_bfs_pass *pass, const ox_bfs_outbox *outbox,
-                                   ox_bfs_slot slot, ox_fixed delta) {
-    const ox_name name = pass->local.id_map.names[slot.vertex];
-    uint64_t *record = ox_bfs_outbox_append(outbox);
-    record[OX_TO_OWNER_NAME] = (uint64_t)name;
-    record[OX_TO_OWNER_SEARCH] = slot.search;
-    record[OX_TO_OWNER_DELTA_HIGH] = delta.high;
-    record[OX_TO_OWNER_DELTA_LOW] = delta.low;
+// Posts item i, a ghost, to its owner. The mailbox's words say how much of the delta goes along.
+OX_ITEM void ox_bfs_post_to_owner(const ox_bfs_exchange_work *work, uint64_t i, ox_bfs_slot slot,
+                                  ox_fixed delta) {
+    const ox_local_graph *local = &work->pass.local;
+    const uint64_t record[] = {(uint64_t)local->id_map.names[slot.vertex], slot.search, delta.high,
+                               delta.low};
+    if (!work->is_posted[i])
+        work->is_posted[i] = ox_post(&work->mailbox, local->ghosts[slot.vertex].owner, record);
 }
 
 // Breadth-first search, in either direction.
@@ -145,52 +145,26 @@ OX_ITEM bool ox_distributed_sigma(const ox_distributed_sigma_work *work, uint64_
     return true;
 }
 
-typedef struct {
-    ox_bfs_pass pass;
-    uint32_t first;       // of the level, in the queue
-    ox_bfs_outbox outbox; // out, or zeroed
-} ox_distributed_pack_sigma_work;
-
-enum { OX_BRANDES_GHOST_UPDATES }; // the tally of ox_distributed_pack_sigma
-
-// Item: an owned slot with its sigma. Packs a ghost update for each mirror rank, or without an
-// outbox only tallies them.
-OX_ITEM void ox_distributed_pack_sigma(const ox_distributed_pack_sigma_work *work, uint64_t i,
+// Item: an owned slot with its sigma. Posts that to its mirror ranks.
+OX_ITEM void ox_distributed_post_sigma(const ox_bfs_exchange_work *work, uint64_t i,
                                        ox_lane *lane) {
     const ox_local_graph *local = &work->pass.local;
     const ox_bfs_slot slot = ox_bfs_pass_slot(&work->pass, work->first + i);
-    for (uint64_t bits = local->mirror_ranks[slot.vertex]; bits != 0; bits &= bits - 1) {
-        for (uint32_t rank = ox_lowest_bit(bits); rank < local->partition.ranks; rank += 64) {
-            if (work->outbox.records.data == NULL) {
-                lane->tally[OX_BRANDES_GHOST_UPDATES]++;
-                continue;
-            }
-            const ox_name name = local->id_map.names[slot.vertex];
-            const ox_extended sigma = work->pass.slots.sigma[slot.number];
-            uint64_t *update = ox_bfs_outbox_append(&work->outbox);
-            update[OX_TO_MIRROR_RANK] = rank;
-            update[OX_TO_MIRROR_NAME] = (uint64_t)name;
-            update[OX_TO_MIRROR_SEARCH] = slot.search;
-            update[OX_TO_MIRROR_SIGMA] = sigma;
-        }
-    }
+    const uint64_t update[] = {(uint64_t)local->id_map.names[slot.vertex], slot.search,
+                               work->pass.slots.sigma[slot.number]};
+    if (!work->is_posted[i])
+        work->is_posted[i] = ox_post_to_mirrors(&work->mailbox, local, slot.vertex, update);
 }
 
-typedef struct {
-    ox_bfs_pass pass; // visits slots
-    ox_records received;
-    uint32_t depth; // of their level
-} ox_distributed_unpack_work;
-
-// Item: a ghost update. The ghost joins the level, if this rank has it.
-OX_ITEM void ox_distributed_unpack_sigma(const ox_distributed_unpack_work *work, uint64_t i,
-                                         ox_lane *lane) {
-    const uint64_t *update = ox_record(&work->received, i);
-    const ox_index ghost =
-        ox_id_map_find(&work->pass.local.id_map, (ox_name)update[OX_TO_MIRROR_NAME]);
-    if (ghost != OX_NO_INDEX)
-        ox_bfs_pass_visit(&work->pass, update[OX_TO_MIRROR_SEARCH], ghost, work->depth,
-                          update[OX_TO_MIRROR_SIGMA]);
+// Item: a record that has arrived: a ghost's sigma, or in a reverse search an owned vertex that was
+// reached. It joins the level, if this rank has it and has not reached it sooner.
+OX_ITEM void ox_distributed_take_visit(const ox_bfs_exchange_work *work, uint64_t i,
+                                       ox_lane *lane) {
+    const uint64_t *record = ox_arrived(&work->mailbox, i);
+    const ox_index vertex = ox_id_map_find(&work->pass.local.id_map, (ox_name)record[OX_BFS_NAME]);
+    if (vertex != OX_NO_INDEX)
+        ox_bfs_pass_visit(&work->pass, record[OX_BFS_SEARCH], vertex, work->depth,
+                          work->pass.direction == OX_OUT ? record[OX_BFS_VALUES] : 0);
 }
 
 // The backward phase.
@@ -218,36 +192,24 @@ OX_ITEM bool ox_distributed_delta(const ox_distributed_delta_work *work, uint64_
     return true;
 }
 
-typedef struct {
-    ox_bfs_pass pass;
-    uint32_t first; // of the level, in the queue
-    const ox_fixed *delta;
-    ox_bfs_outbox outbox; // out
-} ox_distributed_pack_delta_work;
-
-// Item: a slot of the level. A ghost packs its part of the delta for its owner, unless that is 0.
-OX_ITEM void ox_distributed_pack_delta(const ox_distributed_pack_delta_work *work, uint64_t i,
+// Item: a ghost of the level. Posts its part of the delta to its owner, unless that is 0.
+OX_ITEM void ox_distributed_post_delta(const ox_bfs_exchange_work *work, uint64_t i,
                                        ox_lane *lane) {
     const ox_bfs_slot slot = ox_bfs_pass_slot(&work->pass, work->first + i);
     const ox_fixed part = work->delta[slot.number];
-    if (!ox_is_owned(&work->pass.local, slot.vertex) && (part.high | part.low) != 0)
-        ox_bfs_pack_for_owner(&work->pass, &work->outbox, slot, part);
+    if ((part.high | part.low) != 0)
+        ox_bfs_post_to_owner(work, i, slot, part);
 }
 
-typedef struct {
-    ox_id_map id_map;
-    ox_records received;
-    ox_fixed *delta; // added to
-} ox_distributed_unpack_delta_work;
-
-// Item: a ghost's part of an owned slot's delta.
-OX_ITEM void ox_distributed_unpack_delta(const ox_distributed_unpack_delta_work *work, uint64_t i,
-                                         ox_lane *lane) {
-    const uint64_t *record = ox_record(&work->received, i);
-    const ox_index vertex = ox_id_map_find(&work->id_map, (ox_name)record[OX_TO_OWNER_NAME]);
-    ox_fixed *delta = &work->delta[record[OX_TO_OWNER_SEARCH] * work->id_map.count + vertex];
-    ox_atomic_add64(&delta->high, record[OX_TO_OWNER_DELTA_HIGH]);
-    ox_atomic_add64(&delta->low, record[OX_TO_OWNER_DELTA_LOW]);
+// Item: such a record, which has arrived.
+OX_ITEM void ox_distributed_take_delta(const ox_bfs_exchange_work *work, uint64_t i,
+                                       ox_lane *lane) {
+    const ox_id_map *id_map = &work->pass.local.id_map;
+    const uint64_t *record = ox_arrived(&work->mailbox, i);
+    const ox_index vertex = ox_id_map_find(id_map, (ox_name)record[OX_BFS_NAME]);
+    ox_fixed *delta = &work->delta[record[OX_BFS_SEARCH] * id_map->count + vertex];
+    ox_atomic_add64(&delta->high, record[OX_BFS_VALUES]);
+    ox_atomic_add64(&delta->low, record[OX_BFS_VALUES + 1]);
 }
 
 typedef struct {
@@ -271,28 +233,13 @@ OX_ITEM void ox_distributed_accumulate(const ox_distributed_accumulate_work *wor
 
 // The reverse searches, which find the affected sources.
 
-typedef struct {
-    ox_bfs_pass pass;
-    uint32_t first;       // of the level, in the queue
-    ox_bfs_outbox outbox; // out
-} ox_distributed_pack_reached_work;
-
 // Item: a slot of a new level. A ghost tells its owner that it was reached.
-OX_ITEM void ox_distributed_pack_reached(const ox_distributed_pack_reached_work *work, uint64_t i,
+OX_ITEM void ox_distributed_post_reached(const ox_bfs_exchange_work *work, uint64_t i,
                                          ox_lane *lane) {
     const ox_bfs_slot slot = ox_bfs_pass_slot(&work->pass, work->first + i);
     const ox_fixed no_delta = {0, 0};
     if (!ox_is_owned(&work->pass.local, slot.vertex))
-        ox_bfs_pack_for_owner(&work->pass, &work->outbox, slot, no_delta);
-}
-
-// Item: such a record. The owned vertex joins the level, unless it was reached sooner.
-OX_ITEM void ox_distributed_unpack_reached(const ox_distributed_unpack_work *work, uint64_t i,
-                                           ox_lane *lane) {
-    const uint64_t *record = ox_record(&work->received, i);
-    const ox_index vertex =
-        ox_id_map_find(&work->pass.local.id_map, (ox_name)record[OX_TO_OWNER_NAME]);
-    ox_bfs_pass_visit(&work->pass, record[OX_TO_OWNER_SEARCH], vertex, work->depth, 0);
+        ox_bfs_post_to_owner(work, i, slot, no_delta);
 }
 
 typedef struct {

@@ -11,7 +11,7 @@
 // clang-format off
 #define OX_BETWEENNESS_KERNELS(PLAIN, TEAM, BALANCED) \
     PLAIN(betweenness_list_sources, ox_betweenness_list_sources_work) \
-    PLAIN(betweenness_list_changes, ox_betweenness_list_changes_work) \
+    PLAIN(betweenness_weigh, ox_betweenness_weigh_work) \
     PLAIN(betweenness_score, ox_betweenness_score_work) \
     PLAIN(betweenness_digest, ox_betweenness_digest_work) \
     PLAIN(betweenness_get_total, ox_betweenness_get_total_work) \
@@ -19,18 +19,17 @@
     BALANCED(replicated_brandes, ox_replicated_brandes_work) \
     BALANCED(replicated_brandes_zoned, ox_replicated_brandes_work) \
     BALANCED(replicated_affected, ox_replicated_affected_work) \
+    PLAIN(distributed_post_sigma, ox_bfs_exchange_work) \
+    PLAIN(distributed_post_reached, ox_bfs_exchange_work) \
+    PLAIN(distributed_post_delta, ox_bfs_exchange_work) \
+    PLAIN(distributed_take_visit, ox_bfs_exchange_work) \
+    PLAIN(distributed_take_delta, ox_bfs_exchange_work) \
     PLAIN(distributed_start, ox_distributed_start_work) \
     TEAM(distributed_expand, ox_distributed_expand_work) \
     PLAIN(distributed_clear, ox_bfs) \
     TEAM(distributed_sigma, ox_distributed_sigma_work) \
-    PLAIN(distributed_pack_sigma, ox_distributed_pack_sigma_work) \
-    PLAIN(distributed_unpack_sigma, ox_distributed_unpack_work) \
     TEAM(distributed_delta, ox_distributed_delta_work) \
-    PLAIN(distributed_pack_delta, ox_distributed_pack_delta_work) \
-    PLAIN(distributed_unpack_delta, ox_distributed_unpack_delta_work) \
     PLAIN(distributed_accumulate, ox_distributed_accumulate_work) \
-    PLAIN(distributed_pack_reached, ox_distributed_pack_reached_work) \
-    PLAIN(distributed_unpack_reached, ox_distributed_unpack_work) \
     PLAIN(distributed_affected, ox_distributed_affected_work)
 // clang-format on
 OX_DECLARE_KERNELS(OX_BETWEENNESS_KERNELS)

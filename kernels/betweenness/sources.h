@@ -1,4 +1,4 @@
-// Kernels that list where the searches of betweenness start: sources, and a batch's changes.
+// Kernels that list the sources of betweenness, and weigh searches for sharing them out.
 #ifndef OX_KERNELS_BETWEENNESS_SOURCES_H
 #define OX_KERNELS_BETWEENNESS_SOURCES_H
 
@@ -39,20 +39,19 @@ OX_ITEM void ox_betweenness_list_sources(const ox_betweenness_list_sources_work 
 }
 
 typedef struct {
-    ox_local_graph local;
-    const ox_net_update *net_updates; // of the out-rows
-    ox_records changes;               // out, in no order: as in kernels/graph/change.h
-    uint32_t *count;                  // of those; added to
-} ox_betweenness_list_changes_work;
+    ox_local_graph graph; // the replica
+    ox_records roots;     // sources, or changes
+    uint32_t direction;   // of their searches
+    uint64_t *work;       // out
+} ox_betweenness_weigh_work;
 
-// Item: a net update. The owner of its row lists it, unless it changes only weights.
-OX_ITEM void ox_betweenness_list_changes(const ox_betweenness_list_changes_work *work, uint64_t i,
-                                         ox_lane *lane) {
-    const ox_net_update update = work->net_updates[i];
-    const ox_name *names = work->local.id_map.names;
-    if (update.operation != OX_REWEIGHT && ox_is_owned(&work->local, update.row))
-        ox_change_set(ox_record(&work->changes, ox_aggregated_add32(work->count, 1)),
-                      (ox_operation)update.operation, names[update.row], names[update.neighbour]);
+// Item: a record. How far a search goes is not known, but one that starts with few edges may end
+// soon.
+OX_ITEM void ox_betweenness_weigh(const ox_betweenness_weigh_work *work, uint64_t i,
+                                  ox_lane *lane) {
+    const ox_index vertex =
+        ox_id_map_find(&work->graph.id_map, ox_record_end(ox_record(&work->roots, i), 0));
+    work->work[i] = ox_run_of(&work->graph.adjacency[work->direction], vertex).length;
 }
 
 #endif

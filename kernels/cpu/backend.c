@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "base/free_memory.h"
 #include "kernels/cpu/cpu.h"
 
 enum {
@@ -38,6 +39,10 @@ static void *allocate_host(const ox_device *device, size_t bytes) {
 
 static void release_host(const ox_device *device, void *memory) {
     free(memory);
+}
+
+static size_t free_bytes(ox_device *device) {
+    return ox_free_host_bytes();
 }
 
 static void *allocate(ox_device *device, size_t bytes) {
@@ -91,6 +96,7 @@ const ox_backend ox_cpu_backend = {
     .close = close_device,
     .allocate = allocate,
     .release = release,
+    .free_bytes = free_bytes,
     .allocate_host = allocate_host,
     .release_host = release_host,
     .copy = copy,

@@ -163,7 +163,7 @@ static void run_iteration(const ox_near_far *relaxation, const ox_window *window
 
 ox_status ox_cpu_near_far(ox_device *device, const ox_near_far *relaxation) {
     ox_near_far_counters *counters = relaxation->counters;
-    ox_window window = ox_window_start(counters->state.seeds, relaxation->first_width);
+    ox_window window = ox_window_start(counters->state.seeds, relaxation->limits);
     while (ox_near_far_goes_on(relaxation, &window)) {
         counters->iterations[window.iteration % 3] = (ox_iteration){0};
         run_iteration(relaxation, &window, device->tuning->short_rounds);

@@ -1,7 +1,9 @@
 // The CUDA backend: devices, memory and the stream.
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <dlfcn.h>
+#include <nvtx3/nvToolsExt.h>
 
 #include "kernels/cuda/cuda.cuh"
 #include "modules.h"
@@ -51,6 +53,10 @@ ox_status open_device(ox_device *device, int number, void *stream) {
         OX_TRY(ox_cuda_check(cudaStreamCreateWithFlags(&context->stream, cudaStreamNonBlocking),
                              doing));
     OX_TRY(ox_cuda_check(cudaEventCreateWithFlags(&context->event, cudaEventDisableTiming), doing));
+    OX_TRY(
+        ox_cuda_check(cudaEventCreateWithFlags(&context->crossing, cudaEventDisableTiming), doing));
+    for (cudaEvent_t &stamp : context->stamps)
+        OX_TRY(ox_cuda_check(cudaEventCreate(&stamp), doing));
     std::snprintf(device->model, sizeof device->model, "%.90s", properties.name);
     for (int i = 0; i < 16; i++)
         std::snprintf(device->id + 2 * i, 3, "%02x", properties.uuid.bytes[i] & 0xff);
@@ -66,13 +72,30 @@ ox_status open_device(ox_device *device, int number, void *stream) {
     return OX_OK;
 }
 
+void destroy_event(cudaEvent_t event) {
+    if (event != nullptr)
+        cudaEventDestroy(event);
+}
+
 void close_device(ox_device *device) {
     ox_cuda_context *context = ox_cuda(device);
-    if (context != nullptr && context->event != nullptr)
-        cudaEventDestroy(context->event);
-    if (context != nullptr && context->owns_stream && context->stream != nullptr)
+    if (context == nullptr)
+        return;
+    destroy_event(context->event);
+    destroy_event(context->crossing);
+    for (cudaEvent_t stamp : context->stamps)
+        destroy_event(stamp);
+    if (context->side != nullptr)
+        cudaStreamDestroy(context->side);
+    if (context->owns_stream && context->stream != nullptr)
         cudaStreamDestroy(context->stream);
     std::free(context);
+}
+
+size_t free_bytes(ox_device *) {
+    size_t free = 0, total = 0;
+    cudaMemGetInfo(&free, &total);
+    return free;
 }
 
 void *allocate(ox_device *, size_t bytes) {
@@ -148,8 +171,51 @@ ox_status make_current(ox_device *device) {
     return ox_cuda_check(cudaSetDevice(ox_cuda(device)->number), "to choose the GPU");
 }
 
+ox_status stamp(ox_device *device, uint32_t number) {
+    return ox_cuda_check(cudaEventRecord(ox_cuda(device)->stamps[number], ox_cuda(device)->stream),
+                         "to record an event");
+}
+
+double seconds_between(ox_device *device, uint32_t earlier, uint32_t later) {
+    const cudaEvent_t *stamps = ox_cuda(device)->stamps;
+    float milliseconds = 0;
+    if (cudaEventElapsedTime(&milliseconds, stamps[earlier], stamps[later]) != cudaSuccess)
+        cudaGetLastError();
+    return 1e-3 * static_cast<double>(milliseconds);
+}
+
+void annotate(const char *range) {
+    if (range != nullptr)
+        nvtxRangePushA(range);
+    else
+        nvtxRangePop();
+}
+
 void *stream(ox_device *device) {
-    return ox_cuda(device)->stream;
+    const ox_cuda_context *context = ox_cuda(device);
+    return context->is_forked ? context->side : context->stream;
+}
+
+ox_status order(const ox_cuda_context *context, cudaStream_t earlier, cudaStream_t later) {
+    OX_TRY(ox_cuda_check(cudaEventRecord(context->crossing, earlier), "to record an event"));
+    return ox_cuda_check(cudaStreamWaitEvent(later, context->crossing), "to order two streams");
+}
+
+// The side has the highest priority, so that a transfer starts before the work beside it.
+ox_status fork_stream(ox_device *device) {
+    ox_cuda_context *context = ox_cuda(device);
+    if (context->side == nullptr)
+        OX_TRY(ox_cuda_check(
+            cudaStreamCreateWithPriority(&context->side, cudaStreamNonBlocking, INT_MIN),
+            "to make a stream"));
+    context->is_forked = true;
+    return order(context, context->stream, context->side);
+}
+
+ox_status join_stream(ox_device *device) {
+    ox_cuda_context *context = ox_cuda(device);
+    context->is_forked = false;
+    return order(context, context->side, context->stream);
 }
 
 ox_status record_event(ox_device *device) {
@@ -169,6 +235,7 @@ constexpr ox_backend table() {
     backend.close = close_device;
     backend.allocate = allocate;
     backend.release = release;
+    backend.free_bytes = free_bytes;
     backend.allocate_host = allocate_host;
     backend.release_host = release_host;
     backend.copy = copy;
@@ -181,7 +248,12 @@ constexpr ox_backend table() {
     backend.get_current = get_current;
     backend.set_current = set_current;
     backend.make_current = make_current;
+    backend.stamp = stamp;
+    backend.seconds_between = seconds_between;
+    backend.annotate = annotate;
     backend.stream = stream;
+    backend.fork = fork_stream;
+    backend.join = join_stream;
     backend.record_event = record_event;
     backend.event_is_done = event_is_done;
     return backend;

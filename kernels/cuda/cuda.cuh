@@ -16,9 +16,11 @@ struct ox_cuda_context {
     int processors;
     bool cooperative;    // the device can run a grid that synchronises
     int near_far_blocks; // as many as can be resident at once
-    cudaStream_t stream; // all work, NCCL's included
-    bool owns_stream;
-    cudaEvent_t event;
+    cudaStream_t stream; // all work, but for transfers that overlap with it
+    cudaStream_t side;   // those
+    bool owns_stream, is_forked;
+    cudaEvent_t event, crossing; // after the last transfer; and from one stream to the other
+    cudaEvent_t stamps[OX_STAMPS];
 };
 
 inline ox_cuda_context *ox_cuda(const ox_device *device) {

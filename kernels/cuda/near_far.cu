@@ -20,6 +20,9 @@ constexpr uint32_t edges_a_thread = 3; // the target work of ox_window_advance
 // iteration is bound by memory traffic.
 constexpr uint32_t eager_edges = 32;
 constexpr uint32_t eager_items_a_warp = 64;
+// A cooperative grid starts only once all of it fits, so it leaves this part of the GPU to a
+// transfer that it overlaps with.
+constexpr int transfer_divisor = 4;
 constexpr uint32_t lone_turns = 1024; // for a relaxation that is one chain, with nothing to share
 constexpr uint32_t lone_items = 2 * OX_MAX_OBJECTIVES;
 
@@ -129,7 +132,7 @@ __global__ void __launch_bounds__(block_threads, blocks_per_processor)
     const ox_near_far &relaxation = launch.relaxation;
     if (threadIdx.x == 0)
         begin_iteration(launch, block,
-                        ox_window_start(relaxation.counters->state.seeds, relaxation.first_width));
+                        ox_window_start(relaxation.counters->state.seeds, relaxation.limits));
     __syncthreads();
     while (ox_near_far_goes_on(&relaxation, &block.window)) {
         run_iteration(launch,
@@ -170,7 +173,11 @@ ox_status iterate_from_host(ox_device *device, const near_far_launch &launch) {
     const ox_near_far *relaxation = &launch.relaxation;
     ox_near_far_counters counters;
     OX_TRY(ox_device_read(device, &counters, relaxation->counters, sizeof counters));
-    ox_window window = ox_window_start(counters.state.seeds, relaxation->first_width);
+    ox_window_limits limits;
+    if (relaxation->limits != nullptr)
+        OX_TRY(ox_device_read(device, &limits, relaxation->limits, sizeof limits));
+    ox_window window =
+        ox_window_start(counters.state.seeds, relaxation->limits != nullptr ? &limits : nullptr);
     while (ox_near_far_goes_on(relaxation, &window)) {
         one_iteration<<<context->near_far_blocks, block_threads, 0, context->stream>>>(launch,
                                                                                        window);
@@ -215,8 +222,9 @@ ox_status ox_cuda_near_far(ox_device *device, const ox_near_far *relaxation) {
         if (rule.invalidates || (rule.metric == OX_DISTANCES && rule.has_no_zones))
             kernel = rule.invalidates ? invalidating : without_zones;
         void *arguments[] = {&launch};
+        const int spared = context->is_forked ? context->near_far_blocks / transfer_divisor : 0;
         const cudaError_t error = cudaLaunchCooperativeKernel(
-            reinterpret_cast<void *>(persistent_kernels[kernel]), context->near_far_blocks,
+            reinterpret_cast<void *>(persistent_kernels[kernel]), context->near_far_blocks - spared,
             block_threads, arguments, 0, context->stream);
         if (error != cudaErrorCooperativeLaunchTooLarge && error != cudaErrorNotSupported)
             return ox_cuda_check(error, "to launch a relaxation");

@@ -18,7 +18,8 @@
     TEAM(cycles_ghost_bfs, ox_cycles_ghost_bfs_work) \
     PLAIN(cycles_split_remote, ox_cycles_split_remote_work) \
     PLAIN(cycles_mark, ox_cycles_mark_work) \
-    PLAIN(cycles_unmark, ox_cycles_unmark_work) \
+    PLAIN(cycles_weigh, ox_cycles_weigh_work) \
+    PLAIN(cycles_unmark, ox_cycles_mark_work) \
     TEAM(cycles_find_dense, ox_cycles_find_dense_work) \
     BALANCED(cycles_dense, ox_cycles_dense_work) \
     BALANCED(cycles_triangles, ox_queries) \

@@ -128,7 +128,7 @@ typedef struct {
 typedef struct {
     ox_local_graph local;             // in and out: its edges get their marks
     const ox_net_update *net_updates; // those of the out-rows, and then those of the in-rows
-    uint32_t out_net_updates, operation;
+    uint32_t out_net_updates, all_net_updates, operation;
     ox_update_costs costs;
     ox_ends *ends;     // out: a query for each net update of an out-row
     ox_offset *marked; // out: for each net update, where its edge is, or OX_NO_EDGE
@@ -186,18 +186,45 @@ OX_ITEM void ox_cycles_mark(const ox_cycles_mark_work *work, uint64_t i, ox_lane
         lane->tally[OX_ESTIMATE_BRIDGES] += change.operation == OX_INSERT ? 1 : UINT64_MAX;
 }
 
-typedef struct {
-    ox_adjacency adjacency[OX_DIRECTIONS]; // in and out
-    const ox_net_update *net_updates;      // these three as for ox_cycles_mark
-    uint32_t out_net_updates;
-    const ox_offset *marked;
-} ox_cycles_unmark_work;
-
-// Item: a net update.
-OX_ITEM void ox_cycles_unmark(const ox_cycles_unmark_work *work, uint64_t i, ox_lane *lane) {
-    const ox_adjacency *adjacency = &work->adjacency[i < work->out_net_updates ? OX_OUT : OX_IN];
+// Item: a net update, which ox_cycles_mark has seen.
+OX_ITEM void ox_cycles_unmark(const ox_cycles_mark_work *work, uint64_t i, ox_lane *lane) {
+    const ox_adjacency *adjacency =
+        &work->local.adjacency[i < work->out_net_updates ? OX_OUT : OX_IN];
     if (work->marked[i] != OX_NO_EDGE)
         adjacency->arena.neighbours[work->marked[i]] = work->net_updates[i].neighbour;
+}
+
+// Sharing queries out.
+
+typedef struct {
+    ox_queries queries;
+    ox_ends *roots; // out, unless the queries are changed edges: each vertex
+    uint64_t *work; // out: an estimate for each query
+} ox_cycles_weigh_work;
+
+enum { OX_WEIGHED_ROWS = 32 }; // of a changed edge's second hop: time against an even share
+
+// Item: a query.
+OX_ITEM void ox_cycles_weigh(const ox_cycles_weigh_work *work, uint64_t i, ox_lane *lane) {
+    const ox_adjacency *adjacency = work->queries.view.adjacency;
+    const ox_ends root = {(ox_index)i, (ox_index)i};
+    const ox_ends ends = work->roots != NULL ? (work->roots[i] = root) : work->queries.ends[i];
+    const ox_run ahead = ox_run_of(&adjacency[OX_OUT], ends.start),
+                 behind = ox_run_of(&adjacency[OX_IN], ends.goal);
+    const uint32_t direction = ahead.length <= behind.length ? OX_OUT : OX_IN;
+    const ox_run near = direction == OX_OUT ? ahead : behind;
+    const uint64_t far = OX_MAX(ahead.length, behind.length);
+    const uint32_t samples = work->roots != NULL || work->queries.longest < 4
+                                 ? 0
+                                 : OX_MIN(near.length, (uint32_t)OX_WEIGHED_ROWS);
+    uint64_t sampled = 0;
+    for (uint32_t j = 0; j < samples; j++) {
+        const uint64_t at = (2 * (uint64_t)j + 1) * near.length / (2 * (uint64_t)samples);
+        const ox_index middle = near.neighbours[at] & ~OX_EDGE_MARK;
+        sampled += OX_MIN((uint64_t)adjacency[direction].rows[middle].length, 8 * far);
+    }
+    work->work[i] =
+        near.length == 0 ? 0 : near.length + far + sampled * near.length / OX_MAX(samples, 1U);
 }
 
 #endif

@@ -3,12 +3,16 @@
 #define OX_KERNELS_GRAPH_KERNELS_H
 
 #include "kernels/graph/batch.h"
+#include "kernels/graph/changes.h"
 #include "kernels/graph/degrees.h"
+#include "kernels/graph/ghost_exchange.h"
 #include "kernels/graph/ghosts.h"
+#include "kernels/graph/hubs.h"
 #include "kernels/graph/listing.h"
 #include "kernels/graph/reorder.h"
 #include "kernels/graph/replica.h"
 #include "kernels/graph/rows.h"
+#include "kernels/graph/shares.h"
 #include "kernels/graph/subgraph.h"
 #include "kernels/runtime/launch.h"
 
@@ -61,10 +65,25 @@
     TEAM(subgraph_key, ox_subgraph_key_work) \
     PLAIN(subgraph_join_edge, ox_subgraph_join_work) \
     PLAIN(subgraph_join_row, ox_subgraph_join_work) \
-    PLAIN(replica_count, ox_replica_count_work) \
-    TEAM(replica_key, ox_replica_key_work) \
-    PLAIN(replica_rows, ox_replica_rows_work) \
-    PLAIN(replica_neighbours, ox_replica_neighbours_work) \
+    PLAIN(subgraph_redirect, ox_subgraph_redirect_work) \
+    PLAIN(changes_list, ox_changes_list_work) \
+    TEAM(ghost_exchange_seal, ox_ghost_exchange_seal_work) \
+    PLAIN(ghost_exchange_reduce, ox_mailbox) \
+    PLAIN(share_key, ox_pairs) \
+    PLAIN(share_take, ox_share_take_work) \
+    PLAIN(hubs_histogram, ox_hubs_histogram_work) \
+    PLAIN(hubs_key, ox_hubs_update_work) \
+    PLAIN(hubs_net_update, ox_hubs_update_work) \
+    PLAIN(replica_flag, ox_replica_declare_work) \
+    PLAIN(replica_declare, ox_replica_declare_work) \
+    PLAIN(replica_name, ox_replica_adopt_work) \
+    PLAIN(replica_size_rows, ox_replica_adopt_work) \
+    PLAIN(replica_translate, ox_replica_translate_work) \
+    TEAM(replica_copy_row, ox_replica_copy_row_work) \
+    PLAIN(replica_bound, ox_replica_bound_work) \
+    PLAIN(replica_forget_absent, ox_replica_forget_work) \
+    PLAIN(replica_flag_kept, ox_replica_keep_work) \
+    PLAIN(replica_keep, ox_replica_keep_work) \
     PLAIN(replica_add, ox_replica_add_work)
 // clang-format on
 OX_DECLARE_KERNELS(OX_GRAPH_KERNELS)

@@ -267,13 +267,52 @@ OX_ITEM void ox_subgraph_request_row(const ox_subgraph_request_row_work *work, u
         ox_add_row_request(work, i, begin - round->begin, begin - work->starts[i], end - begin);
 }
 
-OX_ITEM ox_run ox_requested_row(const ox_local_graph *local, const uint64_t *request) {
-    const ox_index vertex = ox_id_map_find(&local->id_map, (ox_name)request[OX_ROW_NAME]);
-    return ox_run_of(&local->adjacency[ox_tag_direction(request[OX_ROW_TAG])], vertex);
+typedef struct {
+    ox_records requests;
+    ox_partition partition;
+    ox_id_map hubs;
+    uint32_t rank;
+    ox_records addressed; // out: the requests, with a word for their owner, if they had none
+} ox_subgraph_redirect_work;
+
+// Item: a request for a row. One for a hub's is addressed to this rank.
+OX_ITEM void ox_subgraph_redirect(const ox_subgraph_redirect_work *work, uint64_t i,
+                                  ox_lane *lane) {
+    const uint64_t *request = ox_record(&work->requests, i);
+    uint64_t *copy = ox_record(&work->addressed, i);
+    for (uint32_t word = 0; word < OX_ROW_REQUEST_WORDS; word++)
+        copy[word] = request[word];
+    copy[OX_ROW_REQUEST_WORDS] =
+        ox_id_map_find(&work->hubs, (ox_name)request[OX_ROW_NAME]) != OX_NO_INDEX
+            ? work->rank
+            : ox_owner_of_end(&work->partition, &work->requests, i, 0);
+}
+
+// Rows that a rank can serve.
+typedef struct {
+    ox_id_map id_map; // of the rows' vertices; empty if there are none
+    ox_adjacency adjacency[OX_DIRECTIONS];
+    const ox_name *names; // of their neighbours
+} ox_served_rows;
+
+typedef struct {
+    ox_served_rows local, hubs;
+} ox_row_server;
+
+// Also gives the names that the row's neighbours are indices of.
+OX_ITEM ox_run ox_requested_row(const ox_row_server *server, const uint64_t *request,
+                                const ox_name **names) {
+    const ox_name name = (ox_name)request[OX_ROW_NAME];
+    const ox_index hub =
+        server->hubs.id_map.count > 0 ? ox_id_map_find(&server->hubs.id_map, name) : OX_NO_INDEX;
+    const ox_served_rows *rows = hub != OX_NO_INDEX ? &server->hubs : &server->local;
+    *names = rows->names;
+    return ox_run_of(&rows->adjacency[ox_tag_direction(request[OX_ROW_TAG])],
+                     hub != OX_NO_INDEX ? hub : ox_id_map_find(&rows->id_map, name));
 }
 
 typedef struct {
-    ox_local_graph local;
+    ox_row_server server;
     ox_records requests;
     ox_records replies; // out
 } ox_subgraph_serve_length_work;
@@ -282,13 +321,14 @@ typedef struct {
 OX_ITEM bool ox_subgraph_serve_length(const ox_subgraph_serve_length_work *work, uint64_t i,
                                       ox_lane *lane) {
     const uint64_t *request = ox_record(&work->requests, i);
-    const ox_run row = ox_requested_row(&work->local, request);
+    const ox_name *names;
+    const ox_run row = ox_requested_row(&work->server, request, &names);
     if (ox_team_too_small(lane, row.length))
         return false;
     uint64_t length = 0, *reply = ox_record(&work->replies, i);
     OX_TEAM_FOR (j, row.length, lane)
-        length += ox_portion_holds(request[OX_ROW_PORTION],
-                                   work->local.id_map.names[row.neighbours[j] & ~OX_EDGE_MARK]);
+        length +=
+            ox_portion_holds(request[OX_ROW_PORTION], names[row.neighbours[j] & ~OX_EDGE_MARK]);
     length = ox_team_sum(lane, length);
     if (ox_lane_index(lane) == 0) {
         reply[OX_LENGTH_TAG] = request[OX_ROW_TAG];
@@ -333,7 +373,7 @@ OX_ITEM void ox_subgraph_bound(const ox_subgraph_bound_work *work, uint64_t rank
 }
 
 typedef struct {
-    ox_local_graph local;
+    ox_row_server server;
     ox_records requests;
     const uint64_t *offsets; // of each one's reply
     uint64_t *replies;       // out
@@ -347,13 +387,14 @@ OX_ITEM bool ox_subgraph_serve_row(const ox_subgraph_serve_row_work *work, uint6
     const uint32_t first = (uint32_t)(request[OX_ROW_EDGES] >> 32);
     const uint32_t count = (uint32_t)request[OX_ROW_EDGES];
     const bool is_whole = request[OX_ROW_PORTION] == OX_WHOLE_PORTION;
-    const ox_run row = ox_requested_row(&work->local, request);
+    const ox_name *names;
+    const ox_run row = ox_requested_row(&work->server, request, &names);
     if (ox_team_too_small(lane, is_whole ? count : OX_MIN(row.length, (uint32_t)OX_WARP_REACH)))
         return false;
     uint32_t seen = is_whole ? first : 0;
     for (uint32_t j = seen + ox_lane_index(lane); seen < first + count; j += ox_team_size(lane)) {
         const ox_index neighbour = j < row.length ? row.neighbours[j] : row.neighbours[0];
-        const ox_name name = work->local.id_map.names[neighbour & ~OX_EDGE_MARK];
+        const ox_name name = names[neighbour & ~OX_EDGE_MARK];
         const bool is_held =
             j < row.length && (is_whole || ox_portion_holds(request[OX_ROW_PORTION], name));
         const uint32_t at = (is_whole ? j : seen + ox_warp_count_before(lane, is_held)) - first;

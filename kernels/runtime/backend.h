@@ -28,6 +28,8 @@ typedef struct {
     uint32_t *values;
 } ox_pairs;
 
+enum { OX_STAMPS = 64 };
+
 struct ox_device;
 struct ox_near_far;
 
@@ -53,6 +55,8 @@ typedef struct {
     // NULL when memory runs out. Memory is aligned to 16 bytes at least.
     void *(*allocate)(struct ox_device *device, size_t bytes);
     void (*release)(struct ox_device *device, void *memory);
+    // What could still be allocated, by all the processes that use the device together.
+    size_t (*free_bytes)(struct ox_device *device);
     // Host memory that the device copies fastest. Any thread may call these two.
     void *(*allocate_host)(const struct ox_device *device, size_t bytes);
     void (*release_host)(const struct ox_device *device, void *memory);
@@ -79,8 +83,18 @@ typedef struct {
     void (*set_current)(void *current);
     ox_status (*make_current)(struct ox_device *device);
 
-    // For NCCL; NULL in a host backend.
+    // For kernels/runtime/timers.h; NULL in a host backend. A stamp, below OX_STAMPS, takes the
+    // time at which the queue reaches it. A profiler's ranges nest, and a NULL name ends the
+    // innermost.
+    ox_status (*stamp)(struct ox_device *device, uint32_t stamp);
+    double (*seconds_between)(struct ox_device *device, uint32_t earlier, uint32_t later);
+    void (*annotate)(const char *range);
+
+    // For NCCL; NULL in a host backend. Between `fork` and `join`, `stream` is a second one, whose
+    // work follows all that was queued before and runs beside what is queued meanwhile.
     void *(*stream)(struct ox_device *device);
+    ox_status (*fork)(struct ox_device *device);
+    ox_status (*join)(struct ox_device *device);
     ox_status (*record_event)(struct ox_device *device);
     bool (*event_is_done)(struct ox_device *device);
 } ox_backend;

@@ -54,16 +54,52 @@ ox_status ox_device_status(const ox_device *device) {
     return device->status;
 }
 
+static void note_cancellation(ox_device *device) {
+    if (device->status == OX_OK && ox_meter_get(&device->meter->is_cancelled) != 0)
+        ox_device_note(device, (ox_set_message("the computation was cancelled"), OX_STOPPED));
+}
+
+// The device must be idle.
+static void add_up_laps(ox_device *device) {
+    ox_timers *timers = &device->timers;
+    for (; timers->counted != timers->stamped; timers->counted++) {
+        const ox_lap_kind lap = timers->laps[timers->counted % OX_STAMPS];
+        if (lap.timer == OX_UNTIMED)
+            continue;
+        const double seconds = device->backend->seconds_between(
+            device, (timers->counted - 1) % OX_STAMPS, timers->counted % OX_STAMPS);
+        timers->seconds[lap.timer] += seconds;
+        timers->exchange_seconds += lap.is_exchange ? seconds : 0;
+    }
+}
+
 ox_status ox_device_wait(ox_device *device) {
     bool idle = false;
+    device->waits++;
     while (device->status == OX_OK && !idle) {
         ox_device_note(device, device->backend->is_idle(device, &idle));
         if (!idle && device->poll != NULL)
             ox_device_note(device, device->poll(device->poll_context));
     }
-    if (device->status == OX_OK && ox_meter_get(&device->meter->is_cancelled) != 0)
-        ox_device_note(device, (ox_set_message("the computation was cancelled"), OX_STOPPED));
+    if (idle)
+        add_up_laps(device);
+    if (!device->is_persevering)
+        note_cancellation(device);
     return ox_device_status(device);
+}
+
+ox_status ox_device_persevere(ox_device *device) {
+    const ox_status stuck = device->status;
+    device->status = OX_OK;
+    device->is_persevering = true;
+    return stuck;
+}
+
+void ox_device_relent(ox_device *device, ox_status stuck) {
+    device->is_persevering = false;
+    if (device->status == OX_OK)
+        device->status = stuck;
+    note_cancellation(device);
 }
 
 ox_status ox_device_read(ox_device *device, void *to, const void *from, size_t bytes) {

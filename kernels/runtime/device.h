@@ -12,6 +12,7 @@
 #include "kernels/runtime/backend.h"
 #include "kernels/runtime/records.h"
 #include "kernels/runtime/teams.h"
+#include "kernels/runtime/timers.h"
 
 typedef struct {
     char *memory;
@@ -36,6 +37,9 @@ typedef struct ox_device {
     ox_meter *meter;     // in host memory that the device can write
     ox_status status;
     char message[OX_MESSAGE_BYTES];
+    bool is_persevering; // see ox_device_persevere
+    ox_timers timers;
+    uint64_t waits; // of the host for the device, so far
 
     ox_allocation *allocations; // all that are live
     size_t allocation_count, allocation_capacity;
@@ -67,6 +71,12 @@ ox_status ox_device_status(const ox_device *device);
 ox_status ox_device_wait(ox_device *device);
 // Waits for the queue, then copies to the host.
 ox_status ox_device_read(ox_device *device, void *to, const void *from, size_t bytes);
+
+// Between these two the device works, and can be waited for, in spite of a failure that has stuck
+// or a cancellation. That is for telling other ranks of it. The first returns the status, for the
+// second to put back.
+ox_status ox_device_persevere(ox_device *device);
+void ox_device_relent(ox_device *device, ox_status stuck);
 
 enum { OX_UNFILLED = -1 };
 

@@ -13,6 +13,18 @@ typedef struct {
     uint32_t words; // in each record
 } ox_records;
 
+// Numbers that ride in a message's header, and are reduced over the ranks.
+typedef struct {
+    uint64_t sums[6], maxima[2];
+} ox_piggyback;
+
+OX_INLINE void ox_piggyback_add(ox_piggyback *all, const ox_piggyback *some) {
+    for (size_t i = 0; i < OX_COUNT_OF(some->sums); i++)
+        all->sums[i] += some->sums[i];
+    for (size_t i = 0; i < OX_COUNT_OF(some->maxima); i++)
+        all->maxima[i] = OX_MAX(all->maxima[i], some->maxima[i]);
+}
+
 OX_INLINE uint64_t *ox_record(const ox_records *records, uint64_t i) {
     return records->data + i * records->words;
 }

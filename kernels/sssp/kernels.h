@@ -3,9 +3,9 @@
 #define OX_KERNELS_SSSP_KERNELS_H
 
 #include "kernels/runtime/launch.h"
-#include "kernels/sssp/ghosts.h"
 #include "kernels/sssp/pointer_jumping.h"
 #include "kernels/sssp/results.h"
+#include "kernels/sssp/rounds.h"
 #include "kernels/sssp/samples.h"
 #include "kernels/sssp/seed.h"
 #include "kernels/sssp/sssp.h"
@@ -22,10 +22,10 @@
     PLAIN(jump_start, ox_jump_start_work) \
     PLAIN(jump_pass, ox_jump_pass_work) \
     PLAIN(jump_invalidate, ox_jump_invalidate_work) \
-    PLAIN(ghosts_count, ox_ghosts_count_work) \
-    PLAIN(ghosts_pack, ox_ghosts_pack_work) \
-    PLAIN(ghosts_unpack, ox_ghosts_unpack_work) \
-    PLAIN(ghosts_seed, ox_ghosts_seed_work) \
+    PLAIN(round_plan, ox_round_work) \
+    PLAIN(round_pack, ox_round_work) \
+    PLAIN(round_unpack, ox_round_work) \
+    PLAIN(round_seed, ox_round_work) \
     PLAIN(sample_distances, ox_sample_distances_work) \
     PLAIN(sample_changes, ox_sample_distances_work) \
     PLAIN(sample_ancestors, ox_sample_ancestors_work) \

@@ -48,11 +48,10 @@ typedef struct ox_near_far {
     ox_slot *changed; // slots whose distance changed, or whose parent may; NULL for all
     ox_slot *outbox;  // slots whose distance other ranks must learn, or that lie beyond the bound
     ox_near_far_counters *counters;
-    ox_offset edges;            // at least as many as the out-rows hold
-    uint32_t most_changed;      // once more have changed, it may stop listing them
-    uint64_t work_limit;        // it stops once ox_window's cost is above this
-    double bound;               // the bucket bound: slots of a higher priority wait in the outbox
-    double first_width, widest; // of the window
+    ox_offset edges;                 // at least as many as the out-rows hold
+    uint32_t most_changed;           // once more have changed, it may stop listing them
+    uint64_t work_limit;             // it stops once ox_window's cost is above this
+    const ox_window_limits *limits;  // optional, on the device
     double scale[OX_MAX_OBJECTIVES]; // priority for each unit of distance
 } ox_near_far;
 
@@ -66,7 +65,7 @@ OX_INLINE void ox_near_far_advance(const ox_near_far *relaxation,
     const ox_iteration iteration = counters->iterations[window->iteration % 3];
     window->skips_changed = counters->state.changed > relaxation->most_changed;
     ox_window_advance(window, &iteration, target_work);
-    window->width = OX_MIN(window->width, relaxation->widest);
+    window->width = OX_MIN(window->width, window->widest);
 }
 
 OX_INLINE void ox_near_far_end(ox_near_far_state *state, const ox_window *window) {
@@ -180,7 +179,7 @@ OX_ITEM ox_visit ox_near_far_take(const ox_near_far *relaxation, ox_rule rule,
                       ox_load64(&ox_distances(&relaxation->forest, rule.metric)[slot]), false, 0,
                       0};
     const double priority = ox_priority(relaxation, rule, visit.node.objective, visit.distance);
-    if (priority > relaxation->bound && ox_is_owned(&relaxation->local, visit.node.vertex))
+    if (priority > window->bound && ox_is_owned(&relaxation->local, visit.node.vertex))
         visit.marks = OX_MARK(OX_OUTBOX);
     else if (ox_is_near(window, priority, found))
         visit.expand = !is_far || priority > window->done_up_to;
@@ -241,7 +240,7 @@ OX_ITEM ox_visit ox_near_far_relax(const ox_near_far *relaxation, ox_rule rule,
         visit.marks = OX_MARK(OX_CHANGED); // the distance stands, but the parent may not
     if (outcome == OX_ACCEPTED) {
         const double priority = ox_priority(relaxation, rule, arc.objective, visit.distance);
-        const bool waits = priority > relaxation->bound;
+        const bool waits = priority > window->bound;
         visit.expand = !waits && ox_is_near(window, priority, found);
         visit.marks =
             waits ? OX_MARK(OX_OUTBOX) | (relaxation->changed != NULL ? OX_MARK(OX_CHANGED) : 0)

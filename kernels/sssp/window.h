@@ -26,6 +26,12 @@ typedef struct {
     uint64_t least_deferred; // the least priority that was near, but was deferred
 } ox_iteration;
 
+// What the rounds of several ranks ask of a relaxation; see kernels/sssp/rounds.h.
+typedef struct {
+    double bound;               // the bucket bound: slots of a higher priority wait in the outbox
+    double first_width, widest; // of the window
+} ox_window_limits;
+
 // Where a relaxation stands. Every worker derives the same value from the same iterations, but for
 // `skips_changed`: that comes from a live count, so nothing that all must agree on may depend on
 // it.
@@ -40,10 +46,18 @@ typedef struct {
     uint64_t least_far, work;   // as in ox_iteration, since the window last moved
     uint64_t cost;              // edges visited, with each iteration at least the target work
     uint64_t visited;           // edges
+    double bound, widest;       // as in ox_window_limits
 } ox_window;
 
-OX_INLINE ox_window ox_window_start(uint32_t seeds, double width) {
-    const ox_window window = {0, 1, 0, 0, seeds, 0, false, -1.0, 0.0, width, 0, 0, 0, 0};
+// Without limits, nothing waits.
+OX_INLINE ox_window ox_window_start(uint32_t seeds, const ox_window_limits *limits) {
+    ox_window window = {0,   1,   0, 0, seeds, 0, false,    -1.0,
+                        0.0, 1.0, 0, 0, 0,     0, INFINITY, INFINITY};
+    if (limits != NULL) {
+        window.width = limits->first_width;
+        window.bound = limits->bound;
+        window.widest = limits->widest;
+    }
     return window;
 }
 

@@ -28,7 +28,9 @@ static const oxbow_option engine_options[] = {
     {"partition", OX_PARTITION_CHOICES, "How vertices go to ranks; auto chooses by the graph", 0},
     {"strategy", "auto|incremental|recompute", "auto takes the cheaper, batch by batch", 0},
     {"verify", NULL, "Check every batch against a computation from scratch", 0},
-    {"memory-budget", "SIZE", "Scratch on each rank for work that can be split; 2G by default", 0},
+    {"replicate", "auto|no", "Whether ranks may keep a copy of each other's rows, for speed", 0},
+    {"memory-budget", "SIZE",
+     "On each rank, for that copy and again for scratch; by default a quarter of what is free", 0},
     {0}};
 
 static const oxbow_option selection_options[] = {

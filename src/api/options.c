@@ -1,7 +1,5 @@
 #include "api/options.h"
 
-static const uint64_t USUAL_BUDGET = (uint64_t)2 << 30;
-
 // A setting from no file overrides the opposite one from a file.
 static ox_status read_direction(const ox_options *options, ox_input *input) {
     input->undirected = ox_options_flag(options, "undirected");
@@ -56,7 +54,7 @@ ox_status ox_read_engine_options(const ox_options *options, ox_request *request,
                                  ox_partition_choice *partition) {
     *partition = (ox_partition_choice)ox_options_choice(options, "partition");
     request->strategy = (ox_strategy)ox_options_choice(options, "strategy");
-    request->memory_budget = USUAL_BUDGET;
+    request->forbids_replica = ox_options_choice(options, "replicate") != 0;
     return ox_options_size(options, "memory-budget", &request->memory_budget);
 }
 

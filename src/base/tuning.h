@@ -12,9 +12,11 @@ typedef struct {
     bool cooperative;        // keep a near-far relaxation in one kernel, where the device allows it
     bool
         short_rounds; // a near-far relaxation takes one hop in a round, and keeps its window narrow
-    bool loads_as_gpu; // the CPU backend merges a graph's chunks as batches
-    bool small_teams;  // a balanced kernel splits small items as if they were hubs
-    bool small_memory; // and its tables overflow shared memory as theirs do
+    bool
+        rounds_as_nccl; // ghost exchanges are sized and queued as NCCL needs them, on any transport
+    bool loads_as_gpu;  // the CPU backend merges a graph's chunks as batches
+    bool small_teams;   // a balanced kernel splits small items as if they were hubs
+    bool small_memory;  // and its tables overflow shared memory as theirs do
     // Give each piece of scratch its own poisoned allocation, so that memory checkers see its
     // ends, and take CPU teams through the GPU's sizes. OXBOW_CHECK=1 turns it on.
     bool checking;

@@ -82,6 +82,10 @@ static ox_status write_attributes(void *state, ox_h5 *file) {
     return ox_h5_put_count_attribute(file, "betweenness", "seed", self->settings.seed);
 }
 
+static uint32_t replica_uses(const void *state, bool for_batches) {
+    return OX_USES_WHOLE;
+}
+
 static ox_status digest(void *state, uint64_t *hash) {
     const ox_betweenness *self = state;
     ox_graph *graph = self->graph;
@@ -264,6 +268,7 @@ const ox_analytic ox_betweenness_analytic = {
 
     .create = ox_betweenness_create,
     .destroy = ox_betweenness_destroy,
+    .replica_uses = replica_uses,
     .before = ox_betweenness_before,
     .after = ox_betweenness_after,
 

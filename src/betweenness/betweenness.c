@@ -12,6 +12,7 @@
 #include "betweenness/betweenness.h"
 
 #include "betweenness/cost_model.h"
+#include "graph/changes.h"
 
 // This rank's sources or changes, in scratch, and how many all ranks have.
 typedef struct {
@@ -19,12 +20,9 @@ typedef struct {
     uint64_t everywhere;
 } list;
 
-// Completes a list that a kernel has filled, from its counter on the device.
-static ox_status count_list(ox_graph *graph, const uint32_t *counter, list *filled) {
-    uint32_t count;
-    OX_TRY(ox_device_read(graph->device, &count, counter, sizeof count));
-    filled->everywhere = filled->records.count = count;
-    return ox_comm_allreduce(graph->network->comm, &filled->everywhere, 1, 0);
+static ox_status count_everywhere(ox_graph *graph, list *own) {
+    own->everywhere = own->records.count;
+    return ox_comm_allreduce(graph->network->comm, &own->everywhere, 1, 0);
 }
 
 static ox_status list_sources(const ox_betweenness *self, ox_source_filter filter, list *sources) {
@@ -37,20 +35,16 @@ static ox_status list_sources(const ox_betweenness *self, ox_source_filter filte
         .sources = sources->records.data,
         .count = ox_scratch_zeroed(graph->device, sizeof(uint32_t))};
     OX_LAUNCH(graph->device, betweenness_list_sources, &work, .count = graph->local.id_map.count);
-    return count_list(graph, work.count, sources);
+    uint32_t count;
+    OX_TRY(ox_device_read(graph->device, &count, work.count, sizeof count));
+    sources->records.count = count;
+    return count_everywhere(graph, sources);
 }
 
-// The edges that a batch inserts or deletes. Weights play no part.
+// Weights play no part.
 static ox_status list_changes(ox_graph *graph, const ox_batch *batch, list *changes) {
-    const uint64_t updates = batch->net_counts[OX_OUT];
-    changes->records = ox_scratch_records(graph->device, updates, OX_CHANGE_HEAD);
-    const ox_betweenness_list_changes_work work = {
-        .local = graph->local,
-        .net_updates = batch->net_updates[OX_OUT],
-        .changes = changes->records,
-        .count = ox_scratch_zeroed(graph->device, sizeof(uint32_t))};
-    OX_LAUNCH(graph->device, betweenness_list_changes, &work, .count = updates);
-    return count_list(graph, work.count, changes);
+    OX_TRY(ox_list_changes(graph, batch, NULL, &changes->records));
+    return count_everywhere(graph, changes);
 }
 
 static size_t bytes_of_totals(const ox_graph *graph) {
@@ -80,7 +74,7 @@ static ox_status select_threshold(ox_betweenness *self, ox_records hashes) {
     ox_device *device = self->graph->device;
     const uint64_t size = self->settings.sample_size;
     ox_records lowest = lowest_hashes(device, hashes, size);
-    OX_TRY(ox_network_allgatherv(self->graph->network, &lowest));
+    OX_TRY(ox_network_allgatherv(self->graph->network, &lowest, UINT64_MAX));
     lowest = lowest_hashes(device, lowest, size);
     OX_TRY(ox_device_status(device));
     return ox_device_read(device, &self->threshold, ox_record(&lowest, size - 1),
@@ -118,7 +112,7 @@ static ox_status find_affected(ox_betweenness *self, const list *changes, list *
     const size_t bytes = self->graph->capacity * sizeof *self->affected;
     self->affected = ox_device_grow(device, self->affected, bytes, OX_UNFILLED);
     ox_device_fill(device, self->affected, 0, bytes);
-    OX_TRY(ox_searches_open(&self->searches));
+    ox_searches_open(&self->searches);
     OX_TRY(ox_searches_mark_affected(&self->searches, changes->records, self->affected));
     const ox_source_filter only_affected = {
         .threshold = self->threshold, .affected = self->affected, .unaffected_above = UINT64_MAX};
@@ -154,7 +148,7 @@ static ox_status recompute(ox_betweenness *self) {
     OX_TRY(list_sources(self, (ox_source_filter){.threshold = self->threshold}, &sources));
     if (sources.everywhere == 0)
         return OX_OK;
-    OX_TRY(ox_searches_open(&self->searches));
+    ox_searches_open(&self->searches);
     return accumulate(self, &sources, OX_TOTAL_ADD);
 }
 
@@ -175,7 +169,7 @@ static ox_status add_affected(ox_betweenness *self) {
     if (self->threshold < old_threshold)
         OX_TRY(list_sources(self, left, &to_subtract));
     if (to_add.everywhere + to_subtract.everywhere > 0)
-        OX_TRY(ox_searches_open(&self->searches));
+        ox_searches_open(&self->searches);
     if (to_add.everywhere > 0)
         OX_TRY(accumulate(self, &to_add, OX_TOTAL_ADD));
     if (to_subtract.everywhere > 0)
@@ -187,18 +181,18 @@ static ox_status add_affected(ox_betweenness *self) {
 
 ox_status ox_betweenness_create(void *state, const ox_setup *setup) {
     const ox_betweenness_settings *settings = setup->settings;
-    *(ox_betweenness *)state =
-        (ox_betweenness){.graph = setup->graph,
-                         .settings = *settings,
-                         .strategy = setup->strategy,
-                         .searches = {.graph = setup->graph, .memory_budget = setup->memory_budget},
-                         .threshold = UINT64_MAX};
+    *(ox_betweenness *)state = (ox_betweenness){.graph = setup->graph,
+                                                .settings = *settings,
+                                                .strategy = setup->strategy,
+                                                .searches = {.graph = setup->graph,
+                                                             .replica = setup->replica,
+                                                             .memory_budget = setup->memory_budget},
+                                                .threshold = UINT64_MAX};
     return OX_OK;
 }
 
 void ox_betweenness_destroy(void *state) {
     ox_betweenness *self = state;
-    ox_searches_free(&self->searches);
     ox_device_free(self->graph->device, self->totals);
     ox_device_free(self->graph->device, self->affected);
 }

@@ -7,46 +7,51 @@
 // there. A function that returns a status is collective.
 #include "base/memory.h"
 #include "betweenness/searches.h"
-#include "partition/route.h"
+#include "graph/ghost_exchange.h"
 
 enum {
-    SLOT_BYTES = 32 + 96, // its arrays, and about what its records take in an exchange
-    MAX_SEARCHES = 1024,  // in a pass: fewer exchanges against more cache misses
+    SLOT_BYTES = 40,     // its arrays, with some to spare for the messages
+    MAX_SEARCHES = 1024, // in a pass: fewer exchanges against more cache misses
 };
+
+// A stretch of the queue.
+typedef struct {
+    uint32_t first, count;
+} stretch;
+
+// The slots that a rank found by itself, and after them those that other ranks told it of. In the
+// forward phase, these are the owned ones and the ghosts.
+typedef struct {
+    stretch found, told;
+} level;
 
 typedef struct {
     ox_graph *graph;
     ox_device *device;
     uint64_t width; // searches in a pass; even, as a change has two
+    ox_ghost_exchange exchange;
 
     // In scratch.
     ox_bfs_pass pass;
-    ox_fixed *delta;      // for each slot, unless the searches are reverse
-    uint32_t *packed;     // the count of the outbox
-    uint64_t *tally;      // the caller's
-    ox_partition by_rank; // routes a record that begins with a rank
+    ox_fixed *delta;    // for each slot, unless the searches are reverse
+    uint8_t *is_posted; // as in ox_bfs_exchange_work
+    uint64_t *tally;    // the caller's
 
-    // On the host: where each complete level ends in the queue.
-    uint32_t *level_ends;
-    size_t levels, level_capacity;
+    uint32_t reached; // the slots of all complete levels
+    level *levels;    // on the host
+    size_t level_count, level_capacity;
 } passes;
 
-// A stretch of the queue.
-typedef struct {
-    uint32_t first, count;
-} level;
-
 // Sizes the passes alike on all ranks, for `wanted` searches in all. `self` must be zeroed. Whether
-// this fails or not, the caller frees level_ends.
+// this fails or not, the caller frees the levels.
 static ox_status open_passes(passes *self, const ox_searches *searches, uint64_t wanted,
                              uint32_t direction) {
     ox_graph *graph = self->graph = searches->graph;
     ox_device *device = self->device = graph->device;
-    const uint32_t ranks = graph->local.partition.ranks;
     uint64_t most_vertices = graph->local.id_map.count + 1;
     OX_TRY(ox_comm_allreduce(graph->network->comm, &most_vertices, 0, 1));
     const uint64_t affordable =
-        OX_MIN(searches->memory_budget / SLOT_BYTES, INT32_MAX / ranks) / most_vertices;
+        OX_MIN(searches->memory_budget / SLOT_BYTES, INT32_MAX) / most_vertices;
     self->width = OX_MAX(OX_MIN(OX_MIN(affordable, MAX_SEARCHES), wanted + 1) / 2, 1) * 2;
 
     const size_t slots = self->width * graph->local.id_map.count;
@@ -58,162 +63,125 @@ static ox_status open_passes(passes *self, const ox_searches *searches, uint64_t
                                .queued = ox_scratch_zeroed(device, sizeof(uint32_t)),
                                .direction = direction};
     self->delta = OX_SCRATCH(device, ox_fixed, direction == OX_OUT ? slots : 0);
-    self->packed = OX_SCRATCH(device, uint32_t, 1);
+    self->is_posted = OX_SCRATCH(device, uint8_t, slots);
     self->tally = searches->tally;
     ox_device_fill(device, self->pass.slots.depth, 0xff, slots * sizeof(uint32_t)); // OX_NO_DEPTH
-
-    uint64_t *numbers;
-    OX_NEW(numbers, ranks);
-    for (uint32_t rank = 0; rank < ranks; rank++)
-        numbers[rank] = rank;
-    self->by_rank = (ox_partition){
-        .ranks = ranks, .last_names = ox_scratch_copy(device, numbers, ranks * sizeof *numbers)};
-    free(numbers);
     return ox_device_status(device);
 }
 
-// The slots of all complete levels.
-static uint32_t reached(const passes *self) {
-    return self->levels > 0 ? self->level_ends[self->levels - 1] : 0;
-}
+// Exchanges. While one is open, a failure sticks to the device until a round has told of it.
 
-static level level_at(const passes *self, size_t depth) {
-    const uint32_t first = depth > 0 ? self->level_ends[depth - 1] : 0;
-    return (level){first, self->level_ends[depth] - first};
-}
+enum { FOUND }; // the sum of a round: the slots that the ranks post for
 
-// Exchanges.
-
-// The outbox is in scratch.
-static ox_bfs_outbox empty_outbox(const passes *self, uint64_t room) {
-    const ox_records records = ox_scratch_records(self->device, room, OX_BFS_RECORD_WORDS);
-    ox_device_fill(self->device, self->packed, 0, sizeof *self->packed);
-    return (ox_bfs_outbox){records, self->packed};
-}
-
-// What arrives is in scratch.
-static ox_status send_to_owners(const passes *self, ox_bfs_outbox outbox, ox_records *received) {
-    uint32_t packed;
-    ox_delivery delivery;
-    OX_TRY(ox_device_read(self->device, &packed, outbox.count, sizeof packed));
-    outbox.records.count = packed;
-    OX_TRY(ox_graph_route(self->graph, outbox.records, 1, &delivery));
-    *received = delivery.records;
-    return OX_OK;
-}
-
-// Sends the sigmas of a new level's owned slots to their ghosts, which join the level.
-static ox_status update_ghosts(const passes *self, level owned, uint32_t depth) {
-    ox_device *device = self->device;
-    const ox_frame frame = ox_scratch_frame(device);
-    ox_distributed_pack_sigma_work pack = {.pass = self->pass, .first = owned.first};
-    uint64_t *tally = ox_scratch_tally(device), updates;
-    OX_LAUNCH(device, distributed_pack_sigma, &pack, .count = owned.count, .tally = tally);
-    OX_TRY(ox_device_read(device, &updates, tally + OX_BRANDES_GHOST_UPDATES, sizeof updates));
-    pack.outbox = empty_outbox(self, updates);
-    OX_LAUNCH(device, distributed_pack_sigma, &pack, .count = updates > 0 ? owned.count : 0);
-    ox_delivery delivery;
-    OX_TRY(ox_route(self->graph->network, &self->by_rank, pack.outbox.records, 1, &delivery));
-    const ox_distributed_unpack_work unpack = {
-        .pass = self->pass, .received = delivery.records, .depth = depth};
-    OX_LAUNCH(device, distributed_unpack_sigma, &unpack, .count = unpack.received.count);
-    ox_scratch_release(device, frame);
-    return OX_OK;
-}
-
-// Tells the owners of the ghosts that a reverse search has reached. Their vertices join the level.
-static ox_status visit_owners(const passes *self, level found, uint32_t depth) {
-    const ox_frame frame = ox_scratch_frame(self->device);
-    const ox_distributed_pack_reached_work pack = {
-        .pass = self->pass, .first = found.first, .outbox = empty_outbox(self, found.count)};
-    OX_LAUNCH(self->device, distributed_pack_reached, &pack, .count = found.count);
-    ox_distributed_unpack_work unpack = {.pass = self->pass, .depth = depth};
-    OX_TRY(send_to_owners(self, pack.outbox, &unpack.received));
-    OX_LAUNCH(self->device, distributed_unpack_reached, &unpack, .count = unpack.received.count);
-    ox_scratch_release(self->device, frame);
-    return OX_OK;
-}
-
-// Adds the ghosts' parts of a level's deltas to their owners'.
-static ox_status reduce_deltas(const passes *self, level slots) {
-    const ox_frame frame = ox_scratch_frame(self->device);
-    const ox_distributed_pack_delta_work pack = {.pass = self->pass,
-                                                 .first = slots.first,
-                                                 .delta = self->delta,
-                                                 .outbox = empty_outbox(self, slots.count)};
-    OX_LAUNCH(self->device, distributed_pack_delta, &pack, .count = slots.count);
-    ox_distributed_unpack_delta_work unpack = {.id_map = self->pass.local.id_map,
-                                               .delta = self->delta};
-    OX_TRY(send_to_owners(self, pack.outbox, &unpack.received));
-    OX_LAUNCH(self->device, distributed_unpack_delta, &unpack, .count = unpack.received.count);
-    ox_scratch_release(self->device, frame);
+// Posts a record for each of some slots, in as many rounds as that takes, and reads the queue's
+// length. The deltas of the slots `meanwhile` are summed during the first transfer.
+static ox_status exchange(passes *self, const ox_kernel *post, const ox_kernel *take,
+                          ox_bfs_exchange_work work, uint64_t count, stretch meanwhile) {
+    ox_ghost_exchange *exchange = &self->exchange;
+    const ox_distributed_delta_work sum = {self->pass, meanwhile.first, self->delta};
+    work.pass = self->pass;
+    work.is_posted = self->is_posted;
+    work.delta = self->delta;
+    ox_device_fill(self->device, self->is_posted, 0, count);
+    do {
+        work.mailbox = exchange->mailbox;
+        ox_device_copy(self->device, &work.mailbox.report->own.sums[FOUND], &count, sizeof count);
+        ox_device_launch(self->device, post, &work, (ox_items){.count = count});
+        ox_ghost_exchange_begin(exchange, meanwhile.count > 0);
+        OX_LAUNCH(self->device, distributed_delta, &sum, .count = meanwhile.count,
+                  .tally = self->tally);
+        ox_ghost_exchange_end(exchange);
+        ox_device_launch(self->device, take, &work, ox_ghost_exchange_arrivals(exchange));
+        OX_TRY(ox_ghost_exchange_wait(exchange, &self->reached, self->pass.queued,
+                                      sizeof self->reached));
+        meanwhile.count = 0;
+    } while (exchange->report.deferred > 0);
     return OX_OK;
 }
 
 // One pass.
 
-static ox_status read_queued(const passes *self, uint32_t *queued) {
-    return ox_device_read(self->device, queued, self->pass.queued, sizeof *queued);
-}
-
 // Completes a level, of which this rank has found some slots by itself, with those of the others.
-static ox_status complete_level(passes *self, level found, uint32_t depth) {
-    if (self->pass.direction == OX_IN) {
-        OX_TRY(visit_owners(self, found, depth));
-    } else {
-        const ox_distributed_sigma_work work = {.pass = self->pass, .first = found.first};
-        if (depth > 0)
-            OX_LAUNCH(self->device, distributed_sigma, &work, .count = found.count,
-                      .tally = self->tally);
-        OX_TRY(update_ghosts(self, found, depth));
-    }
-    OX_RESERVE(self->level_ends, self->level_capacity, self->levels + 1);
-    return read_queued(self, &self->level_ends[self->levels++]);
+// Owners tell the ghosts their sigmas, and in a reverse search ghosts tell their owners.
+static ox_status complete_level(passes *self, uint32_t depth, level *next) {
+    const bool is_forward = self->pass.direction == OX_OUT;
+    uint32_t queued = self->reached;
+    ox_device_read(self->device, &queued, self->pass.queued, sizeof queued);
+    next->found = (stretch){self->reached, queued - self->reached};
+    const ox_distributed_sigma_work sigma = {.pass = self->pass, .first = next->found.first};
+    if (is_forward && depth > 0)
+        OX_LAUNCH(self->device, distributed_sigma, &sigma, .count = next->found.count,
+                  .tally = self->tally);
+    OX_TRY(exchange(
+        self, is_forward ? &ox_kernel_distributed_post_sigma : &ox_kernel_distributed_post_reached,
+        &ox_kernel_distributed_take_visit,
+        (ox_bfs_exchange_work){.first = next->found.first, .depth = depth}, next->found.count,
+        (stretch){0, 0}));
+    next->told = (stretch){queued, self->reached - queued};
+    return OX_OK;
 }
 
-// Takes the searches level by level, until no rank finds another. Along the edges, this is the
-// forward phase. Every word of `roots` is a name, and starts the next search from `first_search`.
+// Takes the searches level by level, until no rank finds another.
+static ox_status take_levels(passes *self) {
+    for (uint32_t depth = 0;; depth++) {
+        level next;
+        OX_TRY(complete_level(self, depth, &next));
+        if (self->exchange.report.totals.sums[FOUND] == 0)
+            return OX_OK;
+        ox_device_note(self->device, ox_reserve((void *)&self->levels, &self->level_capacity,
+                                                self->level_count + 1, sizeof next));
+        if (self->level_count < self->level_capacity)
+            self->levels[self->level_count++] = next;
+        const ox_distributed_expand_work expand = {
+            .pass = self->pass, .first = next.found.first, .depth = depth + 1};
+        OX_LAUNCH(self->device, distributed_expand, &expand,
+                  .count = next.found.count + next.told.count, .tally = self->tally);
+    }
+}
+
+// Along the edges, this is the forward phase. Every word of `roots` is a name, and starts the next
+// search from `first_search`.
 static ox_status search(passes *self, ox_records roots, uint32_t first_search) {
     const ox_distributed_start_work start = {
         .pass = self->pass, .roots = roots.data, .first_search = first_search};
     OX_LAUNCH(self->device, distributed_start, &start, .count = roots.count * roots.words);
-    for (uint32_t depth = 0;; depth++) {
-        uint32_t queued;
-        OX_TRY(read_queued(self, &queued));
-        const level found = {reached(self), queued - reached(self)};
-        uint64_t everywhere = found.count;
-        OX_TRY(ox_comm_allreduce(self->graph->network->comm, &everywhere, 1, 0));
-        if (everywhere == 0)
-            return OX_OK;
-        OX_TRY(complete_level(self, found, depth));
-        const level frontier = level_at(self, depth);
-        const ox_distributed_expand_work expand = {
-            .pass = self->pass, .first = frontier.first, .depth = depth + 1};
-        OX_LAUNCH(self->device, distributed_expand, &expand, .count = frontier.count,
-                  .tally = self->tally);
-    }
+    ox_status status = ox_ghost_exchange_open(&self->exchange, self->graph->network,
+                                              OX_BFS_VALUES + (self->pass.direction == OX_OUT));
+    if (status == OX_OK)
+        status = take_levels(self);
+    ox_ghost_exchange_close(&self->exchange);
+    return status;
 }
 
-// The backward phase: accumulates every level but the sources' own, from the deepest.
-static ox_status accumulate_levels(const passes *self, ox_totals totals) {
-    for (size_t depth = self->levels; depth-- > 1;) {
-        const level slots = level_at(self, depth);
-        const ox_distributed_delta_work sum = {
-            .pass = self->pass, .first = slots.first, .delta = self->delta};
-        OX_LAUNCH(self->device, distributed_delta, &sum, .count = slots.count,
-                  .tally = self->tally);
-        OX_TRY(reduce_deltas(self, slots));
-        const ox_distributed_accumulate_work accumulate = {
-            .pass = self->pass, .first = slots.first, .delta = self->delta, .totals = totals};
-        OX_LAUNCH(self->device, distributed_accumulate, &accumulate, .count = slots.count);
-    }
+// The ghosts' parts of the deltas go to their owners, which sum their own parts meanwhile.
+static ox_status accumulate_level(passes *self, level slots, ox_totals totals) {
+    const ox_distributed_delta_work of_ghosts = {self->pass, slots.told.first, self->delta};
+    OX_LAUNCH(self->device, distributed_delta, &of_ghosts, .count = slots.told.count,
+              .tally = self->tally);
+    OX_TRY(exchange(self, &ox_kernel_distributed_post_delta, &ox_kernel_distributed_take_delta,
+                    (ox_bfs_exchange_work){.first = slots.told.first}, slots.told.count,
+                    slots.found));
+    const ox_distributed_accumulate_work accumulate = {
+        .pass = self->pass, .first = slots.found.first, .delta = self->delta, .totals = totals};
+    OX_LAUNCH(self->device, distributed_accumulate, &accumulate,
+              .count = slots.found.count + slots.told.count);
     return OX_OK;
 }
 
+// The backward phase: accumulates every level but the sources' own, from the deepest.
+static ox_status accumulate_levels(passes *self, ox_totals totals) {
+    ox_status status =
+        ox_ghost_exchange_open(&self->exchange, self->graph->network, OX_BFS_VALUES + 2);
+    for (size_t depth = self->level_count; status == OX_OK && depth-- > 1;)
+        status = accumulate_level(self, self->levels[depth], totals);
+    ox_ghost_exchange_close(&self->exchange);
+    return status;
+}
+
 static void clear_pass(passes *self) {
-    OX_LAUNCH(self->device, distributed_clear, &self->pass.slots, .count = reached(self));
+    OX_LAUNCH(self->device, distributed_clear, &self->pass.slots, .count = self->reached);
     ox_device_fill(self->device, self->pass.queued, 0, sizeof *self->pass.queued);
-    self->levels = 0;
+    self->level_count = self->reached = 0;
 }
 
 // All passes.
@@ -226,7 +194,7 @@ static ox_status mark_affected(passes *self, ox_records changes, uint64_t *affec
         OX_TRY(search(self, some, 0));
         const ox_distributed_affected_work work = {
             .pass = self->pass, .changes = some, .affected = affected};
-        OX_LAUNCH(self->device, distributed_affected, &work, .count = reached(self));
+        OX_LAUNCH(self->device, distributed_affected, &work, .count = self->reached);
         clear_pass(self);
     }
     return OX_OK;
@@ -238,7 +206,7 @@ ox_status ox_distributed_searches_mark_affected(const ox_searches *searches, ox_
     ox_status status = open_passes(&self, searches, 2 * changes.count, OX_IN);
     if (status == OX_OK)
         status = mark_affected(&self, changes, affected);
-    free(self.level_ends);
+    free(self.levels);
     return status;
 }
 
@@ -267,6 +235,6 @@ ox_status ox_distributed_searches_accumulate(const ox_searches *searches, ox_rec
     ox_status status = open_passes(&self, searches, total, OX_OUT);
     if (status == OX_OK)
         status = accumulate_sources(&self, sources, first_own, total, totals);
-    free(self.level_ends);
+    free(self.levels);
     return status;
 }

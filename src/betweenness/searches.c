@@ -1,24 +1,9 @@
 // Chooses between replicated and distributed searches, and does what the two have in common.
 #include "betweenness/searches.h"
 
-ox_status ox_searches_open(ox_searches *searches) {
-    enum { VERTICES, EDGES, SIZES };
-    ox_graph *graph = searches->replica.graph = searches->graph;
-    uint64_t sizes[SIZES] = {[VERTICES] = graph->owned_vertices, [EDGES] = graph->owned_edges};
-    OX_TRY(ox_comm_allreduce(graph->network->comm, sizes, SIZES, 0));
-    searches->edges = sizes[EDGES];
-    searches->is_replicated =
-        graph->local.partition.ranks == 1 ||
-        ox_replicated_searches_fit(sizes[VERTICES], sizes[EDGES], searches->memory_budget);
-    searches->tally = ox_scratch_tally(graph->device);
-    if (searches->is_replicated)
-        return ox_replica_make(&searches->replica);
-    ox_replica_free(&searches->replica);
-    return OX_OK;
-}
-
-void ox_searches_free(ox_searches *searches) {
-    ox_replica_free(&searches->replica);
+void ox_searches_open(ox_searches *searches) {
+    searches->whole = ox_replica_whole(searches->replica);
+    searches->tally = ox_scratch_tally(searches->graph->device);
 }
 
 // Counts the work, fails if any rank's path counts overflowed, and clears the tallies. Collective.
@@ -39,8 +24,8 @@ static ox_status check_tallies(const ox_searches *searches) {
 ox_status ox_searches_mark_affected(ox_searches *searches, ox_records changes, uint64_t *affected) {
     ox_device *device = searches->graph->device;
     const ox_frame frame = ox_scratch_frame(device);
-    OX_TRY(ox_network_allgatherv(searches->graph->network, &changes));
-    OX_TRY(searches->is_replicated
+    OX_TRY(ox_network_allgatherv(searches->graph->network, &changes, UINT64_MAX));
+    OX_TRY(searches->whole != NULL
                ? ox_replicated_searches_mark_affected(searches, changes, affected)
                : ox_distributed_searches_mark_affected(searches, changes, affected));
     ox_scratch_release(device, frame);
@@ -50,7 +35,7 @@ ox_status ox_searches_mark_affected(ox_searches *searches, ox_records changes, u
 ox_status ox_searches_accumulate(ox_searches *searches, ox_records sources, ox_totals totals) {
     ox_device *device = searches->graph->device;
     const ox_frame frame = ox_scratch_frame(device);
-    OX_TRY(searches->is_replicated ? ox_replicated_searches_accumulate(searches, sources, totals)
+    OX_TRY(searches->whole != NULL ? ox_replicated_searches_accumulate(searches, sources, totals)
                                    : ox_distributed_searches_accumulate(searches, sources, totals));
     ox_scratch_release(device, frame);
     OX_TRY(check_tallies(searches));

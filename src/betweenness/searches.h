@@ -1,4 +1,4 @@
-// Breadth-first searches from many vertices. If a replica of the graph fits on each rank, they are
+// Breadth-first searches from many vertices. If each rank has a whole replica, they are
 // *replicated*: the ranks share them out. Otherwise they are *distributed* over the partition. Both
 // give the same bits.
 #ifndef OX_BETWEENNESS_SEARCHES_H
@@ -9,19 +9,17 @@
 
 #define OX_SEARCHING "searching for betweenness" // for the meter
 
-// Start it zeroed but for `graph` and `memory_budget`.
+// Start it zeroed but for the first three.
 typedef struct {
     ox_graph *graph;
+    ox_replica *replica;
     uint64_t memory_budget;
-    bool is_replicated;
-    uint64_t edges; // on all ranks
-    ox_replica replica;
-    uint64_t *tally; // in scratch: OX_BRANDES_EDGES and OX_BRANDES_OVERFLOWS
+    const ox_graph *whole; // NULL if the searches are distributed
+    uint64_t *tally;       // in scratch: OX_BRANDES_EDGES and OX_BRANDES_OVERFLOWS
 } ox_searches;
 
-// Prepares to search the graph as it is now, until the caller releases its frame. Collective.
-ox_status ox_searches_open(ox_searches *searches);
-void ox_searches_free(ox_searches *searches);
+// Prepares to search the graph as it is now, until the caller releases its frame.
+void ox_searches_open(ox_searches *searches);
 
 // Searches in reverse from both ends of each change, and sets the word of `affected` of each owned
 // vertex whose shortest paths it would alter. Each rank passes its own changes. All memory is on
@@ -35,7 +33,6 @@ ox_status ox_searches_accumulate(ox_searches *searches, ox_records sources, ox_t
 
 // The two ways, for searches.c alone. They differ from the above in that every rank passes all
 // ranks' changes, and that they leave their scratch and the tallies to the caller.
-bool ox_replicated_searches_fit(uint64_t vertices, uint64_t edges, uint64_t memory_budget);
 ox_status ox_replicated_searches_mark_affected(const ox_searches *searches, ox_records changes,
                                                uint64_t *affected);
 ox_status ox_replicated_searches_accumulate(const ox_searches *searches, ox_records sources,

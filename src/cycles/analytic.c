@@ -36,6 +36,7 @@ static ox_status create(void *state, const ox_setup *setup) {
     const cycles_settings *settings = setup->settings;
     self->first_batch = setup->batch;
     self->counter = (ox_cycle_counter){.graph = setup->graph,
+                                       .replica = setup->replica,
                                        .longest = (uint32_t)settings->longest,
                                        .memory_budget = setup->memory_budget,
                                        .may_recount = setup->strategy == OX_STRATEGY_AUTO};
@@ -46,6 +47,12 @@ static void destroy(void *state) {
     cycles *self = state;
     ox_cycles_close(&self->counter);
     free(self->history);
+}
+
+static uint32_t replica_uses(const void *state, bool for_batches) {
+    return ox_cost_model_wants_replica(&((const cycles *)state)->counter.cost_model, for_batches)
+               ? OX_USES_WHOLE | OX_USES_HUBS
+               : 0;
 }
 
 static ox_status before(void *state, const ox_batch *batch) {
@@ -206,6 +213,7 @@ const ox_analytic ox_cycles_analytic = {.name = "cycles",
                                         .sign = sign,
                                         .create = create,
                                         .destroy = destroy,
+                                        .replica_uses = replica_uses,
                                         .before = before,
                                         .after = after,
                                         .digest = digest,

@@ -1,6 +1,5 @@
 #include "cycles/cost_model.h"
 
-#include "base/clock.h"
 #include "kernels/cycles/dense_blocks.h"
 
 // Costs, in edges visited.
@@ -10,13 +9,19 @@ static const double CHANGE_WORK = 256; // of an update, for each changed edge
 static const double STEP_WORK = 8;     // of a step of the depth-first search
 static const double MOST_WORK = 1e18;
 
-static const double PASS_SECONDS = 1e-3; // of the exchanges that even an empty pass takes
+static const double EXCHANGE_SECONDS = 2e-4; // that any count takes on several ranks
 
 enum {
     LARGEST_DENSE_BLOCK = 1024, // in vertices; the work grows with the cube of it
     // With fewer edges, a GPU loses more to the launches that look for dense blocks than it can
     // gain.
     EDGES_FOR_DENSE_BLOCKS = 1 << 21,
+
+    // A replica pays if so many of the edges are cut, or if a count has this share of remote
+    // queries against local ones, and enough to be no chance.
+    MUCH_CUT_PERCENT = 2,
+    MUCH_REMOTE_DIVISOR = 8,
+    LEAST_REMOTE = 16,
 };
 
 // The largest whose matrices fit in shared memory.
@@ -38,9 +43,26 @@ ox_cost_model ox_cost_model_new(ox_graph *graph, uint32_t longest) {
     model.trusts_first = is_host || !is_alone;
     model.costs.longest = longest;
     model.costs.largest_dense_block = largest_dense_block(graph->device);
+    model.recount.each /= graph->local.partition.ranks;
+    model.update.each /= graph->local.partition.ranks;
     if (!is_alone)
-        model.recount.fixed = model.update.fixed = PASS_SECONDS;
+        model.recount.fixed = model.update.fixed = model.update.fixed + EXCHANGE_SECONDS;
+    model.has_much_remote = ox_graph_cuts_over(graph, MUCH_CUT_PERCENT);
+    model.has_remote = graph->loaded.cut > 0;
     return model;
+}
+
+void ox_cost_model_note_queries(ox_cost_model *model, const ox_count_report *report) {
+    model->has_remote |= report->remote_queries > 0;
+    model->has_much_remote |= report->remote_queries >= LEAST_REMOTE &&
+                              MUCH_REMOTE_DIVISOR * report->remote_queries > report->local_queries;
+}
+
+// With few remote queries, the partition divides all the work, applying a batch included. But a GPU
+// applies a whole batch in less time than fetching takes exchanges.
+bool ox_cost_model_wants_replica(const ox_cost_model *model, bool for_batches) {
+    return model->has_much_remote ||
+           (for_batches && model->has_remote && !model->graph->device->backend->is_host);
 }
 
 bool ox_cost_model_seeks_dense_blocks(const ox_cost_model *model) {
@@ -72,32 +94,16 @@ static ox_work_limit work_limit(const ox_cost_model *model) {
                            .most_bridges = (int64_t)most_bridges};
 }
 
-ox_status ox_cost_model_choose(ox_cost_model *model, const uint64_t *estimate) {
-    ox_graph *graph = model->graph;
+ox_status ox_cost_model_choose(ox_cost_model *model, const ox_graph *counted,
+                               const uint64_t *estimate) {
     model->limit = work_limit(model);
     model->unread_estimate =
-        graph->local.partition.ranks == 1 && !model->prefers_recount ? estimate : NULL;
+        counted->local.partition.ranks == 1 && !model->prefers_recount ? estimate : NULL;
     if (model->unread_estimate != NULL)
         return OX_OK;
-    OX_TRY(ox_device_read(graph->device, model->estimate, estimate, sizeof model->estimate));
-    OX_TRY(ox_comm_allreduce(graph->network->comm, model->estimate, OX_ESTIMATE_TALLIES, 0));
+    OX_TRY(ox_device_read(counted->device, model->estimate, estimate, sizeof model->estimate));
+    OX_TRY(ox_comm_allreduce(counted->network->comm, model->estimate, OX_ESTIMATE_TALLIES, 0));
     model->prefers_recount = !ox_work_limit_allows(&model->limit, model->estimate);
-    return OX_OK;
-}
-
-// The whole graph after a count, and the time that the count took on the slowest rank.
-typedef struct {
-    double vertices, edges, seconds;
-} measurement;
-
-// Collective.
-static ox_status measure(const ox_graph *graph, double began, measurement *found) {
-    enum { VERTICES, EDGES, SUMS, SECONDS = SUMS, VALUES };
-    uint64_t values[VALUES] = {graph->owned_vertices, graph->owned_edges,
-                               ox_bits_of(ox_now() - began)};
-    OX_TRY(ox_comm_allreduce(graph->network->comm, values, SUMS, VALUES - SUMS));
-    *found = (measurement){(double)values[VERTICES], (double)OX_MAX(values[EDGES], 1),
-                           ox_double_of(values[SECONDS])};
     return OX_OK;
 }
 
@@ -109,13 +115,11 @@ static double search_work_per_change(uint32_t longest, const uint64_t *counts, d
     return STEP_WORK * steps;
 }
 
-ox_status ox_cost_model_note_recount(ox_cost_model *model, const ox_partial_counts *sums,
-                                     const uint64_t *counts, double began) {
-    measurement found;
-    OX_TRY(measure(model->graph, began, &found));
+void ox_cost_model_note_recount(ox_cost_model *model, const ox_partial_counts *sums,
+                                const uint64_t *counts, const ox_count_report *report) {
     const uint64_t *dense = sums->for_cost_model;
     const uint32_t longest = model->costs.longest;
-    const double vertices = found.vertices, edges = found.edges;
+    const double vertices = (double)report->vertices, edges = (double)OX_MAX(report->edges, 1);
     const double dense_vertices = OX_MIN((double)dense[OX_DENSE_VERTICES], vertices);
     const double dense_edges = OX_MIN((double)dense[OX_DENSE_EDGES], edges);
     const double wedges = (double)sums->tally[OX_CYCLES_WORK];
@@ -134,27 +138,23 @@ ox_status ox_cost_model_note_recount(ox_cost_model *model, const ox_partial_coun
 
     const bool is_first = model->recounts++ == 0;
     if (!is_first || model->trusts_first)
-        correct(&model->recount, model->work, found.seconds);
+        correct(&model->recount, model->work, report->seconds);
     if (is_first) { // until an update has been timed, it is taken to be as far off
         const double ratio = model->recount.ratios[0];
         model->recount.ratios[1] = model->update.ratios[0] = model->update.ratios[1] = ratio;
     }
-    return OX_OK;
 }
 
-ox_status ox_cost_model_note_update(ox_cost_model *model, const ox_partial_counts *lost,
-                                    double began) {
+void ox_cost_model_note_update(ox_cost_model *model, const ox_partial_counts *lost,
+                               double seconds) {
     if (model->unread_estimate != NULL) {
         memcpy(model->estimate, lost->for_cost_model, sizeof model->estimate);
         model->prefers_recount = !ox_work_limit_allows(&model->limit, model->estimate);
     }
     if (model->prefers_recount)
-        return OX_OK;
-    measurement found;
-    OX_TRY(measure(model->graph, began, &found));
+        return;
     model->bridges += (int64_t)model->estimate[OX_ESTIMATE_BRIDGES];
-    correct(&model->update, (double)model->estimate[OX_ESTIMATE_WORK], found.seconds);
-    return OX_OK;
+    correct(&model->update, (double)model->estimate[OX_ESTIMATE_WORK], seconds);
 }
 
 // Checkpoints hold the facts in this order.

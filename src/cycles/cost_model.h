@@ -1,4 +1,5 @@
-// Whether to update or to recount, and whether to look for dense blocks. Neither changes a count.
+// Whether to update or to recount, to look for dense blocks, and to keep a replica. None of that
+// changes a count.
 //
 // A recount and an update each take a fixed time and a time for each edge visited, which the times
 // taken then correct. Every rank notes the same figures, so all choose alike.
@@ -19,6 +20,8 @@ typedef struct {
     bool trusts_first; // count's time; a single GPU's goes mostly to allocating and loading kernels
     ox_linear_time recount, update;
 
+    bool has_remote, has_much_remote; // queries, that need the rows of other ranks
+
     // From the last recount.
     uint64_t recounts;
     double work;       // that it did
@@ -38,17 +41,27 @@ ox_cost_model ox_cost_model_new(ox_graph *graph, uint32_t longest);
 
 bool ox_cost_model_seeks_dense_blocks(const ox_cost_model *model);
 
-// Chooses for a batch, from this rank's estimate on the device. Where an update is likely, a single
-// rank saves a wait: it leaves the estimate unread, and learns with the update's result whether the
-// kernels have declined it. Collective.
-ox_status ox_cost_model_choose(ox_cost_model *model, const uint64_t *estimate);
+bool ox_cost_model_wants_replica(const ox_cost_model *model, bool for_batches);
 
-// Each learns from a count that began at that time of ox_now, and whose partial counts are summed
-// over the ranks. An update that was declined sets `prefers_recount` instead. Collective.
-ox_status ox_cost_model_note_recount(ox_cost_model *model, const ox_partial_counts *sums,
-                                     const uint64_t *counts, double began);
-ox_status ox_cost_model_note_update(ox_cost_model *model, const ox_partial_counts *lost,
-                                    double began);
+// Chooses for a batch, from the estimate on the device for the graph that it would be counted in.
+// Where that is whole and an update is likely, it saves a wait: it leaves the estimate unread, and
+// learns with the update's result whether the kernels found it too high. Collective.
+ox_status ox_cost_model_choose(ox_cost_model *model, const ox_graph *counted,
+                               const uint64_t *estimate);
+
+// Of a count, over all ranks.
+typedef struct {
+    uint64_t vertices, edges; // of the graph
+    uint64_t local_queries, remote_queries;
+    double seconds; // on the slowest rank
+} ox_count_report;
+
+// Each learns from a count: any, one from scratch, or an update. The last takes this rank's own
+// partial counts, and sets `prefers_recount` instead if the estimate was too high.
+void ox_cost_model_note_queries(ox_cost_model *model, const ox_count_report *report);
+void ox_cost_model_note_recount(ox_cost_model *model, const ox_partial_counts *sums,
+                                const uint64_t *counts, const ox_count_report *report);
+void ox_cost_model_note_update(ox_cost_model *model, const ox_partial_counts *lost, double seconds);
 
 // What the model knows of the graph, as against the machine. With it, a resumed run needs no
 // recount.

@@ -8,18 +8,21 @@
 
 typedef struct {
     ox_graph *graph;
+    ox_replica *replica;
     uint32_t longest;
     uint64_t memory_budget;
     bool may_recount;                         // instead of an update, where that looks cheaper
     uint64_t counts[OX_MAX_CYCLE_LENGTH + 1]; // by length, the same on every rank
     ox_cost_model cost_model;
 
+    ox_graph *counted; // in the count under way: the graph, or its whole replica
+    uint64_t local_queries, remote_queries; // of that count on this rank, in a partitioned graph
     ox_partial_counts *partial; // on the device: those lost, those gained, and room for a copy
     ox_subgraph subgraph;       // its memory serves pass after pass
     double seconds_before;      // that the first half of an update took
 } ox_cycle_counter;
 
-// The counter must be zeroed but for its first four members. Closing is safe after a failed open.
+// The counter must be zeroed but for its first five members. Closing is safe after a failed open.
 ox_status ox_cycles_open(ox_cycle_counter *counter);
 void ox_cycles_close(ox_cycle_counter *counter);
 

@@ -22,7 +22,8 @@ static void begin(ox_passes *passes) {
     const uint32_t path_edges = passes->are_roots ? passes->longest : passes->longest - 1;
     const uint32_t hops = OX_MAX(path_edges, 2U) - 2;
     const bool either_way = !passes->are_roots && passes->longest == LONGEST_SPLIT;
-    passes->request = (ox_subgraph_request){.reach = {(hops + 1) / 2, (hops + either_way) / 2},
+    passes->request = (ox_subgraph_request){.replica = passes->replica,
+                                            .reach = {(hops + 1) / 2, (hops + either_way) / 2},
                                             .shorter_only = either_way,
                                             .joined = passes->longest > LONGEST_SPLIT,
                                             .ordered = passes->are_roots,

@@ -11,6 +11,7 @@ enum { OX_QUERIES_EIGHTHS = 1, OX_SUBGRAPH_EIGHTHS = 6, OX_TABLES_EIGHTHS = 1 };
 // The caller sets the first group of members, and zeroes the rest.
 typedef struct {
     ox_graph *graph;
+    const ox_replica *replica;
     ox_subgraph *subgraph; // the caller's, to fetch into
     uint32_t longest;      // cycle
     uint64_t memory_budget;

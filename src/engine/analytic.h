@@ -6,8 +6,8 @@
 #ifndef OX_ENGINE_ANALYTIC_H
 #define OX_ENGINE_ANALYTIC_H
 
-#include "graph/batch.h"
 #include "graph/listing.h"
+#include "graph/replica.h"
 #include "io/options/options.h"
 #include "io/options/signature.h"
 #include "io/results/table.h"
@@ -33,6 +33,7 @@ typedef struct {
 
 typedef struct {
     ox_graph *graph;
+    ox_replica *replica;  // the graph's, whose kind may change between batches
     const void *settings; // they outlive the state
     void *basis;          // the state of the analytic that it builds on
     ox_strategy strategy;
@@ -49,6 +50,9 @@ typedef struct {
     // Queues work that fills records on the device after their first word, a vertex's name. It
     // leaves those of vertices that this rank does not own.
     void (*fill)(const void *state, const ox_selection *selection, ox_records records);
+    // Optional, for rows that are not with their vertices' owners. It gives a view of a graph, to
+    // be listed, in which each rank owns the vertices that it fills and traces.
+    ox_graph (*holder)(const void *state, const ox_selection *selection);
     // Hands this rank's rows to the sink, in host memory. Collective.
     ox_status (*list)(const void *state, ox_listing_sink *sink, void *context);
     // For a tree: queues work that follows parents from the name in names[0], and appends theirs
@@ -77,6 +81,13 @@ typedef struct ox_analytic {
     // these two is collective.
     ox_status (*create)(void *state, const ox_setup *setup);
     void (*destroy)(void *state);
+
+    // Optional: the OX_USES_* of a replica that it would gain from, the same on every rank. It is
+    // asked before the first computation and before every batch, and must do without.
+    uint32_t (*replica_uses)(const void *state, bool for_batches);
+    // Optional: called between batches when a replica with weights has been dropped, to bring any
+    // results that were kept over it back to the partition.
+    ox_status (*leave_replica)(void *state);
 
     // An update: `before`, which is optional, sees the old edges and `after` the new. Both see the
     // batch's new vertices. `after` sets `recomputed` if it found that cheaper, which it may only

@@ -6,52 +6,80 @@
 enum {
     ROW_WORDS = sizeof(ox_batch_row) / sizeof(uint64_t),
     ROW_SUMS = offsetof(ox_batch_row, exchange_rounds) / sizeof(uint64_t),
+    RECOMPUTING_WORD = offsetof(ox_batch_row, recomputing) / sizeof(uint64_t),
 };
 _Static_assert((int)ROW_WORDS < (int)OX_HEADER_WORDS, "a row must fit in one header");
 
+_Static_assert((int)OX_STAGES < (int)OX_TIMERS, "raise OX_TIMERS");
+
+// Without a replica, more scratch would only make a copy of the graph by other means.
+static const uint64_t LEAST_DEFAULT_BUDGET = (uint64_t)2 << 30;
+
+// What this rank has done so far, in the members of a row that count that.
+static ox_batch_row running_totals(ox_engine *engine) {
+    ox_graph *graph = engine->graph;
+    const ox_network *network = graph->network;
+    const ox_timers *timers = &graph->device->timers;
+    graph->work += engine->replica.copy.work;
+    engine->replica.copy.work = 0;
+    ox_batch_row totals = {.exchanged_bytes = network->bytes,
+                           .work = graph->work,
+                           .exchange_rounds = network->rounds,
+                           .collectives = network->comm->collectives,
+                           .host_waits = graph->device->waits,
+                           .seconds = ox_now(),
+                           .exchange_seconds = network->comm->waited + timers->exchange_seconds};
+    memcpy(totals.stage_seconds, timers->seconds + 1, sizeof totals.stage_seconds);
+    return totals;
+}
+
 // A batch under way.
 typedef struct {
-    ox_batch_row row;
-    double began, lap;
-    uint64_t rounds, bytes, collectives, work; // at the start
+    ox_batch_row row, start; // the second has the running totals
     ox_frame frame;
 } timing;
 
-static timing begin_batch(const ox_engine *engine) {
-    const ox_network *network = engine->graph->network;
-    const double now = ox_now();
-    return (timing){.began = now,
-                    .lap = now,
-                    .rounds = network->rounds,
-                    .bytes = network->bytes,
-                    .collectives = network->comm->collectives,
-                    .work = engine->graph->work,
-                    .frame = ox_scratch_frame(network->device)};
+static timing begin_batch(ox_engine *engine) {
+    return (timing){.start = running_totals(engine),
+                    .frame = ox_scratch_frame(engine->graph->device)};
 }
 
-static ox_status end_stage(const ox_engine *engine, timing *batch, size_t stage) {
-    OX_TRY(ox_device_wait(engine->graph->device));
+static void enter_stage(const ox_engine *engine, size_t stage) {
     ox_meter_stop(engine->graph->device->meter);
-    batch->row.stage_seconds[stage] += ox_lap(&batch->lap);
+    ox_device_enter_stage(engine->graph->device, ox_stage_name(stage), 1 + (uint32_t)stage);
+}
+
+// Ends the stages, after a failure too. Otherwise it waits for them, and fills the row with what
+// they took on this rank.
+static ox_status end_stages(ox_engine *engine, timing *batch, ox_status status) {
+    ox_device *device = engine->graph->device;
+    ox_device_leave_stage(device);
+    OX_TRY(status);
+    ox_scratch_release(device, batch->frame);
+    ox_scratch_consolidate(device);
+    OX_TRY(ox_device_wait(device));
+    ox_meter_stop(device->meter);
+    ox_batch_row *row = &batch->row;
+    const ox_batch_row now = running_totals(engine), *start = &batch->start;
+    row->exchanged_bytes = now.exchanged_bytes - start->exchanged_bytes;
+    row->work = now.work - start->work;
+    row->exchange_rounds = now.exchange_rounds - start->exchange_rounds;
+    row->collectives = now.collectives - start->collectives;
+    row->host_waits = now.host_waits - start->host_waits;
+    row->seconds = now.seconds - start->seconds;
+    row->exchange_seconds = OX_MIN(now.exchange_seconds - start->exchange_seconds, row->seconds);
+    for (size_t stage = 0; stage < OX_STAGES; stage++)
+        row->stage_seconds[stage] = now.stage_seconds[stage] - start->stage_seconds[stage];
     return OX_OK;
 }
 
-static ox_status end_batch(ox_engine *engine, timing *batch, const char *label) {
+static ox_status add_row(ox_engine *engine, ox_batch_row *row, const char *label) {
     const ox_graph *graph = engine->graph;
-    ox_batch_row *row = &batch->row;
-    ox_scratch_release(graph->device, batch->frame);
-    ox_scratch_consolidate(graph->device);
-    OX_TRY(ox_device_wait(graph->device));
-    row->seconds = ox_now() - batch->began;
     row->ranks = graph->local.partition.ranks;
     row->vertices = graph->owned_vertices;
     row->edges = graph->owned_edges;
-    row->exchange_rounds = graph->network->rounds - batch->rounds;
-    row->exchanged_bytes = graph->network->bytes - batch->bytes;
     row->peak_rank_bytes = graph->device->peak_bytes;
     graph->device->peak_bytes = graph->device->bytes;
-    row->work = graph->work - batch->work;
-    row->collectives = graph->network->comm->collectives - batch->collectives;
     row->collectives += graph->local.partition.ranks > 1; // the all-reduce that closes the row
     engine->rounds += row->exchange_rounds;
     engine->bytes += row->exchanged_bytes;
@@ -64,15 +92,19 @@ static ox_status end_batch(ox_engine *engine, timing *batch, const char *label) 
 
 ox_status ox_engine_allreduce(ox_engine *engine, uint64_t *greatest) {
     ox_batch_row *row = &engine->rows[engine->row_count - 1];
+    ox_comm *comm = engine->graph->network->comm;
+    const uint64_t own_analytics = row->updating | row->recomputing;
     uint64_t words[ROW_WORDS + 1]; // times that are not negative order as their bits do
     memcpy(words, row, sizeof *row);
     words[ROW_WORDS] = *greatest;
-    OX_TRY(
-        ox_comm_allreduce(engine->graph->network->comm, words, ROW_SUMS, ROW_WORDS + 1 - ROW_SUMS));
+    OX_TRY(ox_comm_allreduce(comm, words, ROW_SUMS, ROW_WORDS + 1 - ROW_SUMS));
     *greatest = words[ROW_WORDS];
     if (engine->is_open) {
         memcpy(row, words, sizeof *row);
         row->ignored = ox_graph_user_edges(engine->graph, row->ignored);
+        for (int rank = 0; rank < comm->ranks; rank++)
+            row->recomputing |= comm->received[rank].words[RECOMPUTING_WORD];
+        row->updating = own_analytics & ~row->recomputing;
     }
     engine->is_open = false;
     return OX_OK;
@@ -85,13 +117,38 @@ static ox_status create(ox_engine *engine, size_t i, void **state) {
     if (*state == NULL)
         return OX_FAILED;
     return ox_analytics[i]->create(
-        *state, &(ox_setup){engine->graph, request->settings[i],
+        *state, &(ox_setup){engine->graph, &engine->replica, request->settings[i],
                             basis < OX_ANALYTICS ? engine->states[basis] : NULL, request->strategy,
-                            request->memory_budget, OX_MAX(engine->row_count, 1) - 1});
+                            engine->memory_budget, OX_MAX(engine->row_count, 1) - 1});
+}
+
+ox_status ox_engine_open(ox_engine *engine, ox_graph *graph, const ox_request *request) {
+    *engine = (ox_engine){.graph = graph,
+                          .replica = {graph, request->forbids_replica, request->memory_budget},
+                          .memory_budget = request->memory_budget,
+                          .request = request};
+    if (engine->memory_budget > 0)
+        return OX_OK;
+    if (!request->forbids_replica)
+        OX_TRY(ox_share_of_free_memory(graph->network, &engine->memory_budget));
+    engine->memory_budget = OX_MAX(engine->memory_budget, LEAST_DEFAULT_BUDGET);
+    return OX_OK;
+}
+
+// The last row, if there is one, must be closed. Collective.
+static ox_status fit_replica(ox_engine *engine, bool for_batches) {
+    const ox_batch_row *last = engine->row_count > 0 ? &engine->rows[engine->row_count - 1] : NULL;
+    uint32_t uses = 0;
+    for (size_t i = 0; i < OX_ANALYTICS; i++)
+        if (engine->states[i] != NULL && ox_analytics[i]->replica_uses != NULL)
+            uses |= ox_analytics[i]->replica_uses(engine->states[i], for_batches);
+    return ox_replica_fit(&engine->replica, uses, last != NULL ? last->vertices + last->edges : 0,
+                          for_batches);
 }
 
 ox_status ox_engine_create_state(ox_engine *engine, size_t analytic) {
-    return create(engine, analytic, &engine->states[analytic]);
+    OX_TRY(create(engine, analytic, &engine->states[analytic]));
+    return fit_replica(engine, false);
 }
 
 static void destroy(const ox_analytic *analytic, void *state) {
@@ -101,53 +158,60 @@ static void destroy(const ox_analytic *analytic, void *state) {
 }
 
 // Brings each analytic up to date: through the batch, or without one from scratch.
-static ox_status refresh(ox_engine *engine, const ox_batch *batch, timing *time) {
+static ox_status refresh(ox_engine *engine, const ox_batch *batch, ox_batch_row *row) {
     for (size_t i = 0; i < OX_ANALYTICS; i++) {
         if (engine->states[i] == NULL)
             continue;
         bool recomputed = false;
+        enter_stage(engine, OX_OWN_STAGES + i);
         OX_TRY(ox_analytics[i]->after(engine->states[i], batch, &recomputed));
-        recomputed |= batch == NULL;
-        OX_TRY(end_stage(engine, time, OX_OWN_STAGES + i));
-        time->row.recomputing += recomputed;
-        time->row.updating += !recomputed;
+        *(recomputed || batch == NULL ? &row->recomputing : &row->updating) |= 1U << i;
     }
     return OX_OK;
 }
 
-ox_status ox_engine_start(ox_engine *engine, ox_graph *graph, const ox_request *request) {
-    *engine = (ox_engine){.graph = graph, .request = request};
-    timing time = begin_batch(engine);
+static ox_status compute_first(ox_engine *engine, ox_batch_row *row) {
     for (size_t i = 0; i < OX_ANALYTICS; i++)
-        if (request->settings[i] != NULL)
-            OX_TRY(ox_engine_create_state(engine, i));
-    time.lap = ox_now();
-    OX_TRY(refresh(engine, NULL, &time));
-    OX_TRY(end_batch(engine, &time, ""));
+        if (engine->request->settings[i] != NULL)
+            OX_TRY(create(engine, i, &engine->states[i]));
+    if (engine->graph->local.partition.ranks > 1)
+        enter_stage(engine, OX_STAGE_PREPARE);
+    OX_TRY(fit_replica(engine, false));
+    return refresh(engine, NULL, row);
+}
+
+ox_status ox_engine_start(ox_engine *engine, ox_graph *graph, const ox_request *request) {
+    OX_TRY(ox_engine_open(engine, graph, request));
+    timing time = begin_batch(engine);
+    OX_TRY(end_stages(engine, &time, compute_first(engine, &time.row)));
+    OX_TRY(add_row(engine, &time.row, ""));
     return ox_engine_allreduce(engine, &(uint64_t){0});
+}
+
+static ox_status compute_late(ox_engine *engine, size_t i) {
+    enter_stage(engine, OX_OWN_STAGES + i);
+    OX_TRY(ox_engine_create_state(engine, i));
+    return ox_analytics[i]->after(engine->states[i], NULL, &(bool){false});
 }
 
 // Before any batch, the time counts as that of batch 0.
 ox_status ox_engine_attach(ox_engine *engine) {
-    ox_device *device = engine->graph->device;
     for (size_t i = 0; i < OX_ANALYTICS; i++) {
         if (engine->request->settings[i] == NULL || engine->states[i] != NULL)
             continue;
         timing time = begin_batch(engine);
-        OX_TRY(ox_engine_create_state(engine, i));
-        OX_TRY(ox_analytics[i]->after(engine->states[i], NULL, &(bool){false}));
-        OX_TRY(end_stage(engine, &time, OX_OWN_STAGES + i));
-        ox_scratch_release(device, time.frame);
-        uint64_t slowest = ox_bits_of(time.row.stage_seconds[OX_OWN_STAGES + i]);
-        OX_TRY(ox_comm_allreduce(engine->graph->network->comm, &slowest, 0, 1));
+        OX_TRY(end_stages(engine, &time, compute_late(engine, i)));
+        uint64_t slowest[] = {ox_bits_of(time.row.seconds), ox_bits_of(time.row.exchange_seconds)};
+        OX_TRY(ox_comm_allreduce(engine->graph->network->comm, slowest, 0, OX_COUNT_OF(slowest)));
         if (engine->row_count == 1) {
-            engine->rows[0].seconds += ox_double_of(slowest);
-            engine->rows[0].stage_seconds[OX_OWN_STAGES + i] = ox_double_of(slowest);
-            engine->rows[0].recomputing = 1;
+            engine->rows[0].seconds += ox_double_of(slowest[0]);
+            engine->rows[0].exchange_seconds += ox_double_of(slowest[1]);
+            engine->rows[0].stage_seconds[OX_OWN_STAGES + i] = ox_double_of(slowest[0]);
+            engine->rows[0].recomputing |= 1U << i;
         }
     }
     ox_engine_reset_peak(engine);
-    return ox_device_wait(device);
+    return ox_device_wait(engine->graph->device);
 }
 
 void ox_engine_detach(ox_engine *engine, size_t analytic) {
@@ -164,33 +228,63 @@ void ox_engine_reset_peak(const ox_engine *engine) {
 void ox_engine_close(ox_engine *engine) {
     for (size_t i = OX_ANALYTICS; i-- > 0;)
         ox_engine_detach(engine, i);
+    ox_replica_free(&engine->replica);
     free(engine->rows);
     ox_text_free(&engine->labels);
     *engine = (ox_engine){0};
 }
 
-ox_status ox_engine_apply(ox_engine *engine, ox_edge_updates lines, const char *label) {
+// Collective.
+static ox_status leave_replica(ox_engine *engine) {
+    const ox_frame frame = ox_scratch_frame(engine->graph->device);
+    for (size_t i = 0; i < OX_ANALYTICS; i++)
+        if (engine->states[i] != NULL && ox_analytics[i]->leave_replica != NULL)
+            OX_TRY(ox_analytics[i]->leave_replica(engine->states[i]));
+    ox_scratch_release(engine->graph->device, frame);
+    return OX_OK;
+}
+
+// Collective.
+static ox_status prepare(ox_engine *engine, ox_edge_updates lines, ox_batch *batch,
+                         ox_batch *replicated) {
+    ox_replica *replica = &engine->replica;
+    const bool had_weights = replica->has_weights;
+    ox_records all;
+    OX_TRY(fit_replica(engine, true));
+    OX_TRY(ox_replica_gather(replica, lines, &all));
+    if (had_weights && !replica->has_weights)
+        OX_TRY(leave_replica(engine));
+    return ox_replica_prepare(replica, lines, all, batch, replicated);
+}
+
+// Collective.
+static ox_status take_stages(ox_engine *engine, ox_edge_updates lines, ox_batch_row *row) {
     const bool updating = engine->request->strategy != OX_STRATEGY_RECOMPUTE;
-    if (engine->is_open)
-        OX_TRY(ox_engine_allreduce(engine, &(uint64_t){0}));
-    timing time = begin_batch(engine);
-    ox_batch batch;
-    OX_TRY(ox_batch_prepare(engine->graph, lines, &batch));
-    OX_TRY(end_stage(engine, &time, OX_STAGE_PREPARE));
+    ox_batch batch, replicated;
+    enter_stage(engine, OX_STAGE_PREPARE);
+    OX_TRY(prepare(engine, lines, &batch, &replicated));
     for (size_t i = 0; i < OX_ANALYTICS && updating; i++) {
         if (engine->states[i] == NULL || ox_analytics[i]->before == NULL)
             continue;
+        enter_stage(engine, OX_OWN_STAGES + i);
         OX_TRY(ox_analytics[i]->before(engine->states[i], &batch));
-        OX_TRY(end_stage(engine, &time, OX_OWN_STAGES + i));
     }
-    OX_TRY(ox_batch_apply(engine->graph, &batch));
-    OX_TRY(end_stage(engine, &time, OX_STAGE_APPLY));
-    OX_TRY(refresh(engine, updating ? &batch : NULL, &time));
-    time.row.inserted = batch.tally[OX_BATCH_INSERTED];
-    time.row.deleted = batch.tally[OX_BATCH_DELETED];
-    time.row.reweighted = batch.tally[OX_BATCH_REWEIGHTED];
-    time.row.ignored = batch.tally[OX_BATCH_IGNORED];
-    return end_batch(engine, &time, label);
+    enter_stage(engine, OX_STAGE_APPLY);
+    OX_TRY(ox_replica_apply(&engine->replica, &batch));
+    OX_TRY(refresh(engine, updating ? &batch : NULL, row));
+    row->inserted = batch.tally[OX_BATCH_INSERTED];
+    row->deleted = batch.tally[OX_BATCH_DELETED];
+    row->reweighted = batch.tally[OX_BATCH_REWEIGHTED];
+    row->ignored = batch.tally[OX_BATCH_IGNORED];
+    return OX_OK;
+}
+
+ox_status ox_engine_apply(ox_engine *engine, ox_edge_updates lines, const char *label) {
+    if (engine->is_open)
+        OX_TRY(ox_engine_allreduce(engine, &(uint64_t){0}));
+    timing time = begin_batch(engine);
+    OX_TRY(end_stages(engine, &time, take_stages(engine, lines, &time.row)));
+    return add_row(engine, &time.row, label);
 }
 
 ox_status ox_engine_label(ox_engine *engine, const char *label) {

@@ -7,18 +7,28 @@
 // The stages of a batch. Each analytic has one after these, in the order of ox_analytics.
 enum { OX_STAGE_PREPARE, OX_STAGE_APPLY, OX_OWN_STAGES, OX_STAGES = OX_OWN_STAGES + OX_ANALYTICS };
 
+static inline const char *ox_stage_name(size_t stage) {
+    return stage >= OX_OWN_STAGES      ? ox_analytics[stage - OX_OWN_STAGES]->name
+           : stage == OX_STAGE_PREPARE ? "prepare"
+                                       : "apply";
+}
+
 // A row of the table of batches; the same on every rank. Every member is one 64-bit word.
 typedef struct {
     // Summed over the ranks.
     uint64_t inserted, deleted, reweighted, ignored, vertices, edges, exchanged_bytes, work;
     // The largest of any rank.
-    uint64_t exchange_rounds, collectives, peak_rank_bytes, ranks;
-    uint64_t updating, recomputing; // how many analytics took each way
-    double seconds, stage_seconds[OX_STAGES];
+    uint64_t exchange_rounds, collectives, host_waits, peak_rank_bytes, ranks;
+    double seconds, exchange_seconds, stage_seconds[OX_STAGES];
+    // A bit for each analytic that took that way; it has recomputed if it did so on any rank.
+    uint64_t updating, recomputing;
 } ox_batch_row;
 
+// It must not move once it has a graph.
 typedef struct {
     ox_graph *graph;
+    ox_replica replica;
+    uint64_t memory_budget; // for the analytics' scratch
     const ox_request *request;
     void *states[OX_ANALYTICS]; // NULL for an analytic that is not wanted
     ox_batch_row *rows;         // from batch 0
@@ -37,7 +47,10 @@ void ox_engine_close(ox_engine *engine);
 // Computes the analytics that the request has gained since. The last row must be closed. After a
 // failure, the caller detaches them. Collective.
 ox_status ox_engine_attach(ox_engine *engine);
-// Creates the state of one, with no results yet.
+// These start an engine in steps. The first gives it no rows and no analytics. The second creates
+// the state of one, with no results yet, and any replica that it would gain from. Both are
+// collective.
+ox_status ox_engine_open(ox_engine *engine, ox_graph *graph, const ox_request *request);
 ox_status ox_engine_create_state(ox_engine *engine, size_t analytic);
 void ox_engine_detach(ox_engine *engine, size_t analytic);
 

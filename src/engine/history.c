@@ -31,21 +31,27 @@ static const column own_columns[] = {COLUMN("effort", collectives, OX_H5_COUNT),
                                      COLUMN("batches", exchanged_bytes, OX_H5_COUNT),
                                      COLUMN("batches", peak_rank_bytes, OX_H5_COUNT)};
 
-enum { OWN_COLUMNS = OX_COUNT_OF(own_columns), LAST_COLUMN = OWN_COLUMNS + OX_STAGES };
+// A file may lack these.
+static const column later_columns[] = {COLUMN("batches", ranks, OX_H5_COUNT),
+                                       COLUMN("batches", exchange_seconds, OX_H5_REAL),
+                                       COLUMN("effort", host_waits, OX_H5_COUNT)};
 
-// The stages' times follow the columns above, and then comes the rank count.
+enum {
+    OWN_COLUMNS = OX_COUNT_OF(own_columns),
+    STAGES_END = OWN_COLUMNS + OX_STAGES,
+    COLUMNS = STAGES_END + OX_COUNT_OF(later_columns),
+};
+
+// The stages' times come between those two kinds.
 static column column_at(size_t i, char path[OX_H5_PATH_BYTES]) {
-    static const char *const own_stages[OX_OWN_STAGES] = {"prepare", "apply"};
-    column found = COLUMN("batches", ranks, OX_H5_COUNT);
+    column found = {.table = "batches", .type = OX_H5_REAL};
     if (i < OWN_COLUMNS) {
         found = own_columns[i];
-    } else if (i < LAST_COLUMN) {
-        const size_t stage = i - OWN_COLUMNS;
-        found.type = OX_H5_REAL;
-        found.word = WORD_OF(stage_seconds) + stage;
-        snprintf(found.name, sizeof found.name, "%s_seconds",
-                 stage < OX_OWN_STAGES ? own_stages[stage]
-                                       : ox_analytics[stage - OX_OWN_STAGES]->name);
+    } else if (i < STAGES_END) {
+        found.word = WORD_OF(stage_seconds) + i - OWN_COLUMNS;
+        snprintf(found.name, sizeof found.name, "%s_seconds", ox_stage_name(i - OWN_COLUMNS));
+    } else {
+        found = later_columns[i - STAGES_END];
     }
     snprintf(path, OX_H5_PATH_BYTES, "%s/%s", found.table, found.name);
     return found;
@@ -55,7 +61,7 @@ static column column_at(size_t i, char path[OX_H5_PATH_BYTES]) {
 // that want it.
 static bool is_written(const ox_engine *engine, size_t i) {
     const size_t first = OWN_COLUMNS + OX_OWN_STAGES;
-    return i < first + STANDING_ANALYTICS || i == LAST_COLUMN || engine->states[i - first] != NULL;
+    return i < first + STANDING_ANALYTICS || i >= STAGES_END || engine->states[i - first] != NULL;
 }
 
 static ox_h5_slab all_rows(const ox_engine *engine) {
@@ -69,7 +75,7 @@ static const char *strategy_of(const ox_batch_row *row) {
 static ox_status write_tables(const ox_engine *engine, ox_h5 *file, ox_text *text) {
     OX_TRY(ox_h5_put_strings(file, "batches/label", &engine->labels));
     ox_text_add(text, "label");
-    for (size_t i = 0; i <= LAST_COLUMN; i++) {
+    for (size_t i = 0; i < COLUMNS; i++) {
         char path[OX_H5_PATH_BYTES];
         const column numbers = column_at(i, path);
         if (!is_written(engine, i))
@@ -82,7 +88,7 @@ static ox_status write_tables(const ox_engine *engine, ox_h5 *file, ox_text *tex
     ox_text_add(text, ",strategy");
     OX_TRY(text->status);
     OX_TRY(ox_h5_put_text_attribute(file, "batches", "columns", ox_text_string(text)));
-    OX_TRY(ox_h5_put_text_attribute(file, "effort", "columns", "collectives,work"));
+    OX_TRY(ox_h5_put_text_attribute(file, "effort", "columns", "collectives,work,host_waits"));
     text->length = 0;
     for (size_t i = 0; i < engine->row_count; i++)
         ox_text_add_string(text, strategy_of(&engine->rows[i]));
@@ -110,7 +116,7 @@ static ox_status read_tables(ox_engine *engine, const ox_h5_reader *reader, ox_t
         OX_TRY(ox_h5_read_count(reader, "/", "ranks", &engine->rows[0].ranks));
     for (size_t i = 1; i < engine->row_count; i++)
         engine->rows[i].ranks = engine->rows[0].ranks;
-    for (size_t i = 0; i <= LAST_COLUMN; i++) {
+    for (size_t i = 0; i < COLUMNS; i++) {
         char path[OX_H5_PATH_BYTES];
         const column numbers = column_at(i, path);
         if (i < OWN_COLUMNS || ox_h5_has(reader, path))
@@ -186,7 +192,7 @@ static ox_status make_table(const ox_engine *engine, const char *group, batch_ta
     ox_schema *schema = &table->schema;
     if (has_texts)
         add_column(schema, "label", NAME_BYTES, OX_H5_TEXT);
-    for (size_t i = 0; i <= LAST_COLUMN; i++) {
+    for (size_t i = 0; i < COLUMNS; i++) {
         const column numbers = column_at(i, (char[OX_H5_PATH_BYTES]){0});
         words[schema->count] = numbers.word;
         if (is_written(engine, i) && strcmp(numbers.table, group) == 0)

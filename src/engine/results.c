@@ -159,7 +159,7 @@ static ox_status restore(ox_engine *engine, size_t i, const ox_h5_reader *reader
 
 ox_status ox_results_restore(ox_engine *engine, ox_graph *graph, const ox_request *request,
                              const ox_h5_reader *reader) {
-    *engine = (ox_engine){.graph = graph, .request = request};
+    OX_TRY(ox_engine_open(engine, graph, request));
     uint64_t came_with_weights;
     OX_TRY(ox_h5_read_count(reader, "graph", "came_with_weights", &came_with_weights));
     graph->weighted = came_with_weights != 0;

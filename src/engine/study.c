@@ -78,6 +78,7 @@ ox_status ox_study_summarise(ox_study *study, const char *lines) {
     ox_text_add(summary, "\n");
     if (job->comm->ranks > 1)
         OX_TRY(ox_results_describe_partition(&job->graph, summary));
+    ox_replica_describe(&study->engine.replica, summary);
     ox_text_add(summary, "%s", lines);
     return ox_results_describe(&study->engine, summary);
 }

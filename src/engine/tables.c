@@ -91,7 +91,10 @@ ox_status ox_engine_list(const ox_engine *engine, ox_table_entry table,
         return table.result->list(fill.state, sink, context);
     listing.fill = fill_listed;
     listing.fill_context = &fill;
-    return ox_graph_list(engine->graph, &listing);
+    if (table.result->holder == NULL)
+        return ox_graph_list(engine->graph, &listing);
+    ox_graph holder = table.result->holder(fill.state, selection);
+    return ox_graph_list(&holder, &listing);
 }
 
 // A table that is being taken from the engine, and the host memory for it.
@@ -183,7 +186,7 @@ ox_status ox_engine_table(const ox_engine *engine, ox_table_entry table,
     return finish(&self, status == OX_OK ? gather_all(&self) : status, sink, context);
 }
 
-// Each rank fills the rows of the vertices that it owns, and the others' zeros add nothing to them.
+// Each rank fills the rows that it holds, and the others' zeros add nothing to them.
 static ox_status look_up(query *self, const ox_name *vertices, size_t count) {
     const ox_graph *graph = self->engine->graph;
     ox_changes *rows = &self->rows;

@@ -56,6 +56,12 @@ typedef struct {
 
 ox_status ox_graph_count_edges(const ox_graph *graph, ox_edge_counts *edge_counts);
 
+// Whether the partition cut more than this share of the edges, or is one that would.
+static inline bool ox_graph_cuts_over(const ox_graph *graph, uint64_t percent) {
+    return graph->partitioning.kind == OX_PARTITION_HASH ||
+           100 * graph->loaded.cut > percent * graph->loaded.edges;
+}
+
 // Refuses a source that no rank owns. Collective.
 ox_status ox_graph_require_source(const ox_graph *graph, ox_name source, bool owned_here);
 

@@ -9,13 +9,14 @@
 #include "kernels/graph/kernels.h"
 #include "kernels/partition/kernels.h"
 #include "partition/id_map.h"
+#include "partition/route.h"
 
 // The most bytes that each thing can take, with a third to spare for the pool's gaps.
 enum {
     EDGE_BYTES = 12,        // its neighbour, and a copy as the arena grows
     JOINED_EDGE_BYTES = 72, // also its neighbour in both directions, and sorting it
     VERTEX_BYTES = 192,     // its entries in the resident arrays, a copy as they grow, and its rows
-    REQUESTING_BYTES = 220, // for each record that a rank requests in a round
+    REQUESTING_BYTES = 260, // for each record that a rank requests in a round
     SERVING_BYTES = 96,     // and for each that it serves
     ROUND_DIVISOR = 6,      // a round has this fraction of the memory
     LONGEST_ROUND = 1 << 20, // longer ones would save few exchanges
@@ -188,12 +189,46 @@ static ox_status end_requests(const fetcher *self, ox_subgraph_request_row_work 
     return OX_OK;
 }
 
+// Sends requests for rows to their owners, but those for hubs' to this rank itself. Collective.
+static ox_status route_requests(const fetcher *self, ox_records requests, ox_delivery *delivery) {
+    ox_graph *graph = self->graph;
+    const ox_replica *replica = self->request->replica;
+    if (replica->kind != OX_REPLICA_HUBS)
+        return ox_graph_route(graph, requests, 1, delivery);
+    if (graph->local.partition.has_owner_table)
+        OX_TRY(ox_owner_table_add_owners(&graph->partitioning.owner_table, graph->network,
+                                         &requests, 1));
+    const ox_subgraph_redirect_work work = {
+        .requests = requests,
+        .partition = graph->local.partition,
+        .hubs = replica->copy.local.id_map,
+        .rank = graph->local.rank,
+        .addressed = ox_scratch_records(self->device, requests.count, OX_ROW_REQUEST_WORDS + 1)};
+    OX_LAUNCH(self->device, subgraph_redirect, &work, .count = requests.count);
+    const ox_partition as_addressed = {.ranks = work.partition.ranks, .has_owner_table = true};
+    return ox_route(graph->network, &as_addressed, work.addressed, 1, delivery);
+}
+
+static ox_served_rows served_rows(const ox_local_graph *rows, const ox_id_map *neighbours) {
+    return (ox_served_rows){
+        rows->id_map, {rows->adjacency[OX_OUT], rows->adjacency[OX_IN]}, neighbours->names};
+}
+
+static ox_row_server server_of(const fetcher *self) {
+    const ox_local_graph *local = &self->graph->local;
+    const ox_replica *replica = self->request->replica;
+    ox_row_server server = {.local = served_rows(local, &local->id_map)};
+    if (replica->kind == OX_REPLICA_HUBS)
+        server.hubs = served_rows(&replica->copy.local, &replica->vertices);
+    return server;
+}
+
 // Collective.
 static ox_status exchange_lengths(const fetcher *self, ox_records requests, bool *more) {
     ox_delivery delivery;
-    OX_TRY(ox_graph_route(self->graph, requests, 1, &delivery));
+    OX_TRY(route_requests(self, requests, &delivery));
     const ox_subgraph_serve_length_work serve = {
-        .local = self->graph->local,
+        .server = server_of(self),
         .requests = delivery.records,
         .replies = ox_scratch_records(self->device, delivery.records.count, OX_LENGTH_REPLY_WORDS)};
     OX_LAUNCH(self->device, subgraph_serve_length, &serve, .count = serve.requests.count);
@@ -362,7 +397,7 @@ static ox_status serve_rows(const fetcher *self, ox_records requests, ox_records
     OX_TRY(ox_device_read(device, counts, bounds, bytes));
 
     const ox_records served = ox_scratch_records(device, counts[ranks], 1);
-    const ox_subgraph_serve_row_work serve = {.local = self->graph->local,
+    const ox_subgraph_serve_row_work serve = {.server = server_of(self),
                                               .requests = requests,
                                               .offsets = bound.offsets,
                                               .replies = served.data};
@@ -419,7 +454,7 @@ static ox_status fetch_rows(fetcher *self, bool *any) {
         ox_records requests, replies;
         ox_delivery routed;
         OX_TRY(request_rows(self, round, &requests));
-        OX_TRY(ox_graph_route(self->graph, requests, 1, &routed));
+        OX_TRY(route_requests(self, requests, &routed));
         more = routed.everywhere > 0;
         if (more) {
             *any = true;

@@ -6,7 +6,7 @@
 #ifndef OX_GRAPH_SUBGRAPH_H
 #define OX_GRAPH_SUBGRAPH_H
 
-#include "graph/graph.h"
+#include "graph/replica.h"
 #include "kernels/graph/subgraph.h"
 
 #define OX_ALL_HASHES ((uint64_t)1 << 32)
@@ -26,6 +26,7 @@ ox_status ox_subgraph_longest_row(ox_graph *graph, uint64_t *length);
 typedef struct {
     const ox_ends *items; // on the device, in the local graph's indices; none is to be skipped
     uint64_t item_count;
+    const ox_replica *replica;     // the rows of its hubs, if it has those, are taken from it
     uint32_t reach[OX_DIRECTIONS]; // hops from the starts, and to the goals, whose rows are wanted
     // Put every edge in both directions' rows. Otherwise each direction has the rows fetched for
     // it, and the reach is at most 1.

@@ -115,6 +115,11 @@ static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
     return OX_OK;
 }
 
+static ox_status leave_replica(void *state) {
+    ox_mosp *self = state;
+    return ox_sssp_is_partitioned(&self->combined) ? OX_OK : ox_mosp_update(self, NULL);
+}
+
 static ox_status digest(void *state, uint64_t *hash) {
     const ox_mosp *self = state;
     *hash = 0;
@@ -126,7 +131,7 @@ static ox_status describe(void *state, ox_text *summary) {
     const ox_mosp *self = state;
     const uint32_t objectives = self->costs.forest.objectives;
     ox_text_add(summary, "MOSP      from %s, preferences ",
-                ox_naming_show(self->costs.graph->naming, self->costs.forest.source).text);
+                ox_naming_show(self->costs.partitioned->naming, self->costs.forest.source).text);
     for (uint32_t k = 0; k < objectives; k++)
         ox_text_add(summary, "%s%" PRIu64, k > 0 ? "," : "", self->preferences[k]);
     for (uint32_t k = 0; k < objectives; k++) {
@@ -155,6 +160,10 @@ static void fill(const void *state, const ox_selection *selection, ox_records re
 
 static void fill_listed(void *state, ox_records records) {
     fill(state, NULL, records);
+}
+
+static ox_graph holder(const void *state, const ox_selection *selection) {
+    return ox_sssp_holder(&((const ox_mosp *)state)->combined);
 }
 
 static void trace(const void *state, const ox_selection *selection, ox_name *names, uint32_t room) {
@@ -209,7 +218,8 @@ static ox_status write_part(void *file, const ox_listed *part) {
 
 static ox_status write_paths(void *state, ox_h5 *file) {
     const ox_mosp *self = state;
-    ox_graph *graph = self->costs.graph;
+    const ox_graph *graph = self->costs.partitioned;
+    ox_graph held = holder(state, NULL);
     uint64_t vertices = graph->owned_vertices;
     OX_TRY(ox_comm_allreduce(graph->network->comm, &vertices, 1, 0));
     const ox_h5_shape column = {1, {vertices}}, costs = {2, {graph->objectives, vertices}};
@@ -221,7 +231,7 @@ static ox_status write_paths(void *state, ox_h5 *file) {
     OX_TRY(ox_h5_put(file, "mosp/distance", OX_H5_REAL, column, NULL));
     OX_TRY(ox_h5_put(file, "mosp/parent", OX_H5_NAME, column, NULL));
     OX_TRY(ox_h5_put(file, "mosp/cost", OX_H5_REAL, costs, NULL));
-    return ox_graph_list(graph, &(ox_listing){.words = COSTS + graph->objectives,
+    return ox_graph_list(&held, &(ox_listing){.words = COSTS + graph->objectives,
                                               .fill = fill_listed,
                                               .fill_context = state,
                                               .sink = write_part,
@@ -253,6 +263,7 @@ static const ox_result results[] = {
                 .read = read_tree},
      .check = check,
      .fill = fill,
+     .holder = holder,
      .trace = trace},
     {.layout.name = NULL}};
 
@@ -269,6 +280,7 @@ const ox_analytic ox_mosp_analytic = {.name = "mosp",
                                       .sign = sign,
                                       .create = create,
                                       .destroy = destroy,
+                                      .leave_replica = leave_replica,
                                       .after = after,
                                       .digest = digest,
                                       .describe = describe,

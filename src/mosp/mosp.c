@@ -112,13 +112,13 @@ ox_status ox_mosp_create(ox_mosp *mosp, const ox_sssp *trees, const uint64_t *pr
     mosp->trees = trees;
     memcpy(mosp->preferences, preferences, objectives * sizeof *preferences);
     mosp->combined =
-        (ox_sssp){.graph = trees->graph,
+        (ox_sssp){.partitioned = trees->partitioned,
                   .steps = &combined_steps,
                   .scale = mosp->scale,
                   .may_recompute = trees->may_recompute,
                   .forest = {.metric = OX_COMBINED, .objectives = 1, .source = source}};
     mosp->costs = (ox_sssp){
-        .graph = trees->graph,
+        .partitioned = trees->partitioned,
         .steps = &cost_steps,
         .scale = mosp->scale,
         .may_recompute = trees->may_recompute,
@@ -126,8 +126,7 @@ ox_status ox_mosp_create(ox_mosp *mosp, const ox_sssp *trees, const uint64_t *pr
             .metric = OX_COSTS, .objectives = objectives, .source = source, .input.trees = 1}};
     OX_TRY(weigh_trees(preferences, objectives, &mosp->combined.forest.input));
     mosp->scale[0] = 1.0 / (EDGES_IN_A_WIDTH * (double)mosp->combined.forest.input.full);
-    OX_TRY(ox_sssp_fit(&mosp->combined));
-    return ox_sssp_fit(&mosp->costs);
+    return OX_OK;
 }
 
 void ox_mosp_free(ox_mosp *mosp) {
@@ -135,15 +134,22 @@ void ox_mosp_free(ox_mosp *mosp) {
     ox_sssp_free(&mosp->costs);
 }
 
+// A forest is kept where its input is.
+static void join(ox_sssp *sssp, const ox_sssp *input) {
+    ox_sssp_place(sssp, input->graph);
+    sssp->has_source = true;
+    sssp->forest.input.parent = input->forest.parent;
+}
+
 // An input that was worth recomputing has changed too much to be worth following.
 static ox_status follow(ox_sssp *sssp, const ox_sssp *input, const ox_batch *batch) {
-    sssp->forest.input.parent = input->forest.parent;
+    join(sssp, input);
     return batch == NULL || input->recomputed ? ox_sssp_compute(sssp)
                                               : ox_sssp_update(sssp, batch, input->changed);
 }
 
 ox_status ox_mosp_update(ox_mosp *mosp, const ox_batch *batch) {
-    ox_device *device = mosp->trees->graph->device;
+    ox_device *device = mosp->trees->partitioned->device;
     const ox_frame frame = ox_scratch_frame(device);
     OX_TRY(follow(&mosp->combined, mosp->trees, batch));
     OX_TRY(follow(&mosp->costs, &mosp->combined, batch));
@@ -153,8 +159,8 @@ ox_status ox_mosp_update(ox_mosp *mosp, const ox_batch *batch) {
 
 ox_status ox_mosp_restore(ox_mosp *mosp, const ox_h5_reader *reader,
                           const ox_stored_forest *combined, const ox_stored_forest *costs) {
-    mosp->combined.forest.input.parent = mosp->trees->forest.parent;
+    join(&mosp->combined, mosp->trees);
     OX_TRY(ox_sssp_restore(&mosp->combined, reader, combined));
-    mosp->costs.forest.input.parent = mosp->combined.forest.parent;
+    join(&mosp->costs, &mosp->combined);
     return ox_sssp_restore(&mosp->costs, reader, costs);
 }

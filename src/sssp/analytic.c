@@ -6,12 +6,15 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "kernels/graph/kernels.h"
 #include "sssp/results.h"
 
 struct ox_paths {
     ox_graph *graph;
+    ox_replica *replica;
     const ox_paths_settings *settings;
-    ox_sssp *trees; // these two are by source
+    enum { UNPLACED, PARTITIONED, SHARED_OUT } placement; // of all the sources' trees
+    ox_sssp *trees;                                       // these two are by source
     bool *keeps_changed;
     ox_weight_scale scale;
 };
@@ -65,18 +68,19 @@ static void sign(const void *settings, const ox_naming *naming, ox_text *signatu
 static ox_status create(void *state, const ox_setup *setup) {
     ox_paths *self = state;
     ox_graph *graph = setup->graph;
-    *self =
-        (ox_paths){.graph = graph, .settings = setup->settings, .scale = ox_unit_weight_scale()};
+    *self = (ox_paths){.graph = graph,
+                       .replica = setup->replica,
+                       .settings = setup->settings,
+                       .scale = ox_unit_weight_scale()};
     OX_NEW(self->trees, self->settings->source_count);
     OX_NEW(self->keeps_changed, self->settings->source_count);
     for (size_t i = 0; i < self->settings->source_count; i++) {
         self->trees[i] = (ox_sssp){
-            .graph = graph,
+            .partitioned = graph,
             .steps = &ox_shortest_path_steps,
             .scale = self->scale.of_objective,
             .may_recompute = setup->strategy == OX_STRATEGY_AUTO,
             .forest = {.objectives = graph->objectives, .source = self->settings->sources[i]}};
-        OX_TRY(ox_sssp_fit(&self->trees[i]));
     }
     return OX_OK;
 }
@@ -98,9 +102,63 @@ const ox_paths_settings *ox_paths_settings_of(const ox_paths *paths) {
     return paths->settings;
 }
 
+static uint32_t replica_uses(const void *state, bool for_batches) {
+    const ox_paths *self = state;
+    return self->placement != PARTITIONED &&
+                   ox_sharing_sources_pays(self->settings->source_count,
+                                           self->graph->local.partition.ranks)
+               ? OX_USES_WEIGHTED
+               : 0;
+}
+
+// Every rank finds the same, and only the first that is missing takes a collective.
+static ox_status require_sources(const ox_paths *self) {
+    const ox_paths_settings *settings = self->settings;
+    const size_t bytes = settings->source_count * sizeof(ox_name);
+    ox_device *device = self->graph->device;
+    const ox_frame frame = ox_scratch_frame(device);
+    const ox_look_up_work work = {
+        self->replica->copy.local,
+        {ox_scratch_copy(device, settings->sources, bytes), settings->source_count, 1}};
+    uint64_t *exists;
+    OX_NEW(exists, settings->source_count);
+    OX_LAUNCH(device, listing_mark_owned, &work, .count = settings->source_count);
+    ox_status status = ox_device_read(device, exists, work.records.data, bytes);
+    for (size_t i = 0; i < settings->source_count && status == OX_OK; i++)
+        if (!exists[i])
+            status = ox_graph_require_source(self->graph, settings->sources[i], false);
+    free(exists);
+    ox_scratch_release(device, frame);
+    return status;
+}
+
+// With a replica, the ranks take the sources in turn, and each keeps the whole trees of its own.
+// Collective.
+static ox_status place(ox_paths *self) {
+    const ox_local_graph *local = &self->graph->local;
+    const bool shares = replica_uses(self, false) != 0 && self->replica->has_weights;
+    self->placement = shares ? SHARED_OUT : PARTITIONED;
+    self->scale = ox_unit_weight_scale();
+    for (size_t i = 0; i < self->settings->source_count; i++) {
+        ox_graph *whole = i % local->partition.ranks == local->rank ? &self->replica->copy : NULL;
+        ox_sssp_place(&self->trees[i], shares ? whole : self->graph);
+        self->trees[i].has_source |= shares;
+    }
+    return shares ? require_sources(self) : OX_OK;
+}
+
+// Collective.
+static ox_status fit_scale(ox_paths *self, bool is_update) {
+    return ox_fit_weight_scale(&self->scale,
+                               self->placement == SHARED_OUT ? &self->replica->copy : self->graph,
+                               is_update);
+}
+
 static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
     ox_paths *self = state;
-    OX_TRY(ox_fit_weight_scale(&self->scale, self->graph, batch != NULL));
+    if (self->placement == UNPLACED)
+        OX_TRY(place(self));
+    OX_TRY(fit_scale(self, batch != NULL));
     for (size_t i = 0; i < self->settings->source_count; i++) {
         ox_sssp *trees = &self->trees[i];
         const ox_frame frame = ox_scratch_frame(self->graph->device);
@@ -111,6 +169,14 @@ static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
             ox_scratch_release(self->graph->device, frame);
     }
     return OX_OK;
+}
+
+static ox_status leave_replica(void *state) {
+    ox_paths *self = state;
+    if (self->placement != SHARED_OUT)
+        return OX_OK;
+    self->placement = UNPLACED;
+    return after(self, NULL, &(bool){false});
 }
 
 static ox_status digest(void *state, uint64_t *hash) {
@@ -140,29 +206,34 @@ static ox_status describe(void *state, ox_text *summary) {
     return OX_OK;
 }
 
+// Trees that are shared out are written side by side: in each turn, every rank lists its replica
+// with one source of its own, if it has any left.
 typedef struct {
     const ox_paths *self;
     size_t source;
+    bool is_first_turn;
     ox_h5 *file;
 } listing;
 
 // After the name, a record has each objective's distance and parent.
 static void fill_trees(void *context, ox_records records) {
     const listing *list = context;
-    ox_sssp_fill(&list->self->trees[list->source],
-                 (ox_forest_columns){.objectives = list->self->graph->objectives,
-                                     .distance_word = 1,
-                                     .parent_word = 2,
-                                     .stride = 2},
-                 records);
+    if (list->source < list->self->settings->source_count)
+        ox_sssp_fill(&list->self->trees[list->source],
+                     (ox_forest_columns){.objectives = list->self->graph->objectives,
+                                         .distance_word = 1,
+                                         .parent_word = 2,
+                                         .stride = 2},
+                     records);
 }
 
 static ox_status write_part(void *context, const ox_listed *part) {
     const listing *list = context;
     const uint32_t objectives = list->self->graph->objectives;
-    ox_h5_slab run = {0, part->first, part->count, part->words};
-    if (list->source == 0)
+    ox_h5_slab run = {0, part->first, list->source == 0 ? part->count : 0, part->words};
+    if (list->is_first_turn)
         OX_TRY(ox_h5_write(list->file, "sssp/vertex", run, part->records, 0));
+    run.count = list->source < list->self->settings->source_count ? part->count : 0;
     for (uint32_t k = 0; k < objectives; k++) {
         run.row = list->source * objectives + k;
         OX_TRY(ox_h5_write(list->file, "sssp/distance", run, part->records, 1 + 2 * k));
@@ -182,12 +253,17 @@ static ox_status write_trees(void *state, ox_h5 *file) {
     OX_TRY(ox_h5_put(file, "sssp/vertex", OX_H5_NAME, (ox_h5_shape){1, {vertices}}, NULL));
     OX_TRY(ox_h5_put(file, "sssp/distance", OX_H5_REAL, shape, NULL));
     OX_TRY(ox_h5_put(file, "sssp/parent", OX_H5_NAME, shape, NULL));
-    for (listing list = {self, 0, file}; list.source < sources; list.source++)
-        OX_TRY(ox_graph_list(self->graph, &(ox_listing){.words = 1 + 2 * self->graph->objectives,
-                                                        .fill = fill_trees,
-                                                        .fill_context = &list,
-                                                        .sink = write_part,
-                                                        .sink_context = &list}));
+    const bool is_shared = self->placement == SHARED_OUT;
+    const ox_local_graph *local = &self->graph->local;
+    for (size_t first = 0; first < sources; first += is_shared ? local->partition.ranks : 1) {
+        listing list = {self, is_shared ? first + local->rank : first, first == 0, file};
+        OX_TRY(ox_graph_list(is_shared ? &self->replica->copy : self->graph,
+                             &(ox_listing){.words = 1 + 2 * self->graph->objectives,
+                                           .fill = fill_trees,
+                                           .fill_context = &list,
+                                           .sink = write_part,
+                                           .sink_context = &list}));
+    }
     return OX_OK;
 }
 
@@ -226,8 +302,11 @@ static ox_status keep(void *state, ox_h5 *file) {
     ox_h5_shape shape = {2, {self->graph->objectives, self->graph->owned_vertices}};
     OX_TRY(ox_comm_allreduce(self->graph->network->comm, &shape.size[1], 1, 0));
     for (size_t i = 0; i < self->settings->source_count; i++) {
-        if (self->trees[i].forest.depth == NULL)
+        uint64_t has_depths = self->trees[i].forest.depth != NULL;
+        OX_TRY(ox_comm_allreduce(self->graph->network->comm, &has_depths, 0, 1));
+        if (!has_depths)
             continue;
+        ox_graph held = ox_sssp_holder(&self->trees[i]);
         depths these = depths_of(self, i);
         these.file = file;
         const ox_listing depth_listing = {.words = 1 + self->graph->objectives,
@@ -236,14 +315,15 @@ static ox_status keep(void *state, ox_h5 *file) {
                                           .sink = write_depths,
                                           .sink_context = &these};
         OX_TRY(ox_h5_put(file, these.path, OX_H5_REAL, shape, NULL));
-        OX_TRY(ox_graph_list(self->graph, &depth_listing));
+        OX_TRY(ox_graph_list(&held, &depth_listing));
     }
     return OX_OK;
 }
 
 static ox_status restore(void *state, const ox_h5_reader *reader) {
     ox_paths *self = state;
-    OX_TRY(ox_fit_weight_scale(&self->scale, self->graph, false));
+    OX_TRY(place(self));
+    OX_TRY(fit_scale(self, false));
     for (size_t i = 0; i < self->settings->source_count; i++) {
         const depths these = depths_of(self, i);
         const ox_stored_forest stored = {"sssp/vertex", "sssp/distance", "sssp/parent",
@@ -289,6 +369,11 @@ static void fill(const void *state, const ox_selection *selection, ox_records re
                                      .distance_word = DISTANCE,
                                      .parent_word = PARENT},
                  records);
+}
+
+static ox_graph holder(const void *state, const ox_selection *selection) {
+    const ox_paths *self = state;
+    return ox_sssp_holder(&self->trees[selected_source(self, selection)]);
 }
 
 static void trace(const void *state, const ox_selection *selection, ox_name *names, uint32_t room) {
@@ -352,6 +437,7 @@ static const ox_result results[] = {
                 .read = read_tree},
      .check = check,
      .fill = fill,
+     .holder = holder,
      .trace = trace},
     {.layout.name = NULL}};
 
@@ -367,6 +453,8 @@ const ox_analytic ox_sssp_analytic = {.name = "sssp",
                                       .sign = sign,
                                       .create = create,
                                       .destroy = destroy,
+                                      .replica_uses = replica_uses,
+                                      .leave_replica = leave_replica,
                                       .after = after,
                                       .digest = digest,
                                       .describe = describe,

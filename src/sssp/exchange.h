@@ -1,4 +1,5 @@
-// Relaxing across ranks. All of this is collective.
+// Relaxing across ranks. All of this is collective, and on several ranks reads the solver's
+// counters.
 #ifndef OX_SSSP_EXCHANGE_H
 #define OX_SSSP_EXCHANGE_H
 
@@ -14,10 +15,10 @@ ox_status ox_invalidate_everywhere(ox_solver *solver, uint64_t most_changed, boo
 // Of all ranks.
 typedef struct {
     uint64_t affected; // the changed slots, and the OX_SSSP_OFFERS
-    uint64_t sent;     // slots
+    bool has_sent;
 } ox_ghost_totals;
 
-// On several ranks: sends the outbox in one round, and relaxes nothing. Ghosts that have lost their
+// On several ranks: sends the outbox, and relaxes nothing. Ghosts that have lost their
 // distances become seeds, unless no rank has anything affected.
 ox_status ox_update_ghosts(ox_solver *solver, ox_ghost_totals *totals);
 

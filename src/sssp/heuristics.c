@@ -46,6 +46,56 @@ ox_status ox_fit_weight_scale(ox_weight_scale *scale, ox_graph *graph, bool is_u
     return OX_OK;
 }
 
+// Ranks that work on one source together are about half as efficient, at best, so up to half of
+// them may as well be idle.
+bool ox_sharing_sources_pays(size_t sources, uint32_t ranks) {
+    return ranks > 1 && sources > 1 && 2 * sources >= ranks;
+}
+
+// The pace of rounds.
+
+// These trade exchanges against edges that are relaxed twice. A round should give each rank so many
+// edges, and unless the graph is scattered also take this fraction of it.
+enum {
+    TARGET_WORK = 1 << 16,
+    SCATTERED_HOST_TARGET_WORK = 1 << 13,
+    SCATTERED_DEVICE_TARGET_WORK = 1 << 21,
+    GRAPH_DIVISOR = 12,
+
+    SCATTERED_PERCENT = 10, // of the edges, that are cut
+};
+
+ox_round_pace ox_pace_of_rounds(const ox_solver *solver) {
+    const ox_graph *graph = solver->graph;
+    const uint64_t ranks = graph->local.partition.ranks;
+    const bool is_host = solver->device->backend->is_host,
+               short_rounds = solver->device->tuning->short_rounds;
+    if (!solver->is_large && !short_rounds)
+        return (ox_round_pace){.first_bucket = ox_unbounded_bucket()};
+    // Among hubs the work can grow a hundredfold within one edge's weight.
+    const ox_bucket scattered = {.delta = 1.0 / 16,
+                                 .most_growth = 2,
+                                 .target_work = ranks * (is_host ? SCATTERED_HOST_TARGET_WORK
+                                                                 : SCATTERED_DEVICE_TARGET_WORK),
+                                 .is_scattered = true};
+    const ox_bucket local = {
+        .delta = 16,
+        .most_growth = 4,
+        .target_work = OX_MAX(ranks * TARGET_WORK,
+                              graph->loaded.edges * solver->forest->objectives / GRAPH_DIVISOR)};
+    ox_bucket first = ox_graph_cuts_over(graph, SCATTERED_PERCENT) ? scattered : local;
+    if (short_rounds) {
+        first.target_work = OX_LEAST_TARGET_WORK;
+        first.delta /= 32;
+    }
+    first.bound = first.delta;
+    // A GPU's time on a local graph follows the hops, which a second relaxation would take again.
+    return (ox_round_pace){.first_bucket = first,
+                           .overlaps = !solver->relaxation.rule.invalidates &&
+                                       (first.is_scattered || is_host),
+                           .has_long_rounds = first.is_scattered && !short_rounds};
+}
+
 // How to update.
 
 enum {

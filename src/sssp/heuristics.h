@@ -17,8 +17,21 @@ ox_weight_scale ox_unit_weight_scale(void);
 // Samples the weights again, if that is due. Collective.
 ox_status ox_fit_weight_scale(ox_weight_scale *scale, ox_graph *graph, bool is_update);
 
+// Whether the ranks should each take whole sources, rather than all work on every one.
+bool ox_sharing_sources_pays(size_t sources, uint32_t ranks);
+
 // Whether an update should take more rounds to save work.
 bool ox_is_large_update(uint64_t affected);
+
+// How several ranks should take the solver's next relaxation. It is the same on all.
+typedef struct {
+    ox_bucket first_bucket;
+    bool overlaps;        // a rank has work of its own that is worth doing during each transfer
+    bool has_long_rounds; // so that waiting for each costs little, and sizes its messages
+} ox_round_pace;
+
+ox_round_pace ox_pace_of_rounds(const ox_solver *solver);
+
 // With more changed slots than this, a pass over all is faster than their list.
 uint32_t ox_changed_list_limit(const ox_solver *solver);
 // On one rank, the work after which pointer jumping should finish an invalidation.

@@ -3,11 +3,13 @@
 #include "graph/stored.h"
 #include "sssp/exchange.h"
 
-ox_status ox_sssp_summarize(const ox_sssp *sssp, uint32_t objective, ox_tree_summary *summary) {
-    enum { VERTICES = OX_TREE_TALLIES, SUMS, FARTHEST = SUMS, VALUES };
+enum { VERTICES = OX_TREE_TALLIES, SUMS, FARTHEST = SUMS, VALUES }; // of a tree's summary
+
+static ox_status summarize_own_part(const ox_sssp *sssp, uint32_t objective,
+                                    uint64_t values[VALUES]) {
     const ox_graph *graph = sssp->graph;
     const ox_frame frame = ox_scratch_frame(graph->device);
-    uint64_t *tally = ox_scratch_tally(graph->device), values[VALUES];
+    uint64_t *tally = ox_scratch_tally(graph->device);
     OX_TRY(ox_device_status(graph->device));
     const ox_forest_summarize_work work = {.local = graph->local,
                                            .forest = sssp->forest,
@@ -15,10 +17,17 @@ ox_status ox_sssp_summarize(const ox_sssp *sssp, uint32_t objective, ox_tree_sum
                                            .farthest = tally + FARTHEST};
     OX_LAUNCH(graph->device, forest_summarize, &work, .count = graph->local.id_map.count,
               .tally = tally);
-    OX_TRY(ox_device_read(graph->device, values, tally, sizeof values));
+    OX_TRY(ox_device_read(graph->device, values, tally, VALUES * sizeof *values));
     ox_scratch_release(graph->device, frame);
     values[VERTICES] = graph->owned_vertices;
-    OX_TRY(ox_comm_allreduce(graph->network->comm, values, SUMS, VALUES - SUMS));
+    return OX_OK;
+}
+
+ox_status ox_sssp_summarize(const ox_sssp *sssp, uint32_t objective, ox_tree_summary *summary) {
+    uint64_t values[VALUES] = {0};
+    if (sssp->graph != NULL)
+        OX_TRY(summarize_own_part(sssp, objective, values));
+    OX_TRY(ox_comm_allreduce(sssp->partitioned->network->comm, values, SUMS, VALUES - SUMS));
     *summary = (ox_tree_summary){.reached = values[OX_TREE_REACHED],
                                  .vertices = values[VERTICES],
                                  .digest = values[OX_TREE_DIGEST],
@@ -35,12 +44,27 @@ ox_status ox_sssp_digest(const ox_sssp *sssp, uint64_t *digest) {
     return OX_OK;
 }
 
+ox_graph ox_sssp_holder(const ox_sssp *sssp) {
+    ox_graph view = *sssp->partitioned;
+    if (sssp->graph == NULL) {
+        view.local.id_map.count = 0;
+    } else {
+        view.local.id_map = sssp->graph->local.id_map;
+        view.local.is_ghost = sssp->graph->local.is_ghost;
+    }
+    return view;
+}
+
 void ox_sssp_fill(const ox_sssp *sssp, ox_forest_columns columns, ox_records records) {
+    if (sssp->graph == NULL)
+        return;
     const ox_forest_fill_work work = {sssp->graph->local, sssp->forest, columns, records};
     OX_LAUNCH(sssp->graph->device, forest_fill, &work, .count = records.count);
 }
 
 void ox_sssp_trace(const ox_sssp *sssp, uint32_t objective, ox_name *names, uint32_t room) {
+    if (sssp->graph == NULL)
+        return;
     const ox_forest_trace_work work = {sssp->graph->local, sssp->forest, objective, room, names};
     OX_LAUNCH(sssp->graph->device, forest_trace, &work, .count = 1);
 }
@@ -79,6 +103,9 @@ ox_status ox_sssp_restore(ox_sssp *sssp, const ox_h5_reader *reader,
                           const ox_stored_forest *stored) {
     ox_graph *graph = sssp->graph;
     ox_forest *forest = &sssp->forest;
+    sssp->has_source = true;
+    if (graph == NULL)
+        return OX_OK;
     if (stored->depth != NULL)
         forest->depth = ox_device_grow(graph->device, NULL, sizeof(ox_distance), 0);
     OX_TRY(ox_sssp_fit(sssp));
@@ -96,6 +123,5 @@ ox_status ox_sssp_restore(ox_sssp *sssp, const ox_h5_reader *reader,
     if (ox_solver_is_distributed(&self.solver))
         OX_TRY(ox_update_ghosts(&self.solver, &(ox_ghost_totals){0}));
     ox_scratch_release(graph->device, frame);
-    sssp->has_source = true;
     return OX_OK;
 }

@@ -16,6 +16,8 @@ ox_status ox_sssp_summarize(const ox_sssp *sssp, uint32_t objective, ox_tree_sum
 // Hashes every tree into `digest`. Collective.
 ox_status ox_sssp_digest(const ox_sssp *sssp, uint64_t *digest);
 
+// As an ox_result's `holder`.
+ox_graph ox_sssp_holder(const ox_sssp *sssp);
 // These queue the work of an ox_result's `fill` and `trace`, on device memory.
 void ox_sssp_fill(const ox_sssp *sssp, ox_forest_columns columns, ox_records records);
 void ox_sssp_trace(const ox_sssp *sssp, uint32_t objective, ox_name *names, uint32_t room);

@@ -12,10 +12,7 @@ ox_status ox_solver_begin(ox_solver *solver, ox_graph *graph, ox_forest *forest,
         .rule = {.metric = forest->metric, .has_no_zones = graph->local.first_thru == 0},
         .edges = graph->extent[OX_OUT].used,
         .most_changed = UINT32_MAX,
-        .work_limit = UINT64_MAX,
-        .bound = INFINITY,
-        .first_width = 1,
-        .widest = INFINITY};
+        .work_limit = UINT64_MAX};
     relaxation->forest.zones = ox_zones_of(&graph->local);
     memcpy(relaxation->scale, scale, forest->objectives * sizeof *scale);
     relaxation->counters = ox_scratch_zeroed(device, sizeof *relaxation->counters);
@@ -23,9 +20,13 @@ ox_status ox_solver_begin(ox_solver *solver, ox_graph *graph, ox_forest *forest,
         relaxation->near[i] = OX_SCRATCH(device, ox_slot, solver->slots);
         relaxation->far[i] = OX_SCRATCH(device, ox_slot, solver->slots);
     }
-    if (ox_solver_is_distributed(solver))
-        relaxation->outbox = OX_SCRATCH(device, ox_slot, solver->slots);
-    return ox_device_status(device);
+    if (!ox_solver_is_distributed(solver))
+        return ox_device_status(device);
+    relaxation->outbox = OX_SCRATCH(device, ox_slot, solver->slots);
+    solver->rounds = OX_SCRATCH(device, ox_rounds, 1);
+    OX_TRY(ox_device_status(device));
+    relaxation->limits = &solver->rounds->limits;
+    return OX_OK;
 }
 
 void ox_solver_set_counters(ox_solver *solver, const ox_near_far_counters *counters) {

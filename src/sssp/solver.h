@@ -12,6 +12,7 @@ typedef struct {
     uint64_t slots;                // of the local graph's vertices
     ox_near_far relaxation;        // the next one: kernels seed it, and then it is run
     ox_near_far_counters counters; // the host's copy, as last read
+    ox_rounds *rounds;             // on the device, on several ranks
     bool is_large;                 // many distances are expected to change
 
     // What an update follows.

@@ -39,10 +39,21 @@ ox_status ox_sssp_fit(ox_sssp *sssp) {
 }
 
 void ox_sssp_free(ox_sssp *sssp) {
-    const ox_forest *forest = &sssp->forest;
+    ox_forest *forest = &sssp->forest;
     void *arrays[] = {forest->distance, forest->depth, forest->parent, forest->marks};
-    for (size_t i = 0; i < OX_COUNT_OF(arrays) && sssp->graph != NULL; i++)
-        ox_device_free(sssp->graph->device, arrays[i]);
+    for (size_t i = 0; i < OX_COUNT_OF(arrays) && sssp->partitioned != NULL; i++)
+        ox_device_free(sssp->partitioned->device, arrays[i]);
+    forest->distance = forest->depth = NULL;
+    forest->parent = NULL;
+    forest->marks = NULL;
+}
+
+void ox_sssp_place(ox_sssp *sssp, ox_graph *graph) {
+    if (graph == sssp->graph)
+        return;
+    ox_sssp_free(sssp);
+    sssp->graph = graph;
+    sssp->predictor = (ox_predictor){0};
 }
 
 // Releasing `frame` frees the solver's scratch but for its changed list, which the caller keeps. A
@@ -86,6 +97,8 @@ static ox_status compute(ox_sssp *sssp, ox_solver *solver) {
 ox_status ox_sssp_compute(ox_sssp *sssp) {
     ox_solver solver;
     ox_frame frame;
+    if (sssp->graph == NULL)
+        return OX_OK;
     OX_TRY(begin(sssp, &solver, &frame));
     OX_TRY(compute(sssp, &solver));
     if (!sssp->has_source) {
@@ -110,7 +123,7 @@ static ox_status invalidate_roots(const ox_sssp *sssp, ox_solver *solver, uint64
         ox_ghost_totals totals;
         OX_TRY(ox_update_ghosts(solver, &totals));
         *affected = totals.affected;
-        if (totals.affected > 0 || totals.sent == 0)
+        if (totals.affected > 0 || !totals.has_sent)
             return OX_OK;
         sssp->steps->invalidate_roots(solver, false);
     }
@@ -165,7 +178,8 @@ static ox_status relax(ox_solver *solver) {
     ox_near_far *relaxation = &solver->relaxation;
     relaxation->most_changed = ox_changed_list_limit(solver);
     OX_TRY(ox_relax_everywhere(solver));
-    OX_TRY(ox_solver_read_counters(solver));
+    if (!ox_solver_is_distributed(solver))
+        OX_TRY(ox_solver_read_counters(solver));
     if (solver->counters.state.changed > relaxation->most_changed)
         relaxation->changed = NULL;
     relaxation->most_changed = UINT32_MAX;
@@ -210,7 +224,11 @@ static ox_status update(ox_sssp *sssp, ox_solver *solver) {
 ox_status ox_sssp_update(ox_sssp *sssp, const ox_batch *batch, ox_changed_set input_changed) {
     ox_solver solver;
     ox_frame frame;
+    if (sssp->graph == NULL)
+        return OX_OK;
     OX_TRY(begin(sssp, &solver, &frame));
+    if (!ox_sssp_is_partitioned(sssp))
+        batch = batch->replicated;
     solver.edges = (ox_updated_edges){batch->net_updates[OX_OUT], batch->updates};
     solver.updated_arcs = (uint64_t)batch->net_counts[OX_OUT] * sssp->forest.objectives;
     solver.input_changed = input_changed;

@@ -20,12 +20,15 @@ extern const ox_sssp_steps ox_shortest_path_steps;
 
 // A forest, whose arrays it owns, and how it is kept. Fill in the first group, and zero the rest.
 typedef struct {
-    ox_graph *graph;
+    ox_graph *partitioned;
     const ox_sssp_steps *steps;
     const double *scale; // as in ox_near_far, on the host
     bool may_recompute;  // instead of updating, where that is cheaper
     ox_forest forest;    // but for its arrays
 
+    // Where it is: over the partition, or whole over the replica of one rank, and NULL on the
+    // others.
+    ox_graph *graph;
     bool has_source; // it was found in the graph
     ox_predictor predictor;
     // Of the last computation or update. The changed set is in the scratch frame of its caller.
@@ -33,14 +36,21 @@ typedef struct {
     ox_changed_set changed;
 } ox_sssp;
 
+// Puts a forest over another graph, and leaves it to be computed.
+void ox_sssp_place(ox_sssp *sssp, ox_graph *graph);
 // Gives the forest slots for all the graph's vertices; new ones are unreached.
 ox_status ox_sssp_fit(ox_sssp *sssp);
 // Safe on a zeroed one.
 void ox_sssp_free(ox_sssp *sssp);
 
-// From scratch. The first time, a source that is not in the graph is refused. Collective.
+static inline bool ox_sssp_is_partitioned(const ox_sssp *sssp) {
+    return sssp->graph == sssp->partitioned;
+}
+
+// These two do nothing on a rank that has no part of the forest, and are collective over its graph.
+// From scratch. The first time, a source that is not in the graph is refused.
 ox_status ox_sssp_compute(ox_sssp *sssp);
-// After the batch was applied, and any input trees were updated. Collective.
+// After the batch was applied, and any input trees were updated.
 ox_status ox_sssp_update(ox_sssp *sssp, const ox_batch *batch, ox_changed_set input_changed);
 
 #endif

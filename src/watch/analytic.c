@@ -71,6 +71,10 @@ static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
     return ox_watch_add_batch(self, batch != NULL);
 }
 
+static ox_status leave_replica(void *state) {
+    return ox_watch_follow_trees(state);
+}
+
 static ox_status digest(void *state, uint64_t *hash) {
     ox_watch *self = state;
     *hash = 0;
@@ -179,6 +183,7 @@ const ox_analytic ox_watch_analytic = {.name = "watch",
                                        .sign = sign,
                                        .create = create,
                                        .destroy = destroy,
+                                       .leave_replica = leave_replica,
                                        .after = after,
                                        .digest = digest,
                                        .describe = describe,

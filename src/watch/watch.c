@@ -24,27 +24,29 @@ ox_status ox_watch_create(ox_watch *watch, ox_graph *graph, ox_paths *paths, con
     return ox_device_status(graph->device);
 }
 
+static void free_source(ox_device *device, const ox_watched_source *source) {
+    ox_device_free(device, source->last_distance);
+    ox_device_free(device, source->last_parent);
+}
+
 void ox_watch_free(ox_watch *watch) {
     ox_device *device = watch->graph->device;
-    for (size_t i = 0; watch->sources != NULL && i < watch->source_count; i++) {
-        ox_device_free(device, watch->sources[i].last_distance);
-        ox_device_free(device, watch->sources[i].last_parent);
-    }
+    for (size_t i = 0; watch->sources != NULL && i < watch->source_count; i++)
+        free_source(device, &watch->sources[i]);
     ox_device_free(device, watch->names);
     free(watch->sources);
     free(watch->rows);
 }
 
-// Of each source.
-static uint64_t entry_count(const ox_watch *watch) {
-    const ox_graph *graph = watch->graph;
+// Of a source whose trees are over this graph.
+static uint64_t entry_count(const ox_watch *watch, const ox_graph *graph) {
     return (watch->names != NULL ? watch->name_count : graph->local.id_map.count) *
            graph->objectives;
 }
 
 // Makes room for a source's entries, and returns them as the kernels see them.
 static ox_watched fit_source(const ox_watch *watch, ox_watched_source *source) {
-    const ox_graph *graph = watch->graph;
+    const ox_graph *graph = source->trees->graph;
     const size_t room =
         (watch->names != NULL ? watch->name_count : graph->capacity) * graph->objectives;
     source->last_distance =
@@ -86,36 +88,56 @@ static ox_status add_rows(ox_watch *watch, const ox_watched *watched, ox_changed
     return OX_OK;
 }
 
+static ox_status add_source(ox_watch *watch, ox_watched_source *source, bool is_update) {
+    const ox_graph *graph = source->trees->graph;
+    const ox_changed_set all = {NULL, entry_count(watch, graph)}, changed = source->trees->changed;
+    const ox_watched watched = fit_source(watch, source);
+    const ox_index known = source->vertices;
+    source->vertices = graph->local.id_map.count;
+    if (is_update && changed.count == 0 && source->vertices == known)
+        return OX_OK;
+    if (!is_update || watch->names != NULL)
+        return add_rows(watch, &watched, all, 0);
+    OX_TRY(add_rows(watch, &watched, all, (uint64_t)known * graph->objectives));
+    return add_rows(watch, &watched, changed, 0);
+}
+
 ox_status ox_watch_add_batch(ox_watch *watch, bool is_update) {
-    const ox_index vertices = watch->graph->local.id_map.count;
-    const ox_changed_set all = {NULL, entry_count(watch)};
-    for (size_t i = 0; i < watch->source_count; i++) {
-        const ox_changed_set changed = watch->sources[i].trees->changed;
-        const ox_watched watched = fit_source(watch, &watch->sources[i]);
-        if (is_update && changed.count == 0 && vertices == watch->vertices)
-            continue;
-        if (is_update && watch->names == NULL) {
-            const uint64_t first_new = (uint64_t)watch->vertices * watch->graph->objectives;
-            OX_TRY(add_rows(watch, &watched, all, first_new));
-            OX_TRY(add_rows(watch, &watched, changed, 0));
-        } else {
-            OX_TRY(add_rows(watch, &watched, all, 0));
-        }
-    }
-    watch->vertices = vertices;
+    for (size_t i = 0; i < watch->source_count; i++)
+        if (watch->sources[i].trees->graph != NULL)
+            OX_TRY(add_source(watch, &watch->sources[i], is_update));
     watch->batch++;
+    return OX_OK;
+}
+
+// The trees are as their last rows say, so those need not be moved: they are made again and
+// dropped.
+ox_status ox_watch_follow_trees(ox_watch *watch) {
+    const size_t rows = watch->row_count;
+    for (size_t i = 0; i < watch->source_count; i++) {
+        ox_watched_source *source = &watch->sources[i];
+        free_source(watch->graph->device, source);
+        *source = (ox_watched_source){.trees = source->trees};
+        OX_TRY(add_source(watch, source, false));
+        watch->row_count = rows;
+    }
     return OX_OK;
 }
 
 ox_status ox_watch_summarize_source(ox_watch *watch, size_t source, ox_watch_summary *summary) {
     enum { ROWS = OX_WATCHED_TALLIES, SUMS };
     ox_device *device = watch->graph->device;
-    const ox_watched watched = fit_source(watch, &watch->sources[source]);
-    const ox_frame frame = ox_scratch_frame(device);
-    uint64_t *tally = ox_scratch_tally(device), sums[SUMS];
-    OX_LAUNCH(device, watch_summarize, &watched, .count = entry_count(watch), .tally = tally);
-    OX_TRY(ox_device_read(device, sums, tally, sizeof sums));
-    ox_scratch_release(device, frame);
+    const ox_graph *graph = watch->sources[source].trees->graph;
+    uint64_t sums[SUMS] = {0};
+    if (graph != NULL) {
+        const ox_watched watched = fit_source(watch, &watch->sources[source]);
+        const ox_frame frame = ox_scratch_frame(device);
+        uint64_t *tally = ox_scratch_tally(device);
+        OX_LAUNCH(device, watch_summarize, &watched, .count = entry_count(watch, graph),
+                  .tally = tally);
+        OX_TRY(ox_device_read(device, sums, tally, sizeof sums));
+        ox_scratch_release(device, frame);
+    }
     sums[ROWS] = watch->row_count;
     OX_TRY(ox_comm_allreduce(watch->graph->network->comm, sums, SUMS, 0));
     *summary = (ox_watch_summary){.vertices = sums[OX_WATCHED_ENTRIES] / watch->graph->objectives,

@@ -10,6 +10,7 @@ typedef struct {
     const ox_sssp *trees;
     uint64_t *last_distance; // these two are on the device
     ox_index *last_parent;
+    ox_index vertices; // in the id map of the trees' graph, after the last batch
 } ox_watched_source;
 
 // It owns its arrays, but not the trees.
@@ -20,9 +21,8 @@ typedef struct {
     size_t source_count;
     ox_name *names; // on the device; NULL for all vertices
     size_t name_count;
-    ox_index vertices; // in the id map after the last batch
-    uint64_t batch;    // the number of the next
-    uint64_t *rows;    // this rank's, on the host, of OX_WATCH_WORDS each
+    uint64_t batch; // the number of the next
+    uint64_t *rows; // this rank's, on the host, of OX_WATCH_WORDS each
     size_t row_count, word_capacity;
 } ox_watch;
 
@@ -34,6 +34,9 @@ void ox_watch_free(ox_watch *watch);
 
 // Adds a batch's rows, after the trees were updated for it or, unless `is_update`, computed.
 ox_status ox_watch_add_batch(ox_watch *watch, bool is_update);
+
+// Between batches, after the trees were computed again over the partition.
+ox_status ox_watch_follow_trees(ox_watch *watch);
 
 // Over all ranks.
 typedef struct {

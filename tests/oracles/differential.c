@@ -105,9 +105,10 @@ static ox_request request_of(differential *self) {
         ox_text_add(&text, " betweenness=%s seed=%" PRIu64,
                     plan->betweenness == UINT64_MAX ? "all" : ox_show_whole(plan->betweenness).text,
                     seed);
-    const ox_request request =
+    ox_request request =
         harness_request(plan->strategy, plan->memory_budget != 0 ? plan->memory_budget : 1 << 26,
                         ox_text_string(&text));
+    request.forbids_replica = plan->no_replica;
     ox_text_free(&text);
     return request;
 }
@@ -177,6 +178,7 @@ ox_status differential_run(differential_plan plan, differential_report *report) 
     const size_t bytes = network.device->bytes;
     comm.tuning.checking |= plan.checking;
     comm.tuning.short_rounds = plan.short_rounds;
+    comm.tuning.rounds_as_nccl = plan.rounds_as_nccl;
     comm.tuning.small_teams = plan.small_teams;
     comm.tuning.loads_as_gpu = plan.test_case.seed % 3 == 0;
     comm.tuning.small_memory = plan.small_memory;

@@ -16,14 +16,16 @@ typedef struct {
     ox_partition_choice partition;
     ox_strategy strategy;
     uint64_t memory_budget; // 0 for ample
-    bool in_small_pieces;   // split text, chunks and messages as if the input were huge
-    bool checking;          // as in ox_tuning
-    bool short_rounds;      // as in ox_tuning
-    bool small_teams;       // as in ox_tuning
-    bool small_memory;      // as in ox_tuning
-    bool round_by_round;    // as if cooperative launches were refused
-    int zone_share;         // one in so many names, the lowest, is a zone's; 0 for none
-    int resume_every;       // batches, after which it goes on from a checkpoint; 0 for never
+    bool no_replica;
+    bool rounds_as_nccl;  // as in ox_tuning
+    bool in_small_pieces; // split text, chunks and messages as if the input were huge
+    bool checking;        // as in ox_tuning
+    bool short_rounds;    // as in ox_tuning
+    bool small_teams;     // as in ox_tuning
+    bool small_memory;    // as in ox_tuning
+    bool round_by_round;  // as if cooperative launches were refused
+    int zone_share;       // one in so many names, the lowest, is a zone's; 0 for none
+    int resume_every;     // batches, after which it goes on from a checkpoint; 0 for never
 } differential_plan;
 
 // What happened, so that a test can tell that it met the case it is about.

@@ -45,6 +45,8 @@ static differential_plan drawn_plan(uint64_t seed, test_case_weights weights) {
     plan.watch = test_case_draw(&random, 2) == 0 ? WATCH_SOME : WATCH_ALL;
     plan.small_teams = test_case_draw(&random, 2) == 0;
     plan.small_memory = test_case_draw(&random, 2) == 0;
+    plan.no_replica = test_case_draw(&random, 2) == 0;
+    plan.rounds_as_nccl = test_case_draw(&random, 2) == 0;
     plan.resume_every = seed % 3 == 0 ? 4 : 0;
     return plan;
 }

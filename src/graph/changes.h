@@ -1,0 +1,12 @@
+// A batch's *changes*: the edges that it inserts or deletes, by the names of their ends.
+#ifndef OX_GRAPH_CHANGES_H
+#define OX_GRAPH_CHANGES_H
+
+#include "graph/batch.h"
+
+// Lists those whose source this rank owns, in scratch and in no order. With `only_at`, one of their
+// ends must be in that.
+ox_status ox_list_changes(const ox_graph *graph, const ox_batch *batch, const ox_id_map *only_at,
+                          ox_records *changes);
+
+#endif

@@ -21,7 +21,7 @@ size_t ox_basis_number(size_t analytic);
 typedef struct {
     void *settings[OX_ANALYTICS]; // NULL for an analytic that is not wanted
     ox_strategy strategy;
-    uint64_t memory_budget; // bytes on each rank; 0 for the default
+    uint64_t memory_budget, replica_budget; // bytes on each rank; 0 for the default
     bool forbids_replica;
 } ox_request;
 

@@ -6,7 +6,7 @@
 #include "engine/job.h"
 #include "io/updates/resume_log.h"
 
-// Start it zeroed but for the job's context and the request's last three. It must not move.
+// Start it zeroed but for the job's context and the request's choices. It must not move.
 typedef struct {
     ox_job job;
     ox_request request;

@@ -46,6 +46,8 @@ static ox_status take_batch(differential *self) {
     const ox_batch_row *row = &self->engine.rows[self->engine.row_count - 1];
     self->report->updated += row->updating > 0;
     self->report->recomputed += row->recomputing > 0;
+    self->report->by_replica[self->engine.replica.kind]++;
+    self->report->with_weights += self->engine.replica.has_weights;
     uint64_t repacked = self->graph.extent[OX_OUT].size != extent.size;
     OX_TRY(ox_comm_allreduce(&comm, &repacked, 0, 1));
     self->report->repacked += (int)repacked;
@@ -108,6 +110,7 @@ static ox_request request_of(differential *self) {
     ox_request request =
         harness_request(plan->strategy, plan->memory_budget != 0 ? plan->memory_budget : 1 << 26,
                         ox_text_string(&text));
+    request.replica_budget = plan->replica_budget != 0 ? plan->replica_budget : 1 << 26;
     request.forbids_replica = plan->no_replica;
     ox_text_free(&text);
     return request;

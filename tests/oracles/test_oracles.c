@@ -142,6 +142,7 @@ static void cycles_of_length_64(void **state) {
         const differential_plan plan = {
             .test_case = {seed, SHAPE_RING, WEIGHTS_NONE, 64, 74, 1, 4, 3},
             .longest = 64,
+            .no_replica = seed % 2 == 0,
             .partition = OX_PARTITION_HASH,
             .strategy = OX_STRATEGY_INCREMENTAL};
         assert_true(run(plan).cycles_of_longest > 0);
@@ -175,6 +176,7 @@ static void cycles_in_every_team(void **state) {
                                       .small_teams = true,
                                       .small_memory = true,
                                       .checking = longest == 5};
+            plan.no_replica = (i + (size_t)longest) % 2 == 0;
             plan.test_case.undirected = i >= 3 && longest % 2 == 0;
             const bool may_have_none = plan.test_case.shape == SHAPE_GRID && longest % 2 == 1;
             assert_true(run(plan).cycles_of_longest > 0 || may_have_none);
@@ -227,6 +229,7 @@ static void hubs_beyond_the_budget(void **state) {
             .partition = OX_PARTITION_HASH,
             .strategy = OX_STRATEGY_INCREMENTAL,
             .memory_budget = 48000,
+            .replica_budget = longest == 3 ? 1 : 9000,
             .checking = true};
         assert_true(run(plan).cycles_of_longest > 0);
     }
@@ -241,6 +244,7 @@ static void large_relaxations(void **state) {
         .watch = WATCH_ALL,
         .longest = 6,
         .partition = OX_PARTITION_CLUSTERS,
+        .rounds_as_nccl = true,
         .strategy = OX_STRATEGY_INCREMENTAL});
     run((differential_plan){.test_case = {861, SHAPE_RANDOM, WEIGHTS_ZERO, 5000, 30000, 2, 2, 2000},
                             .sources = 1,
@@ -292,6 +296,7 @@ static void brief_paths_and_cycles(void **state) {
         .longest = 6,
         .partition = OX_PARTITION_HASH,
         .strategy = OX_STRATEGY_INCREMENTAL,
+        .no_replica = true,
         .checking = true};
     assert_true(run(plan).needed_depths);
 }
@@ -305,6 +310,7 @@ static void brief_without_cooperative_launch(void **state) {
         .longest = 4,
         .partition = OX_PARTITION_CLUSTERS,
         .short_rounds = true,
+        .rounds_as_nccl = true,
         .round_by_round = true});
 }
 
@@ -342,7 +348,58 @@ static void brief_checkpoints(void **state) {
     assert_true(report.resumed == 4 && report.needed_depths);
 }
 
-// Several ranks search over the partition with the least budget, and a replica with the most.
+// The replica.
+
+// Fails unless several ranks have met a case, which a single one cannot.
+static void expect_on_several_ranks(bool has_happened) {
+    assert_int_equal(has_happened, comm.ranks > 1);
+}
+
+static void brief_replica_of_hubs(void **state) {
+    for (int longest = 3; longest <= 6; longest++) {
+        const differential_report report = run((differential_plan){
+            .test_case = {960 + (uint64_t)longest, SHAPE_HUBS, WEIGHTS_TIED, 90, 400, 1, 3, 30,
+                          longest == 3},
+            .longest = longest,
+            .partition = partitions[longest % 3],
+            .strategy = longest == 5 ? OX_STRATEGY_RECOMPUTE : OX_STRATEGY_INCREMENTAL,
+            .replica_budget = 6000,
+            .checking = longest == 4});
+        expect_on_several_ranks(report.by_replica[OX_REPLICA_HUBS] == 3);
+    }
+}
+
+// It loses its weights, so that the trees must move, and then all but its hubs.
+static void brief_graph_outgrows_its_replica(void **state) {
+    for (int all = 0; all < 2; all++) {
+        const differential_report report = run((differential_plan){
+            .test_case = {970, SHAPE_RANDOM, all ? WEIGHTS_ZERO : WEIGHTS_TIED, 60, 60, 3, 10, 200},
+            .sources = 2,
+            .mosp = true,
+            .watch = all ? WATCH_ALL : WATCH_SOME,
+            .longest = 4,
+            .betweenness = 5,
+            .strategy = OX_STRATEGY_INCREMENTAL,
+            .replica_budget = 7000});
+        assert_true(report.with_weights < 10);
+        expect_on_several_ranks(report.with_weights > 0 || comm.ranks > 4);
+        expect_on_several_ranks(report.by_replica[OX_REPLICA_WHOLE] > report.with_weights);
+        expect_on_several_ranks(report.by_replica[OX_REPLICA_HUBS] > 0);
+    }
+}
+
+static void a_batch_too_large_for_the_replica(void **state) {
+    const differential_report report = run((differential_plan){
+        .test_case = {971, SHAPE_RANDOM, WEIGHTS_TIED, 30, 100, 1, 4, 9000},
+        .sources = 2,
+        .watch = WATCH_ALL,
+        .longest = 3,
+        .replica_budget = 30000});
+    assert_true(report.by_replica[OX_REPLICA_NONE] > 0);
+    expect_on_several_ranks(report.by_replica[OX_REPLICA_WHOLE] > 0);
+}
+
+// Without a replica, several ranks search over the partition, in passes that the budget keeps small.
 static differential_plan betweenness_plan(uint64_t seed) {
     const differential_plan drawn = drawn_plan(5000 + seed, WEIGHTS_TIED);
     differential_plan plan = {
@@ -351,7 +408,10 @@ static differential_plan betweenness_plan(uint64_t seed) {
         .partition = partitions[seed % 3],
         .strategy = seed % 5 == 4 ? OX_STRATEGY_AUTO : OX_STRATEGY_INCREMENTAL,
         .memory_budget =
-            seed % 2 == 0 ? 250 * (uint64_t)drawn.test_case.vertices * (1 + seed % 3) / 2 : 0,
+            seed % 2 == 0 ? 100 * (uint64_t)drawn.test_case.vertices * (1 + seed % 3) / 2 : 0,
+        .no_replica = seed % 2 == 0,
+        .rounds_as_nccl = drawn.rounds_as_nccl,
+        .in_small_pieces = drawn.in_small_pieces,
         .checking = drawn.checking,
         .small_teams = drawn.small_teams,
         .small_memory = drawn.small_memory,
@@ -412,6 +472,7 @@ static void brief_zones(void **state) {
                                 .sources = 2,
                                 .mosp = true,
                                 .betweenness = 4,
+                                .no_replica = i == 1,
                                 .strategy = OX_STRATEGY_INCREMENTAL,
                                 .small_teams = true,
                                 .zone_share = i == 0 ? 30 : 2});
@@ -436,6 +497,9 @@ int main(int count, char **words) {
         cmocka_unit_test(brief_betweenness),
         cmocka_unit_test(brief_betweenness_at_the_limits),
         cmocka_unit_test(brief_zones),
+        cmocka_unit_test(brief_replica_of_hubs),
+        cmocka_unit_test(brief_graph_outgrows_its_replica),
+        cmocka_unit_test(a_batch_too_large_for_the_replica),
         cmocka_unit_test(zones_with_any_weights),
         cmocka_unit_test(betweenness_without_weights),
         cmocka_unit_test(betweenness_never_drifts),

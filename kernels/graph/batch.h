@@ -93,57 +93,45 @@ OX_ITEM void ox_batch_key(const ox_batch_key_work *work, uint64_t i, ox_lane *la
 }
 
 typedef struct {
+    ox_local_graph local;
     ox_records updates;
     ox_edge_keys keys;
-    ox_name *names; // out: two for each key; OX_NO_NAME unless the update may create its ends
+    ox_name *names;     // out: two for each key; OX_NO_NAME unless the update may create its ends
+    uint8_t *is_remote; // out: whether another rank owns each of those; NULL on a single rank
 } ox_batch_new_names_work;
 
 // Item: a key.
 OX_ITEM void ox_batch_new_names(const ox_batch_new_names_work *work, uint64_t i, ox_lane *lane) {
-    const uint64_t *update = ox_record(&work->updates, work->keys.pairs.values[i]);
+    const ox_local_graph *local = &work->local;
+    const uint32_t number = work->keys.pairs.values[i];
+    const uint64_t *update = ox_record(&work->updates, number);
     const bool wanted =
         work->keys.pairs.keys[i] == ox_no_edge_key(&work->keys) && ox_creates_vertices(update);
-    work->names[2 * i] = wanted ? ox_record_end(update, 0) : OX_NO_NAME;
-    work->names[2 * i + 1] = wanted ? ox_record_end(update, 1) : OX_NO_NAME;
+    for (uint32_t end = 0; end < 2; end++) {
+        work->names[2 * i + end] = wanted ? ox_record_end(update, end) : OX_NO_NAME;
+        if (wanted && work->is_remote != NULL)
+            work->is_remote[2 * i + end] =
+                ox_owner_of_end(&local->partition, &work->updates, number, end) != local->rank;
+    }
 }
 
 typedef struct {
     ox_local_graph local; // `is_ghost` and the owners are written
     ox_records updates;
     ox_edge_keys keys;
-    const ox_name *names; // of ox_batch_new_names, and now in the id map
+    const ox_added_name *added; // from the names of ox_batch_new_names
 } ox_batch_mark_ghosts_work;
 
-// Item: one of the names. With an owner table, only the updates say who owns a new vertex.
+// Item: a new vertex. With an owner table, only the updates say who owns it.
 OX_ITEM void ox_batch_mark_ghosts(const ox_batch_mark_ghosts_work *work, uint64_t i,
                                   ox_lane *lane) {
     const ox_local_graph *local = &work->local;
+    const ox_added_name added = work->added[i];
     const uint32_t owner =
-        ox_owner_of_end(&local->partition, &work->updates, work->keys.pairs.values[i / 2], i % 2);
-    if (work->names[i] == OX_NO_NAME || owner == local->rank)
-        return;
-    const ox_index ghost = ox_id_map_find(&local->id_map, work->names[i]);
-    ox_marks_set(local->is_ghost, ghost, 1);
-    ox_store32(&local->ghosts[ghost].owner, owner);
-}
-
-typedef struct {
-    ox_local_graph local; // `is_ghost` and the owners are written, unless there is an owner table
-    ox_index first;       // new vertex
-} ox_batch_count_ghosts_work;
-
-enum { OX_NEW_GHOSTS }; // its tally
-
-// Item: a new vertex.
-OX_ITEM void ox_batch_count_ghosts(const ox_batch_count_ghosts_work *work, uint64_t i,
-                                   ox_lane *lane) {
-    const ox_local_graph *local = &work->local;
-    const ox_index vertex = work->first + (ox_index)i;
-    if (!local->partition.has_owner_table) {
-        local->ghosts[vertex].owner = ox_owner_of(&local->partition, local->id_map.names[vertex]);
-        local->is_ghost[vertex] = local->ghosts[vertex].owner != local->rank;
-    }
-    lane->tally[OX_NEW_GHOSTS] += local->is_ghost[vertex];
+        ox_owner_of_end(&local->partition, &work->updates,
+                        work->keys.pairs.values[added.position / 2], added.position % 2);
+    local->is_ghost[added.index] = owner != local->rank;
+    local->ghosts[added.index].owner = owner;
 }
 
 OX_ITEM void ox_tally_weight_widths(const uint64_t *update, uint32_t words, ox_lane *lane) {
@@ -299,9 +287,9 @@ OX_ITEM void ox_batch_compact(const ox_batch_compact_work *work, uint64_t i, ox_
     work->by_target.values[at] = (uint32_t)at;
     if (has_in_row || net.operation == OX_REWEIGHT)
         return;
-    ox_ghost *ghost = &local->ghosts[net.neighbour];
-    ox_atomic_add32(&ghost->in_edges, net.operation == OX_INSERT ? 1 : UINT32_MAX);
-    const uint64_t bit = (uint64_t)1 << ghost->owner % 64;
+    ox_atomic_add32(&local->ghosts[net.neighbour].in_edges,
+                    net.operation == OX_INSERT ? 1 : UINT32_MAX);
+    const uint64_t bit = ox_mirror_bit(local, net.neighbour);
     if ((ox_load64(&local->mirror_ranks[net.row]) & bit) == 0)
         ox_atomic_or64(&local->mirror_ranks[net.row], bit);
 }

@@ -22,12 +22,14 @@
     PLAIN(batch_key, ox_batch_key_work) \
     PLAIN(batch_new_names, ox_batch_new_names_work) \
     PLAIN(batch_mark_ghosts, ox_batch_mark_ghosts_work) \
-    PLAIN(batch_count_ghosts, ox_batch_count_ghosts_work) \
     PLAIN(batch_count_degrees, ox_batch_count_degrees_work) \
     PLAIN(batch_coalesce, ox_batch_coalesce_work) \
     PLAIN(batch_compact, ox_batch_compact_work) \
     PLAIN(batch_transpose, ox_batch_transpose_work) \
     TEAM(ghosts_count_in_edges, ox_local_graph) \
+    PLAIN(mirror_ranks_clear, ox_mirror_ranks_work) \
+    TEAM(mirror_ranks_restore, ox_mirror_ranks_work) \
+    PLAIN(ghosts_free, ox_ghosts_free_work) \
     PLAIN(rows_locate, ox_rows_plan_work) \
     PLAIN(rows_plan, ox_rows_plan_work) \
     TEAM(rows_stage, ox_rows_merge_work) \

@@ -3,6 +3,10 @@
 // A rank knows the vertices that it owns, and its *ghosts*: their neighbours on other ranks. Both
 // kinds share one range of indices. An owned vertex has its whole out-row and in-row. A ghost has
 // an out-row of its edges to owned vertices, and no in-row. Rows are sorted by index.
+//
+// A ghost is freed at the end of the batch that leaves it no edge. Its index then counts as a ghost
+// with empty rows and the name OX_FREE_NAME, until a new ghost takes it, with whatever an analytic
+// had stored there. A new owned vertex is always appended.
 #ifndef OX_KERNELS_GRAPH_LOCAL_GRAPH_H
 #define OX_KERNELS_GRAPH_LOCAL_GRAPH_H
 
@@ -115,12 +119,18 @@ typedef struct {
     // The last three are by vertex, and NULL on a single rank.
     uint8_t *is_ghost;
     ox_ghost *ghosts; // an owned vertex's means nothing
-    // For an owned vertex, bit (r mod 64) is set once rank r has owned one of its out-neighbours.
+    // For an owned vertex, bit (r mod 64) is set if rank r owns one of its out-neighbours, or did
+    // before the batch that is under way.
     uint64_t *mirror_ranks;
 } ox_local_graph;
 
 OX_INLINE bool ox_is_owned(const ox_local_graph *local, ox_index vertex) {
     return local->is_ghost == NULL || !local->is_ghost[vertex];
+}
+
+// The bit of a ghost's owner in `mirror_ranks`.
+OX_INLINE uint64_t ox_mirror_bit(const ox_local_graph *local, ox_index ghost) {
+    return (uint64_t)1 << local->ghosts[ghost].owner % 64;
 }
 
 // The index of a name, or OX_NO_INDEX unless this rank owns it.

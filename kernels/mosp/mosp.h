@@ -139,13 +139,19 @@ OX_ITEM void ox_costs_invalidate_moved(const ox_mosp_input_work *work, uint64_t 
     ox_invalidate_stale_cost(&work->relaxation, node);
 }
 
-// Item: an objective of a net update. An edge can get new weights and stay in the tree.
+// Item: an objective of a net update. An edge can get new weights and stay in the tree. A new one
+// may come from a ghost whose cost has yet to arrive, and whose stale one may fit by chance.
 OX_ITEM void ox_costs_invalidate_reweighted(const ox_mosp_batch_work *work, uint64_t i,
                                             ox_lane *lane) {
     const ox_forest *forest = &work->relaxation.forest;
     const ox_net_update update = work->net_updates[i / forest->objectives];
     const ox_node node = {update.neighbour, (uint32_t)(i % forest->objectives)};
-    if (forest->input.parent[update.neighbour] == update.row)
+    const ox_slot slot = ox_slot_of(forest, node.vertex, node.objective);
+    const bool is_tree_edge = forest->input.parent[update.neighbour] == update.row;
+    if (is_tree_edge && update.operation == OX_INSERT &&
+        !ox_is_owned(&work->relaxation.local, update.row) && ox_invalidate(&forest->distance[slot]))
+        ox_seed(&work->relaxation, node.vertex, slot);
+    else if (is_tree_edge)
         ox_invalidate_stale_cost(&work->relaxation, node);
 }
 

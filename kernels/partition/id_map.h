@@ -4,13 +4,30 @@
 
 #include "kernels/runtime/records.h"
 
+// The name of an index that has been freed. No look-up asks for it, so the index's slot in the
+// table is a *tombstone*, which probes pass over. It stays one when the index gets another name.
+#define OX_FREE_NAME ((ox_name)-2)
+
 // Names by index, and an open-addressed table of indices by name. Both are on the device.
 typedef struct {
     ox_name *names;
     ox_index *table;
-    uint64_t mask; // the table's size, less one
-    ox_index count;
+    uint64_t mask;   // the table's size, less one
+    ox_index count;  // free indices included
+    ox_index reused; // times that a free index got a name and a second slot, since the last rehash
 } ox_id_map;
+
+// A stack of an id map's free indices, on the device.
+typedef struct {
+    ox_index *indices;
+    uint64_t *count;
+} ox_free_list;
+
+// A name that has just got an index.
+typedef struct {
+    ox_index index;
+    uint32_t position; // of one of its repeats, among the names that were given
+} ox_added_name;
 
 // The slot to try. Groups of 16 consecutive names share a cache line, and Fibonacci hashing spreads
 // consecutive groups almost without a collision. After one, a thorough hash takes over, and each

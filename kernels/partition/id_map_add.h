@@ -1,5 +1,5 @@
-// Kernels that give indices to new names: filter out the known ones, sort the rest, append each
-// distinct one, and insert those in the hash table.
+// Kernels that give indices to new names: filter out the known ones, sort the rest, give each
+// distinct one a free index or the next, and insert those in the hash table.
 #ifndef OX_KERNELS_PARTITION_ID_MAP_ADD_H
 #define OX_KERNELS_PARTITION_ID_MAP_ADD_H
 
@@ -27,7 +27,7 @@ OX_ITEM void ox_id_map_flag_unknown(const ox_id_map_flag_work *work, uint64_t i,
 typedef struct {
     const ox_name *names;
     const uint64_t *offsets; // the prefix sums of the flags
-    ox_pairs unknown;        // out
+    ox_pairs unknown;        // out: a name and its position
 } ox_id_map_compact_work;
 
 // Item: a name.
@@ -35,7 +35,7 @@ OX_ITEM void ox_id_map_compact(const ox_id_map_compact_work *work, uint64_t i, o
     if (work->offsets[i + 1] == work->offsets[i])
         return;
     work->unknown.keys[work->offsets[i]] = (uint64_t)work->names[i];
-    work->unknown.values[work->offsets[i]] = 0;
+    work->unknown.values[work->offsets[i]] = (uint32_t)i;
 }
 
 typedef struct {
@@ -48,27 +48,62 @@ OX_ITEM void ox_flag_distinct(const ox_flag_distinct_work *work, uint64_t i, ox_
     work->flags[i] = i == 0 || work->keys[i] != work->keys[i - 1];
 }
 
+// One prefix sum counts the new names, and from this bit up those that may have a free index.
+enum { OX_MAY_REUSE_SHIFT = 32 };
+
 typedef struct {
-    const uint64_t *unknown; // sorted names
-    const uint64_t *offsets; // the prefix sums of their flags
-    ox_id_map id_map;        // gets the names after its `count`
-} ox_id_map_append_work;
+    const uint32_t *positions; // of the sorted names
+    const uint8_t *may_reuse;  // by position
+    uint64_t *flags;           // of ox_flag_distinct; added to
+} ox_id_map_flag_reuse_work;
 
 // Item: an unknown name.
-OX_ITEM void ox_id_map_append(const ox_id_map_append_work *work, uint64_t i, ox_lane *lane) {
-    if (work->offsets[i + 1] != work->offsets[i])
-        work->id_map.names[work->id_map.count + work->offsets[i]] = (ox_name)work->unknown[i];
+OX_ITEM void ox_id_map_flag_reuse(const ox_id_map_flag_reuse_work *work, uint64_t i,
+                                  ox_lane *lane) {
+    if (work->flags[i] != 0 && work->may_reuse[work->positions[i]])
+        work->flags[i] += (uint64_t)1 << OX_MAY_REUSE_SHIFT;
+}
+
+typedef struct {
+    ox_pairs unknown;        // sorted
+    const uint64_t *offsets; // the prefix sums of their flags
+    ox_id_map id_map;        // gets the names
+    ox_free_list free_list;  // its count becomes `left`, if any are taken
+    ox_index left, taken;    // its indices that stay, and those above them
+    ox_added_name *added;    // out, optional: the distinct names
+} ox_id_map_assign_work;
+
+// Item: an unknown name. The first that may take the free indices do, and the rest are appended.
+OX_ITEM void ox_id_map_assign(const ox_id_map_assign_work *work, uint64_t i, ox_lane *lane) {
+    const uint64_t before = work->offsets[i], flag = work->offsets[i + 1] - before;
+    if (flag == 0)
+        return;
+    const uint32_t number = (uint32_t)before;
+    const ox_index taken = OX_MIN((ox_index)(before >> OX_MAY_REUSE_SHIFT), work->taken);
+    const ox_added_name added = {flag >> OX_MAY_REUSE_SHIFT != 0 && taken < work->taken
+                                     ? work->free_list.indices[work->left + taken]
+                                     : work->id_map.count + number - taken,
+                                 work->unknown.values[i]};
+    work->id_map.names[added.index] = (ox_name)work->unknown.keys[i];
+    if (work->added != NULL)
+        work->added[number] = added;
+    if (i == 0 && work->taken > 0)
+        *work->free_list.count = work->left;
 }
 
 typedef struct {
     ox_id_map id_map; // its table is written
     ox_index first;
+    const ox_index *listed; // optional
 } ox_id_map_insert_work;
 
-// Item: an index from `first`. The names are distinct, so the first free slot will do.
+// Item: an index from `first`, or a listed one. The names are distinct, so the first free slot will
+// do.
 OX_ITEM void ox_id_map_insert(const ox_id_map_insert_work *work, uint64_t i, ox_lane *lane) {
     const ox_id_map *id_map = &work->id_map;
-    const ox_index index = work->first + (ox_index)i;
+    const ox_index index = work->listed != NULL ? work->listed[i] : work->first + (ox_index)i;
+    if (id_map->names[index] == OX_FREE_NAME)
+        return;
     uint64_t attempt = 0;
     while (ox_atomic_cas32(&id_map->table[ox_id_map_probe(id_map, id_map->names[index], attempt)],
                            OX_NO_INDEX, index) != OX_NO_INDEX)

@@ -21,7 +21,8 @@
     PLAIN(id_map_flag_unknown, ox_id_map_flag_work) \
     PLAIN(id_map_compact, ox_id_map_compact_work) \
     PLAIN(flag_distinct, ox_flag_distinct_work) \
-    PLAIN(id_map_append, ox_id_map_append_work) \
+    PLAIN(id_map_flag_reuse, ox_id_map_flag_reuse_work) \
+    PLAIN(id_map_assign, ox_id_map_assign_work) \
     PLAIN(id_map_insert, ox_id_map_insert_work) \
     PLAIN(id_map_look_up, ox_id_map_look_up_work) \
     PLAIN(owner_table_store, ox_owner_table_store_work) \

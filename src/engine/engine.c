@@ -272,6 +272,7 @@ static ox_status take_stages(ox_engine *engine, ox_edge_updates lines, ox_batch_
     enter_stage(engine, OX_STAGE_APPLY);
     OX_TRY(ox_replica_apply(&engine->replica, &batch));
     OX_TRY(refresh(engine, updating ? &batch : NULL, row));
+    ox_batch_release_ghosts(engine->graph, &batch);
     row->inserted = batch.tally[OX_BATCH_INSERTED];
     row->deleted = batch.tally[OX_BATCH_DELETED];
     row->reweighted = batch.tally[OX_BATCH_REWEIGHTED];

@@ -149,7 +149,7 @@ ox_status ox_history_write_ranks(const ox_engine *engine, ox_h5 *file) {
         const char *name;
         uint64_t value;
     } columns[] = {{"vertices", graph->owned_vertices},
-                   {"ghosts", graph->local.id_map.count - graph->owned_vertices},
+                   {"ghosts", edge_counts.ghosts},
                    {"out_edges", graph->owned_edges},
                    {"in_edges", edge_counts.in_edges},
                    {"cut_edges", edge_counts.cut_edges},

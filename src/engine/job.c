@@ -12,7 +12,8 @@ ox_status ox_job_finish(ox_job *job, ox_status status) {
     ox_graph_free(&job->graph);
     ox_naming_free(&job->naming);
     free(job->file);
-    ox_partitioning_free(&job->to_store, job->own_network.device);
+    if (job->own_network.device != NULL)
+        ox_partitioning_free(&job->to_store, job->own_network.device);
     ox_network_close(&job->own_network);
     ox_text_free(&job->command);
     ox_text_free(&job->inputs);

@@ -56,40 +56,27 @@ static void key_updates(coalescer *self) {
     OX_LAUNCH(graph->device, batch_key, &work, .count = self->updates.count, .tally = self->tally);
 }
 
-// Decides which of the vertices from `first` on are ghosts, and counts those.
-static ox_status find_ghosts(const coalescer *self, const ox_name *names, ox_index first,
-                             uint64_t *ghosts) {
-    ox_device *device = self->graph->device;
-    const ox_local_graph *local = &self->graph->local;
-    uint64_t *tally = ox_scratch_tally(device);
-    OX_TRY(ox_device_status(device));
-    if (local->partition.has_owner_table) {
-        const ox_batch_mark_ghosts_work mark = {
-            .local = *local, .updates = self->updates, .keys = self->keys, .names = names};
-        OX_LAUNCH(device, batch_mark_ghosts, &mark, .count = 2 * self->updates.count);
-    }
-    const ox_batch_count_ghosts_work count = {.local = *local, .first = first};
-    OX_LAUNCH(device, batch_count_ghosts, &count, .count = local->id_map.count - first,
-              .tally = tally);
-    return ox_device_read(device, ghosts, tally + OX_NEW_GHOSTS, sizeof *ghosts);
-}
-
+// Only ghosts take free indices, so that an index never turns from a ghost's to an owned vertex's.
 static ox_status create_vertices(const coalescer *self) {
     ox_graph *graph = self->graph;
     ox_device *device = graph->device;
     const ox_frame frame = ox_scratch_frame(device);
-    const ox_index first = graph->local.id_map.count;
-    const ox_batch_new_names_work work = {.updates = self->updates,
-                                          .keys = self->keys,
-                                          .names =
-                                              OX_SCRATCH(device, ox_name, 2 * self->updates.count)};
+    const uint64_t ends = 2 * self->updates.count;
+    const bool has_ghosts = graph->local.partition.ranks > 1;
+    const ox_batch_new_names_work work = {
+        .local = graph->local,
+        .updates = self->updates,
+        .keys = self->keys,
+        .names = OX_SCRATCH(device, ox_name, ends),
+        .is_remote = has_ghosts ? OX_SCRATCH(device, uint8_t, ends) : NULL};
     OX_LAUNCH(device, batch_new_names, &work, .count = self->updates.count);
-    OX_TRY(ox_id_map_add(device, &graph->local.id_map, work.names, 2 * self->updates.count));
+    ox_index_reuse reuse = {.free_list = graph->free_ghosts, .may_reuse = work.is_remote};
+    OX_TRY(ox_id_map_add_reusing(device, &graph->local.id_map, work.names, ends, &reuse));
+    graph->owned_vertices += reuse.added_count - reuse.may_reuse_count;
     ox_graph_fit_vertices(graph);
-    uint64_t ghosts = 0;
-    if (graph->local.partition.ranks > 1)
-        OX_TRY(find_ghosts(self, work.names, first, &ghosts));
-    graph->owned_vertices += graph->local.id_map.count - first - ghosts;
+    const ox_batch_mark_ghosts_work mark = {
+        .local = graph->local, .updates = self->updates, .keys = self->keys, .added = reuse.added};
+    OX_LAUNCH(device, batch_mark_ghosts, &mark, .count = has_ghosts ? reuse.added_count : 0);
     ox_scratch_release(device, frame);
     return OX_OK;
 }
@@ -184,6 +171,7 @@ ox_status ox_batch_coalesce_routed(ox_graph *graph, ox_records routed, bool keep
         return OX_OK;
     make_room_to_coalesce(&self);
     OX_TRY(with_all_vertices(&self, coalesce, batch));
+    batch->keys = self.keys;
     collect_net_updates(&self, batch);
     return OX_OK;
 }
@@ -202,6 +190,25 @@ ox_status ox_batch_apply(ox_graph *graph, const ox_batch *batch) {
     OX_TRY(ox_rows_merge(graph, updates, ox_batch_weight_bytes(batch->tally)));
     graph->owned_edges += batch->tally[OX_BATCH_INSERTED] - batch->tally[OX_BATCH_DELETED];
     return OX_OK;
+}
+
+void ox_batch_release_ghosts(ox_graph *graph, const ox_batch *batch) {
+    ox_device *device = graph->device;
+    if (graph->local.partition.ranks == 1)
+        return;
+    const ox_ghosts_free_work ghosts = {
+        .local = graph->local, .keys = batch->keys, .free_list = graph->free_ghosts};
+    OX_LAUNCH(device, ghosts_free, &ghosts, .count = batch->updates.count);
+    if (batch->tally[OX_BATCH_DELETED] == 0)
+        return;
+    const ox_frame frame = ox_scratch_frame(device);
+    const uint32_t count = batch->net_counts[OX_OUT];
+    const ox_mirror_ranks_work mirrors = {.local = graph->local,
+                                          .net_updates = batch->net_updates[OX_OUT],
+                                          .old_ranks = OX_SCRATCH(device, uint64_t, count)};
+    OX_LAUNCH(device, mirror_ranks_clear, &mirrors, .count = count);
+    OX_LAUNCH(device, mirror_ranks_restore, &mirrors, .count = count);
+    ox_scratch_release(device, frame);
 }
 
 ox_status ox_batch_probe(ox_graph *graph, ox_edge_updates updates, bool *misses) {

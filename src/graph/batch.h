@@ -17,6 +17,7 @@ typedef struct {
 // The arrays are in scratch, and last until the caller releases its frame.
 typedef struct ox_batch {
     ox_records updates; // those that touch this rank's vertices
+    ox_edge_keys keys;  // of those, sorted
     // In one array, the out-rows' first. Each direction ascends by row and then by neighbour.
     ox_net_update *net_updates[OX_DIRECTIONS];
     uint32_t net_counts[OX_DIRECTIONS];
@@ -29,6 +30,10 @@ typedef struct ox_batch {
 ox_status ox_batch_prepare(ox_graph *graph, ox_edge_updates updates, ox_batch *batch);
 // Merges a prepared batch into the rows.
 ox_status ox_batch_apply(ox_graph *graph, const ox_batch *batch);
+// Ends an applied batch, once no analytic needs its deleted edges: frees the ghosts that it has
+// left without an edge, and drops the mirror ranks likewise. It only queues work, for the changed
+// rows.
+void ox_batch_release_ghosts(ox_graph *graph, const ox_batch *batch);
 
 // The steps of preparing, whose records are in scratch. The first copies updates to the device. The
 // second follows each by its reverse, if the graph is undirected. The third does both, and routes

@@ -18,6 +18,11 @@ void ox_graph_fit_vertices(ox_graph *graph) {
     local->ghosts = ox_device_grow(graph->device, local->ghosts, room * sizeof(ox_ghost), 0);
     local->mirror_ranks =
         ox_device_grow(graph->device, local->mirror_ranks, room * sizeof(uint64_t), 0);
+    ox_free_list *free_list = &graph->free_ghosts;
+    const size_t ghost_room = ox_room_for(local->id_map.count - (ox_index)graph->owned_vertices);
+    free_list->indices = ox_device_grow(graph->device, free_list->indices,
+                                        ghost_room * sizeof(ox_index), OX_UNFILLED);
+    free_list->count = ox_device_grow(graph->device, free_list->count, sizeof(uint64_t), 0);
 }
 
 void ox_arena_free(ox_device *device, ox_arena *arena) {
@@ -38,6 +43,8 @@ void ox_graph_free(ox_graph *graph) {
     ox_device_free(graph->device, local->is_ghost);
     ox_device_free(graph->device, local->ghosts);
     ox_device_free(graph->device, local->mirror_ranks);
+    ox_device_free(graph->device, graph->free_ghosts.indices);
+    ox_device_free(graph->device, graph->free_ghosts.count);
     ox_partitioning_free(&graph->partitioning, graph->device);
     *graph = (ox_graph){0};
 }
@@ -76,15 +83,17 @@ ox_status ox_graph_route(ox_graph *graph, ox_records records, uint32_t ends,
 }
 
 ox_status ox_graph_count_edges(const ox_graph *graph, ox_edge_counts *edge_counts) {
-    *edge_counts = (ox_edge_counts){graph->owned_edges, 0};
+    *edge_counts = (ox_edge_counts){.in_edges = graph->owned_edges};
     if (graph->local.partition.ranks == 1)
         return OX_OK;
     const ox_frame frame = ox_scratch_frame(graph->device);
-    uint64_t *tally = ox_scratch_tally(graph->device), sums[OX_TALLIES];
+    uint64_t *tally = ox_scratch_tally(graph->device), sums[OX_TALLIES], freed;
     OX_LAUNCH(graph->device, degrees_sum, &graph->local, .count = graph->local.id_map.count,
               .tally = tally);
     OX_TRY(ox_device_read(graph->device, sums, tally, sizeof sums));
+    OX_TRY(ox_device_read(graph->device, &freed, graph->free_ghosts.count, sizeof freed));
     ox_scratch_release(graph->device, frame);
-    *edge_counts = (ox_edge_counts){sums[OX_DEGREES_IN_EDGES], sums[OX_DEGREES_CUT_EDGES]};
+    *edge_counts = (ox_edge_counts){sums[OX_DEGREES_IN_EDGES], sums[OX_DEGREES_CUT_EDGES],
+                                    graph->local.id_map.count - graph->owned_vertices - freed};
     return OX_OK;
 }

@@ -26,7 +26,8 @@ typedef struct {
     ox_local_graph local;
     ox_partitioning partitioning; // which holds the memory of the local graph's partition
     ox_arena_extent extent[OX_DIRECTIONS];
-    ox_index capacity; // arrays over this rank's vertices have room for so many
+    ox_free_list free_ghosts; // the indices of ghosts that have gone; none on a single rank
+    ox_index capacity;        // arrays over this rank's vertices have room for so many
     uint32_t objectives;
     ox_objectives about_weights;
     bool weighted;   // the input had weights
@@ -52,6 +53,7 @@ void ox_graph_fit_vertices(ox_graph *graph);
 // The edges into this rank's vertices, and those of them that come from other ranks.
 typedef struct {
     uint64_t in_edges, cut_edges;
+    uint64_t ghosts; // at the remote ends of its edges, in either direction
 } ox_edge_counts;
 
 ox_status ox_graph_count_edges(const ox_graph *graph, ox_edge_counts *edge_counts);

@@ -4,6 +4,9 @@
 
 enum { SMALLEST_TABLE = 64 };
 
+// The share of a table that reused indices may leave as tombstones: long probes against rehashing.
+enum { TOMBSTONE_DIVISOR = 8 };
+
 // The next multiple of about a sixteenth of the count.
 ox_index ox_room_for(ox_index count) {
     const uint64_t grain = (uint64_t)1 << (OX_MAX(ox_bit_width(count), 9U) - 5);
@@ -13,6 +16,7 @@ ox_index ox_room_for(ox_index count) {
 static void empty_table(ox_device *device, ox_id_map *id_map, uint64_t size) {
     id_map->table = ox_device_grow(device, id_map->table, size * sizeof(ox_index), OX_UNFILLED);
     id_map->mask = size - 1;
+    id_map->reused = 0;
     ox_device_fill(device, id_map->table, 0xff, size * sizeof(ox_index));
 }
 
@@ -35,9 +39,9 @@ void ox_id_map_free(ox_device *device, ox_id_map *id_map) {
 
 // Names that an id map lacks, in scratch.
 typedef struct {
-    const uint64_t *names; // sorted, with repeats
+    ox_pairs pairs; // the names, sorted and with repeats, and their positions
     uint64_t count;
-    const uint64_t *offsets; // of each among the distinct ones, and then the number of those
+    uint64_t *flags; // of the distinct ones, with room for two more words
 } unknown_names;
 
 static ox_status sort_unknown(ox_device *device, const ox_id_map *id_map, const ox_name *names,
@@ -60,8 +64,77 @@ static ox_status sort_unknown(ox_device *device, const ox_id_map *id_map, const 
     ox_device_sort(device, &pairs, found.count, ox_bit_width(found.all_bits));
     const ox_flag_distinct_work distinct = {.keys = pairs.keys, .flags = offsets};
     OX_LAUNCH(device, flag_distinct, &distinct, .count = found.count);
-    ox_device_scan(device, offsets, found.count);
-    *unknown = (unknown_names){pairs.keys, found.count, offsets};
+    *unknown = (unknown_names){pairs, found.count, offsets};
+    return OX_OK;
+}
+
+// Turns the flags into prefix sums, and counts the new names and the free indices.
+static ox_status count_new(ox_device *device, unknown_names unknown, ox_index_reuse *reuse,
+                           ox_index *free_count) {
+    struct {
+        uint64_t flags, free_count;
+    } sums = {0, 0}; // they follow the prefix sums, so that one read brings both
+    uint64_t *on_device = unknown.flags + unknown.count;
+    if (reuse->may_reuse != NULL) {
+        const ox_id_map_flag_reuse_work flag = {.positions = unknown.pairs.values,
+                                                .may_reuse = reuse->may_reuse,
+                                                .flags = unknown.flags};
+        OX_LAUNCH(device, id_map_flag_reuse, &flag, .count = unknown.count);
+        ox_device_copy(device, on_device + 1, reuse->free_list.count, sizeof sums.free_count);
+    }
+    ox_device_scan(device, unknown.flags, unknown.count);
+    if (unknown.count > 0)
+        OX_TRY(ox_device_read(device, &sums, on_device, sizeof sums));
+    reuse->added_count = (ox_index)sums.flags;
+    reuse->may_reuse_count = (ox_index)(sums.flags >> OX_MAY_REUSE_SHIFT);
+    *free_count = reuse->may_reuse != NULL ? (ox_index)sums.free_count : 0;
+    return OX_OK;
+}
+
+// Puts the indices that have just been assigned in the table. At most half full of names, it keeps
+// the probes short.
+static void insert_assigned(ox_device *device, ox_id_map *id_map,
+                            const ox_id_map_assign_work *assigned) {
+    id_map->reused += assigned->taken;
+    if (2 * (uint64_t)id_map->count > id_map->mask ||
+        id_map->reused > id_map->mask / TOMBSTONE_DIVISOR) {
+        ox_id_map_rehash(device, id_map);
+        return;
+    }
+    ox_id_map_insert_work insert = {.id_map = *id_map, .first = assigned->id_map.count};
+    OX_LAUNCH(device, id_map_insert, &insert, .count = id_map->count - insert.first);
+    if (assigned->taken > 0) {
+        insert.listed = assigned->free_list.indices + assigned->left;
+        OX_LAUNCH(device, id_map_insert, &insert, .count = assigned->taken);
+    }
+}
+
+ox_status ox_id_map_add_reusing(ox_device *device, ox_id_map *id_map, const ox_name *names,
+                                uint64_t count, ox_index_reuse *reuse) {
+    unknown_names unknown;
+    ox_index free_count;
+    OX_TRY(sort_unknown(device, id_map, names, count, &unknown));
+    OX_TRY(count_new(device, unknown, reuse, &free_count));
+    const ox_index taken = OX_MIN(reuse->may_reuse_count, free_count);
+    const uint64_t total = (uint64_t)id_map->count + reuse->added_count - taken;
+    if (total >= OX_MAX_INDICES)
+        return OX_FAIL("one rank cannot hold 2^31 vertices, ghosts included; use more ranks");
+
+    id_map->names = ox_device_grow(device, id_map->names,
+                                   ox_room_for((ox_index)total) * sizeof(ox_name), OX_UNFILLED);
+    const ox_id_map_assign_work assign = {
+        .unknown = unknown.pairs,
+        .offsets = unknown.flags,
+        .id_map = *id_map,
+        .free_list = reuse->free_list,
+        .left = free_count - taken,
+        .taken = taken,
+        .added = reuse->may_reuse != NULL ? OX_SCRATCH(device, ox_added_name, reuse->added_count)
+                                          : NULL};
+    OX_LAUNCH(device, id_map_assign, &assign, .count = unknown.count);
+    reuse->added = assign.added;
+    id_map->count = (ox_index)total;
+    insert_assigned(device, id_map, &assign);
     return OX_OK;
 }
 
@@ -70,26 +143,7 @@ ox_status ox_id_map_add(ox_device *device, ox_id_map *id_map, const ox_name *nam
     if (count == 0)
         return OX_OK;
     const ox_frame frame = ox_scratch_frame(device);
-    unknown_names unknown;
-    uint64_t added = 0;
-    OX_TRY(sort_unknown(device, id_map, names, count, &unknown));
-    if (unknown.count > 0)
-        OX_TRY(ox_device_read(device, &added, unknown.offsets + unknown.count, sizeof added));
-    if (id_map->count + added >= OX_MAX_INDICES)
-        return OX_FAIL("one rank cannot hold 2^31 vertices, ghosts included; use more ranks");
-
-    const ox_index first = id_map->count, total = first + (ox_index)added;
-    id_map->names =
-        ox_device_grow(device, id_map->names, ox_room_for(total) * sizeof(ox_name), OX_UNFILLED);
-    const ox_id_map_append_work append = {
-        .unknown = unknown.names, .offsets = unknown.offsets, .id_map = *id_map};
-    OX_LAUNCH(device, id_map_append, &append, .count = unknown.count);
-    id_map->count = total;
-    const ox_id_map_insert_work insert = {.id_map = *id_map, .first = first};
-    if (2 * (uint64_t)total > id_map->mask) // at most half full keeps the probes short
-        ox_id_map_rehash(device, id_map);
-    else
-        OX_LAUNCH(device, id_map_insert, &insert, .count = added);
+    OX_TRY(ox_id_map_add_reusing(device, id_map, names, count, &(ox_index_reuse){0}));
     ox_scratch_release(device, frame);
     return OX_OK;
 }

@@ -9,12 +9,28 @@
 void ox_id_map_clear(ox_device *device, ox_id_map *id_map);
 void ox_id_map_free(ox_device *device, ox_id_map *id_map);
 
-// Rebuilds the hash table from the names.
+// Rebuilds the hash table from the names, without tombstones.
 void ox_id_map_rehash(ox_device *device, ox_id_map *id_map);
 
 // Appends, in ascending order, those of `count` names on the device that are new. The names may
 // repeat, and OX_NO_NAME is skipped.
 ox_status ox_id_map_add(ox_device *device, ox_id_map *id_map, const ox_name *names, uint64_t count);
+
+// Which new names may have free indices, and what became of them all.
+typedef struct {
+    ox_free_list free_list;
+    // On the device, for each of the names, and alike for repeats. If NULL, so is `added`.
+    const uint8_t *may_reuse;
+
+    const ox_added_name *added; // out: the new names, in scratch that the caller releases
+    ox_index added_count;       // out
+    ox_index may_reuse_count;   // out: of those, whether or not a free index was left for them
+} ox_index_reuse;
+
+// As ox_id_map_add, for 1 to 2^32 names, but empties the free list before it appends a name
+// that may have a free index.
+ox_status ox_id_map_add_reusing(ox_device *device, ox_id_map *id_map, const ox_name *names,
+                                uint64_t count, ox_index_reuse *reuse);
 
 // How many vertices to make room for, so that arrays over a growing number seldom grow.
 ox_index ox_room_for(ox_index count);

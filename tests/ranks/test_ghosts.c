@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "engine/engine.h"
-#include "graph/ghosts.h"
 #include "tests/support/harness.h"
 
 enum { NAMES = 160, LOADED_NAMES = 120, OBJECTIVES = 2, WORDS = OX_CHANGE_HEAD + OBJECTIVES };
@@ -108,27 +107,59 @@ static name_count count_from_scratch(const model *self, ox_name name) {
     return count;
 }
 
-static void check(model *self) {
+// Returns how many ghosts this rank has.
+static uint64_t check(model *self) {
     local_copy copy;
     read_local(&self->graph, &copy);
     find_owners(self, &copy);
+    int times_ghost[NAMES] = {0};
     for (ox_index vertex = 0; vertex < copy.count; vertex++) {
         const ox_name name = copy.names[vertex];
+        if (name == OX_FREE_NAME)
+            continue;
+        assert_in_range(name, 0, NAMES - 1);
         const name_count count = count_from_scratch(self, name);
         if (!copy.is_ghost[vertex]) {
-            assert_int_equal(count.mirror_ranks & ~copy.mirror_ranks[vertex], 0);
+            assert_int_equal(copy.mirror_ranks[vertex], count.mirror_ranks);
+            assert_false(vertex >= self->graph.local.first_ghost &&
+                         vertex < self->graph.local.ghosts_end);
             continue;
         }
+        times_ghost[name]++;
         assert_int_equal(copy.ghosts[vertex].owner, self->owners[name]);
         assert_int_equal(copy.ghosts[vertex].in_edges, count.in_edges);
     }
+    uint64_t ghosts = 0;
+    for (int name = 0; name < NAMES; name++) {
+        const name_count count = count_from_scratch(self, name);
+        assert_int_equal(times_ghost[name],
+                         self->owners[name] != comm.rank && count.in_edges + count.out_edges > 0);
+        ghosts += (uint64_t)times_ghost[name];
+    }
+    ox_edge_counts counts;
+    assert_ok(ox_graph_count_edges(&self->graph, &counts));
+    assert_int_equal(counts.ghosts, ghosts);
+    return ghosts;
+}
+
+static model *empty_model(void) {
+    model *self = calloc(1, sizeof *self);
+    assert_non_null(self);
+    self->lines.changes.words = WORDS;
+    return self;
+}
+
+static void load(model *self, ox_partition_choice partition, const char *analytics) {
+    self->request = harness_request(OX_STRATEGY_INCREMENTAL, 1 << 24, analytics);
+    assert_ok(ox_graph_load(&self->graph, &network, &self->lines, partition));
+    self->lines.changes.count = 0;
+    assert_ok(ox_engine_start(&self->engine, &self->graph, &self->request));
+    check(self);
 }
 
 // The graph has repeated edges, and a hub at 0.
 static model *start(ox_partition_choice partition, const char *analytics) {
-    model *self = calloc(1, sizeof *self);
-    assert_non_null(self);
-    self->lines.changes.words = WORDS;
+    model *self = empty_model();
     self->draws = (uint64_t)partition << 32;
     for (int name = 0; name < LOADED_NAMES; name++) {
         insert_at_random(self, LOADED_NAMES);
@@ -136,11 +167,7 @@ static model *start(ox_partition_choice partition, const char *analytics) {
         for (int repeat = 0; repeat < 2 && name % 2 == 0; repeat++)
             add_line(self, OX_INSERT, 0, name);
     }
-    self->request = harness_request(OX_STRATEGY_INCREMENTAL, 0, analytics);
-    assert_ok(ox_graph_load(&self->graph, &network, &self->lines, partition));
-    self->lines.changes.count = 0;
-    assert_ok(ox_engine_start(&self->engine, &self->graph, &self->request));
-    check(self);
+    load(self, partition, analytics);
     return self;
 }
 
@@ -149,7 +176,6 @@ static void apply(model *self) {
     assert_ok(ox_engine_apply(&self->engine,
                               (ox_edge_updates){lines->records, lines->count, WORDS, false}, ""));
     lines->count = 0;
-    check(self);
 }
 
 static void finish(model *self) {
@@ -177,6 +203,7 @@ static void random_batches_keep_the_account(void **state) {
             add_line(self, OX_INSERT, source, target);
             add_line(self, OX_DELETE, source, target);
             apply(self);
+            check(self);
         }
         assert_ok(ox_engine_verify(&self->engine));
         finish(self);
@@ -184,9 +211,82 @@ static void random_batches_keep_the_account(void **state) {
     comm.tuning = usual;
 }
 
+static void delete_cut_edges(model *self) {
+    for (int source = 0; source < NAMES; source++)
+        for (int target = 0; target < NAMES; target++)
+            if (self->has_edge[source][target] && self->owners[source] != self->owners[target])
+                add_line(self, OX_DELETE, source, target);
+    apply(self);
+}
+
+static void no_ghost_outlasts_the_cut_edges(void **state) {
+    for (size_t i = 0; i < OX_COUNT_OF(partitions); i++) {
+        model *self = start(partitions[i], "mosp=0 cycles=4 betweenness=all");
+        assert_true(check(self) > 0);
+        delete_cut_edges(self);
+        assert_int_equal(check(self), 0);
+        assert_ok(ox_engine_verify(&self->engine));
+        finish(self);
+    }
+}
+
+// Each batch inserts a few cut edges, and deletes those that have been there for WINDOW batches.
+// The graph is loaded without any, so it has no free index to spare.
+static void a_sliding_window_reuses_the_indices(void **state) {
+    enum { BATCHES = 400, WINDOW = 2, EDGES = 4 };
+    model *self = empty_model();
+    for (int name = 0; name < NAMES; name++)
+        add_line(self, OX_DECLARE, name, name);
+    load(self, OX_PARTITION_HASH, "sssp=0");
+    int ends[WINDOW * EDGES][2];
+    for (int i = 0; i < BATCHES * EDGES; i++) {
+        int *edge = ends[i % (WINDOW * EDGES)];
+        if (i >= WINDOW * EDGES)
+            add_line(self, OX_DELETE, edge[0], edge[1]);
+        do {
+            edge[0] = draw(self, NAMES);
+            edge[1] = draw(self, NAMES);
+        } while (self->owners[edge[0]] == self->owners[edge[1]]);
+        add_line(self, OX_INSERT, edge[0], edge[1]);
+        if ((i + 1) % EDGES == 0)
+            apply(self);
+    }
+    check(self);
+    assert_in_range(self->graph.local.id_map.count - self->graph.owned_vertices, 1,
+                    (WINDOW + 1) * EDGES);
+    assert_in_range(self->graph.local.id_map.mask, 0, 2 * NAMES);
+    finish(self);
+}
+
+// Most vertices are reached, by few edges, so that new ghosts often become parents at once. They
+// have the indices, and so at first the distances, of ghosts that have gone.
+static void a_reused_index_changes_no_result(void **state) {
+    enum { FEW = 24 };
+    for (size_t i = 0; i < OX_COUNT_OF(partitions); i++) {
+        model *self = start(partitions[i], "mosp=0");
+        delete_cut_edges(self);
+        for (int batch = 0; batch < 60; batch++) {
+            for (int line = 0; line < 6; line++) {
+                const int target = 1 + draw(self, FEW - 1);
+                for (int source = 0; source < NAMES; source++)
+                    if (self->has_edge[source][target])
+                        add_line(self, OX_DELETE, source, target);
+                add_line(self, OX_INSERT, draw(self, target), target);
+            }
+            apply(self);
+            assert_ok(ox_engine_verify(&self->engine));
+        }
+        check(self);
+        finish(self);
+    }
+}
+
 int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_batches_keep_the_account),
+        cmocka_unit_test(no_ghost_outlasts_the_cut_edges),
+        cmocka_unit_test(a_sliding_window_reuses_the_indices),
+        cmocka_unit_test(a_reused_index_changes_no_result),
     };
     return harness_main(words, tests, OX_COUNT_OF(tests));
 }

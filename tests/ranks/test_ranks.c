@@ -119,7 +119,7 @@ static void a_batch_that_changes_no_tree_is_cheap(void **state) {
             assert_int_equal(row->work, 0);
             assert_int_equal(row->collectives, comm.collectives - before);
             // The first batch may have to agree that there is memory to receive it.
-            expect_between(row->collectives, comm.ranks > 1, batch == 0 ? 10 : 6);
+            expect_between(row->collectives, comm.ranks > 1, batch == 0 ? 11 : 7);
         }
         assert_ok(ox_engine_verify(&engine));
         add_line(&lines, OX_INSERT, name_at(0, 0), name_at(SIDE / 2, SIDE - 1), 1);
@@ -131,36 +131,112 @@ static void a_batch_that_changes_no_tree_is_cheap(void **state) {
     }
 }
 
-static const ox_backend *real;
-static uint64_t waits;
-
-static ox_status count_waits(ox_device *device, bool *idle) {
-    const ox_status status = real->is_idle(device, idle);
-    waits += *idle;
-    return status;
-}
-
-// With a hashed grid nearly every hop takes a round, for all three objectives at once.
-static void a_round_waits_for_the_device_once(void **state) {
+static void skip_unless_several_ranks(void) {
     if (comm.ranks == 1 || (!network.device->backend->is_host &&
                             strcmp(ox_network_transport_name(&network), "NCCL") != 0)) {
         print_message("this needs several ranks, that do not send through the host\n");
         skip();
     }
+}
+
+// With a hashed grid nearly every hop takes a round, for all three objectives at once. The first
+// batch sizes the messages, and the second moves the whole tree again.
+static void rounds_seldom_involve_the_host(void **state) {
+    skip_unless_several_ranks();
     ox_graph graph;
     ox_engine engine;
     ox_changes lines = {.words = WORDS};
+    comm.tuning.rounds_as_nccl = true;
     start_on_grid(OX_PARTITION_HASH, &graph, &engine);
-    request.strategy = OX_STRATEGY_RECOMPUTE;
-    ox_backend counting = *(real = network.device->backend);
-    counting.is_idle = count_waits;
-    network.device->backend = &counting;
-    const uint64_t rounds = apply(&engine, &lines)->exchange_rounds;
-    network.device->backend = real;
-    expect_between(rounds, SIDE / 2, 3 * SIDE);
-    expect_between(waits, rounds, rounds + 8); // and those at the ends of the stages
+    for (int batch = 1; batch <= 2; batch++) {
+        add_line(&lines, OX_REWEIGHT, name_at(0, 0), name_at(0, 1), 0.5 / batch);
+        const uint64_t alltoalls = comm.alltoalls;
+        const ox_batch_row *row = apply(&engine, &lines);
+        expect_between(row->exchange_rounds, SIDE / 2, 3 * SIDE);
+        expect_between(row->host_waits, 1, row->exchange_rounds / 4 + 12);
+        expect_between(comm.alltoalls - alltoalls, 1, 12);
+    }
+    assert_ok(ox_engine_verify(&engine));
+    comm.tuning.rounds_as_nccl = false;
+    ox_changes_free(&lines);
     ox_engine_close(&engine);
     ox_graph_free(&graph);
+}
+
+// Cycles on a graph with hubs.
+
+enum { SCALE = 13, EDGES = 12 << SCALE, CHANGES = 1000, BATCHES = 3 };
+
+// Each bit of a name is set a quarter of the time, much as in R-MAT.
+static ox_name skewed_name(uint64_t edge, uint64_t end) {
+    const uint64_t random = ox_hash(edge, end);
+    return (ox_name)(random & random >> 32 & ((1U << SCALE) - 1));
+}
+
+static void add_skewed(ox_changes *lines, ox_operation operation, uint64_t first, uint64_t count) {
+    for (uint64_t edge = first; edge < first + count; edge++)
+        add_line(lines, operation, skewed_name(edge, 0), skewed_name(edge, 1), 1);
+}
+
+typedef struct {
+    ox_replica_kind kind;
+    uint64_t whole_bytes;
+    ox_batch_row recount, batch; // the last one
+    double imbalance;            // the most of any of those and the batches before
+} cycle_costs;
+
+static const ox_batch_row *apply_and_weigh(ox_engine *engine, ox_changes *lines, cycle_costs *costs) {
+    const uint64_t before = engine->graph->work;
+    const ox_batch_row *row = apply(engine, lines);
+    uint64_t most = engine->graph->work - before;
+    assert_ok(ox_comm_allreduce(&comm, &most, 0, 1));
+    costs->imbalance = OX_MAX(costs->imbalance, (double)most * comm.ranks / (double)row->work);
+    return row;
+}
+
+static cycle_costs count_cycles(bool forbids_replica, uint64_t budget) {
+    ox_edge_list list = {.changes.words = WORDS};
+    ox_changes lines = {.words = WORDS};
+    ox_graph graph;
+    ox_engine engine;
+    cycle_costs costs = {0};
+    add_skewed(&list.changes, OX_INSERT, 0, EDGES);
+    ox_request_free(&request);
+    request = harness_request(OX_STRATEGY_INCREMENTAL, 0, "cycles=4");
+    request.forbids_replica = forbids_replica;
+    request.replica_budget = budget;
+    assert_ok(ox_graph_load(&graph, &network, &list, OX_PARTITION_HASH));
+    ox_edge_list_free(&list);
+    assert_ok(ox_engine_start(&engine, &graph, &request));
+    for (uint64_t batch = 0; batch < BATCHES; batch++) {
+        add_skewed(&lines, OX_DELETE, batch * CHANGES, CHANGES / 2);
+        add_skewed(&lines, OX_INSERT, EDGES + batch * CHANGES, CHANGES / 2);
+        costs.batch = *apply_and_weigh(&engine, &lines, &costs);
+    }
+    assert_ok(ox_engine_verify(&engine));
+    request.strategy = OX_STRATEGY_RECOMPUTE;
+    costs.recount = *apply_and_weigh(&engine, &lines, &costs);
+    costs.kind = engine.replica.kind;
+    costs.whole_bytes = engine.replica.whole_bytes;
+    ox_changes_free(&lines);
+    ox_engine_close(&engine);
+    ox_graph_free(&graph);
+    return costs;
+}
+
+static void a_replica_spares_cycles_their_exchanges(void **state) {
+    skip_unless_several_ranks();
+    const cycle_costs whole = count_cycles(false, 0);
+    assert_int_equal(whole.kind, OX_REPLICA_WHOLE);
+    expect_between(whole.batch.collectives, 1, 4);
+    expect_between(whole.batch.exchanged_bytes, 1, (uint64_t)64 * CHANGES * (uint64_t)comm.ranks);
+    expect_between(whole.recount.exchange_rounds, 1, 2);
+    expect_between((uint64_t)(100 * whole.imbalance), 100, 124);
+
+    const cycle_costs none = count_cycles(true, 0), hubs = count_cycles(false, whole.whole_bytes / 2);
+    assert_int_equal(none.kind, OX_REPLICA_NONE);
+    assert_int_equal(hubs.kind, OX_REPLICA_HUBS);
+    expect_between(hubs.batch.exchanged_bytes, 1, none.batch.exchanged_bytes / 2);
 }
 
 // Checking has no pool of scratch, so each exchange would wait, and agree on its memory.
@@ -175,7 +251,8 @@ int main(int count, char **words) {
         cmocka_unit_test(messages_are_split),
         cmocka_unit_test(a_message_of_more_than_4_gib),
         cmocka_unit_test_setup(a_batch_that_changes_no_tree_is_cheap, use_the_pool),
-        cmocka_unit_test_setup(a_round_waits_for_the_device_once, use_the_pool),
+        cmocka_unit_test_setup(rounds_seldom_involve_the_host, use_the_pool),
+        cmocka_unit_test_setup(a_replica_spares_cycles_their_exchanges, use_the_pool),
     };
     return harness_main(words, tests, OX_COUNT_OF(tests));
 }

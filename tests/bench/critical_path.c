@@ -1,14 +1,14 @@
 // Projects a run onto one device for each rank, from ranks that share a GPU or some cores.
 //
-//   critical_path cpu|cuda GRAPH UPDATES incremental|recompute OPTION=VALUE...
+//   critical_path cpu|cuda GRAPH UPDATES auto|recompute OPTION=VALUE...
 //
-// The ranks take turns between exchanges, and each adds the time of its turns to a clock of its own.
-// An exchange sets every clock to the latest, plus a latency and its bytes at a fixed rate. A
+// The ranks take turns between exchanges, and each adds the time of its turns to a clock of its
+// own. An exchange sets every clock to the latest, plus a latency and its bytes at a fixed rate. A
 // transfer that overlaps with work starts when the last rank begins it. On a GPU a turn lasts until
 // the device is idle, launches included; on the CPU it is the process's time, and needs no turns.
 //
-// For each batch it prints the number, the projected milliseconds, those of the exchanges' own cost,
-// the collectives, the host's waits, and the results' digest.
+// It prints the device and the commit. Then for each batch it prints the number, the projected milliseconds, those of the exchanges' own
+// cost, the collectives, the host's waits, and the results' digest.
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "api/declarations.h"
+#include "base/version.h"
 #include "engine/engine.h"
 #include "io/formats/edge_list.h"
 #include "io/updates/reader.h"
@@ -28,13 +29,13 @@ static ox_network network;
 static const ox_transport *real;
 
 static struct {
-    bool is_running;    // so this rank has the turn
-    int turn;           // a file whose lock that is
-    void *word;         // on the device
-    double now, cost;   // projected seconds, and those of them added for exchanges
-    double since;       // when the turn began
-    double arrival;     // of the round under way
-    uint64_t bytes;     // of the network, that have been paid for
+    bool is_running;  // so this rank has the turn
+    int turn;         // a file whose lock that is
+    void *word;       // on the device
+    double now, cost; // projected seconds, and those of them added for exchanges
+    double since;     // when the turn began
+    double arrival;   // of the round under way
+    uint64_t bytes;   // of the network, that have been paid for
 } projection;
 
 static double read_clock(void) {
@@ -46,7 +47,8 @@ static double read_clock(void) {
 
 // This is not among the host's waits.
 static void finish_work(void) {
-    for (bool idle = false; !idle && network.device->backend->is_idle(network.device, &idle) == OX_OK;)
+    for (bool idle = false;
+         !idle && network.device->backend->is_idle(network.device, &idle) == OX_OK;)
         ;
 }
 
@@ -198,7 +200,7 @@ static ox_status read_request(char **words, ox_request *request) {
     oxbow_setting settings[16] = {{0}};
     ox_options options;
     request->strategy =
-        strcmp(words[0], "recompute") == 0 ? OX_STRATEGY_RECOMPUTE : OX_STRATEGY_INCREMENTAL;
+        strcmp(words[0], "recompute") == 0 ? OX_STRATEGY_RECOMPUTE : OX_STRATEGY_AUTO;
     for (size_t i = 0; words[1 + i] != NULL && i + 1 < OX_COUNT_OF(settings); i++) {
         char *value = words[1 + i];
         settings[i].name = strsep(&value, "=");
@@ -217,8 +219,8 @@ static ox_status run(char **words) {
     const bool on_gpu = strcmp(words[1], "cuda") == 0;
     comm.tuning.rounds_as_nccl = on_gpu;
     OX_TRY(read_request(words + 4, &request));
-    OX_TRY(ox_network_open(&network, &comm,
-                           (ox_device_choice){.backend = on_gpu ? OX_BACKEND_CUDA : OX_BACKEND_CPU}));
+    OX_TRY(ox_network_open(
+        &network, &comm, (ox_device_choice){.backend = on_gpu ? OX_BACKEND_CUDA : OX_BACKEND_CPU}));
     OX_TRY(ox_read_graph(&comm, &(ox_input){.path = words[2]}, &list));
     OX_TRY(ox_graph_load(&graph, &network, &list, OX_PARTITION_AUTO));
     ox_edge_list_free(&list);
@@ -234,6 +236,8 @@ static ox_status run(char **words) {
     projection.turn = open("/proc/self/exe", O_RDONLY);
     if (projection.turn < 0)
         return OX_FAIL("cannot open this program's file, whose lock is the turn");
+    if (comm.rank == 0)
+        printf("%s,%s\n", network.device->model, ox_commit);
     start_clock();
     OX_TRY(report(&engine, ox_engine_start(&engine, &graph, &request)));
     return take_batches(&engine, words[3]);
@@ -241,7 +245,7 @@ static ox_status run(char **words) {
 
 int main(int count, char **words) {
     if (count < 6) {
-        fprintf(stderr, "usage: %s cpu|cuda GRAPH UPDATES incremental|recompute OPTION=VALUE...\n",
+        fprintf(stderr, "usage: %s cpu|cuda GRAPH UPDATES auto|recompute OPTION=VALUE...\n",
                 words[0]);
         return 2;
     }

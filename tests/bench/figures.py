@@ -18,11 +18,14 @@ LOADING = ("workload,megabytes,read_ms,megabytes_a_second,load_ms,peak_mib,devic
 CROSSOVER = ("workload,changes,auto_ms,incremental_ms,recompute_ms,device,commit", 2)
 CYCLES_CROSSOVER = ("workload,batch,auto_ms,incremental_ms,recompute_ms,device,commit", 2)
 SCALING = (
-    "case,backend,ranks,partition,cut_percent,partition_ms,first_ms,again_ms,rounds,exchanged_bytes,"
-    "work,device_mib,host_mib,device,commit",
+    "case,backend,options,ranks,partition,replica,first_ms,ms,exchange_ms,rounds,collectives,"
+    "host_waits,exchanged_bytes,imbalance,device_mib,host_mib,device,commit",
+    4,
+)
+CRITICAL_PATH = (
+    "case,backend,ranks,first_ms,ms,exchange_ms,collectives,host_waits,device,commit",
     3,
 )
-RANKS = ("case,ranks,rank,vertices,ghosts,edges,rounds,exchanged_bytes,work,device_mib", 3)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Runs one computation on several rank counts, checks that all agree, and records what each took.
+"""Runs computations on several rank counts, checks that all agree, and records what each took.
 
-A case is ANALYTIC:WORKLOAD, or ANALYTIC:WORKLOAD:PARTITION. CPU ranks have one thread each. With
---backend cuda the ranks use NCCL even if they share a GPU, and then their times say nothing.
+A case is ANALYTIC:WORKLOAD or ANALYTIC:WORKLOAD:BATCH. The analytic is cycles4, betweenness, sssp,
+or ssspN for N sources. CPU ranks have one thread each. With --backend cuda the ranks use NCCL even
+if they share a GPU, and then their times say nothing: --critical-path projects them instead.
 """
 
 import argparse
@@ -11,72 +12,111 @@ import re
 import statistics
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import h5py
-from figures import RANKS, SCALING, Figures
-from runs import Run
+from figures import CRITICAL_PATH, SCALING, Figures
+from runs import Run, timed
 from workloads import Workloads
 
 MIB = 2**20
 LAUNCHER = Path(__file__).resolve().parent.parent / "environment.sh"
-SECONDS = {"s": 1e3, "ms": 1.0, "min": 6e4}
 
 
-def launch(workloads: Workloads, case: str, ranks: int, options: argparse.Namespace) -> Run:
-    """Computes from scratch, and again for each repeat."""
-    analytic, workload, partition = [*case.split(":"), "auto"][:3]
-    out, updates = workloads.work / "results.h5", workloads.work / "again.updates"
-    updates.write_text("commit\n" * options.repeats)
-    what = ["--cycles", 4] if analytic == "cycles4" else ["--sssp", workloads.source(workload)]
-    how = ["--partition", partition, "--strategy", "recompute", "--backend", options.backend]
-    files = ["--graph", workloads.graph(workload), "--updates", updates, "--out", out]
-    on_gpu = options.backend == "cuda"
-    start = [LAUNCHER, "-n", ranks, *(["--nccl"] if on_gpu else []), workloads.program]
-    command = [*start, "run", *files, *what, *how, "--quiet"]
-    subprocess.run(list(map(str, command)), check=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
-    return Run(out)
+@dataclass(frozen=True)
+class Case:
+    name: str
+    graph: Path
+    option: str
+    value: str
+    updates: Path
+    strategy: str
+    measured: range  # the batches
 
 
-def partition_of(run: Run) -> tuple[str, float]:
-    """Its kind, and the milliseconds that it took."""
-    with h5py.File(run.path) as file:
-        summary = file.attrs["summary"].decode()
-    found = re.search(r"; (\w+) partition\nPartition .* in ([\d.]+) (\w+)", summary)
-    return (found[1], float(found[2]) * SECONDS[found[3]]) if found else ("none", 0.0)
+def sources(workloads: Workloads, workload: str, count: int) -> str:
+    """Evenly spaced, from the lowest name."""
+    with h5py.File(workloads.graph(workload)) as file:
+        names = file["graph/vertex"][:]
+    return ",".join(map(str, names[:: len(names) // count][:count]))
 
 
-def record(figures: Figures, case: str, backend: str, run: Run) -> None:
-    seconds = run.read("batches/seconds")
+def prepare(workloads: Workloads, name: str, repeats: int) -> Case:
+    """Without a batch, the case computes from scratch, and again for each repeat."""
+    analytic, workload, *batch = name.split(":")
+    if analytic.startswith("sssp"):
+        count = analytic.removeprefix("sssp")
+        chosen = sources(workloads, workload, int(count)) if count else workloads.source(workload)
+        what = ("sssp", str(chosen))
+    else:
+        what = {"cycles4": ("cycles", "4"), "betweenness": ("betweenness", "all")}[analytic]
+    graph = workloads.graph(workload)
+    if batch:
+        return Case(name, graph, *what, workloads.updates(workload, batch[0]), "auto", timed(0))
+    again = workloads.work / f"again-{repeats}.updates"
+    again.write_text("commit\n" * repeats)
+    return Case(name, graph, *what, again, "recompute", range(min(repeats, 1), repeats + 1))
+
+
+def launch(ranks: int, over_nccl: bool, *words: object) -> str:
+    command = [LAUNCHER, "-n", ranks, *(["--nccl"] if over_nccl else []), *words]
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1"}
+    return subprocess.check_output(list(map(str, command)), text=True, env=one_thread)
+
+
+def measure(workloads: Workloads, case: Case, ranks: int, options: argparse.Namespace) -> object:
+    """Records a run, and returns its digests."""
+    run = Run(workloads.work / f"results-{os.getpid()}.h5")
+    files = ("--graph", case.graph, "--updates", case.updates, "--out", run.path)
+    how = ("--backend", options.backend, "--strategy", case.strategy, "--quiet")
+    what = (f"--{case.option}", case.value, *options.options.split())
+    launch(ranks, options.backend == "cuda", workloads.program, "run", *files, *how, *what)
+
+    def median(column: str) -> float:
+        return float(statistics.median(run.read(column)[list(case.measured)]))
+
     with h5py.File(run.path) as file:
         of_rank = {name: column[:] for name, column in file["ranks"].items()}
-    ranks = len(of_rank["work"])
-    kind, partition_ms = partition_of(run)
-    figures.record(
+        summary = file.attrs["summary"].decode()
+        digests = {k: int(v.attrs["digest"]) for k, v in file.items() if "digest" in v.attrs}
+    partition = re.search(r"; (\w+) partition\n", summary)
+    replica = re.search(r"\nReplica +the .*?, ([\d.]+ \w+) on each rank", summary)
+    counts = ("batches/exchange_rounds", "effort/collectives", "effort/host_waits")
+    Figures(options.results).record(
         "scaling",
         SCALING,
-        *(case, backend, ranks, kind),
-        100 * float(of_rank["cut_edges"].sum() / of_rank["out_edges"].sum()),
-        partition_ms,
-        1000 * float(seconds[0]),
-        1000 * float(statistics.median(seconds[1:])) if len(seconds) > 1 else "",
-        *(run.read(f"batches/{name}")[0] for name in ("exchange_rounds", "exchanged_bytes")),
-        run.read("effort/work")[0],
+        *(case.name, options.backend, options.options, ranks),
+        partition[1] if partition else "",
+        replica[1] if replica else "",
+        1000 * float(run.read("batches/seconds")[0]),
+        1000 * median("batches/seconds"),
+        1000 * median("batches/exchange_seconds"),
+        *(round(median(column)) for column in (*counts, "batches/exchanged_bytes")),
+        float(of_rank["work"].max() / of_rank["work"].mean()),
         round(of_rank["peak_device_bytes"].max() / MIB),
         round((of_rank["peak_host_bytes"] - of_rank["idle_host_bytes"]).max() / MIB),
         *run.origin(),
     )
-    for rank in range(ranks if backend == "cuda" else 0):
-        sizes = (of_rank[name][rank] for name in ("vertices", "ghosts", "out_edges"))
-        totals = (of_rank[name][rank] for name in ("exchange_rounds", "exchanged_bytes", "work"))
-        each = (round(total / len(seconds)) for total in totals)
-        peak = round(of_rank["peak_device_bytes"][rank] / MIB)
-        figures.record("ranks", RANKS, case, ranks, rank, *sizes, *each, peak)
+    run.path.unlink()
+    return digests
 
 
-def digests(run: Run) -> dict[str, int]:
-    with h5py.File(run.path) as file:
-        return {k: int(v.attrs["digest"]) for k, v in file.items() if "digest" in v.attrs}
+def project(workloads: Workloads, case: Case, ranks: int, options: argparse.Namespace) -> object:
+    """Records a projection, and returns the digest after each batch."""
+    what = (case.graph, case.updates, case.strategy, f"{case.option}={case.value}")
+    device, *lines = launch(ranks, False, options.critical_path, options.backend, *what).splitlines()
+    rows = [line.split(",") for line in lines]
+    Figures(options.results).record(
+        "critical_path",
+        CRITICAL_PATH,
+        *(case.name, options.backend, ranks),
+        float(rows[0][1]),
+        *(statistics.median(float(rows[i][column]) for i in case.measured) for column in (1, 2)),
+        *(round(statistics.median(int(rows[i][k]) for i in case.measured)) for k in (3, 4)),
+        *device.split(","),
+    )
+    return [row[-1] for row in rows]
 
 
 def main() -> None:
@@ -85,21 +125,22 @@ def main() -> None:
     parser.add_argument("--backend", default="cpu", choices=("cpu", "cuda"))
     parser.add_argument("--ranks", default="1,2,4,8")
     parser.add_argument("--repeats", type=int, default=3, help="computations after the first")
+    parser.add_argument("--options", default="", help="for oxbow run, as --options='--replicate no'")
+    parser.add_argument("--critical-path", metavar="PROGRAM", help="the build's bin/critical_path")
     parser.add_argument("--work", type=Path, default=Path("data"), help="for generated inputs")
     parser.add_argument("--results", type=Path, default=Path("results"), help="for the figures")
-    parser.add_argument("cases", nargs="+", metavar="CASE", help="as sssp:rmat-22, cycles4:collab")
+    parser.add_argument("cases", nargs="+", metavar="CASE", help="as sssp32:ny:traffic-1000")
     options = parser.parse_args()
     workloads = Workloads(options.oxbow, options.work, Path(os.environ.get("OXBOW_DATA", ".")))
     for folder in (options.work, options.results):
         folder.mkdir(parents=True, exist_ok=True)
-    for case in options.cases:
-        expected = None
+    for name in options.cases:
+        case, expected = prepare(workloads, name, options.repeats), None
         for ranks in map(int, options.ranks.split(",")):
-            run = launch(workloads, case, ranks, options)
-            expected = expected or digests(run)
-            if digests(run) != expected:
-                sys.exit(f"{case} has other results on {ranks} ranks")
-            record(Figures(options.results), case, options.backend, run)
+            digests = (project if options.critical_path else measure)(workloads, case, ranks, options)
+            expected = expected or digests
+            if digests != expected:
+                sys.exit(f"{name} has other results on {ranks} ranks")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ typedef struct {
     uint64_t betweenness; // sources; 0 for none
     ox_partition_choice partition;
     ox_strategy strategy;
-    uint64_t memory_budget; // 0 for ample
+    uint64_t memory_budget;  // 0 for ample
     uint64_t replica_budget; // the same
     bool no_replica;
     bool rounds_as_nccl;  // as in ox_tuning
@@ -36,7 +36,7 @@ typedef struct {
     int resumed;
     int by_replica[OX_REPLICA_WHOLE + 1]; // batches, by the kind that they left
     int with_weights;                     // batches that left a replica with those
-    bool needed_depths; // some vertex's parent was at its own distance
+    bool needed_depths;                   // some vertex's parent was at its own distance
     uint64_t cycles_of_longest;
 } differential_report;
 

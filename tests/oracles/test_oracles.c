@@ -389,17 +389,18 @@ static void brief_graph_outgrows_its_replica(void **state) {
 }
 
 static void a_batch_too_large_for_the_replica(void **state) {
-    const differential_report report = run((differential_plan){
-        .test_case = {971, SHAPE_RANDOM, WEIGHTS_TIED, 30, 100, 1, 4, 9000},
-        .sources = 2,
-        .watch = WATCH_ALL,
-        .longest = 3,
-        .replica_budget = 30000});
+    const differential_report report =
+        run((differential_plan){.test_case = {971, SHAPE_RANDOM, WEIGHTS_TIED, 30, 100, 1, 4, 9000},
+                                .sources = 2,
+                                .watch = WATCH_ALL,
+                                .longest = 3,
+                                .replica_budget = 30000});
     assert_true(report.by_replica[OX_REPLICA_NONE] > 0);
     expect_on_several_ranks(report.by_replica[OX_REPLICA_WHOLE] > 0);
 }
 
-// Without a replica, several ranks search over the partition, in passes that the budget keeps small.
+// Without a replica, several ranks search over the partition, in passes that the budget keeps
+// small.
 static differential_plan betweenness_plan(uint64_t seed) {
     const differential_plan drawn = drawn_plan(5000 + seed, WEIGHTS_TIED);
     differential_plan plan = {

@@ -185,7 +185,8 @@ typedef struct {
     double imbalance;            // the most of any of those and the batches before
 } cycle_costs;
 
-static const ox_batch_row *apply_and_weigh(ox_engine *engine, ox_changes *lines, cycle_costs *costs) {
+static const ox_batch_row *apply_and_weigh(ox_engine *engine, ox_changes *lines,
+                                           cycle_costs *costs) {
     const uint64_t before = engine->graph->work;
     const ox_batch_row *row = apply(engine, lines);
     uint64_t most = engine->graph->work - before;
@@ -233,7 +234,8 @@ static void a_replica_spares_cycles_their_exchanges(void **state) {
     expect_between(whole.recount.exchange_rounds, 1, 2);
     expect_between((uint64_t)(100 * whole.imbalance), 100, 124);
 
-    const cycle_costs none = count_cycles(true, 0), hubs = count_cycles(false, whole.whole_bytes / 2);
+    const cycle_costs none = count_cycles(true, 0),
+                      hubs = count_cycles(false, whole.whole_bytes / 2);
     assert_int_equal(none.kind, OX_REPLICA_NONE);
     assert_int_equal(hubs.kind, OX_REPLICA_HUBS);
     expect_between(hubs.batch.exchanged_bytes, 1, none.batch.exchanged_bytes / 2);

@@ -19,6 +19,12 @@ sweep() {
     oxbow-study --local --no-figures "$@"
 }
 
+# cells TABLE COLUMN...: each row's, between spaces.
+cells() {
+    python3 -S -c 'import csv, sys
+print(*(",".join(row[name] for name in sys.argv[2:]) for row in csv.DictReader(open(sys.argv[1]))))' "$@"
+}
+
 mkdir 'a study'
 cd 'a study'
 cat >strong.yaml <<END
@@ -38,11 +44,61 @@ same 10 "$(sweep strong.yaml --dry-run | wc -l)" # 2 inputs, and 4 runs for each
 [[ ! -e strong ]] || fail "a dry run wrote files"
 contains "6 runs of strong scaling; all have the same results" "$(oxbow-study strong.yaml --local 2>/dev/null)"
 same "ranks,runs,vertices,batches 1,2,400,4 2,2,400,4" "$(cut -d, -f1-3,5 strong/figures/scaling.csv | paste -sd ' ')"
-for figure in speed_up stages batches update_against_recompute cycles betweenness; do
+for figure in speed_up time_split stages batches update_against_recompute cycles betweenness; do
     [[ -s strong/figures/$figure.pdf && -s strong/figures/$figure.png ]] || fail "no figure $figure"
 done
 # Speed-up and efficiency follow from the medians.
 same 1 "$(awk -F, 'NR == 2 { one = $8 } NR == 3 { print ($14 * $8 / one - 1) ^ 2 + ($15 * 2 / $14 - 1) ^ 2 < 1e-8 }' strong/figures/scaling.csv)"
+
+# The table names the graph and the hardware, and has the spread and the exchanges of known times.
+same "generated road generated road" "$(cells strong/figures/scaling.csv graph)"
+contains "logical CPUs" "$(cells strong/figures/scaling.csv host)"
+mkdir timed untimed
+python3 - <<'END'
+import h5py, shutil
+for ranks, repeat, first in ((1, 1, 8), (1, 2, 8), (1, 3, 8), (2, 1, 4), (2, 2, 10), (2, 3, 5)):
+    for folder in ("timed", "untimed"):
+        with h5py.File(shutil.copy(f"strong/ranks-{ranks}/run-1.h5", f"{folder}/{ranks}-{repeat}.h5"), "r+") as file:
+            batches = file["batches"]
+            batches["seconds"][:] = [first, *[first / 2] * 4]
+            batches.pop("exchange_seconds", None)
+            names = [name for name in batches.attrs["columns"].split(b",") if name != b"exchange_seconds"]
+            if folder == "timed":
+                batches["exchange_seconds"] = batches["seconds"][:] * (ranks - 1) / 5
+                names.append(b"exchange_seconds")
+            batches.attrs.create("columns", b",".join(names), dtype="S999")
+END
+for folder in timed untimed; do oxbow-plot $folder --out $folder --no-figures >/dev/null; done
+same "8,8,8,0 5,4,10,1" "$(cells timed/scaling.csv first{,_least,_greatest,_exchange}_seconds)"
+same "4,4,4,0 2.5,2,5,0.5" "$(cells timed/scaling.csv mean_batch{,_least,_greatest,_exchange}_seconds)"
+same "8,, 5,," "$(cells untimed/scaling.csv first_seconds {first,mean_batch}_exchange_seconds)"
+same "the figures show the table" "$(PYTHONPATH=$project/src/python python3 - <<'END'
+import sys
+from pathlib import Path
+from oxbow.plots.scaling_figures import speed_up, time_split
+from oxbow.plots.table import Table
+
+def heading(figure):
+    return " ".join(" ".join(text.get_text() for text in figure.texts).split())
+
+timed, untimed = (Table.read(Path(name, "scaling.csv")) for name in ("timed", "untimed"))
+panel = speed_up(timed).axes[0]
+assert panel.get_xscale() == panel.get_yscale() == "log" and list(panel.lines[0].get_ydata()) == [1, 2]
+assert panel.collections[0].get_segments()[-1].round(6).tolist() == [[2, 0.8], [2, 2]]
+figure = time_split(timed)
+assert [bar.get_height() for bar in figure.axes[0].patches] == [8000, 4000, 0, 1000]
+for part in ("cycles to length 4", "400 vertices", "cpu backend, 2 ranks", "Median of 3 runs"):
+    assert part in heading(figure), part
+assert "unknown" not in heading(figure) and "exchanging is unknown" in heading(time_split(untimed))
+assert "exchange_seconds" not in timed.stages and "h5py" not in sys.modules
+print("the figures show the table")
+END
+)"
+# A table is enough to draw from, even with its leading columns alone.
+cut -d, -f1-15 timed/scaling.csv | head -2 >alone.csv
+same "alone: time_split, update_against_recompute" "$(oxbow-plot alone.csv --out alone)"
+sed -i '2s/,/,x/' alone.csv
+fails 2 "not a study's table" oxbow-plot alone.csv --out alone
 
 # Again, only what is missing; other settings are refused.
 same "" "$(sweep strong.yaml --dry-run)"
@@ -60,7 +116,7 @@ with h5py.File("resumed.h5", "r+") as file:
     file["batches/ranks"] = numpy.array([1, 1, 2, 2, 2], dtype=numpy.uint64)
     file["batches/seconds"][:] = [9, 6, 1, 2, 3]
 END
-contains "speed_up, stages, batches" "$(oxbow-plot resumed.h5 --out resumed)"
+contains "speed_up, time_split, stages, update_against_recompute, batches" "$(oxbow-plot resumed.h5 --out resumed)"
 same "ranks,batches,first_seconds,batches_seconds,batches_speed_up 1,1,9,6,1 2,3,,6,3" \
     "$(cut -d, -f1,5,7,8,14 resumed/scaling.csv | paste -sd ' ')"
 # Beside whole runs, it counts for both. Its file names the devices of the last count alone.
@@ -147,6 +203,48 @@ printf 'graph: years.txt\nheader: yes\ncycles: 2\nstrict: true\nsweep:
 sweep years.yaml >/dev/null 2>&1
 same "1 2" "$(awk '$1 == "=" { print $2, $3 }' years/inputs/updates-*.txt | sort -u)"
 
+# Cases, of which one has a data set on a server of this test's own.
+mkdir served
+printf '1 2\n2 3\n3 1\n' >served/ring.txt
+python3 "$project/tests/cli/flaky_server.py" served requests.log >port &
+server=$!
+trap 'kill $server; rm -rf "$work"' EXIT
+eventually "the server" test -s port
+export no_proxy=127.0.0.1
+echo "ring: {publisher: us, citation: none, vertices: 3, edges: 3, address: 'http://127.0.0.1:$(cat port)/ring.txt'}" >sets.yaml
+cat >cases.yaml <<END
+updates: ['$project/configs/again.updates']
+strategy: recompute
+cycles: 2
+backend: cpu
+quiet: true
+sweep:
+  ranks: [1, 2]
+  repeats: 1
+  warm-up: false
+  manifest: sets.yaml
+  cases:
+    ring: {cycles: 3, dataset: ring}
+    paths: {sssp: {first: 1, step: 7, count: 3}, generate-graph: {kind: road, vertices: 100}}
+END
+contains "# download http://127.0.0.1" "$(sweep cases.yaml --dry-run)"
+[[ ! -e requests.log && ! -e cases ]] || fail "a dry run downloaded or wrote files"
+contains "| Case | Milliseconds of | 1 rank | 2 |" "$(sweep cases.yaml --data sets 2>/dev/null)"
+same "ring,first computation,ring.txt ring,recomputation,ring.txt paths,first computation,generated road paths,recomputation,generated road" \
+    "$(cells cases/cases.csv case timed graph)"
+same "3,3,1" "$(oxbow export cases/ring/ranks-2/run-1.h5 cycles | tail -1)"
+same "1 8 15" "$(python3 -c 'import h5py; print(*h5py.File("cases/paths/ranks-2/run-1.h5")["sssp/source"])')"
+same 1 "$(echo "$(cells cases/cases.csv ms_2) $(cells cases/paths/figures/scaling.csv mean_batch_seconds)" |
+    awk '{ print ($4 / $6 / 1000 - 1) ^ 2 < 1e-8 }')"
+same "" "$(sweep cases.yaml --data sets --dry-run)"
+echo '3 4' >>sets/ring.txt
+fails 2 "is not ring, which has 3 vertices" sweep cases.yaml --data sets
+for fault in "s/count/cont/|did you mean 'count'" "s/dataset: ring/dataset: rung/|one of ring" \
+    "s/cycles: 3/ranks: 3/|has no key 'ranks'" "s/cycles: 3/graph: graph.h5/|give one of"; do
+    sed "${fault%|*}" cases.yaml >bad.yaml
+    fails 2 "${fault#*|}" sweep bad.yaml --dry-run
+done
+
 # The package is light, and its commands say which library they lack.
 same "" "$(PYTHONPATH=$project/src/python python3 -c 'import sys, oxbow; print(*{"h5py", "numpy", "yaml"} & set(sys.modules))')"
 fails 1 "install PyYAML" python3 -S "$project/src/python/oxbow-study" strong.yaml
@@ -156,4 +254,6 @@ for study in "$project"/configs/*-{strong,weak}.yaml; do
     sed '/folder:/d' "$study" >shipped.yaml
     contains "ranks-8/run-3.h5" "$(sweep shipped.yaml --dry-run)"
 done
+contains "cycles-rmat-22/ranks-8/run-3.h5" "$(cp "$project"/configs/{datasets.yaml,again.updates} . &&
+    sed '/folder:/d' "$project/configs/gpus.yaml" >shipped.yaml && sweep shipped.yaml --dry-run)"
 finish

@@ -1,4 +1,4 @@
-"""Turn the results of one study into scaling.csv and figures, or a paper's table into a figure.
+"""Turn the results of one study into scaling.csv and figures, or a table into its figures.
 
 Runs on as many ranks are repeats, and count by their median. All runs must have the same
 results, or in weak scaling all repeats; if they differ, nothing is drawn and the status is 1.
@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from oxbow.plots.errors import BadResultsError, DifferenceError
+from oxbow.plots.table import Table, is_of_scaling
 
 
 def files_in(path: Path) -> list[Path]:
@@ -22,11 +23,19 @@ def files_in(path: Path) -> list[Path]:
 
 
 def plot_runs(options: argparse.Namespace) -> None:
-    from oxbow.plots.report import report
+    from oxbow.plots.report import illustrate, tabulate
 
     paths = [path for given in options.results for path in files_in(given)]
     is_weak = options.scaling == "weak" if options.scaling else None
-    report(paths, options.out, is_weak, options.draws)
+    illustrate(tabulate(paths, options.out, is_weak), options.out, options.draws)
+
+
+def plot_scaling(path: Path, out: Path) -> None:
+    from oxbow.plots.scaling_figures import draw_table
+
+    table = Table.read(path)
+    out.mkdir(parents=True, exist_ok=True)
+    print(f"{out}: {', '.join(draw_table(table, out)) or 'no figures'}")
 
 
 def plot_paper(table: Path, out: Path) -> None:
@@ -46,9 +55,11 @@ def main() -> int:
     options = parser.parse_args()
     is_table = any(path.suffix == ".csv" for path in options.results)
     if is_table and (len(options.results) > 1 or options.scaling or not options.draws):
-        parser.error("a paper's table is drawn by itself, with no option but --out")
+        parser.error("a table is drawn by itself, with no option but --out")
     try:
-        if is_table:
+        if is_table and is_of_scaling(options.results[0]):
+            plot_scaling(options.results[0], options.out)
+        elif is_table:
             plot_paper(options.results[0], options.out)
         else:
             plot_runs(options)

@@ -29,7 +29,6 @@ def add_paper_options(parser: argparse.ArgumentParser) -> list[argparse.Action]:
         add("--list", action="store_true", help="only list the cases, and their graphs' sources"),
         add("--only", action="append", metavar="CASES", help="run these; it may be repeated"),
         add("--skip", action="append", metavar="CASES", help="leave these out; likewise"),
-        add("--data", type=Path, metavar="DIR", help="where graphs are, or go; data by default"),
         add("--stand-ins", action="store_true", help="generate missing graphs; download nothing"),
         add("--graph", action="append", type=assignment, metavar="CASES=FILE", help="your graph"),
         add("--updates", action="append", type=assignment, metavar="CASES=PATH", help="your batch"),
@@ -57,7 +56,9 @@ def carry_out(options: argparse.Namespace, for_papers: list[argparse.Action]) ->
         return run_paper(options)
     for option in for_papers:
         if getattr(options, option.dest):
-            raise BadStudyError(f"{option.option_strings[0]} is for a study file with 'cases'")
+            raise BadStudyError(
+                f"{option.option_strings[0]} is for a study file with 'cases' and no 'sweep'"
+            )
     from oxbow.studies.run import carry_out as run_sweep
 
     return run_sweep(options)
@@ -70,6 +71,9 @@ def main() -> int:
     parser.add_argument("--local", action="store_true", help="run here, even if there is Slurm")
     parser.add_argument(
         "--no-figures", dest="draws", action="store_false", help="only write tables"
+    )
+    parser.add_argument(
+        "--data", type=Path, metavar="DIR", help="where public graphs are, or go; data by default"
     )
     parser.add_argument("--job", nargs=2, help=argparse.SUPPRESS)
     for_papers = add_paper_options(parser)

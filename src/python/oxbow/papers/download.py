@@ -81,5 +81,5 @@ def download(address: str, partial: Path) -> None:
                 if is_final or vain == VAIN_TRIES:
                     raise DownloadError(
                         f"{address}: {error}. Run this again to go on, or put the file into "
-                        f"{partial.parent} yourself; --stand-ins needs no download"
+                        f"{partial.parent} yourself"
                     ) from error

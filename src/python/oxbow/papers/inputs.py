@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from oxbow.papers.download import DownloadError
 from oxbow.papers.failures import Failures
 from oxbow.papers.graphs import Graph, Source, get
 from oxbow.papers.manifest import Dataset
@@ -61,7 +62,10 @@ class Inputs:
         """Downloads it if there is no file, unless a stand-in is to take its place."""
         if path is None and self.options.stand_ins:
             return None
-        path = path or get(dataset, self.options.data, self.folder)
+        try:
+            path = path or get(dataset, self.options.data, self.folder)
+        except DownloadError as error:
+            raise DownloadError(f"{error}; --stand-ins needs no download") from error
         graph, unlike = Source(dataset, path, self.folder).read()
         if unlike:
             say(f"warning: {path} {unlike}; its rows are labelled 'other'")

@@ -3,8 +3,6 @@
 import argparse
 import json
 import os
-import platform
-import re
 import statistics
 import time
 from collections.abc import Iterator
@@ -15,14 +13,9 @@ from oxbow.papers.inputs import Plan
 from oxbow.papers.table import Row
 from oxbow.studies.errors import BadStudyError
 from oxbow.studies.files import digest, stamps, write_whole
+from oxbow.studies.host import processor
 from oxbow.studies.launch import execute, launcher
 from oxbow.studies.program import oxbow
-
-
-def processor() -> str:
-    info = Path("/proc/cpuinfo")
-    model = re.search(r"^model name\s*: (.*)", info.read_text() if info.exists() else "", re.M)
-    return model[1] if model else platform.machine()
 
 
 def read_batches(path: Path) -> list[tuple[float, int, int]]:

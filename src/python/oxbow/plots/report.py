@@ -5,9 +5,10 @@ from pathlib import Path
 from oxbow.plots.errors import DifferenceError
 from oxbow.plots.results import Run, differences, have_grown
 from oxbow.plots.scaling import Scaling
+from oxbow.plots.table import write_rows
 
 
-def report(paths: list[Path], out: Path, is_weak: bool | None, draws: bool) -> None:
+def tabulate(paths: list[Path], out: Path, is_weak: bool | None) -> Scaling:
     """Writes nothing if the runs' results differ. Without `is_weak`, the graphs' sizes tell."""
     runs = [Run.read(path) for path in paths]
     is_weak = have_grown(runs) if is_weak is None else is_weak
@@ -15,12 +16,18 @@ def report(paths: list[Path], out: Path, is_weak: bool | None, draws: bool) -> N
         raise DifferenceError("\n".join(unlike))
     scaling = Scaling(runs, is_weak)
     out.mkdir(parents=True, exist_ok=True)
-    scaling.write(out / "scaling.csv")
-    drawn = []
-    if draws:
-        from oxbow.plots.figures import draw_all  # matplotlib is slow to load
-
-        drawn = draw_all(scaling, out)
+    write_rows(out / "scaling.csv", scaling.table.rows)
     kind, agreeing = ("weak", "all repeats") if is_weak else ("strong", "all")
     print(f"{len(runs)} runs of {kind} scaling; {agreeing} have the same results")
+    return scaling
+
+
+def illustrate(scaling: Scaling, out: Path, draws: bool) -> None:
+    """Draws the figures if asked to, and says what `out` holds."""
+    drawn = []
+    if draws:  # matplotlib is slow to load, and may be missing
+        from oxbow.plots.run_figures import draw_runs
+        from oxbow.plots.scaling_figures import draw_table
+
+        drawn = draw_table(scaling.table, out) + draw_runs(scaling, out)
     print(f"{out}: scaling.csv, {', '.join(drawn) or 'no figures'}")

@@ -1,5 +1,6 @@
 """Reading results files, and comparing their answers."""
 
+import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ Array = NDArray[Any]
 
 ANSWERS = ("inserted", "deleted", "reweighted", "ignored", "vertices", "edges")
 HIGHEST = 15
+EXCHANGE = "exchange_seconds"  # a part of the stages' times, which older files lack
 
 
 def highest_scores(file: h5py.File) -> dict[str, float]:
@@ -30,6 +32,39 @@ def highest_scores(file: h5py.File) -> dict[str, float]:
     return {str(name): float(score) for name, score in zip(names, scores[top], strict=True)}
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def computation(file: h5py.File, options: str) -> str:
+    """In words, with the options that change how ranks share it."""
+    parts = []
+    if "sssp" in file:
+        sources, objectives, _ = file["sssp/distance"].shape
+        each = f" for {objectives} objectives" if objectives > 1 else ""
+        parts.append(f"shortest paths from {counted(sources, 'source')}{each}")
+    if "mosp" in file:
+        parts.append("multi-objective paths")
+    if "cycles" in file:
+        parts.append(f"cycles to length {file['cycles/length'][-1]}")
+    if "betweenness" in file:
+        sources = int(file["betweenness"].attrs["sources"])
+        parts.append(f"betweenness from {counted(sources, 'source')}")
+    chosen = dict(re.findall(r"--(partition|replicate)[ =](\w+)", options))
+    return ", ".join(parts + [f"--{key} {how}" for key, how in chosen.items() if how != "auto"])
+
+
+def setting(path: Path, summary: str) -> dict[str, str]:
+    """The graph and the host, as oxbow-study notes them beside a run; else the graph's file."""
+    graph = re.match(r"Graph +(.*?) \(", summary)
+    known = {"graph": Path(graph[1]).name if graph else "", "host": ""}
+    try:
+        note = json.loads(path.with_suffix(".json").read_text())
+        return {key: str(note[key]) for key in known}
+    except (OSError, ValueError, KeyError, TypeError):
+        return known
+
+
 @dataclass(frozen=True)
 class Run:
     path: Path
@@ -43,6 +78,7 @@ class Run:
     digests: dict[str, str]  # by analytic
     cycles: Array | None  # by batch, then length from 2
     betweenness: dict[str, float]  # the highest, in order
+    about: dict[str, str]  # the computation, the graph and the host, in words
 
     @staticmethod
     def read(path: Path) -> "Run":
@@ -53,6 +89,7 @@ class Run:
                 }
                 batches, ranks = file["batches"], int(notes["ranks"])
                 columns = batches.attrs["columns"].decode().split(",")
+                columns += [EXCHANGE] if EXCHANGE in batches else []
                 return Run(
                     path,
                     ranks,
@@ -67,6 +104,8 @@ class Run:
                     {k: str(v.attrs["digest"]) for k, v in file.items() if "digest" in v.attrs},
                     file["cycles/count"][:] if "cycles" in file else None,
                     highest_scores(file),
+                    {"computation": computation(file, notes["options"])}
+                    | setting(path, notes.get("summary", "")),
                 )
         except (OSError, KeyError) as error:
             raise BadResultsError(f"{path} is not a results file of Oxbow's: {error}") from error

@@ -1,16 +1,15 @@
 """Runs by their rank count: their medians, speed-ups, and the table scaling.csv."""
 
-import csv
 import math
 import statistics
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from oxbow.plots.errors import BadResultsError
-from oxbow.plots.results import Array, Run
+from oxbow.plots.results import EXCHANGE, Array, Run
+from oxbow.plots.table import Table, distinct, shown
 
 
 def median(values: Iterable[float]) -> float:
@@ -44,8 +43,15 @@ class Segment:
         """The column without batch 0."""
         return self.column(name)[int(self.has_first) :]
 
+    def first(self, name: str) -> float:
+        """Of batch 0, or NaN."""
+        is_known = self.has_first and name in self.run.batches
+        return float(self.column(name)[0]) if is_known else math.nan
+
     def mean(self, name: str) -> float:
-        return float(values.mean()) if len(values := self.updates(name)) else math.nan
+        """Of the later batches, or NaN."""
+        is_known = name in self.run.batches and len(self.updates(name)) > 0
+        return float(self.updates(name).mean()) if is_known else math.nan
 
 
 def segments(runs: list[Run]) -> dict[int, list[Segment]]:
@@ -62,16 +68,31 @@ def batch_ms(repeats: list[Segment]) -> Array:
     return np.array([1000 * median(batch) for batch in zip(*times, strict=True)])
 
 
-def first_seconds(segment: Segment) -> float:
-    return float(segment.column("seconds")[0]) if segment.has_first else math.nan
+def spread(phase: str, seconds: list[float]) -> dict[str, float]:
+    known = [each for each in seconds if not math.isnan(each)]
+    return {
+        f"{phase}_seconds": median(known),
+        f"{phase}_least_seconds": min(known, default=math.nan),
+        f"{phase}_greatest_seconds": max(known, default=math.nan),
+    }
 
 
+def spreads(repeats: list[Segment], recomputing: list[Segment]) -> dict[str, float]:
+    """Each phase's spread over the repeats, and its time in exchanges."""
+    columns: dict[str, float] = {}
+    for phase, value_of in (("first", Segment.first), ("mean_batch", Segment.mean)):
+        columns |= spread(phase, [value_of(each, "seconds") for each in repeats])
+        columns[f"{phase}_{EXCHANGE}"] = median(value_of(each, EXCHANGE) for each in repeats)
+    return columns | spread("recompute", [each.mean("seconds") for each in recomputing])
+
+
+CHANGES = ("inserted", "deleted", "reweighted")
 COLUMNS: dict[str, Callable[[Segment], float]] = {
     "vertices": lambda each: each.run.batches["vertices"][0],
     "edges": lambda each: each.run.batches["edges"][0],
     "batches": lambda each: len(each.updates("seconds")),
     "load_seconds": lambda each: each.run.load_seconds if each.is_last else math.nan,
-    "first_seconds": first_seconds,
+    "first_seconds": lambda each: each.first("seconds"),
     "batches_seconds": lambda each: each.updates("seconds").sum(),
     "exchange_rounds": lambda each: each.column("exchange_rounds").sum(),
     "exchanged_bytes": lambda each: each.column("exchanged_bytes").sum(),
@@ -79,7 +100,7 @@ COLUMNS: dict[str, Callable[[Segment], float]] = {
 }
 # The times that speed-ups compare. Segments need not have as many batches, so those go by the mean.
 PHASES: dict[str, Callable[[Segment], float]] = {
-    "first": first_seconds,
+    "first": lambda each: each.first("seconds"),
     "batches": lambda each: each.mean("seconds"),
 }
 
@@ -91,12 +112,13 @@ class Scaling:
         self.recomputing = segments([run for run in runs if run.always_recomputes])
         self.ranks, self.is_weak = list(self.repeats), is_weak
         self.sample = self.repeats[self.ranks[0]][0].run  # for what all runs agree in
-        self.stages = [name for name in self.sample.batches if name.endswith("_seconds")]
+        self.stages = [n for n in self.sample.batches if n.endswith("_seconds") and n != EXCHANGE]
         is_mixed = any(len(self.devices(ranks)) > 1 for ranks in self.ranks)
         if is_mixed or len({run.build for run in runs}) > 1:
             raise BadResultsError(
                 "the runs differ in their backend, build or devices; plot one study at a time"
             )
+        self.table = Table([{k: shown(v) for k, v in self.row(n).items()} for n in self.ranks])
 
     def devices(self, ranks: int) -> set[str]:
         return {each.run.devices for each in self.repeats[ranks] if each.is_last}
@@ -121,17 +143,11 @@ class Scaling:
             row[f"{phase}_efficiency"] = speed_up * self.ranks[0] / ranks
         for stage in self.stages:
             row[stage] = median(each.updates(stage).sum() for each in repeats)
-        return row | {"devices": "".join(self.devices(ranks))}
-
-    def write(self, path: Path) -> None:
-        rows = [{k: shown(v) for k, v in self.row(ranks).items()} for ranks in self.ranks]
-        with path.open("w") as file:
-            table = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
-            table.writeheader()
-            table.writerows(rows)
-
-
-def shown(value: object) -> object:
-    if not isinstance(value, float):
-        return value
-    return int(value) if value.is_integer() else "" if math.isnan(value) else f"{value:.6g}"
+        row["devices"] = "".join(self.devices(ranks))
+        row |= spreads(repeats, self.recomputing.get(ranks, []))
+        row["mean_batch_changes"] = median(sum(map(each.mean, CHANGES)) for each in repeats)
+        row["scaling"] = "weak" if self.is_weak else "strong"
+        row["strategy"] = "recompute" if self.sample.always_recomputes else "update"
+        for name in self.sample.about:
+            row[name] = distinct(each.run.about[name] for each in repeats)
+        return row | {"commit": self.sample.build[1]}

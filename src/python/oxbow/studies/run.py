@@ -1,6 +1,7 @@
-"""Carrying out a sweep: a Slurm job for each rank count and one that collects them, or all here."""
+"""Carrying out a study: a Slurm job for each rank count and one that collects them, or all here."""
 
 import argparse
+import json
 import os
 import shlex
 import shutil
@@ -8,9 +9,12 @@ import subprocess
 from pathlib import Path
 
 from oxbow.plots.errors import BadResultsError
-from oxbow.studies.errors import BadStudyError, say
+from oxbow.studies.errors import BadStudyError, cause_of, say, status_of
+from oxbow.studies.files import write_whole
+from oxbow.studies.host import host
 from oxbow.studies.launch import Step, execute, job_name, launcher, sbatch
 from oxbow.studies.program import oxbow
+from oxbow.studies.study import Study
 from oxbow.studies.sweep import Sweep
 
 
@@ -47,12 +51,13 @@ def claim_folder(sweep: Sweep, dry_run: bool) -> None:
 
 
 class Runner:
-    def __init__(self, sweep: Sweep, in_job: bool, dry_run: bool) -> None:
-        self.sweep, self.in_job, self.dry_run = sweep, in_job, dry_run
+    def __init__(self, study: Study, case: str, in_job: bool, dry_run: bool) -> None:
+        self.study, self.case, self.in_job, self.dry_run = study, case, in_job, dry_run
+        self.sweep = study.sweeps[case]
         # Every rank count gets as many threads a rank, or the sweep would not add any cores.
-        fair = max(len(os.sched_getaffinity(0)) // sweep.ranks[-1], 1)
+        fair = max(len(os.sched_getaffinity(0)) // study.ranks[-1], 1)
         usual = os.environ.get("SLURM_CPUS_PER_TASK", "1") if in_job else fair
-        self.threads = sweep.threads or usual
+        self.threads = study.threads or usual
 
     def start(self, step: Step, ranks: int) -> None:
         threads = ["env", f"OMP_NUM_THREADS={self.threads}"]
@@ -60,9 +65,10 @@ class Runner:
         if self.dry_run:
             print(shlex.join(command))
             return
-        if has_changed(self.sweep) or has_changed(Sweep(self.sweep.path)):
+        now = Study(self.study.path, self.study.data).sweeps.get(self.case)
+        if now is None or has_changed(self.sweep) or has_changed(now):
             raise BadStudyError("it, or one of its inputs, has changed since the study began")
-        say(f"{ranks} rank{'s' * (ranks > 1)}: {step.output.relative_to(self.sweep.folder)}")
+        say(f"{ranks} rank{'s' * (ranks > 1)}: {step.output.relative_to(self.study.folder)}")
         step.output.parent.mkdir(parents=True, exist_ok=True)
         try:
             execute(command, self.in_job)
@@ -84,50 +90,67 @@ class Runner:
                 warm_up.output.unlink()
         for step in steps:
             self.start(step, ranks)
+            if not self.dry_run:  # the table may be made on another machine
+                note = {"graph": self.sweep.graph_name(ranks), "host": host(self.in_job)}
+                write_whole(step.output.with_suffix(".json"), json.dumps(note))
 
 
-def collect(sweep: Sweep, draws: bool) -> int:
-    """Fails if a run is missing, or if the runs' results differ."""
-    from oxbow.plots.report import report
+def collect(study: Study, draws: bool) -> int:
+    """Fails if a run is missing, or if the runs' results differ. Tables come before figures, which
+    may lack their library."""
+    from oxbow.plots.cases import report_cases
+    from oxbow.plots.report import illustrate, tabulate
 
-    steps = [step for ranks in sweep.ranks for step in sweep.measured(ranks)]
-    faults = [f"{step.output} is missing; the logs beside it say why" for step in undone(steps)]
-    if done := [step.output for step in steps if step.output.exists()]:
-        try:
-            report(done, sweep.folder / "figures", sweep.is_weak, draws)
-        except BadResultsError as error:
-            faults = [*str(error).splitlines(), *faults]
+    faults, scalings = [], {}
+    for case, sweep in study.sweeps.items():
+        steps = [step for ranks in sweep.ranks for step in sweep.measured(ranks)]
+        if done := [step.output for step in steps if step.output.exists()]:
+            try:
+                scalings[case] = tabulate(done, sweep.folder / "figures", sweep.is_weak)
+            except BadResultsError as error:
+                faults += str(error).splitlines()
+        logs = f"the logs in {study.folder}" if study.has_cases else "the logs beside it"
+        faults += [f"{step.output} is missing; {logs} say why" for step in undone(steps)]
+    if study.has_cases and scalings:
+        tables = {case: scaling.table for case, scaling in scalings.items()}
+        report_cases(tables, study.ranks, study.folder / "cases.csv")
     for fault in faults:
         say(f"error: {fault}")
+    for case, scaling in scalings.items():
+        illustrate(scaling, study.sweeps[case].folder / "figures", draws)
     return 1 if faults else 0
 
 
-def run_here(sweep: Sweep, dry_run: bool) -> None:
-    runner = Runner(sweep, False, dry_run)
-    for ranks in sweep.ranks:
-        try:
-            if sweep.is_weak or ranks == sweep.ranks[0]:
-                runner.generate(ranks)
-            runner.measure(ranks)
-        except subprocess.CalledProcessError as error:
-            if error.returncode == 2:  # bad input, for the other rank counts too
-                raise
-            say(f"error: a run on {ranks} ranks ended with status {error.returncode}")
+def run_here(study: Study, dry_run: bool) -> None:
+    for case in study.ready():
+        runner = Runner(study, case, False, dry_run)
+        for ranks in study.ranks:
+            try:
+                if study.is_weak or ranks == study.ranks[0]:
+                    runner.generate(ranks)
+                runner.measure(ranks)
+            except subprocess.CalledProcessError as error:
+                if error.returncode == 2:  # bad input, for the other rank counts too
+                    raise
+                say(f"error: a run on {ranks} ranks ended with status {error.returncode}")
 
 
-def submit_job(sweep: Sweep, task: str, ranks: int, after: str, dry_run: bool, *more: str) -> str:
+def submit_job(study: Study, task: str, ranks: int, after: str, dry_run: bool, *more: str) -> str:
     """Returns the job's id: that of an earlier one if it is still queued or running."""
-    name = job_name(sweep.folder, f"{task}-{ranks}")
+    name = job_name(study.folder, f"{task}-{ranks}")
     if not dry_run and task != "collect":
         query = ["squeue", "--me", "--noheader", f"--name={name}", "--format=%i"]
         if queued := subprocess.check_output(query, text=True).split():
             say(f"{task} on {ranks} ranks is already job {queued[0]}")
             return queued[0]
-    log = sweep.folder / (f"ranks-{ranks}/{task}.log" if ranks > 0 else f"{task}.log")
+    log = study.folder / (f"ranks-{ranks}/{task}.log" if ranks > 0 else f"{task}.log")
+    if not dry_run:
+        log.parent.mkdir(parents=True, exist_ok=True)
     options = [f"--dependency={after}", "--kill-on-invalid-dep=yes"] if after else []
-    options += [f"--cpus-per-task={sweep.threads}"] if sweep.threads and ranks > 0 else []
+    options += [f"--cpus-per-task={study.threads}"] if study.threads and ranks > 0 else []
     options += ["--exclusive"] if task == "measure" else []
-    arguments = [str(sweep.path), "--job", task, str(ranks), *more]
+    arguments = [str(study.path), "--job", task, str(ranks), *more]
+    arguments += [f"--data={study.data}"] if study.datasets else []
     job = sbatch(name, log, options, ranks, arguments, dry_run)
     if dry_run:
         return f"<{task}-{ranks}>"
@@ -135,34 +158,48 @@ def submit_job(sweep: Sweep, task: str, ranks: int, after: str, dry_run: bool, *
     return job
 
 
-def submit(sweep: Sweep, dry_run: bool, draws: bool) -> None:
-    after, first = "", sweep.ranks[0]
-    if not sweep.is_weak and undone(sweep.inputs(first)):
-        after = f"afterok:{submit_job(sweep, 'generate', first, '', dry_run)}"
-    waiting = [ranks for ranks in sweep.ranks if undone(sweep.measured(ranks))]
-    jobs = [submit_job(sweep, "measure", ranks, after, dry_run) for ranks in waiting]
+def submit(study: Study, dry_run: bool, draws: bool) -> None:
+    """A job does all the cases of its rank count."""
+    after, first, sweeps = "", study.ranks[0], study.ready().values()
+    if not study.is_weak and any(undone(sweep.inputs(first)) for sweep in sweeps):
+        after = f"afterok:{submit_job(study, 'generate', first, '', dry_run)}"
+    waiting = [
+        ranks
+        for ranks in study.ranks
+        if study.lacking() or any(undone(sweep.measured(ranks)) for sweep in sweeps)
+    ]
+    jobs = [submit_job(study, "measure", ranks, after, dry_run) for ranks in waiting]
     # As a singleton it also waits for any earlier job that collects this study.
     last = ",".join([*(f"afterany:{job}" for job in jobs), "singleton"])
-    submit_job(sweep, "collect", 0, last, dry_run, *([] if draws else ["--no-figures"]))
+    submit_job(study, "collect", 0, last, dry_run, *([] if draws else ["--no-figures"]))
 
 
-def do_job(sweep: Sweep, task: str, ranks: int, dry_run: bool, draws: bool) -> int:
+def do_job(study: Study, task: str, ranks: int, dry_run: bool, draws: bool) -> int:
+    """A case that fails does not cost the others their allocation."""
     if task == "collect":
-        return collect(sweep, draws)
-    runner = Runner(sweep, True, dry_run)
-    runner.generate(ranks)
-    if task == "measure":
-        runner.measure(ranks)
-    return 0
+        return collect(study, draws)
+    status = 0
+    for case in study.sweeps:
+        runner = Runner(study, case, True, dry_run)
+        try:
+            runner.generate(ranks)
+            if task == "measure":
+                runner.measure(ranks)
+        except subprocess.CalledProcessError as error:
+            say(f"error: {cause_of(error)}")
+            status = status_of(error)
+    return status
 
 
 def carry_out(options: argparse.Namespace) -> int:
-    sweep, dry_run = Sweep(options.study), options.dry_run
+    study, dry_run = Study(options.study, options.data or Path("data")), options.dry_run
     if options.job is not None:
-        return do_job(sweep, options.job[0], int(options.job[1]), dry_run, options.draws)
-    claim_folder(sweep, dry_run)
+        return do_job(study, options.job[0], int(options.job[1]), dry_run, options.draws)
+    study.fetch(dry_run)
+    for sweep in study.ready().values():
+        claim_folder(sweep, dry_run)
     if options.local or shutil.which("sbatch") is None:
-        run_here(sweep, dry_run)
-        return 0 if dry_run else collect(sweep, options.draws)
-    submit(sweep, dry_run, options.draws)
+        run_here(study, dry_run)
+        return 0 if dry_run else collect(study, options.draws)
+    submit(study, dry_run, options.draws)
     return 0

@@ -1,41 +1,34 @@
-"""A study file's sweep: its rank counts, and the commands that each of them takes."""
+"""The sweep of one case: its rank counts, and the commands that each of them takes."""
 
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from oxbow.studies.errors import BadStudyError
 from oxbow.studies.files import digest, files_of
 from oxbow.studies.launch import Step, backend_for
 from oxbow.studies.program import kinds_of, options_of, recipe_keys
-from oxbow.studies.study_file import (
-    check_choice,
-    check_keys,
-    flag,
-    listed,
-    mapping,
-    read_mapping,
-    whole,
-)
+from oxbow.studies.study_file import check_choice, check_keys, flag, listed, mapping, whole
 
-KEYS = (
-    *("scaling", "ranks", "repeats", "warm-up", "recompute", "threads", "folder"),
-    *("generate-graph", "generate-updates"),
-)
 SIZES = {"graph": "vertices", "updates": "changes"}  # what each recipe must give
 GROWING = ("vertices", "edges", "changes")  # with the ranks, in weak scaling
 FILES = ("graph", "weights", "updates")  # the keys that name inputs
 
 
 class Sweep:
-    def __init__(self, path: Path) -> None:
-        self.path = path.absolute()
-        self.options = read_mapping(path, "a study file")
-        if "sweep" not in self.options:
-            raise BadStudyError("it has no 'sweep'; 'oxbow run' takes a study without one")
-        sweep = mapping(self.options.pop("sweep"), "'sweep'")
+    def __init__(
+        self,
+        path: Path,
+        folder: Path,
+        shared: dict[str, Any],
+        own: dict[str, Any],
+        sweep: dict[str, Any],
+    ) -> None:
+        """`oxbow run` reads the `shared` options from the file at `path`. The case's `own` go on
+        its command line, and prevail."""
+        self.path, self.folder, self.own, self.options = path, folder, own, shared | own
         self.check_options()
-        check_keys(sweep, KEYS, "'sweep'")
         check_choice(sweep.get("scaling", "strong"), ("strong", "weak"), "scaling")
         self.is_weak = sweep.get("scaling") == "weak"
         self.ranks = sorted({whole(each, "ranks") for each in listed(sweep.get("ranks", []))})
@@ -45,7 +38,6 @@ class Sweep:
         self.warms_up = flag(sweep.get("warm-up", "true"), "warm-up")
         self.recomputes = flag(sweep.get("recompute", "false"), "recompute")
         self.threads = whole(sweep["threads"], "threads") if "threads" in sweep else None
-        self.folder = (self.path.parent / str(sweep.get("folder", path.stem))).resolve()
         self.recipes = {
             what: mapping(sweep[f"generate-{what}"], f"'generate-{what}'")
             for what in SIZES
@@ -56,7 +48,6 @@ class Sweep:
     def check_options(self) -> None:
         """As far as that can be done before a job has waited in the queue."""
         known = options_of("run")
-        check_keys(self.options, known, "a study file")
         for key, value in self.options.items():
             if re.fullmatch(r"[a-z0-9]+(\|[a-z0-9]+)+", known[key]):
                 check_choice(value, known[key].split("|"), key)
@@ -70,11 +61,14 @@ class Sweep:
             if what in self.options:
                 raise BadStudyError(f"give '{what}' or 'generate-{what}', not both")
         if "graph" not in self.recipes and "graph" not in self.options:
-            raise BadStudyError("a sweep needs 'graph' or 'generate-graph'")
+            raise BadStudyError("a sweep needs 'graph' or 'generate-graph', or a 'dataset'")
         if "graph" in self.options and self.is_weak != ("{ranks}" in self.options["graph"]):
             raise BadStudyError("'graph' has {ranks} in its name if, and only if, scaling is weak")
-        for ranks in self.ranks:
-            self.fingerprint(ranks)  # refuses a file that is not there
+
+    def graph_name(self, ranks: int) -> str:
+        if "graph" in self.recipes:
+            return f"generated {self.recipes['graph']['kind']}"
+        return self.files("graph", ranks)[0].name
 
     def files(self, what: str, ranks: int) -> list[Path]:
         if what in self.recipes:
@@ -120,6 +114,8 @@ class Sweep:
     def run(self, ranks: int, name: str, *options: str) -> Step:
         output = self.folder / f"ranks-{ranks}" / f"{name}.h5"
         inputs = self.file_options(FILES, ranks)
+        replaced = (*FILES, "backend", *(word[2:].partition("=")[0] for word in options))
+        inputs += [f"--{key}={value}" for key, value in self.own.items() if key not in replaced]
         backend = f"--backend={backend_for(self.options.get('backend', 'auto'))}"
         return Step(["run", str(self.path), *inputs, *options, backend, f"--out={output}"], output)
 

@@ -2,7 +2,7 @@
 #ifndef OX_IO_UPDATES_BATCH_H
 #define OX_IO_UPDATES_BATCH_H
 
-#include "io/updates/line.h"
+#include "io/updates/deferred.h"
 
 // How much of an input is consumed. Every member is one 64-bit word.
 //
@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     size_t file, entry; // its number among the run's, and in the resume log
     ox_update_position position, before;
+    uint64_t deferred; // changes of the batch up to there
 } ox_advance;
 
 typedef struct {
@@ -38,6 +39,7 @@ typedef struct {
     bool exists;  // false after the last batch
     bool is_open; // it is the last, ends with its input, and more text there would be part of it
     ox_change_lines lines;
+    ox_deferred deferred;    // the changes that follow those
     ox_update_place *places; // of each change, if they are kept
     size_t place_capacity;
     double progress; // through all the files, from 0 to 1; negative if unknown
@@ -51,6 +53,11 @@ typedef struct {
 
 static inline bool ox_batch_has_lines(const ox_parsed_batch *batch) {
     return batch->exists || batch->lines.changes.count > 0;
+}
+
+// Until any of the deferred ones are parsed.
+static inline uint64_t ox_batch_changes(const ox_parsed_batch *batch) {
+    return batch->lines.changes.count + batch->deferred.changes;
 }
 
 // Empties it, and keeps its memory.

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <sys/stat.h>
 
 #include "base/memory.h"
 
@@ -37,11 +38,12 @@ static ox_status read_whole(const ox_h5_reader *reader, const char *path, ox_h5_
     return OX_OK;
 }
 
-// Reads the block that begins at the cursor. Each record gets its operation as a last word.
+// Reads the block that holds the cursor. Blocks are fixed, so that a bad one shows at the same
+// change however the file is read. Each record gets its operation as a last word.
 static ox_status read_block(ox_h5_updates *self) {
     ox_changes *block = &self->list.changes;
-    ox_h5_slab slab = {0, self->cursor.change,
-                       OX_MIN(self->total - self->cursor.change, CHANGES_AT_A_TIME), block->words};
+    const uint64_t first = self->cursor.change - self->cursor.change % CHANGES_AT_A_TIME;
+    ox_h5_slab slab = {0, first, OX_MIN(self->total - first, CHANGES_AT_A_TIME), block->words};
     block->count = 0;
     for (size_t end = 0; end < 2; end++)
         OX_TRY(read_whole(&self->reader, end_paths[end], slab, block->records, end));
@@ -77,6 +79,11 @@ static ox_status next_change(ox_h5_updates *self) {
 
 bool ox_h5_updates_have_ended(const ox_h5_updates *self) {
     return self->cursor.change == self->total && self->cursor.batch == self->list.count;
+}
+
+uint64_t ox_h5_updates_left_in_batch(const ox_h5_updates *self) {
+    const size_t batch = self->cursor.batch;
+    return (batch < self->list.count ? self->list.ends[batch] : self->total) - self->cursor.change;
 }
 
 ox_status ox_h5_updates_next(ox_h5_updates *self, const char **label) {
@@ -122,6 +129,14 @@ static ox_status read_batches(ox_h5_updates *self) {
     return ox_h5_read_strings(reader, LABELS, &list->labels);
 }
 
+static uint64_t stamp_of(const char *path) {
+    struct stat file = {0};
+    stat(path, &file);
+    const uint64_t facts[] = {ox_digest_of(path, strlen(path)), (uint64_t)file.st_size,
+                              (uint64_t)file.st_mtim.tv_sec, (uint64_t)file.st_mtim.tv_nsec};
+    return ox_digest_of(facts, sizeof facts) | 1;
+}
+
 ox_status ox_h5_updates_open(ox_h5_updates *self, const char *path) {
     const ox_h5_reader *reader = &self->reader;
     ox_h5_shape shape, weights = {2, {0}};
@@ -142,7 +157,9 @@ ox_status ox_h5_updates_open(ox_h5_updates *self, const char *path) {
     self->list.changes.words = OX_CHANGE_HEAD + self->weights + 1;
     OX_TRY(ox_changes_reserve(&self->list.changes, OX_MIN(self->total, CHANGES_AT_A_TIME)));
     OX_TRY(ox_naming_read(reader, 0, 1, &self->list.naming));
-    return read_batches(self);
+    OX_TRY(read_batches(self));
+    self->stamp = stamp_of(path);
+    return OX_OK;
 }
 
 // `column` has a word for each change.

@@ -28,6 +28,7 @@ typedef struct {
     ox_h5_reader reader;
     ox_batch_list list; // its changes are one block of the file's
     uint64_t block_start, total;
+    uint64_t stamp; // of its path, size and time, by which another rank knows it; never 0
     uint32_t weights;
     ox_h5_cursor cursor; // the caller may set it to any that it has been
     uint64_t record[OX_CHANGE_HEAD + OX_MAX_OBJECTIVES]; // the latest change
@@ -40,8 +41,10 @@ ox_status ox_h5_updates_open(ox_h5_updates *self, const char *path);
 void ox_h5_updates_close(ox_h5_updates *self);
 
 bool ox_h5_updates_have_ended(const ox_h5_updates *self);
-// Until then: moves past a batch's end and sets its label, or else past a change and sets NULL. A
-// refusal gives the cause alone.
+// How many changes come before the next batch's end, or the file's.
+uint64_t ox_h5_updates_left_in_batch(const ox_h5_updates *self);
+// Until the end: moves past a batch's end and sets its label, or else past a change and sets NULL.
+// A refusal gives the cause alone.
 ox_status ox_h5_updates_next(ox_h5_updates *self, const char **label);
 
 #endif

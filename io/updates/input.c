@@ -1,10 +1,13 @@
 #include "io/updates/input.h"
 
 #include "base/memory.h"
+#include "io/streams/task.h"
 #include "io/updates/header.h"
 #include "io/updates/sniff.h"
 
 enum { MOST_TITLES = 10 }; // lines above a header
+// Pieces in `defers_after` changes: even shares for the ranks against the pieces' own bytes.
+enum { PIECES = 64 };
 
 ox_status ox_input_open(ox_update_input *input, ox_update_file file, ox_update_settings settings) {
     ox_input_close(input);
@@ -38,6 +41,8 @@ static ox_status read_other(ox_update_input *input, ox_span line, const ox_field
     ox_update_header header;
     if (ox_span_begins(line, "sep=") && ox_span_length(line) <= strlen("sep=;"))
         return OX_OK;
+    if (input->state.is_past_header && ox_begins_change(line))
+        return ox_refuse_update(fields);
     OX_TRY(ox_find_update_header(line, fields, &header));
     const bool is_header = header != OX_NO_HEADER;
     input->state.has_index |= header == OX_INDEXED_HEADER;
@@ -93,9 +98,24 @@ static ox_status read_rest_of_line(ox_update_input *input, ox_span line) {
                            ox_excerpt_of(line).text);
 }
 
+static bool counts_events(const ox_update_input *input) {
+    const ox_update_position *position = &input->state.position;
+    return input->settings.may_grow && (position->events > 0 || position->head_lines == 0);
+}
+
+// The digests of deferred events are entered later, by ox_updates_enter_deferred.
+static void count_deferred_events(ox_update_input *input, uint64_t count) {
+    ox_update_position *position = &input->state.position;
+    if (!counts_events(input))
+        return;
+    if (!input->state.has_changes)
+        position->commit_digest = ox_hash(position->commit_digest, position->events);
+    position->events += count;
+}
+
 static void count_event(ox_update_input *input, const void *bytes, size_t count) {
     ox_update_position *position = &input->state.position;
-    if (!input->settings.may_grow || (position->events == 0 && position->head_lines > 0))
+    if (!counts_events(input))
         return;
     if (!input->state.has_changes)
         position->commit_digest = ox_hash(position->commit_digest, position->events);
@@ -112,10 +132,17 @@ static ox_text *label_of_commit(const ox_update_input *input, ox_parsed_batch *b
 // Once its label is read.
 static void enter_commit(ox_update_input *input, ox_parsed_batch *batch) {
     const ox_text *label = label_of_commit(input, batch);
-    if (label->length > 0 || !input->state.has_changes)
+    if (batch->deferred.changes > 0)
+        count_deferred_events(input, label->length > 0);
+    else if (label->length > 0 || !input->state.has_changes)
         count_event(input, ox_text_string(label), label->length);
     batch->exists = !input->state.just_cut;
     input->state.just_cut = input->state.has_changes = false;
+}
+
+static void cut_if_full(ox_update_input *input, ox_parsed_batch *batch) {
+    input->state.has_changes = true;
+    batch->exists = input->state.just_cut = ox_batch_changes(batch) == input->settings.batch_size;
 }
 
 // Once it is the batch's last.
@@ -129,8 +156,48 @@ static ox_status enter_change(ox_update_input *input, ox_parsed_batch *batch) {
         OX_RESERVE(batch->places, batch->place_capacity, changes->count);
         batch->places[changes->count - 1] = (ox_update_place){input->file.path, input->stream.line};
     }
-    input->state.has_changes = true;
-    batch->exists = input->state.just_cut = changes->count == input->settings.batch_size;
+    cut_if_full(input, batch);
+    return OX_OK;
+}
+
+static bool defers(const ox_update_input *input, const ox_parsed_batch *batch) {
+    return input->settings.defers_after > 0 &&
+           batch->lines.changes.count == input->settings.defers_after && batch != &input->scratch;
+}
+
+static uint64_t piece_changes(const ox_update_input *input) {
+    return OX_MAX(input->settings.defers_after / PIECES, 1);
+}
+
+// Without splitting it.
+static bool is_plainly_change(ox_update_role role, ox_span line) {
+    return role == OX_OWN_LINES ? ox_begins_change(line)
+                                : line.begin < line.end && *line.begin >= '0' && *line.begin <= '9';
+}
+
+static ox_status defer_line(ox_update_input *input, ox_span line, ox_parsed_batch *batch) {
+    const ox_piece start = {.first_line = input->stream.line, .role = input->file.role};
+    OX_TRY(ox_defer_line(&batch->deferred, input->file.path, &start, piece_changes(input), line));
+    count_deferred_events(input, 1);
+    cut_if_full(input, batch);
+    return OX_OK;
+}
+
+// All that is left of the batch.
+static ox_status defer_h5_changes(ox_update_input *input, ox_parsed_batch *batch) {
+    ox_h5_updates *h5 = &input->h5;
+    uint64_t count = ox_h5_updates_left_in_batch(h5);
+    if (input->settings.batch_size > 0)
+        count = OX_MIN(count, input->settings.batch_size - ox_batch_changes(batch));
+    const ox_piece start = {.first_line = input->stream.line + 1,
+                            .first_change = h5->cursor.change,
+                            .stamp = h5->stamp,
+                            .role = input->file.role};
+    OX_TRY(ox_defer_range(&batch->deferred, input->file.path, start, piece_changes(input), count));
+    h5->cursor.change += count;
+    input->stream.line += count;
+    count_deferred_events(input, count);
+    cut_if_full(input, batch);
     return OX_OK;
 }
 
@@ -139,6 +206,8 @@ static ox_status parse_line(ox_update_input *input, ox_span line, ox_parsed_batc
     if (input->state.is_in_line)
         return read_rest_of_line(input, line);
     line = without_index(input, line);
+    if (defers(input, batch) && is_plainly_change(role, line))
+        return defer_line(input, line, batch);
     ox_span rest;
     if (role == OX_OWN_LINES && ox_is_commit(line, &rest)) {
         OX_TRY(end_header(input));
@@ -154,6 +223,8 @@ static ox_status parse_line(ox_update_input *input, ox_span line, ox_parsed_batc
     if (role == OX_OWN_LINES && !ox_find_operation(&fields, &operation))
         return read_other(input, line, &fields);
     OX_TRY(end_header(input));
+    if (defers(input, batch))
+        return defer_line(input, line, batch);
     OX_TRY(ox_read_change(&input->settings.rules, operation, &fields, role == OX_OWN_LINES,
                           &batch->lines));
     return enter_change(input, batch);
@@ -162,6 +233,8 @@ static ox_status parse_line(ox_update_input *input, ox_span line, ox_parsed_batc
 static ox_status read_h5_line(ox_update_input *input, ox_parsed_batch *batch) {
     ox_h5_updates *h5 = &input->h5;
     const char *label;
+    if (defers(input, batch) && ox_h5_updates_left_in_batch(h5) > 0)
+        return defer_h5_changes(input, batch);
     input->stream.line++;
     OX_TRY(ox_h5_updates_next(h5, &label));
     if (label != NULL) {
@@ -193,6 +266,56 @@ ox_status ox_input_read(ox_update_input *input, ox_parsed_batch *batch, bool *ha
         input->state.line_digest =
             ox_hash(input->state.line_digest, ox_digest_of(line.begin, ox_span_length(line)));
     return blame(input, parse_line(input, line, batch));
+}
+
+static ox_status parse_h5_piece(ox_update_input *input, const ox_piece *piece,
+                                ox_parsed_batch *batch) {
+    ox_h5_updates *h5 = &input->h5;
+    if (h5->stamp != piece->stamp) {
+        ox_h5_updates_close(h5);
+        OX_TRY(ox_h5_updates_open(h5, input->file.path));
+    }
+    h5->reader.path = input->file.path; // an earlier piece's may be gone
+    if (h5->stamp != piece->stamp)
+        return OX_REFUSE("%s has changed since the run began", input->file.path);
+    h5->cursor = (ox_h5_cursor){.change = piece->first_change, .batch = h5->list.count};
+    for (uint64_t i = 0; i < piece->changes; i++)
+        OX_TRY(blame(input, read_h5_line(input, batch)));
+    return OX_OK;
+}
+
+static ox_status parse_piece(ox_update_input *input, const ox_piece *piece,
+                             ox_parsed_batch *batch) {
+    input->file = (ox_update_file){(char *)ox_piece_path(piece), piece->role};
+    input->stream.path = input->file.path;
+    input->stream.line = piece->first_line - 1;
+    if (piece->stamp != 0)
+        return parse_h5_piece(input, piece, batch);
+    for (ox_span text = ox_piece_text(piece); text.begin < text.end;) {
+        const ox_span line = {text.begin, memchr(text.begin, '\n', ox_span_length(text))};
+        input->stream.line++;
+        OX_TRY(blame(input, parse_line(input, line, batch)));
+        text.begin = line.end + 1;
+    }
+    return OX_OK;
+}
+
+ox_status ox_input_parse_deferred(ox_update_input *input, ox_update_settings settings,
+                                  ox_parsed_batch *batch, uint64_t goal) {
+    ox_deferred *deferred = &batch->deferred;
+    const bool exists = batch->exists;
+    input->settings = (ox_update_settings){
+        .rules = settings.rules, .shifts = settings.shifts, .keeps_places = settings.keeps_places};
+    input->state.is_past_header = true;
+    const locale_t usual = ox_enter_c_locale();
+    ox_status status = OX_OK;
+    for (; status == OX_OK && batch->lines.changes.count < goal &&
+           deferred->unparsed < deferred->pieces.length;
+         deferred->unparsed = ox_piece_end(deferred, deferred->unparsed))
+        status = parse_piece(input, ox_piece_at(deferred, deferred->unparsed), batch);
+    ox_leave_c_locale(usual);
+    batch->exists = exists;
+    return status;
 }
 
 ox_status ox_input_end(ox_update_input *input) {

@@ -12,6 +12,7 @@ typedef struct {
     bool shifts;         // MOSP's vertices by one
     bool keeps_places;   // of the changes
     bool may_grow;       // a later run may go on from its positions, so they need heads and events
+    uint64_t defers_after; // so many changes of a batch, the rest are only counted; 0 for never
 } ox_update_settings;
 
 // What the lines so far have left.
@@ -48,6 +49,10 @@ void ox_input_close(ox_update_input *input);
 // Adds the next line to a batch, which then exists if that line has ended it. It waits for no more
 // than that line.
 ox_status ox_input_read(ox_update_input *input, ox_parsed_batch *batch, bool *has_line);
+// Parses the batch's next pieces of deferred changes, until it has `goal` changes or none is left.
+// `input` is one for this alone: it starts zeroed, and keeps an HDF5 file open until it is closed.
+ox_status ox_input_parse_deferred(ox_update_input *input, ox_update_settings settings,
+                                  ox_parsed_batch *batch, uint64_t goal);
 // After the last line: refuses a title that no header has followed.
 ox_status ox_input_end(ox_update_input *input);
 // Brings state.position up to the last line. `ends_head` if any batch has lines up to there.

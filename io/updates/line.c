@@ -62,6 +62,15 @@ ox_status ox_copy_batch_label(const char *stored, ox_text *label) {
     return ox_check_label(ox_span_of(ox_text_string(label)));
 }
 
+bool ox_begins_change(ox_span line) {
+    const size_t quotes = ox_span_length(line) > 3 && line.begin[0] == '"' && line.begin[2] == '"';
+    if (ox_span_length(line) < 2)
+        return false;
+    const char operation = line.begin[quotes], next = line.begin[1 + 2 * quotes];
+    return (operation == '+' || operation == '=' || operation == '-') &&
+           (next == ' ' || next == '\t' || next == ',' || next == ';' || next == '|');
+}
+
 // Labels may hold any separator, so among them the one after the operation counts.
 void ox_split_update(ox_span line, bool is_text, ox_fields *fields) {
     line = ox_trim(line);

@@ -29,6 +29,8 @@ ox_status ox_read_batch_label(ox_span rest, ox_text *label);
 // Sets it to one that was stored as it is. Line endings become blanks.
 ox_status ox_copy_batch_label(const char *stored, ox_text *label);
 
+// Whether the line begins with an operation and a separator, and so is a change or a bad line.
+bool ox_begins_change(ox_span line);
 // A comment has no fields.
 void ox_split_update(ox_span line, bool is_text, ox_fields *fields);
 // Whether the first field is '+', '=' or '-'.

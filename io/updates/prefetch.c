@@ -25,13 +25,19 @@ bool ox_prefetch_is_ready(ox_prefetch *prefetch, double seconds) {
     return ox_task_wait(&prefetch->task, seconds);
 }
 
-ox_status ox_prefetch_next(ox_prefetch *prefetch, const ox_parsed_batch **batch) {
+ox_status ox_prefetch_next(ox_prefetch *prefetch, ox_parsed_batch **batch) {
     *batch = &prefetch->batches[prefetch->filling];
     OX_TRY(ox_task_finish(&prefetch->task));
     prefetch->filling ^= 1;
-    if ((*batch)->exists)
+    if ((*batch)->exists && !((*batch)->deferred.changes > 0 && prefetch->updates.may_grow))
         ox_task_start(&prefetch->task, fill, prefetch);
     return OX_OK;
+}
+
+void ox_prefetch_enter_deferred(ox_prefetch *prefetch, const uint64_t *digests) {
+    ox_updates_enter_deferred(&prefetch->updates, &prefetch->batches[prefetch->filling ^ 1],
+                              digests);
+    ox_task_start(&prefetch->task, fill, prefetch);
 }
 
 void ox_prefetch_stop(ox_prefetch *prefetch) {

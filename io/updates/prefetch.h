@@ -23,6 +23,8 @@ bool ox_prefetch_is_ready(ox_prefetch *prefetch, double seconds);
 // Waits for the next batch, which lasts until the next call. After a failure it holds only what
 // came before it: its earlier_label, advances and remarks. Do not call again after a failure or a
 // batch that does not exist.
-ox_status ox_prefetch_next(ox_prefetch *prefetch, const ox_parsed_batch **batch);
+ox_status ox_prefetch_next(ox_prefetch *prefetch, ox_parsed_batch **batch);
+// As ox_updates_enter_deferred, for that batch. Where that is needed, reading waits for it.
+void ox_prefetch_enter_deferred(ox_prefetch *prefetch, const uint64_t *digests);
 
 #endif

@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 
-static ox_update_settings settings_of(const ox_updates *updates) {
-    return (ox_update_settings){updates->rules, updates->batch_size, updates->shifts,
-                                updates->keeps_places, updates->may_grow};
+ox_update_settings ox_updates_settings(const ox_updates *updates) {
+    return (ox_update_settings){updates->rules,        updates->batch_size, updates->shifts,
+                                updates->keeps_places, updates->may_grow,   updates->defers_after};
 }
 
 // Of the open file; NULL without a resume log.
@@ -20,8 +20,9 @@ static ox_status add_advance(ox_updates *updates, ox_update_position position, b
         ox_batch_has_lines(batch) ? batch->is_open : position.is_open && !updates->has_begun;
     updates->before.is_whole = updates->before.is_open = false;
     OX_RESERVE(batch->advances, batch->advance_capacity, batch->advance_count + 1);
-    batch->advances[batch->advance_count++] = (ox_advance){
-        updates->next_file - 1, file != NULL ? file->entry : 0, position, updates->before};
+    batch->advances[batch->advance_count++] =
+        (ox_advance){updates->next_file - 1, file != NULL ? file->entry : 0, position,
+                     updates->before, batch->deferred.changes};
     batch->advances_before += !ox_batch_has_lines(batch);
     updates->before = position;
     updates->has_begun |= batch->exists;
@@ -34,13 +35,14 @@ static ox_status open_input(ox_updates *updates, ox_resume_file *file) {
     if (file != NULL && file->input.file.path != NULL) {
         *input = file->input;
         file->input = (ox_update_input){0};
-        input->settings = settings_of(updates);
+        input->settings = ox_updates_settings(updates);
         ox_input_release(input);
         ox_parsed_batch_free(&input->scratch);
         return OX_OK;
     }
     bool is_same = true;
-    OX_TRY(ox_input_open(input, updates->files[updates->next_file - 1], settings_of(updates)));
+    OX_TRY(
+        ox_input_open(input, updates->files[updates->next_file - 1], ox_updates_settings(updates)));
     if (file != NULL)
         OX_TRY(ox_input_pass_text(input, &file->start, &is_same));
     return is_same ? OX_OK : OX_REFUSE("%s has changed since the run began", input->file.path);
@@ -81,7 +83,7 @@ static bool may_stay_open(const ox_updates *updates) {
     if (!updates->may_grow || updates->input.file.role != OX_OWN_LINES)
         return false;
     for (size_t i = updates->next_file; i < updates->file_count; i++)
-        if (ox_resume_file_may_add(&updates->resume_log->files[i], settings_of(updates)))
+        if (ox_resume_file_may_add(&updates->resume_log->files[i], ox_updates_settings(updates)))
             return false;
     return true;
 }
@@ -127,18 +129,69 @@ static ox_status read_on(ox_updates *updates, ox_parsed_batch *batch) {
     return add_advance(updates, input->state.position, false, batch);
 }
 
+// A deferred change may be a bad line too, and comes before the one that has failed.
+static ox_status find_first_failure(const ox_updates *updates, ox_parsed_batch *batch,
+                                    ox_status status) {
+    char cause[OX_MESSAGE_BYTES];
+    snprintf(cause, sizeof cause, "%s", ox_message());
+    ox_update_input input = {0};
+    const ox_status earlier =
+        batch->deferred.pieces.status == OX_OK
+            ? ox_input_parse_deferred(&input, ox_updates_settings(updates), batch, UINT64_MAX)
+            : OX_OK;
+    ox_input_close(&input);
+    OX_TRY(earlier);
+    ox_set_message("%s", cause);
+    return status;
+}
+
 ox_status ox_updates_read(ox_updates *updates, ox_parsed_batch *batch) {
     const ox_update_input *input = &updates->input;
     ox_parsed_batch_clear(batch);
     while (!batch->exists) {
         if (input->file.path == NULL && updates->next_file == updates->file_count)
             return OX_OK;
-        OX_TRY(input->file.path == NULL ? open_next(updates, batch) : read_on(updates, batch));
+        const ox_status status =
+            input->file.path == NULL ? open_next(updates, batch) : read_on(updates, batch);
+        if (status != OX_OK)
+            return find_first_failure(updates, batch, status);
     }
     const double part = input->file.path != NULL ? ox_input_progress(input) : 1;
     batch->progress =
         part < 0 ? part : ((double)updates->next_file - 1 + part) / (double)updates->file_count;
     return OX_OK;
+}
+
+static void enter_digest(ox_update_position *position, uint64_t digest) {
+    position->event_digest = ox_hash(position->event_digest, digest);
+    if (position->first_event == 0)
+        position->first_event = position->event_digest;
+}
+
+static void copy_digests(ox_update_position *to, const ox_update_position *from) {
+    to->first_event = from->first_event;
+    to->event_digest = from->event_digest;
+    to->head_event_digest = from->head_event_digest;
+}
+
+// Only a MOSP folder's batch has lines of two inputs, and it has no label.
+void ox_updates_enter_deferred(ox_updates *updates, ox_parsed_batch *batch,
+                               const uint64_t *digests) {
+    for (size_t i = batch->advances_before; i < batch->advance_count; i++) {
+        ox_advance *advance = &batch->advances[i];
+        ox_update_position *position = &advance->position;
+        if (position->events == 0)
+            continue;
+        for (uint64_t k = i > 0 ? advance[-1].deferred : 0; k < advance->deferred; k++)
+            enter_digest(position, digests[k]);
+        if (batch->label.length > 0)
+            enter_digest(position, ox_digest_of(batch->label.data, batch->label.length));
+        if (advance->before.head_lines == 0)
+            position->head_event_digest = position->event_digest;
+    }
+    const ox_update_position *last = &batch->advances[batch->advance_count - 1].position;
+    copy_digests(&updates->before, last);
+    copy_digests(&updates->input.state.position, last);
 }
 
 void ox_updates_close(ox_updates *updates) {

@@ -14,6 +14,7 @@ typedef struct {
     bool keeps_places;         // of the changes
     ox_resume_log *resume_log; // optional; matched with the files
     bool may_grow;             // with that: a later run may go on from it
+    uint64_t defers_after;     // so many changes of a batch; 0 for never
 
     size_t next_file;
     ox_update_input input;     // the file before that, while it is open
@@ -22,8 +23,14 @@ typedef struct {
     bool has_begun;            // some batch was read
 } ox_updates;
 
+ox_update_settings ox_updates_settings(const ox_updates *updates);
+
 // Replaces `batch` by the next one. It waits for no input beyond that batch's end.
 ox_status ox_updates_read(ox_updates *updates, ox_parsed_batch *batch);
+// With may_grow, this must follow a batch with deferred changes before the next is read. It takes
+// the digest of each of their records, and completes the batch's advances.
+void ox_updates_enter_deferred(ox_updates *updates, ox_parsed_batch *batch,
+                               const uint64_t *digests);
 void ox_updates_close(ox_updates *updates);
 
 #endif

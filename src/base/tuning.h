@@ -9,7 +9,10 @@ typedef struct {
     size_t text_block_bytes; // text that one rank parses at a time: balance against seeks
     size_t chunk_records;    // edges that a rank loads or saves at a time: scratch against passes
     size_t message_bytes;    // the largest single MPI message or HDF5 transfer
-    bool cooperative;        // keep a near-far relaxation in one kernel, where the device allows it
+    // Changes of a batch that the first rank parses before all ranks share the rest: its time
+    // against a few collectives. OXBOW_LARGE_BATCH sets it.
+    size_t large_batch;
+    bool cooperative; // keep a near-far relaxation in one kernel, where the device allows it
     bool
         short_rounds; // a near-far relaxation takes one hop in a round, and keeps its window narrow
     bool

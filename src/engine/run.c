@@ -1,15 +1,17 @@
-// Only the first rank reads the updates; the others get an empty part of each batch. While it waits
-// for input, all ranks keep all-reducing, so that they hear of a request to stop and none seems to
-// have stalled.
+// The first rank reads the updates. It parses a small batch, of which the others get an empty part,
+// and all ranks parse a large one. While it waits for input, all ranks keep all-reducing, so that
+// they hear of a request to stop and none seems to have stalled.
 #include "engine/run.h"
 
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "engine/monitor.h"
 #include "engine/results.h"
 #include "engine/state_file.h"
 #include "graph/strict.h"
+#include "io/updates/parts.h"
 #include "io/updates/prefetch.h"
 #include "io/updates/sniff.h"
 
@@ -33,6 +35,7 @@ typedef struct {
     ox_engine *engine; // likewise
     ox_updates updates;
     ox_prefetch prefetch;
+    ox_parts parts;
     ox_monitor monitor;
     ox_checkpoint checkpoint;
     next_step end; // why the batches ended
@@ -198,6 +201,7 @@ static ox_status check_folders(const run_state *run) {
 static ox_status start_reading(run_state *run) {
     const ox_run_plan *plan = run->plan;
     const ox_graph *graph = &run->job->graph;
+    ox_comm *comm = run->job->comm;
     run->updates = (ox_updates){
         .files = plan->updates.files,
         .file_count = plan->updates.count,
@@ -210,10 +214,15 @@ static ox_status start_reading(run_state *run) {
         .shifts = graph->naming->is_one_based,
         .keeps_places = plan->is_strict,
         .resume_log = &run->study->resume_log,
-        .may_grow = plan->checkpoint.path != NULL};
+        .may_grow = plan->checkpoint.path != NULL,
+        .defers_after = comm->ranks > 1 ? comm->tuning.large_batch : 0};
+    run->parts = (ox_parts){.comm = comm,
+                            .settings = ox_updates_settings(&run->updates),
+                            .part.lines.changes = {.words = OX_CHANGE_HEAD + graph->objectives,
+                                                   .device = graph->device}};
     if (plan->updates.has_folders)
         OX_TRY(check_folders(run));
-    if (run->job->comm->rank != 0)
+    if (comm->rank != 0)
         return OX_OK;
     return ox_prefetch_start(&run->prefetch, run->updates, graph->device);
 }
@@ -270,7 +279,7 @@ static bool reads_a_pipe(const ox_updates *updates) {
 }
 
 // For the first rank.
-static ox_status read_next(run_state *run, const ox_parsed_batch **batch, next_step *next) {
+static ox_status read_next(run_state *run, ox_parsed_batch **batch, next_step *next) {
     if (!ox_prefetch_is_ready(&run->prefetch, POLL_SECONDS))
         return OX_OK;
     run->bad_updates = ox_prefetch_next(&run->prefetch, batch);
@@ -285,9 +294,9 @@ static ox_status read_next(run_state *run, const ox_parsed_batch **batch, next_s
 }
 
 // At the limit, files are read on to see if anything is left. A pipe might never tell.
-static ox_status find_next(run_state *run, const ox_parsed_batch **batch, next_step *next) {
-    static const ox_parsed_batch empty;
-    *batch = &empty;
+static ox_status find_next(run_state *run, ox_parsed_batch **batch, next_step *next) {
+    *batch = &run->parts.part;
+    ox_parsed_batch_clear(*batch);
     *next = NEXT_UNKNOWN;
     if (run->job->comm->rank == 0) {
         OX_TRY(read_next(run, batch, next));
@@ -300,18 +309,18 @@ static ox_status find_next(run_state *run, const ox_parsed_batch **batch, next_s
     return OX_OK;
 }
 
-enum { SAVES = 1, SAVES_COMMITTED = 2, SAVINGS = 4 }; // before the next batch
+enum { SAVES = 1, SAVES_COMMITTED = 2, PARSES = 4, DUTIES = 8 }; // before the next batch
 
-// Agrees on what is next and on what to save before it, and shows the batch whose row that closes.
+// Agrees on what is next and on what to do before it, and shows the batch whose row that closes.
 // Collective.
-static ox_status agree_on_next(run_state *run, double progress, uint64_t *saving) {
+static ox_status agree_on_next(run_state *run, double progress, uint64_t *duties) {
     ox_engine *engine = run->engine;
     next_step *next = &run->end;
     const bool shows = engine->is_open;
-    uint64_t greatest = SAVINGS * (uint64_t)*next + *saving;
+    uint64_t greatest = DUTIES * (uint64_t)*next + *duties;
     OX_TRY(ox_engine_allreduce(engine, &greatest));
-    *next = (next_step)(greatest / SAVINGS);
-    *saving = greatest % SAVINGS;
+    *next = (next_step)(greatest / DUTIES);
+    *duties = greatest % DUTIES;
     const ox_batch_row *row = &engine->rows[engine->row_count - 1];
     if (shows)
         ox_progress(run->job->context, (oxbow_progress){.done = progress},
@@ -342,32 +351,56 @@ static void explain_violation(const ox_parsed_batch *batch, ox_violation violati
                    place.line, ox_message());
 }
 
+// Ends the run before the next batch. The first rank has the message.
+static void refuse_batch(run_state *run, ox_status status) {
+    run->end = NEXT_UNREADABLE;
+    if (run->job->comm->rank != 0)
+        return;
+    run->bad_updates = status;
+    snprintf(run->bad_message, sizeof run->bad_message, "%s", ox_message());
+}
+
+// Gives each rank its part of a large batch, or ends the run before it. Collective.
+static ox_status parse_parts(run_state *run, ox_parsed_batch *batch) {
+    ox_status verdict;
+    OX_TRY(ox_parts_parse(&run->parts, batch, &verdict));
+    if (verdict != OX_OK)
+        refuse_batch(run, verdict);
+    if (verdict != OX_OK || !run->updates.may_grow)
+        return OX_OK;
+    ox_gathered digests;
+    OX_TRY(ox_parts_gather_digests(&run->parts, batch, &digests));
+    if (run->job->comm->rank == 0)
+        ox_prefetch_enter_deferred(&run->prefetch, digests.data);
+    free(digests.data);
+    return OX_OK;
+}
+
 // Takes the batch's new labels, or ends the run before a batch that only the graph shows to be bad.
 // Collective.
-static ox_status admit(run_state *run, const ox_parsed_batch *batch) {
+static ox_status admit(run_state *run, ox_parsed_batch *batch, bool has_parts) {
     ox_job *job = run->job;
     ox_violation violation = {OX_NO_VIOLATION, 0};
     bool collides = false;
     if (run->updates.keeps_places)
-        OX_TRY(ox_find_violation(&job->graph, &batch->lines.changes, &violation));
+        OX_TRY(ox_find_violation(&job->graph, &batch->lines.changes, has_parts, &violation));
     if (violation.kind == OX_NO_VIOLATION && job->naming.is_text)
         OX_TRY(ox_naming_admit(job->comm, &job->naming, &batch->lines.inserted,
                                &batch->lines.others, &collides));
     if (violation.kind == OX_NO_VIOLATION && !collides)
         return OX_OK;
-    run->end = NEXT_UNREADABLE;
-    if (job->comm->rank != 0)
-        return OX_OK;
-    if (violation.kind != OX_NO_VIOLATION)
+    if (violation.kind != OX_NO_VIOLATION && job->comm->rank == 0) {
+        OX_TRY(ox_input_parse_deferred(&run->parts.input, run->parts.settings, batch,
+                                       violation.change + 1));
         explain_violation(batch, violation);
-    run->bad_updates = OX_BAD_INPUT;
-    snprintf(run->bad_message, sizeof run->bad_message, "%s", ox_message());
+    }
+    refuse_batch(run, OX_BAD_INPUT);
     return OX_OK;
 }
 
-static ox_status apply(run_state *run, const ox_parsed_batch *batch) {
+static ox_status apply(run_state *run, ox_parsed_batch *batch, bool has_parts) {
     const double start = ox_now();
-    OX_TRY(admit(run, batch));
+    OX_TRY(admit(run, batch, has_parts));
     if (run->end != NEXT_BATCH)
         return OX_OK;
     const double admitting = ox_now() - start;
@@ -385,17 +418,21 @@ static ox_status apply(run_state *run, const ox_parsed_batch *batch) {
 static ox_status apply_batches(run_state *run) {
     ox_checkpoint *checkpoint = &run->checkpoint;
     for (double progress = 0;;) {
-        const ox_parsed_batch *batch;
+        ox_parsed_batch *batch;
         OX_TRY(find_next(run, &batch, &run->end));
-        uint64_t saving =
-            (ox_checkpoint_is_due(checkpoint) ? SAVES : 0) | (batch->is_open ? SAVES_COMMITTED : 0);
-        OX_TRY(agree_on_next(run, progress, &saving));
-        if (run->end <= NEXT_BATCH && (saving & SAVES) != 0)
+        uint64_t duties = (ox_checkpoint_is_due(checkpoint) ? SAVES : 0) |
+                          (batch->is_open ? SAVES_COMMITTED : 0) |
+                          (batch->deferred.changes > 0 ? PARSES : 0);
+        OX_TRY(agree_on_next(run, progress, &duties));
+        const bool has_parts = (duties & PARSES) != 0;
+        if (run->end == NEXT_BATCH && has_parts)
+            OX_TRY(parse_parts(run, batch));
+        if (run->end <= NEXT_BATCH && (duties & SAVES) != 0)
             OX_TRY(ox_checkpoint_save(checkpoint, summarise, run));
-        if (run->end == NEXT_BATCH && (saving & SAVES_COMMITTED) != 0)
+        if (run->end == NEXT_BATCH && (duties & SAVES_COMMITTED) != 0)
             OX_TRY(ox_checkpoint_save_committed(checkpoint, summarise, run));
         if (run->end == NEXT_BATCH) {
-            OX_TRY(apply(run, batch));
+            OX_TRY(apply(run, batch, has_parts));
             progress = batch->progress;
         }
         if (run->end == NEXT_UNREADABLE || run->end == NEXT_NOTHING)
@@ -530,6 +567,7 @@ ox_status ox_run_study(ox_study *study, const ox_run_plan *plan, const ox_option
         point_to_checkpoint(&run);
     ox_monitor_stop(&run.monitor);
     ox_prefetch_stop(&run.prefetch);
+    ox_parts_free(&run.parts);
     ox_checkpoint_close(&run.checkpoint);
     return status;
 }

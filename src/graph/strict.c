@@ -1,107 +1,164 @@
-// What the batch does to an edge after its first update is replayed on the host. The rest becomes
-// *probes* of the graph: a deletion for each edge that must exist, and a declaration for each
-// vertex. One pass tells whether all hold, and bisection finds the first that does not.
+// What the batch does to an edge after its first update is replayed on the host, by one rank for
+// each edge. The rest becomes *probes* of the graph: a deletion for each edge that must exist, and
+// a declaration for each vertex. One pass tells whether all hold, and bisection finds the first
+// that does not.
 #include "graph/strict.h"
 
 #include "base/memory.h"
 #include "graph/batch.h"
 
+enum { POSITION = OX_CHANGE_HEAD, WORDS }; // a change without weights, and where the batch has it
+enum { KINDS = OX_NEW_TARGET + 1 };
+
 typedef struct {
     ox_graph *graph;
-    const ox_changes *changes;
-    ox_changes edges, probes; // the first is a copy, in which an undirected edge has one form
+    ox_changes changes, probes; // both in the order of the batch
+    ox_changes edges;           // a copy of the first, in which an undirected edge has one form
     uint64_t *order;
-    bool *needs_edge;         // for each change
-    ox_violation *violations; // what each probe would show
-    ox_violation on_host;
+    bool *needs_edge;     // for each change
+    uint64_t *violations; // what each probe would show
+    uint64_t on_host;     // the first that this rank's replay shows, or one past the batch's end
 } checker;
 
-static ox_operation operation_of(const checker *self, uint64_t i) {
-    return ox_change_operation(ox_changes_at(self->changes, i));
+// A violation as a number. The lower of two is met first.
+static uint64_t violation_at(const uint64_t *change, ox_violation_kind kind) {
+    return change[POSITION] * KINDS + kind;
+}
+
+static size_t rank_of_edge(const checker *self, const uint64_t *change) {
+    const uint64_t a = (uint64_t)ox_record_end(change, 0), b = (uint64_t)ox_record_end(change, 1);
+    return ox_hash(OX_MIN(a, b), OX_MAX(a, b)) % (uint64_t)self->graph->network->comm->ranks;
+}
+
+static void copy_change(uint64_t *to, const uint64_t *change, uint64_t position) {
+    memcpy(to, change, OX_CHANGE_HEAD * sizeof *to);
+    to[POSITION] = position;
+}
+
+static ox_status take_changes(checker *self, const ox_changes *changes) {
+    OX_TRY(ox_changes_reserve(&self->changes, changes->count));
+    self->changes.count = changes->count;
+    for (size_t i = 0; i < changes->count; i++)
+        copy_change(ox_changes_at(&self->changes, i), ox_changes_at(changes, i), i);
+    self->on_host = changes->count * KINDS;
+    return OX_OK;
+}
+
+// Brings the changes of each edge together on one rank. Collective.
+static ox_status exchange_changes(checker *self, const ox_changes *part) {
+    ox_comm *comm = self->graph->network->comm;
+    uint64_t first, total = 0, *bytes;
+    OX_TRY(ox_comm_exscan(comm, part->count, &first, &total));
+    self->on_host = total * KINDS;
+    OX_TRY(ox_changes_reserve(&self->changes, part->count));
+    OX_NEW(bytes, 2 * (size_t)comm->ranks);
+    uint64_t *next = bytes + comm->ranks;
+    for (size_t i = 0; i < part->count; i++)
+        bytes[rank_of_edge(self, ox_changes_at(part, i))] += WORDS * sizeof(uint64_t);
+    for (int rank = 1; rank < comm->ranks; rank++)
+        next[rank] = next[rank - 1] + bytes[rank - 1] / (WORDS * sizeof(uint64_t));
+    for (size_t i = 0; i < part->count; i++) {
+        const uint64_t *change = ox_changes_at(part, i);
+        copy_change(ox_changes_at(&self->changes, next[rank_of_edge(self, change)]++), change,
+                    first + i);
+    }
+    self->changes.count = part->count;
+    const ox_status status = ox_changes_alltoallv(comm, &self->changes, bytes);
+    free(bytes);
+    return status;
 }
 
 static ox_status replay(checker *self) {
-    OX_TRY(ox_changes_append(&self->edges, self->changes->records, self->changes->count));
+    OX_TRY(ox_changes_append(&self->edges, self->changes.records, self->changes.count));
     if (self->graph->undirected)
         ox_changes_point_upwards(&self->edges);
     OX_TRY(ox_changes_order(&self->edges, &self->order));
     OX_NEW(self->needs_edge, self->edges.count);
-    for (size_t position = 0; position < self->edges.count; position++) {
-        const uint64_t i = self->order[position], before = self->order[position - (position > 0)];
-        const uint64_t *edge = ox_changes_at(&self->edges, i);
-        const bool is_first =
-            position == 0 || !ox_same_ends(edge, ox_changes_at(&self->edges, before));
-        const bool is_loop = ox_record_end(edge, 0) == ox_record_end(edge, 1),
-                   needs_edge = operation_of(self, i) != OX_INSERT;
-        self->needs_edge[i] = needs_edge && is_first;
-        if (i < self->on_host.change &&
-            (is_loop || (needs_edge && !is_first && operation_of(self, before) == OX_DELETE)))
-            self->on_host = (ox_violation){is_loop ? OX_SELF_LOOP : OX_MISSING_EDGE, i};
+    for (size_t i = 0; i < self->edges.count; i++) {
+        const uint64_t *edge = ox_changes_at(&self->edges, self->order[i]),
+                       *before = ox_changes_at(&self->edges, self->order[i - (i > 0)]);
+        const bool is_first = i == 0 || !ox_same_ends(edge, before),
+                   is_loop = ox_record_end(edge, 0) == ox_record_end(edge, 1),
+                   needs_edge = ox_change_operation(edge) != OX_INSERT;
+        self->needs_edge[self->order[i]] = needs_edge && is_first;
+        if (is_loop || (needs_edge && !is_first && ox_change_operation(before) == OX_DELETE))
+            self->on_host =
+                OX_MIN(self->on_host, violation_at(edge, is_loop ? OX_SELF_LOOP : OX_MISSING_EDGE));
     }
     return OX_OK;
 }
 
-static ox_status add_probe(checker *self, ox_violation violation) {
-    const uint64_t *change = ox_changes_at(self->changes, violation.change);
-    self->violations[self->probes.count] = violation;
-    return ox_changes_add(&self->probes, violation.kind == OX_MISSING_EDGE ? OX_DELETE : OX_DECLARE,
-                          ox_record_end(change, violation.kind == OX_NEW_TARGET),
-                          ox_record_end(change, violation.kind != OX_NEW_SOURCE), NULL);
+static ox_status add_probe(checker *self, const uint64_t *change, ox_violation_kind kind) {
+    self->violations[self->probes.count] = violation_at(change, kind);
+    return ox_changes_add(&self->probes, kind == OX_MISSING_EDGE ? OX_DELETE : OX_DECLARE,
+                          ox_record_end(change, kind == OX_NEW_TARGET),
+                          ox_record_end(change, kind != OX_NEW_SOURCE), NULL);
 }
 
 static ox_status list_probes(checker *self) {
-    OX_NEW(self->violations, 2 * self->changes->count);
-    for (uint64_t i = 0; i < self->on_host.change; i++) {
+    OX_NEW(self->violations, 2 * self->changes.count);
+    for (size_t i = 0; i < self->changes.count; i++) {
+        const uint64_t *change = ox_changes_at(&self->changes, i);
         if (self->needs_edge[i])
-            OX_TRY(add_probe(self, (ox_violation){OX_MISSING_EDGE, i}));
-        if (operation_of(self, i) != OX_INSERT)
+            OX_TRY(add_probe(self, change, OX_MISSING_EDGE));
+        if (ox_change_operation(change) != OX_INSERT)
             continue;
-        OX_TRY(add_probe(self, (ox_violation){OX_NEW_SOURCE, i}));
-        OX_TRY(add_probe(self, (ox_violation){OX_NEW_TARGET, i}));
+        OX_TRY(add_probe(self, change, OX_NEW_SOURCE));
+        OX_TRY(add_probe(self, change, OX_NEW_TARGET));
     }
     return OX_OK;
 }
 
-// Collective.
+static size_t probes_before(const checker *self, uint64_t violation) {
+    size_t first = 0, end = self->probes.count;
+    while (first < end) {
+        const size_t middle = first + (end - first) / 2;
+        if (self->violations[middle] < violation)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
+// For the violations from `first` up to `end`. Collective.
 static ox_status probe(const checker *self, uint64_t first, uint64_t end, bool *misses) {
-    const ox_changes *probes = &self->probes;
-    const bool has_any = probes->count > 0;
+    const size_t start = probes_before(self, first), count = probes_before(self, end) - start;
     return ox_batch_probe(self->graph,
-                          (ox_edge_updates){has_any ? ox_changes_at(probes, first) : NULL,
-                                            has_any ? end - first : 0, probes->words, false},
+                          (ox_edge_updates){count > 0 ? ox_changes_at(&self->probes, start) : NULL,
+                                            count, self->probes.words, false},
                           misses);
 }
 
-static ox_status check(checker *self, ox_violation *violation) {
+static ox_status check(checker *self, const ox_changes *changes, bool has_parts,
+                       ox_violation *violation) {
     ox_comm *comm = self->graph->network->comm;
+    OX_TRY(has_parts ? exchange_changes(self, changes) : take_changes(self, changes));
     OX_TRY(replay(self));
     OX_TRY(list_probes(self));
-    uint64_t first = 0, end = self->probes.count;
+    uint64_t complement = has_parts || comm->rank == 0 ? ~self->on_host : 0;
+    OX_TRY(ox_comm_allreduce(comm, &complement, 0, 1));
+    uint64_t first = 0, end = ~complement;
     bool misses, misses_early;
-    OX_TRY(ox_comm_allreduce(comm, &end, 1, 0));
     OX_TRY(probe(self, first, end, &misses));
     while (misses && end - first > 1) {
         const uint64_t middle = first + (end - first) / 2;
         OX_TRY(probe(self, first, middle, &misses_early));
         *(misses_early ? &end : &first) = middle;
     }
-    const ox_violation mine =
-        misses && self->probes.count > 0 ? self->violations[first] : self->on_host;
-    enum { KIND, CHANGE, WORDS };
-    uint64_t words[WORDS] = {mine.kind, mine.change};
-    OX_TRY(ox_comm_allreduce(comm, words, WORDS, 0));
-    *violation = (ox_violation){(ox_violation_kind)words[KIND], words[CHANGE]};
+    const uint64_t found = misses ? first : end;
+    *violation = (ox_violation){(ox_violation_kind)(found % KINDS), found / KINDS};
     return OX_OK;
 }
 
-ox_status ox_find_violation(ox_graph *graph, const ox_changes *changes, ox_violation *violation) {
-    const uint32_t words = OX_CHANGE_HEAD + graph->objectives;
+ox_status ox_find_violation(ox_graph *graph, const ox_changes *changes, bool has_parts,
+                            ox_violation *violation) {
     checker self = {.graph = graph,
-                    .changes = changes,
-                    .edges.words = words,
-                    .probes.words = words,
-                    .on_host.change = changes->count};
-    const ox_status status = check(&self, violation);
+                    .changes.words = WORDS,
+                    .edges.words = WORDS,
+                    .probes.words = OX_CHANGE_HEAD + graph->objectives};
+    const ox_status status = check(&self, changes, has_parts, violation);
+    ox_changes_free(&self.changes);
     ox_changes_free(&self.edges);
     ox_changes_free(&self.probes);
     free(self.order);

@@ -18,7 +18,9 @@ typedef struct {
     uint64_t change; // its position in the batch
 } ox_violation;
 
-// The first rank has the changes, and all get the violation. The graph stays as it is. Collective.
-ox_status ox_find_violation(ox_graph *graph, const ox_changes *changes, ox_violation *violation);
+// The first rank has the changes, or with `has_parts` each rank has some, in the order of the
+// ranks. All get the violation. The graph stays as it is. Collective.
+ox_status ox_find_violation(ox_graph *graph, const ox_changes *changes, bool has_parts,
+                            ox_violation *violation);
 
 #endif

@@ -124,4 +124,62 @@ printf 'commit \033[2J\n' >labels.updates
 refused "labels.updates:1: a label is not plain UTF-8 text" run 1 --updates labels.updates
 printf 'commit %01001d\n' 7 >labels.updates
 refused "longer than the limit of 1000 bytes" run 1 --updates labels.updates
+
+# Large batches, which all ranks parse. Here that is all but a batch's first change.
+export OXBOW_LARGE_BATCH=1
+
+# outcome RANKS ARGUMENT...: the exit status, the messages, the batches, and the checkpoint's edges.
+outcome() {
+    rm -f large.h5
+    run "$@" --checkpoint large.h5 <"${piped:-/dev/null}" 2>stderr.txt || echo "status $?"
+    grep '^oxbow: ' stderr.txt || true
+    oxbow export large.h5 batches | cut -d, -f1-8
+    oxbow export large.h5 edges
+}
+
+# as_alone PART ARGUMENT...: three ranks do as one does, whose outcome contains PART.
+as_alone() {
+    local alone
+    alone=$(outcome 1 "${@:2}")
+    contains "$1" "$alone"
+    same "$alone" "$(outcome 3 "${@:2}")"
+}
+
+# Each edge's changes are in the parts of several ranks, and their order counts.
+{
+    printf ',op,from,to,km\r\n'
+    for i in {1..9}; do printf '%s,+,1,%s,%s\r\n\r\n# note\n7,"-",1,3\nop,a,b,w\n%s,'\''+,%s,4,2\n' "$i" $((i % 3 + 2)) "$i" "$i" "$i"; done
+    printf 'commit first\n+ 2 4 1\n= 2 4 2\n- 2 4\n+ 2 4 3\ncommit\n- 1 2\n+ 1 2 8\n= 1 2 9'
+} >large.updates
+as_alone "1,first," --graph line.gr --updates large.updates
+# The resume log knows them by their changes, in another form too.
+oxbow convert large.updates large.converted.h5 --quiet
+contains "are not applied again" "$(run 1 --graph line.gr --updates large.converted.h5 --updates-are continued --checkpoint large.h5 --resume 2>&1)"
+same 3 "$(batch_of out.h5)"
+as_alone "6,first," --graph line.gr --updates large.converted.h5 --batch-size 5
+gzip -c large.updates >large.gz
+piped=large.gz as_alone "6,first," --graph line.gr --updates - --batch-size 5
+as_alone "1,4,9" --graph line.mtx --updates first
+
+printf '1 2 7\n2 3 1\n' >line.txt
+# bad_lines PART LINES [OPTION...]: they end the second batch, which three ranks share.
+bad_lines() {
+    printf '+ 1 3 2\ncommit\n= 1 3 1\n+ 3 2 1\n\n- 3 2\n+ 3 1 1\n%b\n' "$2" >bad.updates
+    as_alone "bad.updates:$1" --graph line.txt --updates bad.updates "${@:3}"
+}
+bad_lines "8: 'x' is not a weight" '+ 1 2 x\n+ 1 2 1\n+ 1 y 1'
+bad_lines "8: a deletion takes no weights" '- 1 2 3\nadd 1 2'
+bad_lines "9: there is no edge from 3 to 2" '+ 2 1 1\n= 3 2 1\n+ 3 3 1' --strict
+bad_lines "9: b is a new vertex" '- 3 1\n+ 1 b 1\n- 3 1' --strict --names text
+bad_lines "11: the labels" '+ aoByevjiaskvg 1 1\n+ 1 2 1\n+ 1 2 1\n- pjuupCxzjvtDb 1' --names text
+
+# Each rank routes its part, so the first sends no more than the others together.
+oxbow generate updates --graph road.h5 --kind traffic --changes 2000 --out traffic.updates --quiet
+first_sends_most() {
+    run 3 --graph road.h5 --updates traffic.updates --partition hash
+    oxbow export out.h5 ranks | awk -F, 'NR == 1 { while ($++column != "exchanged_bytes" && column < NF); }
+        NR > 1 { excess += NR == 2 ? $column : -$column } END { print (excess > 0 ? "yes" : "no") }'
+}
+same no "$(first_sends_most)"
+same yes "$(OXBOW_LARGE_BATCH=2000 first_sends_most)"
 finish

@@ -1,14 +1,17 @@
 // The OpenMP backend: the device is this process's threads, and nothing is ever queued.
+#include <malloc.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/free_memory.h"
 #include "kernels/cpu/cpu.h"
 
 enum {
     HUGE_PAGE = 2 << 20,
+    LEAST_RETURNED = 1 << 18, // bytes whose pages go back to the system: idle memory against faults
     PARALLEL_BYTES = 1 << 20, // copies and fills from this size on are shared among the threads
 };
 
@@ -37,7 +40,16 @@ static void *allocate_host(const ox_device *device, size_t bytes) {
     return memory;
 }
 
+// malloc keeps the pages of freed blocks of up to tens of megabytes, and seldom finds a use for
+// aligned ones. Where huge pages stayed advised, a small block would bring a whole one back.
 static void release_host(const ox_device *device, void *memory) {
+    const size_t bytes = malloc_usable_size(memory), page = (size_t)getpagesize();
+    if (bytes >= LEAST_RETURNED) {
+        const size_t head = -(uintptr_t)memory % page, whole = (bytes - head) / page * page;
+        if (bytes >= HUGE_PAGE)
+            madvise((char *)memory + head, whole, MADV_NOHUGEPAGE);
+        madvise((char *)memory + head, whole, MADV_DONTNEED);
+    }
     free(memory);
 }
 
@@ -50,7 +62,7 @@ static void *allocate(ox_device *device, size_t bytes) {
 }
 
 static void release(ox_device *device, void *memory) {
-    free(memory);
+    release_host(device, memory);
 }
 
 // Copies, or without a source fills.

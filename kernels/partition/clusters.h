@@ -80,7 +80,7 @@ typedef struct {
     const ox_index *ends;
     const uint64_t *clusters; // the number of each vertex's
     uint64_t kept_hash;       // a pair of clusters with a higher hash gets no arcs
-    uint64_t *arcs;           // out: source cluster << 32 | target cluster; NULL to count only
+    uint64_t *arcs;           // out: source cluster << 32 | target cluster
     uint64_t *arc_count;      // added to
 } ox_cluster_contract_work;
 
@@ -91,8 +91,6 @@ OX_ITEM void ox_cluster_contract(const ox_cluster_contract_work *work, uint64_t 
     if (first == second || ox_hash(OX_MIN(first, second), OX_MAX(first, second)) > work->kept_hash)
         return;
     const uint64_t at = ox_aggregated_add64(work->arc_count, 2);
-    if (work->arcs == NULL)
-        return;
     work->arcs[at] = first << 32 | second;
     work->arcs[at + 1] = second << 32 | first;
 }

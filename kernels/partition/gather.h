@@ -16,6 +16,16 @@ OX_ITEM void ox_gather_words(const ox_gather_work *work, uint64_t i, ox_lane *la
     work->to[i] = work->from[work->indices[i]];
 }
 
+typedef struct {
+    const ox_index *by_old; // the new index of each old one
+    ox_index *indices;      // replaced
+} ox_replace_indices_work;
+
+// Item: an index.
+OX_ITEM void ox_replace_indices(const ox_replace_indices_work *work, uint64_t i, ox_lane *lane) {
+    work->indices[i] = work->by_old[work->indices[i]];
+}
+
 // How a scattered value is reduced with the one that is there.
 typedef enum { OX_REDUCE_REPLACE, OX_REDUCE_MIN, OX_REDUCE_SUM } ox_reduction;
 

@@ -12,6 +12,7 @@
 // clang-format off
 #define OX_PARTITION_KERNELS(PLAIN, TEAM, BALANCED) \
     PLAIN(gather_words, ox_gather_work) \
+    PLAIN(replace_indices, ox_replace_indices_work) \
     PLAIN(scatter_words, ox_scatter_work) \
     PLAIN(gather_records, ox_gather_records_work) \
     PLAIN(gather_ends, ox_gather_ends_work) \

@@ -15,6 +15,7 @@
 #include "partition/id_map.h"
 #include "partition/quotient.h"
 #include "partition/rendezvous.h"
+#include "partition/route.h"
 
 enum {
     SNAPSHOTS = 3,         // the labels after 1, 2 and 4 hops are kept
@@ -32,7 +33,8 @@ enum {
     // many.
     SAMPLE_DIVISOR = 64,
     LEAST_SAMPLE = 1 << 18,
-    CHUNKS = 8, // of the edges, at least, so that scratch stays small
+    CHUNKS = 16, // of a long list, at least, so that scratch stays small
+    LEAST_CHUNK = 1 << 14,
 };
 
 // The arrays are on the device.
@@ -42,12 +44,14 @@ typedef struct {
     ox_cluster_plan plan;
     uint64_t edges, all_edges;
     ox_rendezvous vertices, clusters;
-    ox_index *ends;        // two for each edge, in vertices.leaves
-    uint64_t *leaf_labels; // by vertices.leaves
+    ox_id_map leaves;      // of a rendezvous that is about to be opened
+    ox_index *ends;        // two for each edge, among the leaves of `vertices`
+    uint64_t *leaf_labels; // by those leaves
+    uint64_t *next_labels; // the same, in a hop
 
     // By vertices.roots.
     uint64_t *labels, *degrees, *earlier[SNAPSHOTS];
-    ox_index *cluster_of; // in clusters.leaves
+    ox_index *cluster_of; // among the leaves of `clusters`
 
     uint64_t *cluster_weights; // by clusters.roots
     bool are_components;       // no edge lies between clusters
@@ -58,46 +62,53 @@ static uint64_t *new_words(ox_device *device, uint64_t count, int fill) {
     return ox_device_grow(device, NULL, count * sizeof(uint64_t), fill);
 }
 
-// Adds names to an id map, and finds their indices.
-static ox_status index_names(ox_device *device, ox_id_map *id_map, ox_name *names, uint64_t count,
-                             ox_index *indices) {
-    OX_TRY(ox_id_map_add(device, id_map, names, count));
-    const ox_id_map_look_up_work work = {
-        .id_map = *id_map, .records = {(uint64_t *)names, count, 1}, .indices = indices};
-    OX_LAUNCH(device, id_map_look_up, &work, .count = count);
+// Opens a rendezvous whose leaves are the first `ends` names of the records, which may be on the
+// host, and finds each name's leaf. The scratch stack must be empty. Collective.
+static ox_status open_rendezvous(clustering *self, ox_rendezvous *rendezvous, ox_records records,
+                                 uint32_t ends, ox_index *indices) {
+    ox_device *device = self->device;
+    ox_id_map *leaves = &self->leaves;
+    const size_t chunk =
+        OX_MIN(device->tuning->chunk_records, OX_MAX(records.count / CHUNKS, LEAST_CHUNK));
+    ox_id_map_clear(device, leaves);
+    for (size_t first = 0; first < records.count; first += chunk) {
+        const size_t count = OX_MIN(chunk, records.count - first);
+        const ox_frame frame = ox_scratch_frame(device);
+        OX_TRY(ox_device_status(device));
+        uint64_t *copy = ox_scratch_copy(device, ox_record(&records, first),
+                                         count * records.words * sizeof(uint64_t));
+        const ox_gather_ends_work gather = {.records = {copy, count, records.words},
+                                            .ends = ends,
+                                            .names = OX_SCRATCH(device, ox_name, ends * count)};
+        OX_LAUNCH(device, gather_ends, &gather, .count = ends * count);
+        OX_TRY(ox_id_map_add(device, leaves, gather.names, ends * count));
+        const ox_id_map_look_up_work look_up = {
+            .id_map = *leaves,
+            .records = {(uint64_t *)gather.names, ends * count, 1},
+            .indices = indices + ends * first};
+        OX_LAUNCH(device, id_map_look_up, &look_up, .count = ends * count);
+        ox_scratch_release(device, frame);
+    }
+    ox_device_free(device, leaves->table);
+    leaves->table = NULL;
+    OX_TRY(ox_rendezvous_open(rendezvous, self->network, leaves->names, leaves->count));
+    ox_id_map_free(device, leaves);
+    ox_scratch_reset(device);
     return OX_OK;
 }
 
+// Collective.
 static ox_status index_edges(clustering *self, const ox_changes *edges) {
-    ox_device *device = self->device;
-    const size_t chunk = OX_MIN(self->device->tuning->chunk_records, edges->count / CHUNKS + 1);
-    self->ends = ox_device_grow(device, NULL, 2 * edges->count * sizeof(ox_index), OX_UNFILLED);
-    ox_id_map_clear(device, &self->vertices.leaves);
-    for (size_t first = 0; first < edges->count; first += chunk) {
-        const size_t count = OX_MIN(chunk, edges->count - first);
-        const ox_frame frame = ox_scratch_frame(device);
-        uint64_t *copy = ox_scratch_copy(device, ox_changes_at(edges, first),
-                                         count * edges->words * sizeof(uint64_t));
-        const ox_gather_ends_work work = {.records = {copy, count, edges->words},
-                                          .ends = 2,
-                                          .names = OX_SCRATCH(device, ox_name, 2 * count)};
-        OX_LAUNCH(device, gather_ends, &work, .count = 2 * count);
-        OX_TRY(ox_device_status(device));
-        OX_TRY(index_names(device, &self->vertices.leaves, work.names, 2 * count,
-                           self->ends + 2 * first));
-        ox_scratch_release(device, frame);
-    }
-    ox_scratch_reset(device);
-    return ox_rendezvous_open(&self->vertices, self->network);
+    self->ends =
+        ox_device_grow(self->device, NULL, 2 * edges->count * sizeof(ox_index), OX_UNFILLED);
+    return open_rendezvous(self, &self->vertices, ox_changes_records(edges), 2, self->ends);
 }
 
 // Finds the degrees, and gives each vertex a label of its own. Collective.
 static ox_status seed(clustering *self) {
     ox_device *device = self->device;
     const ox_rendezvous *vertices = &self->vertices;
-    ox_scratch_reset(device);
-    ox_id_map_free(device, &self->vertices.leaves);
-    self->leaf_labels = new_words(device, vertices->sent_count, 0);
+    self->leaf_labels = new_words(device, vertices->leaf_count, 0);
     self->labels = new_words(device, vertices->roots.count, OX_UNFILLED);
     self->degrees = new_words(device, vertices->roots.count, 0);
     // The leaves' labels are not needed yet, so their array holds this rank's counts.
@@ -134,20 +145,22 @@ static ox_status propagate(const clustering *self, uint64_t *next, uint64_t *cut
 static ox_status grow_clusters(clustering *self) {
     const ox_rendezvous *vertices = &self->vertices;
     const size_t bytes = vertices->roots.count * sizeof(uint64_t);
+    self->next_labels = new_words(self->device, vertices->leaf_count, OX_UNFILLED);
     for (uint32_t hop = 1, kept = 0; hop <= HOPS && !self->are_components; hop++) {
-        const ox_frame frame = ox_scratch_frame(self->device);
-        uint64_t cut, *next = ox_scratch_copy(self->device, self->leaf_labels,
-                                              vertices->sent_count * sizeof(uint64_t));
-        OX_TRY(propagate(self, next, &cut));
+        uint64_t cut;
+        ox_device_copy(self->device, self->next_labels, self->leaf_labels,
+                       vertices->leaf_count * sizeof(uint64_t));
+        OX_TRY(propagate(self, self->next_labels, &cut));
         self->are_components = cut == 0;
-        OX_TRY(ox_rendezvous_reduce(vertices, next, self->labels, OX_REDUCE_MIN));
-        ox_scratch_release(self->device, frame);
+        OX_TRY(ox_rendezvous_reduce(vertices, self->next_labels, self->labels, OX_REDUCE_MIN));
         OX_TRY(ox_rendezvous_broadcast(vertices, self->labels, self->leaf_labels));
         if (kept < SNAPSHOTS && hop == 1U << kept) {
             self->earlier[kept] = new_words(self->device, vertices->roots.count, OX_UNFILLED);
             ox_device_copy(self->device, self->earlier[kept++], self->labels, bytes);
         }
     }
+    ox_device_free(self->device, self->next_labels);
+    self->next_labels = NULL;
     return OX_OK;
 }
 
@@ -161,17 +174,15 @@ static ox_status weigh_clusters(clustering *self) {
     self->cluster_weights = NULL;
     self->cluster_of =
         ox_device_grow(device, self->cluster_of, count * sizeof(ox_index), OX_UNFILLED);
-    ox_id_map_clear(device, &clusters->leaves);
     OX_TRY(
-        index_names(device, &clusters->leaves, (ox_name *)self->labels, count, self->cluster_of));
-    OX_TRY(ox_rendezvous_open(clusters, self->network));
+        open_rendezvous(self, clusters, (ox_records){self->labels, count, 1}, 1, self->cluster_of));
     self->cluster_weights = new_words(device, clusters->roots.count, 0);
 
     const ox_frame frame = ox_scratch_frame(device);
     const ox_scatter_work work = {
         .indices = self->cluster_of,
         .from = self->degrees,
-        .to = ox_scratch_zeroed(device, clusters->leaves.count * sizeof(uint64_t)),
+        .to = ox_scratch_zeroed(device, clusters->leaf_count * sizeof(uint64_t)),
         .reduction = OX_REDUCE_SUM};
     OX_LAUNCH(device, scatter_words, &work, .count = count);
     OX_TRY(ox_rendezvous_reduce(clusters, work.to, self->cluster_weights, OX_REDUCE_SUM));
@@ -183,7 +194,7 @@ static ox_status weigh_clusters(clustering *self) {
 static ox_status broadcast_to_members(const clustering *self, const uint64_t *of_clusters,
                                       uint64_t *of_vertices) {
     const ox_frame frame = ox_scratch_frame(self->device);
-    uint64_t *copies = OX_SCRATCH(self->device, uint64_t, self->clusters.leaves.count);
+    uint64_t *copies = OX_SCRATCH(self->device, uint64_t, self->clusters.leaf_count);
     OX_TRY(ox_rendezvous_broadcast(&self->clusters, of_clusters, copies));
     const ox_gather_work work = {.indices = self->cluster_of, .from = copies, .to = of_vertices};
     OX_LAUNCH(self->device, gather_words, &work, .count = self->vertices.roots.count);
@@ -253,19 +264,24 @@ static ox_status relabel(clustering *self, uint64_t *cut) {
 // Collective.
 static ox_status contract(clustering *self, uint64_t cut, uint64_t wanted) {
     ox_device *device = self->device;
-    ox_scratch_reset(device);
-    ox_cluster_contract_work work = {.ends = self->ends,
-                                     .clusters = self->leaf_labels,
-                                     .kept_hash =
-                                         wanted < cut ? UINT64_MAX / cut * wanted : UINT64_MAX,
-                                     .arc_count = ox_scratch_zeroed(device, sizeof(uint64_t))};
-    uint64_t count;
-    OX_LAUNCH(device, cluster_contract, &work, .count = self->edges);
-    OX_TRY(ox_device_read(device, &count, work.arc_count, sizeof count));
-    ox_device_fill(device, work.arc_count, 0, sizeof count);
-    work.arcs = OX_SCRATCH(device, uint64_t, count);
-    OX_LAUNCH(device, cluster_contract, &work, .count = self->edges);
-    OX_TRY(ox_quotient_add_arcs(&self->quotient, (ox_records){work.arcs, count, 1}));
+    uint64_t slices;
+    OX_TRY(ox_count_slices(self->network->comm, self->edges, &slices));
+    for (uint64_t i = 0; i < slices; i++) {
+        const uint64_t first = ox_share_start(self->edges, i, slices);
+        const uint64_t edges = ox_share_start(self->edges, i + 1, slices) - first;
+        const ox_frame frame = ox_scratch_frame(device);
+        const ox_cluster_contract_work work = {
+            .ends = self->ends + 2 * first,
+            .clusters = self->leaf_labels,
+            .kept_hash = wanted < cut ? UINT64_MAX / cut * wanted : UINT64_MAX,
+            .arcs = OX_SCRATCH(device, uint64_t, 2 * edges),
+            .arc_count = ox_scratch_zeroed(device, sizeof(uint64_t))};
+        OX_LAUNCH(device, cluster_contract, &work, .count = edges);
+        uint64_t count;
+        OX_TRY(ox_device_read(device, &count, work.arc_count, sizeof count));
+        OX_TRY(ox_quotient_add_arcs(&self->quotient, (ox_records){work.arcs, count, 1}));
+        ox_scratch_release(device, frame);
+    }
     ox_scratch_reset(device);
     return OX_OK;
 }
@@ -323,10 +339,11 @@ ox_status ox_partition_by_clusters(ox_network *network, const ox_changes *edges,
         self.labels = NULL;
     }
     free_earlier_labels(&self);
+    ox_id_map_free(device, &self.leaves);
     ox_rendezvous_free(&self.vertices, device);
     ox_rendezvous_free(&self.clusters, device);
     ox_quotient_free(&self.quotient);
-    void *arrays[] = {self.ends,    self.leaf_labels, self.labels,
+    void *arrays[] = {self.ends,    self.leaf_labels, self.next_labels,    self.labels,
                       self.degrees, self.cluster_of,  self.cluster_weights};
     for (size_t i = 0; i < OX_COUNT_OF(arrays); i++)
         ox_device_free(device, arrays[i]);

@@ -30,6 +30,7 @@ void ox_quotient_free(ox_quotient *quotient) {
 ox_status ox_quotient_add_arcs(ox_quotient *quotient, ox_records arcs) {
     ox_network *network = quotient->network;
     const uint64_t last = OX_MAX((quotient->first + quotient->count) << 32, 1) - 1;
+    const ox_frame frame = ox_scratch_frame(network->device);
     ox_gathered lasts;
     OX_TRY(ox_comm_allgatherv(network->comm, &last, sizeof last, &lasts));
     const ox_partition by_source = {.ranks = (uint32_t)network->comm->ranks,
@@ -38,10 +39,25 @@ ox_status ox_quotient_add_arcs(ox_quotient *quotient, ox_records arcs) {
     free(lasts.data);
     ox_delivery delivery;
     OX_TRY(ox_route(network, &by_source, arcs, 1, &delivery));
-    arcs = ox_sort_records(network->device, delivery.records, 0);
-    OX_NEW(quotient->arcs, arcs.count);
-    quotient->arc_count = arcs.count;
-    return ox_device_read(network->device, quotient->arcs, arcs.data, arcs.count * sizeof last);
+    arcs = delivery.records;
+    OX_RESERVE(quotient->arcs, quotient->arc_capacity, quotient->arc_count + arcs.count + 1);
+    OX_TRY(ox_device_read(network->device, quotient->arcs + quotient->arc_count, arcs.data,
+                          arcs.count * sizeof last));
+    quotient->arc_count += arcs.count;
+    ox_scratch_release(network->device, frame);
+    return OX_OK;
+}
+
+// Leaves no scratch pooled, since PT-Scotch needs the room next.
+static ox_status sort_arcs(const ox_quotient *quotient) {
+    ox_device *device = quotient->network->device;
+    const size_t count = quotient->arc_count, bytes = count * sizeof *quotient->arcs;
+    ox_pairs pairs = {.keys = ox_scratch_copy(device, quotient->arcs, bytes)};
+    pairs.values = ox_scratch_zeroed(device, count * sizeof *pairs.values);
+    ox_device_sort(device, &pairs, count, 63);
+    OX_TRY(ox_device_read(device, quotient->arcs, pairs.keys, bytes));
+    ox_scratch_reset(device);
+    return OX_OK;
 }
 
 // Cuts the sequence of all clusters into parts of equal weight. Collective.
@@ -62,6 +78,7 @@ ox_status ox_quotient_partition(ox_quotient *quotient, uint32_t parts, bool *use
     *used_scotch = arcs > 0 && parts > 1 && ox_scotch_version() != NULL;
     if (!*used_scotch)
         return balance(quotient, parts);
+    OX_TRY(sort_arcs(quotient));
     const ox_scotch_graph graph = {quotient->first, quotient->count, quotient->weights,
                                    quotient->arcs, quotient->arc_count};
     return ox_scotch_partition(comm, &graph, parts, quotient->parts);

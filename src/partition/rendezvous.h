@@ -8,19 +8,28 @@
 #include "kernels/partition/id_map.h"
 #include "mpi/network.h"
 
-// Start it zeroed. Values are on the device, indexed as `leaves` or `roots` is.
+// Consecutive leaves whose values travel in one exchange.
 typedef struct {
-    ox_network *network;
-    ox_id_map leaves; // the caller fills it before opening, and may free it afterwards
-    ox_id_map roots;  // the names that hash to this rank
-    // On the device, for a reduction: the leaf of each value sent, and the root of each received.
+    uint64_t first_leaf;
+    // On the device, for a reduction: the leaf of each value sent, counted from the first, and the
+    // root of each received.
     ox_index *sent, *received;
     uint64_t sent_count, received_count;
     uint64_t *counts; // on the host: sent to each rank, and then received from each
+} ox_rendezvous_slice;
+
+// Start it zeroed. Values are on the device, indexed as the leaves or `roots` are.
+typedef struct {
+    ox_network *network;
+    uint64_t leaf_count;
+    ox_id_map roots; // the names that hash to this rank, ascending
+    ox_rendezvous_slice *slices;
+    uint64_t slice_count; // the same on every rank
 } ox_rendezvous;
 
-// Connects the leaves to their roots. Collective.
-ox_status ox_rendezvous_open(ox_rendezvous *rendezvous, ox_network *network);
+// Connects `count` leaves, whose distinct names are on the device, to their roots. Collective.
+ox_status ox_rendezvous_open(ox_rendezvous *rendezvous, ox_network *network, const ox_name *leaves,
+                             uint64_t count);
 void ox_rendezvous_free(ox_rendezvous *rendezvous, ox_device *device);
 
 // Reduces all ranks' leaf values into the root values. Collective.

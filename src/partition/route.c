@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "kernels/partition/kernels.h"
 
+enum { MOST_SLICES = 8, LEAST_SLICE = 1 << 15 }; // scratch against the number of exchanges
+
 typedef struct {
     ox_name name;
     double weight;
@@ -80,6 +82,18 @@ ox_status ox_route_in_order(ox_network *network, const ox_partition *partition, 
     OX_TRY(ox_exchange(network, grouped, false, delivery));
     delivery->order = pairs.values;
     return OX_OK;
+}
+
+ox_status ox_count_slices(ox_comm *comm, uint64_t count, uint64_t *slices) {
+    *slices = OX_MIN(count / OX_MIN(LEAST_SLICE, comm->tuning.chunk_records) + 1, MOST_SLICES);
+    return ox_comm_allreduce(comm, slices, 0, 1);
+}
+
+ox_records ox_slice_of(ox_records records, uint64_t slice, uint64_t slices) {
+    const uint64_t first = ox_share_start(records.count, slice, slices);
+    const uint64_t end = ox_share_start(records.count, slice + 1, slices);
+    return (ox_records){first > 0 ? ox_record(&records, first) : records.data, end - first,
+                        records.words};
 }
 
 ox_records ox_sort_records(ox_device *device, ox_records records, uint32_t word) {

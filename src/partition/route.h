@@ -29,6 +29,13 @@ ox_status ox_route(ox_network *network, const ox_partition *partition, ox_record
 ox_status ox_route_in_order(ox_network *network, const ox_partition *partition, ox_records records,
                             uint32_t ends, ox_delivery *delivery);
 
+// Routing takes several times its records' size in scratch. This gives the number of slices in
+// which all ranks should route long lists, of which this rank's has `count` records. Collective.
+ox_status ox_count_slices(ox_comm *comm, uint64_t count, uint64_t *slices);
+
+// One of so many nearly equal slices.
+ox_records ox_slice_of(ox_records records, uint64_t slice, uint64_t slices);
+
 // Sorts records stably by one word, which must be below 2^63. The result is in scratch.
 ox_records ox_sort_records(ox_device *device, ox_records records, uint32_t word);
 

@@ -10,10 +10,11 @@
 #include "graph/rows.h"
 #include "kernels/graph/kernels.h"
 #include "partition/id_map.h"
+#include "partition/route.h"
 
 // A record takes ten times more scratch than its edge will take memory, so even a small graph comes
-// in several chunks. Each may move the edges of those before, which a GPU does faster.
-enum { DEVICE_CHUNKS = 48, HOST_CHUNKS = 8, LEAST_CHUNK = 1 << 15 };
+// in several chunks. A lone CPU rank routes nothing, and makes do with few.
+enum { CHUNKS = 48, LONE_HOST_CHUNKS = 8, LEAST_CHUNK = 1 << 15 };
 
 enum { PINNED_PIECE = 1 << 13 }; // of words, for one thread to copy
 
@@ -89,7 +90,8 @@ static ox_status pin(ox_device *device, ox_changes *pinned, ox_edge_updates *edg
 static ox_status run_pass(ox_graph *graph, const ox_changes *changes, ox_changes *pinned,
                           load_pass pass, pass_tally *found) {
     const size_t ranks = graph->local.partition.ranks;
-    const size_t parts = graph->device->backend->is_host ? HOST_CHUNKS : DEVICE_CHUNKS;
+    const bool is_host = graph->device->backend->is_host;
+    const size_t parts = is_host && ranks == 1 ? LONE_HOST_CHUNKS : CHUNKS;
     const size_t most = graph->device->tuning->chunk_records / OX_MIN(2 * ranks - 1, 16) /
                         (graph->undirected ? 2 : 1);
     const size_t chunk = OX_MAX(OX_MIN(most, changes->count / parts + LEAST_CHUNK), 1);
@@ -106,6 +108,38 @@ static ox_status run_pass(ox_graph *graph, const ox_changes *changes, ox_changes
     return OX_OK;
 }
 
+// Of all local vertices, in scratch. Collective.
+static ox_status find_placements(const ox_graph *graph, uint64_t **placements) {
+    ox_device *device = graph->device;
+    const ox_records names = {(uint64_t *)graph->local.id_map.names, graph->local.id_map.count, 1};
+    uint64_t slices;
+    OX_TRY(ox_count_slices(graph->network->comm, names.count, &slices));
+    *placements = OX_SCRATCH(device, uint64_t, names.count);
+    for (uint64_t i = 0, done = 0; i < slices; i++) {
+        const ox_records slice = ox_slice_of(names, i, slices);
+        const ox_frame frame = ox_scratch_frame(device);
+        uint64_t *found;
+        OX_TRY(ox_owner_table_look_up(&graph->partitioning.owner_table, graph->network,
+                                      (const ox_name *)slice.data, slice.count, &found));
+        ox_device_copy(device, *placements + done, found, slice.count * sizeof *found);
+        done += slice.count;
+        ox_scratch_release(device, frame);
+    }
+    return OX_OK;
+}
+
+// Leaves no second copy of the pairs in scratch.
+static void sort_in_place(ox_device *device, ox_pairs pairs, uint64_t count, uint32_t bits) {
+    const ox_frame frame = ox_scratch_frame(device);
+    ox_pairs sorted = pairs;
+    ox_device_sort(device, &sorted, count, bits);
+    if (sorted.keys != pairs.keys)
+        ox_device_copy(device, pairs.keys, sorted.keys, count * sizeof *pairs.keys);
+    if (sorted.values != pairs.values)
+        ox_device_copy(device, pairs.values, sorted.values, count * sizeof *pairs.values);
+    ox_scratch_release(device, frame);
+}
+
 // Renumbers the vertices, whose rows are counted but not laid out: the owned ones before the
 // ghosts, and each kind by placement, if they have one, and then by name. So what is near in the
 // graph is near in memory, and a row lists its owned neighbours first. Collective.
@@ -119,13 +153,12 @@ static ox_status reorder_vertices(ox_graph *graph) {
     ox_scratch_reset(device);
     uint64_t *placements = NULL;
     if (table->parts > 0)
-        OX_TRY(
-            ox_owner_table_look_up(table, graph->network, local->id_map.names, count, &placements));
+        OX_TRY(find_placements(graph, &placements));
     ox_pairs pairs = ox_scratch_pairs(device, count);
     ox_counted_vertex *copies = OX_SCRATCH(device, ox_counted_vertex, count);
     const ox_reorder_by_name_work by_name = {.local = *local, .copies = copies, .pairs = pairs};
     OX_LAUNCH(device, reorder_by_name, &by_name, .count = count);
-    ox_device_sort(device, &pairs, count, 63);
+    sort_in_place(device, pairs, count, 63);
     const ox_reorder_by_placement_work by_placement = {
         .local = *local, .placements = placements, .pairs = pairs};
     OX_LAUNCH(device, reorder_by_placement, &by_placement, .count = count);

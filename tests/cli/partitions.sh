@@ -20,9 +20,27 @@ answer() {
     { table distances && table cycles; } | cksum
 }
 
-# shuffle FILE: multiplies the names by a number, modulo a prime.
+# shuffle FILE [PRIME]: multiplies the names by a number, modulo a prime that exceeds them.
 shuffle() {
-    awk '{ $1 = $1 * 7919 % 100003; $2 = $2 * 7919 % 100003; print }' "$1"
+    awk -v prime="${2:-100003}" '{ $1 = $1 * 7919 % prime; $2 = $2 * 7919 % prime; print }' "$1"
+}
+
+# peak RANKS FILE: the fullest rank's device bytes in partitioning and loading. With checking, scratch
+# is not pooled, so the count is exact even on a small graph.
+peak() {
+    OXBOW_CHECK=1 run "$1" --graph "$2" --partition scotch
+    oxbow export out.h5 ranks | awk -F, 'NR > 1 && $10 > most { most = $10 } END { print most }'
+}
+
+# shrinks VERTICES RANKS MOST-PERCENT: of one rank's peak, on a shuffled road graph.
+shrinks() {
+    local alone fullest
+    oxbow generate graph road --vertices "$1" --objectives 1 --out "road-$1.txt" --quiet 2>/dev/null
+    shuffle "road-$1.txt" 1000003 >large.txt
+    alone=$(peak 1 large.txt)
+    fullest=$(peak "$2" large.txt)
+    chose scotch 1
+    ((100 * fullest <= $3 * alone)) || fail "the fullest of $2 ranks peaks at $fullest bytes, and one at $alone"
 }
 
 oxbow generate graph road --vertices 90000 --objectives 2 --out road.txt --quiet 2>/dev/null
@@ -50,6 +68,12 @@ else
     run 2 --graph shuffled-road.txt --partition scotch "${wanted[@]}"
     chose scotch $most
     same "$expected" "$(answer)"
+    if [[ $BACKEND == cpu ]]; then
+        shrinks 250000 4 60
+        if is_thorough; then
+            shrinks 500000 8 30
+        fi
+    fi
 fi
 
 run 4 --graph shuffled-road.txt "${wanted[@]}"

@@ -51,8 +51,10 @@ oxbow_status settings_find(const settings *self, const char *name, const char *d
         }
     }
     if (dashes[0] != '\0' && 2 * edit_distance(name, nearest) > strlen(name))
-        return REFUSE("unknown option '%s%s'; --help lists the options", dashes, name);
-    return REFUSE("unknown option '%s%s'; the nearest is '%s%s'", dashes, name, dashes, nearest);
+        REFUSE("unknown option '%s%s'; --help lists the options", dashes, name);
+    else
+        REFUSE("unknown option '%s%s'; the nearest is '%s%s'", dashes, name, dashes, nearest);
+    return OXBOW_BAD_INPUT; // in full, so that the analyzer sees that this is no success
 }
 
 // The command line comes first, and overrides a study file.

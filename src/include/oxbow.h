@@ -55,7 +55,7 @@ typedef struct {
 } oxbow_setting;
 
 // An array of settings from pairs in braces, in C: OXBOW_SETTINGS({"cycles", "4"}).
-#define OXBOW_SETTINGS(...) ((const oxbow_setting[]){__VA_ARGS__, {NULL}})
+#define OXBOW_SETTINGS(...) ((const oxbow_setting[]){__VA_ARGS__, {.name = NULL}})
 
 enum {
     OXBOW_REPEATS = 1,      // it may be set several times, and each counts

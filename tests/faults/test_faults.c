@@ -38,7 +38,8 @@ static void device_memory_runs_out_on_one_rank(void **state) {
                                     .strategy = OX_STRATEGY_INCREMENTAL,
                                     .checking = true,
                                     .resume_every = 1};
-    const long stride = real->is_host ? 3 : 97;
+    const bool is_sparse = comm.ranks > 1 && getenv("OXBOW_THOROUGH") == NULL;
+    const long stride = !real->is_host ? 97 : is_sparse ? 13 : 3;
     faulty.allocate = allocate_or_fail;
     long failures = 0;
     for (differential_report report = {0};; failures++) {

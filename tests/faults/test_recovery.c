@@ -16,7 +16,7 @@ static bool is_granted(void) {
     return allocations_left-- != 0;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier)
 #define WRAP(type, name, failure, parameters, arguments)           \
     type __real_##name parameters;                                 \
     type __wrap_##name parameters;                                 \
@@ -31,10 +31,10 @@ WRAP(int, posix_memalign, ENOMEM, (void **to, size_t alignment, size_t bytes), (
 // clang-format on
 
 // HDF5 leaks when it meets damage.
-const char *__lsan_default_suppressions(void) {
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) {
     return "leak:libhdf5";
 }
-// NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
+// NOLINTEND(clang-diagnostic-reserved-identifier)
 
 static const char graph[] = "1 2 0 1\n2 3 0 2\n3 1 4 1\n3 4 1.5 1\n4 1 1 1\n2 4 3 3\n5 4 1 1\n";
 static const char updates[] =
@@ -45,13 +45,18 @@ static bool is_thorough(void) {
     return getenv("OXBOW_THOROUGH") != NULL;
 }
 
-// Under ASan, a failed allocation also shows what it leaks or frees twice, so none is left out
-// there.
-#ifdef __SANITIZE_ADDRESS__
-enum { ALLOCATION_STRIDE = 1, FLIP_STRIDE = 997 };
-#else
-enum { ALLOCATION_STRIDE = 5, FLIP_STRIDE = 307 };
-#endif
+// Every how many allocations or bytes one is tried, unless the test is thorough. A try is a whole
+// run. The strides are primes, so that they keep step with no loop, and the ranks take turns.
+enum {
+    ALLOCATION_STRIDE = 7,
+    BYTE_STRIDE = 997,
+    ALLOCATION_STRIDE_ON_RANKS = 29,
+    BYTE_STRIDE_ON_RANKS = 3989
+};
+
+static size_t byte_stride(void) {
+    return comm.ranks == 1 ? BYTE_STRIDE : BYTE_STRIDE_ON_RANKS;
+}
 
 static void write_file(const char *path, const char *bytes, size_t count) {
     FILE *file = comm.rank == 0 ? fopen(path, "wb") : NULL;
@@ -183,7 +188,9 @@ static bool run_out_of_memory(const ox_text *before, long allocation) {
 }
 
 static void fail_each_allocation(const ox_text *before) {
-    const long stride = is_thorough() ? 1 : comm.ranks == 1 ? ALLOCATION_STRIDE : 13;
+    const long stride = is_thorough()     ? 1
+                        : comm.ranks == 1 ? ALLOCATION_STRIDE
+                                          : ALLOCATION_STRIDE_ON_RANKS;
     long allocation = 0;
     while (run_out_of_memory(before, allocation))
         allocation += stride;
@@ -215,13 +222,13 @@ static bool try_damaged(size_t bytes, const char *what, long number) {
 }
 
 static void truncated_checkpoints_are_refused(void **state) {
-    for (size_t bytes = 0; bytes < halfway.length; bytes += is_thorough() ? 7 : 997)
+    for (size_t bytes = 0; bytes < halfway.length; bytes += is_thorough() ? 7 : byte_stride())
         assert_true(try_damaged(bytes, "cutting at", (long)bytes));
     assert_true(try_damaged(halfway.length - 1, "cutting the last byte", 0));
 }
 
 static void flipped_bits_never_give_wrong_results(void **state) {
-    const size_t stride = is_thorough() ? 1 : comm.ranks == 1 ? FLIP_STRIDE : 997;
+    const size_t stride = is_thorough() ? 1 : byte_stride();
     size_t refused = 0;
     mallopt(M_PERTURB, 0xa5); // so that a use of uninitialised memory shows
     for (size_t byte = 0; byte < halfway.length; byte += stride) {

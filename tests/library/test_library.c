@@ -20,6 +20,16 @@
 #ifdef OX_WITH_CUDA
 #include <cuda_runtime_api.h>
 #endif
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define UNDER_ASAN(call) call
+// PMIx leaks in a thread of its own.
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) {
+    return "leak:libpmix";
+}
+#else
+#define UNDER_ASAN(call)
+#endif
 
 #define OK(call)                                        \
     do {                                                \
@@ -62,7 +72,7 @@ static oxbow_edges share(MPI_Comm comm, oxbow_edges all) {
     MPI_Comm_size(comm, &parts);
     const size_t first = all.count * (size_t)own / (size_t)parts;
     all.count = all.count * (size_t)(own + 1) / (size_t)parts - first;
-#define SKIP(member, width) all.member = all.member != NULL ? all.member + first * (width) : NULL
+#define SKIP(member, width) (all.member = all.member != NULL ? all.member + first * (width) : NULL)
     SKIP(sources, 1);
     SKIP(targets, 1);
     SKIP(operations, 1);
@@ -420,8 +430,9 @@ static void the_host_is_left_as_it_was(void **state) {
     MPI_Irecv(&message, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &request);
     const int threads = omp_get_max_threads();
     omp_set_num_threads(5);
-    if (getenv("OXBOW_LOCALES") != NULL)
-        setenv("LOCPATH", getenv("OXBOW_LOCALES"), 1);
+    const char *locales = getenv("OXBOW_LOCALES");
+    if (locales != NULL)
+        setenv("LOCPATH", locales, 1);
     if (setlocale(LC_ALL, "de_DE.UTF-8") == NULL)
         print_message("skipped a locale with decimal commas: de_DE.UTF-8 is not installed\n");
     FILE *output = tmpfile();
@@ -532,8 +543,11 @@ static int run_in_new_folder(void) {
     return failures != 0 || (rank == 0 && system(removal) != 0); // NOLINT(cert-env33-c)
 }
 
+// Open MPI loses memory as it starts and as it ends, so leaks are looked for in between.
 int main(int count, char **words) {
+    UNDER_ASAN(__lsan_disable());
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
+    UNDER_ASAN(__lsan_enable());
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     backend = count > 1 && strcmp(words[1], "cuda") == 0 ? OXBOW_CUDA : OXBOW_CPU;
@@ -542,6 +556,7 @@ int main(int count, char **words) {
     // A rank that carried on alone after a failure would wait for the others for ever.
     setenv("CMOCKA_TEST_ABORT", "1", 1);
     const int result = has_backend() ? run_in_new_folder() : 77;
+    UNDER_ASAN(__lsan_do_leak_check());
     MPI_Finalize();
     return result;
 }

@@ -20,9 +20,6 @@ foreach(module partition graph ${OXBOW_ANALYTICS})
     OX_MODULE_KERNELS=OX_${upper}_KERNELS OX_MODULE_LOADER=ox_cuda_load_${module})
   target_compile_options(ox_${module}_kernels PRIVATE
                          $<$<AND:$<COMPILE_LANGUAGE:C>,$<BOOL:${OXBOW_HAS_POPCNT}>>:-mpopcnt>)
-  if(OXBOW_FUZZ) # the parsers run no kernel, and kernels are slow to instrument
-    target_compile_options(ox_${module}_kernels PRIVATE -O0 -fno-sanitize=all)
-  endif()
   target_sources(ox_core PRIVATE $<TARGET_OBJECTS:ox_${module}_kernels>)
   string(APPEND modules " X(${module})")
 endforeach()

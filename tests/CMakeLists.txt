@@ -30,24 +30,22 @@ target_link_libraries(critical_path PRIVATE ox_core)
 add_library(preload_failures MODULE faults/preload_failures.c)
 set_target_properties(preload_failures PROPERTIES C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:oxbow>)
 target_link_libraries(preload_failures PRIVATE ${CMAKE_DL_LIBS})
-
-if(OXBOW_FUZZ)
-  add_executable(fuzz_inputs fuzz/fuzz_inputs.c)
-  target_link_options(fuzz_inputs PRIVATE -fsanitize=fuzzer)
-else()
-  add_library(fuzz_inputs OBJECT fuzz/fuzz_inputs.c) # so that the compiler and the linters see it
-endif()
-target_link_libraries(fuzz_inputs PRIVATE ox_core)
+add_subdirectory(fuzz)
 
 # These wait for much of their time, or take long, so they start first.
 set(early slurm failures interruptions cut_logs papers study)
 # These have ranks that spin, and crawl on a core that another test uses.
 set(busy oracles faults recovery real_graphs partitions cycles)
-# These gain too little from the sanitizers for their time there.
-set(plain oracles.cpu.2 oracles.cpu.5 faults.cpu.3 betweenness cut_logs cycles failures figures install
-          interruptions kills large_files long_counts long_labels manual network papers partitions real_graphs slurm snippets study zones)
+# .ci/run leaves these out under the sanitizers, from which they gain too little for their time there.
+set(plain oracles.cpu.2 oracles.cpu.5 faults.cpu.3 betweenness cut_logs cycles failures figures generate install
+          interruptions kills large_files long_counts long_labels manual network outputs papers partitions
+          real_graphs resuming slurm snippets study threads zones)
+# It runs these on the CPU only under the sanitizers. They read small files, and mostly start the program.
+set(sanitized attributes checkpoints conversions formats graph_formats inputs known_faults labels recovery tables
+              update_files)
 
-# A test that exits with 77 was skipped. Its labels are its backend, its kind, and perhaps "plain".
+# A test that exits with 77 was skipped. Its labels are its backend, its kind, and perhaps "busy", "plain"
+# or "sanitized".
 function(oxbow_test kind backend variant)
   set(name ${kind}.${backend}${variant})
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/environment.sh ${ARGN})
@@ -59,9 +57,12 @@ function(oxbow_test kind backend variant)
   endif()
   if(kind IN_LIST busy AND NOT variant STREQUAL ".1")
     set_property(TEST ${name} PROPERTY PROCESSORS 4)
+    set_property(TEST ${name} APPEND PROPERTY LABELS busy)
   endif()
   if(kind IN_LIST plain OR name IN_LIST plain)
     set_property(TEST ${name} APPEND PROPERTY LABELS plain)
+  elseif(kind IN_LIST sanitized AND backend STREQUAL "cpu")
+    set_property(TEST ${name} APPEND PROPERTY LABELS sanitized)
   endif()
   if(backend STREQUAL "cuda")
     set_property(TEST ${name} PROPERTY RESOURCE_LOCK gpu)
@@ -72,7 +73,7 @@ foreach(backend cpu cuda)
   oxbow_test(units ${backend} "" $<TARGET_FILE:test_units> ${backend})
   foreach(ranks 1 2 3 5)
     set(part)
-    if(OXBOW_SANITIZE AND ranks GREATER 1)
+    if((OXBOW_SANITIZE AND ranks GREATER 1) OR (backend STREQUAL "cpu" AND ranks EQUAL 2))
       set(part ${CMAKE_CURRENT_SOURCE_DIR}/support/part.sh brief_*)
     elseif(backend STREQUAL "cpu" AND ranks EQUAL 5)
       set(part ${CMAKE_CURRENT_SOURCE_DIR}/support/part.sh *_weights)

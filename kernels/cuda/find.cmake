@@ -40,6 +40,13 @@ if(CMAKE_CUDA_ARCHITECTURES STREQUAL "release" AND nvcc_version VERSION_LESS 12.
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 89-real 90)
 elseif(CMAKE_CUDA_ARCHITECTURES STREQUAL "release")
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 89-real 90-real 100-real 120)
+elseif(CMAKE_CUDA_ARCHITECTURES STREQUAL "check")
+  # Only to see the compiler's warnings: unoptimised PTX, which may need more than a GPU has.
+  set(CMAKE_CUDA_ARCHITECTURES 75-virtual)
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --help OUTPUT_VARIABLE nvcc_help)
+  if(nvcc_help MATCHES "--Ofast-compile")
+    add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--Ofast-compile=max>)
+  endif()
 elseif(CMAKE_CUDA_ARCHITECTURES STREQUAL "native")
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                   OUTPUT_VARIABLE capabilities ERROR_QUIET RESULT_VARIABLE failed)

@@ -8,7 +8,12 @@ cd "$(dirname "$0")/../.."
 
 compiler=$(command -v clang-14 clang | head -n 1 || true)
 [[ -n $compiler ]] || { echo "fuzz: there is no clang" >&2 && exit 1; }
-cmake --preset sanitize -B build/fuzz -DCMAKE_C_COMPILER="$compiler" -DOXBOW_FUZZ=ON -DOXBOW_WERROR=OFF >/dev/null
+# A short run would take longer to optimise than to run.
+runs=5000 level=-O0
+(($# == 0)) || level=-O1
+[[ -z ${OXBOW_THOROUGH:-} ]] || runs=50000 level=-O1
+cmake --preset sanitize -B build/fuzz -DCMAKE_C_COMPILER="$compiler" -DOXBOW_FUZZ=ON -DOXBOW_WERROR=OFF \
+    -DCMAKE_C_FLAGS_DEBUG="$level -g1" >/dev/null
 cmake --build build/fuzz --target fuzz_inputs --parallel "$(nproc)" >/dev/null
 fuzzer=$PWD/build/fuzz/bin/fuzz_inputs
 found=$PWD/build/fuzz/
@@ -44,7 +49,5 @@ done <<'END'
 \x07\x08\x00+ "a b" =c\n-\tx y\tz\n"commit","d",""\n
 END
 { printf '\0\0\11' && printf '1 2\n2 3\n' | gzip -n; } >seeds/packed
-runs=5000
-[[ -z ${OXBOW_THOROUGH:-} ]] || runs=50000
 OMP_WAIT_POLICY=passive "$fuzzer" -seed=1 -runs="$runs" -max_len=400 -timeout=300 -verbosity=0 -print_final_stats=1 \
     -artifact_prefix="$found" "$@" seeds

@@ -32,7 +32,9 @@ export PRTE_MCA_prte_if_include=lo
 export NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1
 
 # Tests share the cores, so idle threads sleep. A survey of the PCI bus would double the cost of a launch.
-export OMP_WAIT_POLICY=${OMP_WAIT_POLICY:-passive} HWLOC_COMPONENTS=-pci,-linuxio,-opencl,-gl
+export OMP_WAIT_POLICY=${OMP_WAIT_POLICY:-passive} OPENBLAS_NUM_THREADS=1 HWLOC_COMPONENTS=-pci,-linuxio,-opencl,-gl
+# Loading hwloc's plugins, and setting up PMIx's store in shared memory, would add a quarter.
+export HWLOC_PLUGINS_PATH=/nonexistent PMIX_MCA_gds=hash
 # A launcher of Open MPI 4 that ends removes this folder, even while another is starting to use it.
 export OMPI_MCA_orte_top_session_dir=${TMPDIR:-/tmp}/ompi.$EUID.$$
 

@@ -7,6 +7,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 checks=0
+exec {never}<> <(:) # a read of this waits without the cost of a process
 
 skip() {
     echo "skipped: $*"
@@ -96,7 +97,7 @@ eventually() {
     local deadline=$((SECONDS + 180))
     until "${@:2}" 2>/dev/null; do
         ((SECONDS < deadline)) || { tail -n 20 ./*.log ./*/*.log ./*/*/*.log >&2 || true; fail "waited in vain for $1"; }
-        sleep "${pause:-0.02}"
+        read -rt "${pause:-0.02}" -u "$never" || true
     done
 }
 
@@ -126,9 +127,10 @@ use_scripts() {
     local python wrapper=$work/bin/python3
     rm -f "$wrapper" # that of an earlier call would be found, and made to run itself
     for python in $(type -ap python3); do
-        "$python" -c 'import h5py, matplotlib, yaml' 2>/dev/null || continue
+        # The interpreter itself, since a shim such as pyenv's takes longer than most commands.
+        python=$("$python" -c 'import h5py, matplotlib, sys, yaml; print(sys.executable)' 2>/dev/null) || continue
         mkdir -p "$work/bin"
-        printf '#!/bin/sh\nexec "%s" -B "$@"\n' "$python" >"$wrapper"
+        printf '#!/bin/sh\nexec "%s" "$@"\n' "$python" >"$wrapper"
         chmod +x "$wrapper"
         PATH=$work/bin:$(dirname "$OXBOW"):$PATH
         return

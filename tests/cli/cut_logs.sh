@@ -27,19 +27,30 @@ resume() {
     go resumed.h5 --checkpoint state.h5 --resume "$@"
 }
 
-# follow FILE [OPTION...]: at each byte, a job that was resumed at every byte before, and one that
+# cuts FILE: after how many bytes it is cut. Unless the test is thorough, that is every fourth, before each
+# line feed, and at the end.
+cuts() {
+    local text bytes
+    IFS= read -rd '' text <"$1" || true
+    for ((bytes = 0; bytes <= ${#text}; bytes++)); do
+        if is_thorough || ((bytes % 4 == 0 || bytes == ${#text})) || [[ ${text:bytes:1} == $'\n' ]]; then echo $bytes; fi
+    done
+}
+
+# follow FILE [OPTION...]: at each cut, a job that was resumed at every cut before, and one that
 # stops there alone and then sees the whole log, equal a run without a checkpoint. Each table
 # costs a process, so the analytics take turns unless the test is thorough.
 follow() {
-    local bytes only
+    local bytes only turn=0
     same 0 "$(go whole.h5 --updates "$@" | sed -n 1p)"
     local -A whole=()
     rm -f state.h5
-    for bytes in $(seq 0 "$(wc -c <"$1")"); do
-        is_thorough || only=${analytics[bytes % ${#analytics[@]}]}
+    for bytes in $(cuts "$1"); do
+        turn=$((turn + 1))
+        is_thorough || only=${analytics[turn % ${#analytics[@]}]}
         head -c "$bytes" "$1" >log
-        same "$bytes $(go plain.h5 --updates log "${@:2}")" "$bytes $(ranks=$((bytes % 16 == 9 ? 2 : 1)) resume --updates log "${@:2}")"
-        ((bytes % 3 == 0)) || continue
+        same "$bytes $(go plain.h5 --updates log "${@:2}")" "$bytes $(ranks=$((turn % 16 == 10 ? 2 : 1)) resume --updates log "${@:2}")"
+        ((turn % 3 == 1)) || continue
         cp "$1" log
         cp state.h5 kept.h5
         : "${whole[${only:-all}]:=$(echo 0 && tables whole.h5)}"

@@ -21,10 +21,10 @@ for ranks in 1 2 3; do
 done
 
 RANDOM=${OXBOW_SEED:-1}
-wanted=12
-! is_thorough || wanted=50
+wanted=6 of_each=3
+! is_thorough || wanted=50 of_each=5
 tries=0 kills=0 in_writes=0 resumed=0
-while ((kills < wanted || in_writes < 5 || resumed < 5)); do
+while ((kills < wanted || in_writes < of_each || resumed < of_each)); do
     ((++tries <= 300)) || fail "of $kills kills, only $in_writes fell in a write and $resumed after a checkpoint"
     ranks=$((1 + kills % 3))
     delay=$((RANDOM * lengths[ranks] / 32768)) victim=$((RANDOM % (ranks + 1))) # the last is all

@@ -24,7 +24,7 @@ plant "an offer that ties" kernels/sssp/near_far.h 'outcome == OX_TIED && relaxa
 plant "the invalidation" kernels/sssp/sssp.h 'arc.offer <= held' 'arc.offer != OX_UNREACHED'
 plant "the ghost updates" kernels/sssp/seed.h 'update.operation == OX_INSERT' 'false'
 plant "the zones of paths" kernels/sssp/forest.h 'metric <= OX_DEPTHS' 'metric < OX_DEPTHS'
-plant "the bucket bound" kernels/sssp/ghosts.h 'priority > relaxation->bound' 'false'
+plant "the bucket bound" kernels/sssp/rounds.h 'priority > rounds->earlier_bound' 'false'
 plant "the combined tree's ties" kernels/mosp/mosp.h 'names[source] < names[parent]' 'names[source] > names[parent]'
 plant "the costs' invalidation" kernels/mosp/mosp.h 'forest->input.parent[update.neighbour] == update.row' 'false'
 plant "the sources that an insertion affects" kernels/betweenness/brandes.h 'to_head > to_tail' 'to_head > to_tail + 1'
@@ -32,7 +32,7 @@ plant "the zones of betweenness" kernels/betweenness/brandes.h 'of_successors ||
 plant "the ownership of a cycle" kernels/cycles/query.h 'source > names[query->goal]' 'true'
 plant "the correction for mutual edges" kernels/cycles/query.h 'all * (all - 1)' 'lower * (lower - 1)'
 plant "the correction of pentagons" kernels/cycles/small_roots.h 'higher + mutuals[in.neighbours[i]]' 'mutuals[in.neighbours[i]]'
-plant "the cycles that stay on a rank" src/cycles/cycles.c 'bfs.level + 1 < self->longest' 'bfs.level + 2 < self->longest'
+plant "the cycles that stay on a rank" src/cycles/queries.c 'bfs.level + 1 < self->longest' 'bfs.level + 2 < self->longest'
 
 echo 'extern int live_fault;' >fault.h
 cat >>tests/support/harness.c <<'END'

@@ -9,18 +9,32 @@ const char *oxbow_analytic_name(size_t number) {
 }
 
 oxbow_analytic *oxbow_analytic_find(oxbow_graph *graph, const char *name) {
+    if (graph == NULL || name == NULL)
+        return NULL;
     const size_t number = ox_analytic_number(name);
     return number < OX_ANALYTICS && graph->study.engine.states[number] != NULL
                ? &graph->analytics[number]
                : NULL;
 }
 
+// Refuses the first edge with a weight that paths cannot take. Collective.
 static ox_status check_listed_weights(void *context, const ox_listed *part) {
-    for (size_t i = 0; i < part->count * part->words; i++)
-        if (i % part->words >= OX_CHANGE_HEAD &&
-            ox_check_weight(ox_double_of(part->records[i]), true) != OX_OK)
-            return OX_REFUSE("the graph has an edge that paths cannot take: %s", ox_message());
-    return OX_OK;
+    const ox_job *job = context;
+    ox_records edge = {NULL, 0, part->words};
+    for (size_t i = 0; i < part->count && edge.count == 0; i++) {
+        edge.data = (uint64_t *)part->records + i * part->words;
+        for (uint32_t word = OX_CHANGE_HEAD; word < part->words && edge.count == 0; word++)
+            edge.count = ox_check_weight(ox_double_of(edge.data[word]), true) != OX_OK;
+    }
+    ox_label_set labels = {0};
+    ox_status status =
+        job->naming.is_text ? ox_naming_fetch(job->comm, &job->naming, edge, 2, &labels) : OX_OK;
+    if (status == OX_OK && edge.count > 0)
+        status = OX_REFUSE("paths cannot take the edge from %s to %s: %s",
+                           ox_labels_show(&labels, ox_record_end(edge.data, 0)).text,
+                           ox_labels_show(&labels, ox_record_end(edge.data, 1)).text, ox_message());
+    ox_labels_free(&labels);
+    return status;
 }
 
 // Edges with unfit weights may have gone since, so those that are there decide.
@@ -33,7 +47,7 @@ static ox_status check_weights_for_paths(oxbow_graph *graph) {
     OX_TRY(ox_comm_allreduce(study->job.comm, &is_suspect, 0, 1));
     if (is_suspect)
         OX_TRY(ox_engine_list(&study->engine, (ox_table_entry){.layout = &ox_edges_layout}, NULL,
-                              check_listed_weights, NULL));
+                              check_listed_weights, &study->job));
     OX_TRY(ox_comm_alltoall(study->job.comm));
     graph->may_have_unfit_weights = false;
     return OX_OK;
@@ -62,6 +76,8 @@ static ox_status attach(oxbow_graph *graph, oxbow_setting first, const oxbow_set
     ox_study *study = &graph->study;
     const size_t number = ox_analytic_number(first.name);
     OX_TRY(ox_graph_check(graph));
+    OX_TRY(ox_compare_arguments(
+        study->job.comm, (ox_common_arguments){first.name, first.value, .settings = others}));
     if (number == OX_ANALYTICS)
         return OX_REFUSE("there is no analytic '%s'", first.name);
     if (study->engine.states[number] != NULL)
@@ -83,6 +99,9 @@ static void detach(ox_study *study, size_t number) {
 
 oxbow_status oxbow_analytic_attach(oxbow_graph *graph, const char *name, const char *value,
                                    const oxbow_setting *settings, oxbow_analytic **analytic) {
+    if (analytic != NULL)
+        *analytic = NULL;
+    OX_REQUIRE_HANDLE(graph);
     const ox_call call = ox_call_begin(graph->context);
     ox_study *study = &graph->study;
     const ox_request before = study->request;
@@ -95,23 +114,28 @@ oxbow_status oxbow_analytic_attach(oxbow_graph *graph, const char *name, const c
     for (size_t i = OX_ANALYTICS; i-- > 0 && status != OX_OK;)
         if (before.settings[i] == NULL)
             detach(study, i);
-    if (analytic != NULL)
-        *analytic = status == OX_OK ? oxbow_analytic_find(graph, first.name) : NULL;
+    if (analytic != NULL && status == OX_OK)
+        *analytic = oxbow_analytic_find(graph, first.name);
     return ox_call_end(call, status);
 }
 
 static ox_status check_detachable(const oxbow_analytic *analytic) {
     void *const *states = analytic->graph->study.engine.states;
     const char *name = ox_analytics[analytic->number]->name;
+    OX_TRY(
+        ox_compare_arguments(analytic->graph->study.job.comm, (ox_common_arguments){.name = name}));
     if (states[analytic->number] == NULL)
         return OX_REFUSE("%s is not attached", name);
     for (size_t i = 0; i < OX_ANALYTICS; i++)
         if (states[i] != NULL && ox_basis_number(i) == analytic->number)
-            return OX_REFUSE("%s builds on %s; detach that first", ox_analytics[i]->name, name);
+            return OX_REFUSE("%s builds on %s; detach %s first", ox_analytics[i]->name, name,
+                             ox_analytics[i]->name);
     return OX_OK;
 }
 
 oxbow_status oxbow_analytic_detach(oxbow_analytic *analytic) {
+    if (analytic == NULL)
+        return OXBOW_OK;
     const ox_call call = ox_call_begin(analytic->graph->context);
     const ox_status status = check_detachable(analytic);
     if (status == OX_OK)

@@ -66,6 +66,8 @@ static ox_status set_up(ox_context *context, const oxbow_context_options *option
 static oxbow_status create(const MPI_Comm *ranks, const oxbow_context_options *options,
                            oxbow_context **made) {
     ox_context base = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    if (made == NULL)
+        return (oxbow_status)ox_require(made, "place for the context");
     *made = NULL;
     ox_status status = ox_comm_open(&base.comm, ranks);
     if (status == OX_OK) {
@@ -93,7 +95,8 @@ oxbow_status oxbow_context_create_mpi(MPI_Comm comm, const oxbow_context_options
     int is_started, has_ended;
     MPI_Initialized(&is_started);
     MPI_Finalized(&has_ended);
-    *context = NULL;
+    if (context != NULL)
+        *context = NULL;
     if (!is_started || has_ended || comm == MPI_COMM_NULL)
         return (oxbow_status)OX_REFUSE("a context needs MPI to be running, and a communicator");
     return create(&comm, options, context);
@@ -109,6 +112,12 @@ static void close_network(oxbow_context *context) {
 void oxbow_context_destroy(oxbow_context *context) {
     if (context == NULL)
         return;
+    if (context->graphs > 0) {
+        context->is_abandoned = true;
+        context->base.options.log = NULL; // the caller may now free what these use
+        context->base.options.progress = NULL;
+        return;
+    }
     const ox_call call = ox_call_begin(context);
     close_network(context);
     ox_call_end_alone(call, OX_OK);
@@ -190,14 +199,17 @@ void ox_job_note_call(ox_job *job, const char *const *arguments, const ox_option
 }
 
 oxbow_status oxbow_context_agree(oxbow_context *context, oxbow_status status) {
+    OX_REQUIRE_HANDLE(context);
     return ox_call_end(ox_call_begin(context), (ox_status)status);
 }
 
 bool oxbow_context_may_finalize(oxbow_context *context) {
-    return !ox_comm_any(&context->base.comm, context->base.comm.skips_finalize);
+    return context == NULL || !ox_comm_any(&context->base.comm, context->base.comm.skips_finalize);
 }
 
 oxbow_wait oxbow_context_wait(const oxbow_context *context) {
+    if (context == NULL)
+        return (oxbow_wait){.awaited = -1};
     const ox_comm *comm = &context->base.comm;
     const oxbow_wait wait = {comm->waits, comm->awaited, comm->timeout,
                              (oxbow_status)comm->known_failure};

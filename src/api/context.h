@@ -2,6 +2,7 @@
 #ifndef OX_API_CONTEXT_H
 #define OX_API_CONTEXT_H
 
+#include "api/arguments.h"
 #include "engine/job.h"
 #include "engine/monitor.h"
 #include "io/options/options.h"
@@ -13,6 +14,7 @@ struct oxbow_context {
     ox_network network;
     ox_monitor monitor;
     size_t graphs;
+    bool is_abandoned; // it was destroyed before them, and goes with the last
 };
 
 // What the calling thread had.

@@ -7,6 +7,7 @@
 #include "engine/update_list.h"
 #include "generate/graphs.h"
 #include "graph/renumber.h"
+#include "io/streams/copies.h"
 
 // The input's own partition is kept, unless another is asked for.
 static ox_status store_partition(ox_job *job, const ox_options *options,
@@ -98,10 +99,13 @@ static ox_status convert(ox_job *job, const char *in, const char *out,
                          const oxbow_setting *settings) {
     ox_options options;
     ox_input input;
+    OX_TRY(ox_require(in, "input's path"));
+    OX_TRY(ox_require(out, "output's path"));
     OX_TRY(ox_options_of("convert", settings, &options));
     OX_TRY(ox_read_input_options(&options, &input));
     input.path = in;
     ox_job_note_call(job, (const char *[]){in, out, NULL}, &options);
+    OX_TRY(ox_compare_samples(job->comm, in));
     ox_status status;
     if (ox_holds_updates(&input)) {
         ox_batch_list list = {0};
@@ -116,6 +120,7 @@ static ox_status convert(ox_job *job, const char *in, const char *out,
 
 oxbow_status oxbow_convert(oxbow_context *context, const char *in, const char *out,
                            const oxbow_setting *settings) {
+    OX_REQUIRE_HANDLE(context);
     const ox_call call = ox_call_begin(context);
     ox_job job = ox_job_in(&context->base);
     return ox_call_end(call, ox_job_finish(&job, convert(&job, in, out, settings)));

@@ -120,6 +120,7 @@ static ox_status examine(ox_job *job, const oxbow_setting *settings, uint64_t **
 }
 
 oxbow_status oxbow_doctor(oxbow_context *context, const oxbow_setting *settings) {
+    OX_REQUIRE_HANDLE(context);
     const ox_call call = ox_call_begin(context);
     ox_job job = ox_job_in(&context->base);
     uint64_t *words = NULL;

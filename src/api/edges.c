@@ -33,6 +33,8 @@ static ox_status take_edge(const oxbow_edges *edges, size_t i, const ox_edge_rul
     ox_name source, target;
     OX_TRY(take_vertex(edges->sources, edges->source_labels, i, labels, &source));
     target = source;
+    if (operation != OX_DECLARE && edges->targets == NULL && edges->target_labels == NULL)
+        return OX_REFUSE("its target is missing");
     if (operation != OX_DECLARE)
         OX_TRY(take_vertex(edges->targets, edges->target_labels, i, labels, &target));
 
@@ -94,15 +96,16 @@ static ox_status take_from_device(oxbow_edges edges, const ox_edge_rules *rules,
     return status;
 }
 
-ox_status ox_take_edges(const oxbow_edges *edges, const ox_edge_rules *rules,
-                        ox_change_lines *lines) {
+static ox_status take_all(const oxbow_edges *edges, const ox_edge_rules *rules,
+                          ox_change_lines *lines) {
     lines->changes.count = 0;
     ox_labels_clear(&lines->inserted);
     ox_labels_clear(&lines->others);
     if (edges == NULL || edges->count == 0)
         return OX_OK;
-    const bool has_numbers = edges->sources != NULL && edges->targets != NULL,
-               has_labels = edges->source_labels != NULL && edges->target_labels != NULL;
+    const bool has_numbers = edges->sources != NULL,
+               has_labels = edges->source_labels != NULL &&
+                            (edges->target_labels != NULL || edges->targets == NULL);
     if (rules->is_text
             ? !has_labels
             : !has_numbers || edges->source_labels != NULL || edges->target_labels != NULL)
@@ -116,6 +119,14 @@ ox_status ox_take_edges(const oxbow_edges *edges, const ox_edge_rules *rules,
                          OX_MAX(edges->objectives, 1));
     return edges->memory == OXBOW_DEVICE ? take_from_device(*edges, rules, lines)
                                          : take_from_host(edges, rules, lines);
+}
+
+ox_status ox_take_edges(const oxbow_edges *edges, const ox_edge_rules *rules,
+                        ox_change_lines *lines) {
+    const ox_status status = take_all(edges, rules, lines);
+    if (status == OX_BAD_INPUT && rules->comm->ranks > 1)
+        ox_set_message("rank %d: %s", rules->comm->rank, ox_message());
+    return status;
 }
 
 bool ox_weights_suit_paths(ox_records records) {

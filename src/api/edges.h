@@ -8,11 +8,12 @@
 typedef struct {
     bool is_batch; // and not a graph, which has only insertions and vertices
     bool is_text, needs_weights, for_paths;
+    const ox_comm *comm;
     ox_device *device;
 } ox_edge_rules;
 
 // Replaces `lines`, whose records have their size already. Refuses what breaks the rules, with its
-// position. Weights that the arrays leave out are 1.
+// position and, among several, its rank. Weights that the arrays leave out are 1.
 ox_status ox_take_edges(const oxbow_edges *edges, const ox_edge_rules *rules,
                         ox_change_lines *lines);
 

@@ -61,6 +61,8 @@ static ox_status export_for_mosp(exporter *self, const char *table) {
 static ox_status export_table(exporter *self, const char *path, const char *name,
                               const oxbow_setting *settings) {
     ox_table_entry table;
+    OX_TRY(ox_require(path, "path"));
+    OX_TRY(ox_require(name, "table's name"));
     OX_TRY(ox_options_of("export", settings, &self->options));
     OX_TRY(ox_table_find(name, &table));
     OX_TRY(begin(self, path));
@@ -76,6 +78,7 @@ static ox_status export_path(exporter *self, const char *path, const oxbow_setti
     ox_table_entry table;
     ox_name to = 0;
     bool reached = true;
+    OX_TRY(ox_require(path, "path"));
     OX_TRY(ox_options_of("path", settings, &self->options));
     OX_TRY(ox_options_require(&self->options, "to"));
     OX_TRY(ox_table_find(ox_options_flag(&self->options, "mosp") ? "mosp" : "distances", &table));
@@ -92,12 +95,14 @@ static ox_status export_path(exporter *self, const char *path, const oxbow_setti
 
 oxbow_status oxbow_export(oxbow_context *context, const char *path, const char *table,
                           const oxbow_setting *settings) {
+    OX_REQUIRE_HANDLE(context);
     const ox_call call = ox_call_begin(context);
     exporter self = {.context = &context->base};
     return ox_call_end_alone(call, finish(&self, export_table(&self, path, table, settings)));
 }
 
 oxbow_status oxbow_path(oxbow_context *context, const char *path, const oxbow_setting *settings) {
+    OX_REQUIRE_HANDLE(context);
     const ox_call call = ox_call_begin(context);
     exporter self = {.context = &context->base};
     return ox_call_end_alone(call, finish(&self, export_path(&self, path, settings)));

@@ -8,6 +8,7 @@
 
 static ox_status generate_graph(ox_job *job, const char *name, const ox_options *options) {
     int kind;
+    OX_TRY(ox_require(name, "kind of graph"));
     ox_job_note_call(job, (const char *[]){name, NULL}, options);
     uint64_t objectives = 1;
     ox_graph_recipe recipe = {.seed = 1};
@@ -108,6 +109,7 @@ static ox_status generate_updates(ox_job *job, const ox_options *options, ox_tex
 
 oxbow_status oxbow_generate_graph(oxbow_context *context, const char *kind,
                                   const oxbow_setting *settings) {
+    OX_REQUIRE_HANDLE(context);
     const ox_call call = ox_call_begin(context);
     ox_job job = ox_job_in(&context->base);
     ox_options options;
@@ -118,6 +120,7 @@ oxbow_status oxbow_generate_graph(oxbow_context *context, const char *kind,
 }
 
 oxbow_status oxbow_generate_updates(oxbow_context *context, const oxbow_setting *settings) {
+    OX_REQUIRE_HANDLE(context);
     const ox_call call = ox_call_begin(context);
     ox_job job = ox_job_in(&context->base);
     ox_text_output output = {0};

@@ -5,6 +5,7 @@
 #include "api/options.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "io/streams/copies.h"
 
 ox_status ox_graph_check(const oxbow_graph *graph) {
     if (graph->is_broken)
@@ -47,6 +48,7 @@ static ox_status make_list(oxbow_graph *graph, const oxbow_edges *edges, ox_chan
     OX_TRY(ox_take_edges(edges,
                          &(ox_edge_rules){.is_text = job->naming.is_text,
                                           .needs_weights = kind[1] > 0,
+                                          .comm = job->comm,
                                           .device = job->network->device},
                          lines));
     job->list.changes = lines->changes;
@@ -115,6 +117,7 @@ static ox_status restore(oxbow_graph *graph, const origin *from, ox_h5_reader *r
     ox_study *study = &graph->study;
     ox_job *job = &study->job;
     ox_options analytics;
+    OX_TRY(ox_compare_copies(job->comm, from->path));
     OX_TRY(ox_study_open_checkpoint(study, reader, from->path));
     OX_TRY(ox_study_read_provenance(study, reader, signature));
     if (job->comm->rank == 0)
@@ -169,9 +172,14 @@ static ox_status destroy(oxbow_graph *graph, ox_status status) {
 
 static oxbow_status create(oxbow_context *context, origin from, const oxbow_setting *settings,
                            graph_maker *maker, oxbow_graph **made) {
+    if (made != NULL)
+        *made = NULL;
+    if (context == NULL)
+        return (oxbow_status)OX_REFUSE("oxbow_%s: the context is NULL", from.function);
     const ox_call call = ox_call_begin(context);
+    if (made == NULL)
+        return ox_call_end(call, ox_require(made, "place for the graph"));
     oxbow_graph *graph = ox_allocate(1, sizeof *graph);
-    *made = NULL;
     if (graph == NULL)
         return ox_call_end(call, OX_FAILED);
     graph->context = context;
@@ -214,9 +222,13 @@ void oxbow_graph_destroy(oxbow_graph *graph) {
     context->graphs--;
     ox_context_renew_network(context);
     ox_call_end_alone(call, OX_OK);
+    if (context->is_abandoned)
+        oxbow_context_destroy(context);
 }
 
 oxbow_statistics oxbow_graph_statistics(const oxbow_graph *graph) {
+    if (graph == NULL)
+        return (oxbow_statistics){0};
     const ox_engine *engine = &graph->study.engine;
     const ox_batch_row *row = &engine->rows[engine->row_count - 1];
     return (oxbow_statistics){engine->row_count - 1,     row->vertices, row->edges,
@@ -236,6 +248,7 @@ static ox_status admit(oxbow_graph *graph, const oxbow_edges *batch, const char 
                                           .is_text = job->naming.is_text,
                                           .needs_weights = job->graph.weighted,
                                           .for_paths = for_paths,
+                                          .comm = job->comm,
                                           .device = job->graph.device},
                          &graph->batch));
     bool collides = false;
@@ -257,6 +270,7 @@ static ox_status apply(oxbow_graph *graph, const char *label) {
 }
 
 oxbow_status oxbow_graph_update(oxbow_graph *graph, const oxbow_edges *batch, const char *label) {
+    OX_REQUIRE_HANDLE(graph);
     oxbow_context *context = graph->context;
     const ox_call call = ox_call_begin(context);
     label = label != NULL ? label : "";
@@ -318,9 +332,11 @@ static oxbow_status save_and_release(oxbow_graph *graph, const char *path, bool 
 }
 
 oxbow_status oxbow_graph_save(oxbow_graph *graph, const char *path) {
+    OX_REQUIRE_HANDLE(graph);
     return save_and_release(graph, path, true);
 }
 
 oxbow_status oxbow_graph_write_results(oxbow_graph *graph, const char *path) {
+    OX_REQUIRE_HANDLE(graph);
     return save_and_release(graph, path, false);
 }

@@ -5,6 +5,7 @@
 #include "api/table.h"
 #include "engine/update_list.h"
 #include "graph/statistics.h"
+#include "io/streams/copies.h"
 #include "io/updates/files.h"
 
 typedef struct {
@@ -221,9 +222,11 @@ static ox_status describe_file(inquiry *self, const char *path) {
 }
 
 static ox_status inquire(inquiry *self, const char *path, const oxbow_setting *settings) {
+    OX_TRY(ox_require(path, "path"));
     OX_TRY(ox_options_of("info", settings, &self->options));
     OX_TRY(ox_read_input_options(&self->options, &self->input));
     ox_job_note_call(&self->job, (const char *[]){path, NULL}, &self->options);
+    OX_TRY(ox_compare_samples(self->job.comm, path));
     self->input.path = path;
     self->json = ox_options_flag(&self->options, "json");
     OX_TRY((ox_options_flag(&self->options, "files") ? list_files : describe_file)(self, path));
@@ -231,6 +234,7 @@ static ox_status inquire(inquiry *self, const char *path, const oxbow_setting *s
 }
 
 oxbow_status oxbow_info(oxbow_context *context, const char *path, const oxbow_setting *settings) {
+    OX_REQUIRE_HANDLE(context);
     const ox_call call = ox_call_begin(context);
     inquiry self = {.job = ox_job_in(&context->base)};
     const ox_status status = inquire(&self, path, settings);

@@ -4,10 +4,12 @@
 #include "api/context.h"
 #include "api/options.h"
 #include "engine/graph_output.h"
+#include "io/streams/copies.h"
 
 static ox_status read_checkpoint_plan(const ox_options *options, ox_checkpoint_plan *plan) {
     *plan = (ox_checkpoint_plan){.path = ox_options_text(options, "checkpoint"),
                                  .resumes = ox_options_flag(options, "resume"),
+                                 .results = ox_options_text(options, "out"),
                                  .updates_are =
                                      (ox_updates_are)ox_options_choice(options, "updates-are")};
     OX_TRY(ox_options_number(options, "checkpoint-every", 1, INT64_MAX, &plan->every));
@@ -38,6 +40,20 @@ static ox_status read_files(const ox_options *options, ox_run_plan *plan) {
     return OX_OK;
 }
 
+// Only the first rank needs updates, but a folder of them changes how all read the graph.
+// Collective.
+static ox_status compare_folders(ox_comm *comm, bool has_folders) {
+    uint64_t first_has;
+    OX_TRY(ox_value_of_first(comm, has_folders, &first_has));
+    return ox_comm_agree(
+        comm,
+        has_folders == (first_has != 0)
+            ? OX_OK
+            : OX_REFUSE(
+                  "`updates` names a folder on rank %d, but not on rank %d. All ranks must see it",
+                  has_folders ? comm->rank : 0, has_folders ? 0 : comm->rank));
+}
+
 // The file that settings came from is an input too.
 static ox_status note_call(ox_job *job, const ox_options *options) {
     const char *file = NULL;
@@ -58,7 +74,8 @@ static ox_status run(ox_study *study, const oxbow_setting *settings, ox_run_plan
     if (timeout > 0)
         OX_TRY(ox_comm_set_timeout(job->comm, timeout));
     OX_TRY(ox_read_engine_options(&options, &study->request, &plan->partition));
-    OX_TRY(read_files(&options, plan));
+    OX_TRY(ox_name_refused_rank(job->comm, read_files(&options, plan)));
+    OX_TRY(compare_folders(job->comm, plan->updates.has_folders));
     plan->is_strict = ox_options_flag(&options, "strict");
     plan->verifies = ox_options_flag(&options, "verify");
     plan->device = ox_device_by_options(job->context, &options);
@@ -69,6 +86,7 @@ static ox_status run(ox_study *study, const oxbow_setting *settings, ox_run_plan
 }
 
 oxbow_status oxbow_run(oxbow_context *context, const oxbow_setting *settings) {
+    OX_REQUIRE_HANDLE(context);
     const ox_call call = ox_call_begin(context);
     ox_study study = {.job = ox_job_in(&context->base)};
     ox_run_plan plan = {.last_batch = UINT64_MAX};

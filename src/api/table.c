@@ -31,7 +31,7 @@ const char *oxbow_table_name(size_t number) {
 }
 
 int64_t oxbow_vertex_of_label(const char *label) {
-    return ox_key_of(ox_span_of(label));
+    return label != NULL ? ox_key_of(ox_span_of(label)) : OX_NO_NAME;
 }
 
 static ox_status append_rows(void *context, const ox_table_rows *rows) {
@@ -86,14 +86,16 @@ void oxbow_table_destroy(oxbow_table *table) {
 }
 
 size_t oxbow_table_rows(const oxbow_table *table) {
-    return table->rows;
+    return table != NULL ? table->rows : 0;
 }
 
 const oxbow_column *oxbow_table_column_at(const oxbow_table *table, size_t number) {
-    return number < table->schema.count ? &table->columns[number] : NULL;
+    return table != NULL && number < table->schema.count ? &table->columns[number] : NULL;
 }
 
 const oxbow_column *oxbow_table_column(const oxbow_table *table, const char *name) {
+    if (table == NULL || name == NULL)
+        return NULL;
     size_t number = 0;
     while (number < table->schema.count && strcmp(table->columns[number].name, name) != 0)
         number++;
@@ -111,6 +113,8 @@ typedef struct {
 
 static ox_status begin_table(const question *asked, ox_options *options, ox_table_entry *entry,
                              oxbow_table **table) {
+    if (table == NULL)
+        return ox_require(table, "place for the table");
     OX_NEW(*table, 1);
     OX_TRY(ox_options_of("graph_table", asked->settings, options));
     return ox_table_find(asked->name != NULL ? asked->name : "", entry);
@@ -127,6 +131,9 @@ static ox_status ask_graph(oxbow_graph *graph, const question *asked, ox_naming 
     OX_TRY(ox_read_selection(&options, &engine->graph->about_weights, typed, &selection));
     if (asked->count > 0 && asked->vertices == NULL)
         return OX_REFUSE("the vertices are missing");
+    OX_TRY(ox_compare_arguments(
+        graph->study.job.comm,
+        (ox_common_arguments){asked->name, NULL, asked->settings, asked->vertices, asked->count}));
     OX_TRY(asked->kind == ALL_ROWS ? ox_engine_table(engine, entry, &selection, append_rows, *table)
            : asked->kind == PATH
                ? ox_engine_path(engine, entry, &selection, *asked->vertices, append_rows, *table)
@@ -136,7 +143,7 @@ static ox_status ask_graph(oxbow_graph *graph, const question *asked, ox_naming 
 }
 
 static oxbow_status hand_over(oxbow_status status, oxbow_table **table) {
-    if (status != OXBOW_OK) {
+    if (status != OXBOW_OK && table != NULL) {
         oxbow_table_destroy(*table);
         *table = NULL;
     }
@@ -144,6 +151,10 @@ static oxbow_status hand_over(oxbow_status status, oxbow_table **table) {
 }
 
 static oxbow_status answer(oxbow_graph *graph, question asked, oxbow_table **table) {
+    if (table != NULL)
+        *table = NULL;
+    if (graph == NULL)
+        return (oxbow_status)OX_REFUSE("a table was asked for, but the graph is NULL");
     const ox_call call = ox_call_begin(graph->context);
     ox_naming typed = {.is_text = graph->study.job.naming.is_text};
     const ox_status status = ask_graph(graph, &asked, &typed, table);
@@ -202,6 +213,7 @@ static ox_status read_stored(ox_context *context, const char *path, const questi
     ox_options options;
     ox_table_entry entry;
     OX_TRY(begin_table(asked, &options, &entry, table));
+    OX_TRY(ox_require(path, "path"));
     OX_TRY(ox_stored_table_open(stored, context, path, &options));
     OX_TRY(ox_table_open(&stored->table, &stored->file, entry.layout, stored->selection));
     OX_TRY(ox_table_scan(&stored->table, append_rows, *table));
@@ -210,6 +222,9 @@ static ox_status read_stored(ox_context *context, const char *path, const questi
 
 oxbow_status oxbow_table_read(oxbow_context *context, const char *path, const char *name,
                               const oxbow_setting *settings, oxbow_table **table) {
+    if (table != NULL)
+        *table = NULL;
+    OX_REQUIRE_HANDLE(context);
     const ox_call call = ox_call_begin(context);
     ox_stored_table stored = {0};
     const ox_status status = read_stored(

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "io/streams/copies.h"
 #include "io/updates/matching.h"
 
 // The group in which a checkpoint whose last batch is open has the one before that batch.
@@ -11,8 +12,26 @@
 static const double INTERVAL_SECONDS = 60; // by default
 static const double WORK_A_WRITE = 19;     // so that writing takes a twentieth of the time at most
 
-// For the first rank, once the checkpoint is claimed. To start from nothing is seldom meant if
-// there are results already.
+// It is 0 for a file that is missing or holds no readable results, which its claim will judge.
+static ox_status find_last_batch(const char *results, uint64_t *batch) {
+    ox_shown kind;
+    *batch = 0;
+    OX_TRY(ox_h5_read_kind(results, &kind));
+    if (strcmp(kind.text, "results") != 0)
+        return OX_OK;
+    ox_h5_reader reader;
+    ox_h5_shape rows;
+    ox_status status = ox_h5_open(&reader, results);
+    if (status == OX_OK)
+        status = ox_h5_inspect(&reader, "batches/label", 1, &rows, NULL);
+    ox_h5_close(&reader);
+    if (status == OX_OK && rows.size[0] > 0)
+        *batch = rows.size[0] - 1;
+    return status == OX_FAILED ? status : OX_OK;
+}
+
+// For the first rank, once the checkpoint is claimed. A run writes its checkpoint before its
+// results, so results without one mean that its name is mistyped or that it is lost.
 static ox_status find(ox_checkpoint *self, const char *results) {
     const char *path = self->plan.path;
     self->is_resumed = access(path, F_OK) == 0;
@@ -26,6 +45,15 @@ static ox_status find(ox_checkpoint *self, const char *results) {
         return OX_REFUSE("there is no %s to resume and no `graph`, so the run would start from "
                          "nothing and replace %s. If that is meant, remove those results",
                          path, results);
+    uint64_t batch = 0;
+    if (self->plan.results != NULL)
+        OX_TRY(find_last_batch(self->plan.results, &batch));
+    if (batch > 0)
+        return OX_REFUSE(
+            "there is no %s to resume, so the run would start at batch 0 and replace %s, "
+            "which has reached batch %s. If that is meant, remove those results or leave out "
+            "`resume`",
+            path, self->plan.results, ox_show_whole(batch).text);
     ox_say(self->study->job.context, "there is no %s yet, so the run starts at batch 0", path);
     return OX_OK;
 }
@@ -51,8 +79,9 @@ void ox_checkpoint_close(ox_checkpoint *checkpoint) {
 }
 
 ox_status ox_checkpoint_look(ox_checkpoint *checkpoint, const ox_input *input) {
-    if (input->path != NULL && ox_job_open(&checkpoint->study->job, input) == OX_FAILED)
+    if (input->path != NULL && ox_job_open_alone(&checkpoint->study->job, input) == OX_FAILED)
         return OX_FAILED;
+    OX_TRY(ox_compare_copies(checkpoint->study->job.comm, checkpoint->plan.path));
     snprintf(checkpoint->source, sizeof checkpoint->source, "%s", checkpoint->plan.path);
     return ox_study_open_checkpoint(checkpoint->study, &checkpoint->reader, checkpoint->source);
 }

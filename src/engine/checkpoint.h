@@ -10,6 +10,7 @@ typedef struct {
     uint64_t every;   // batches; or 0
     double interval;  // the least seconds between two; 0 for the usual
     ox_updates_are updates_are;
+    const char *results; // that the run will replace; or NULL
 } ox_checkpoint_plan;
 
 // Start it zeroed but for the first two.

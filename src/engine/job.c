@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "io/streams/copies.h"
 
 ox_status ox_job_finish(ox_job *job, ox_status status) {
     status = ox_comm_agree(job->comm, status);
@@ -38,7 +39,7 @@ ox_status ox_job_claim(ox_job *job, const char *path, ox_output_kind kind) {
     return ox_claims_add_output(&job->claims, job->comm, path, kind);
 }
 
-ox_status ox_job_open(ox_job *job, const ox_input *input) {
+ox_status ox_job_open_alone(ox_job *job, const ox_input *input) {
     const double start = ox_now();
     OX_NEW(job->file, 1);
     const ox_status status = ox_graph_file_open(job->file, input, job->comm->ranks);
@@ -49,6 +50,25 @@ ox_status ox_job_open(ox_job *job, const ox_input *input) {
     }
     job->path = input->path;
     job->naming.is_text = job->file->is_text;
+    job->load_seconds += ox_now() - start;
+    return OX_OK;
+}
+
+ox_status ox_job_open(ox_job *job, const ox_input *input) {
+    OX_TRY(ox_name_refused_rank(job->comm, ox_job_open_alone(job, input)));
+    const double start = ox_now();
+    const char *paths[OX_MOST_GRAPH_FILES];
+    const size_t count = ox_graph_file_list(job->file, paths);
+    uint64_t first_count;
+    OX_TRY(ox_value_of_first(job->comm, count, &first_count));
+    OX_TRY(
+        ox_comm_agree(job->comm, count == first_count
+                                     ? OX_OK
+                                     : OX_REFUSE("%s is not made of the same files on rank %d as "
+                                                 "on rank 0; 'oxbow info' lists them with `files`",
+                                                 input->path, job->comm->rank)));
+    for (size_t i = 0; i < count; i++)
+        OX_TRY(ox_compare_copies(job->comm, paths[i]));
     job->load_seconds += ox_now() - start;
     return OX_OK;
 }

@@ -41,7 +41,9 @@ ox_status ox_job_claim(ox_job *job, const char *path, ox_output_kind kind);
 ox_status ox_job_spare(ox_job *job, const char *path);
 ox_status ox_job_spare_graph(ox_job *job);
 
-// Reads the head of a graph's file, which tells job->naming's kind. `input` has the path.
+// Reads the head of a graph's file, which tells job->naming's kind. `input` has the path. The
+// second is collective, and refuses a graph that is not the same on all ranks.
+ox_status ox_job_open_alone(ox_job *job, const ox_input *input);
 ox_status ox_job_open(ox_job *job, const ox_input *input);
 // Opens a network of its own. Collective.
 ox_status ox_job_open_network(ox_job *job, ox_device_choice device);

@@ -209,6 +209,11 @@ static ox_status look_up(query *self, const ox_name *vertices, size_t count) {
     OX_TRY(ox_comm_allreduce_sum(graph->network->comm, rows->records, count * rows->words));
 
     for (size_t i = 0; i < count; i++) {
+        // A label cannot be had back from its number.
+        if (*ox_changes_at(rows, i) == 0 && graph->naming->is_text)
+            return count == 1
+                       ? OX_REFUSE("the graph has no vertex with that label")
+                       : OX_REFUSE("the graph has no vertex with the label of vertices[%zu]", i);
         if (*ox_changes_at(rows, i) == 0)
             return OX_REFUSE("the graph has no vertex %" PRId64, vertices[i]);
         *ox_changes_at(rows, i) = (uint64_t)vertices[i];

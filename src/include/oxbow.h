@@ -4,6 +4,9 @@
 // otherwise: all ranks of the context call it, with the same arguments but for their own edges, and
 // all get the same status and message. One thread at a time may use a context and what was made
 // from it. The library keeps no pointer to the caller's memory, but for the context's options.
+//
+// A NULL handle is refused at once, on that rank alone. Destroying or detaching NULL does nothing,
+// and a function without a status returns NULL or zeros for it.
 #ifndef OXBOW_H
 #define OXBOW_H
 
@@ -124,7 +127,7 @@ typedef struct {
 // For this process alone, without MPI; oxbow_mpi.h has the one for several. `options` may be NULL.
 // The GPU is opened by the first graph.
 oxbow_status oxbow_context_create(const oxbow_context_options *options, oxbow_context **context);
-// Destroy its graphs first. Like the other such functions, it takes NULL.
+// Graphs that are left can still be used, without the callbacks, and the last one frees it.
 void oxbow_context_destroy(oxbow_context *context);
 
 // ---- Graphs
@@ -135,10 +138,11 @@ enum {
     OXBOW_INSERT,   // insert the edge, or set its weights
     OXBOW_REWEIGHT, // set the weights of an edge that exists
     OXBOW_DELETE,
-    OXBOW_ADD_VERTEX // the source, if it is new; the target is not read
+    OXBOW_ADD_VERTEX // the source, if it is new; the target is not read, and its array may be NULL
 };
 
 // This rank's part of a graph or of a batch. Changes apply in order, those of lower ranks first.
+// A refusal gives the rank, and the index in its arrays, from 0.
 typedef struct {
     size_t count;
     const int64_t *sources, *targets; // vertices are whole numbers from 0, with any gaps
@@ -239,7 +243,7 @@ size_t oxbow_table_rows(const oxbow_table *table);
 const oxbow_column *oxbow_table_column(const oxbow_table *table, const char *name);
 const oxbow_column *oxbow_table_column_at(const oxbow_table *table, size_t number);
 
-// The number that stands for a vertex that is named by text.
+// The number that stands for a vertex that is named by text; -1 for NULL.
 int64_t oxbow_vertex_of_label(const char *label);
 
 // ---- Whole jobs on files: the commands of the program `oxbow`, with its options as settings

@@ -11,7 +11,8 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-// For the ranks of `comm`, of which it makes a duplicate. Destroy it before MPI ends.
+// For the ranks of `comm`, of which it makes a duplicate. Destroy it and its graphs before MPI
+// ends.
 oxbow_status oxbow_context_create_mpi(MPI_Comm comm, const oxbow_context_options *options,
                                       oxbow_context **context);
 

@@ -126,6 +126,8 @@ static void put_checkpoint(const char *bytes, size_t count) {
     assert_ok(ox_comm_alltoall(&comm));
     if (comm.rank == 0)
         unlink("state.h5");
+    if (comm.rank == 0 && bytes == NULL)
+        unlink("out.h5"); // a run that finds no checkpoint would not replace it
     if (bytes != NULL)
         write_file("state.h5", bytes, count);
 }

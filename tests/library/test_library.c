@@ -507,6 +507,122 @@ static void edges_come_from_the_device(void **context) {
 #endif
 }
 
+static void null_is_refused(void **context) {
+    oxbow_graph *graph = make_town(*context, MPI_COMM_WORLD), *none = graph;
+    oxbow_table *table;
+    REFUSED(oxbow_graph_from_edges(NULL, &town, NULL, &none), "context is NULL");
+    assert_null(none);
+    const oxbow_status without_handle[] = {oxbow_graph_read(NULL, "g", NULL, &none),
+                                           oxbow_graph_load(NULL, "g", NULL, &none),
+                                           oxbow_graph_update(NULL, &town, NULL),
+                                           oxbow_graph_save(NULL, "g"),
+                                           oxbow_graph_write_results(NULL, "g"),
+                                           oxbow_analytic_attach(NULL, "sssp", "1", NULL, NULL),
+                                           oxbow_graph_table(NULL, "edges", NULL, &table),
+                                           oxbow_graph_look_up(NULL, "mosp", NULL, 0, NULL, &table),
+                                           oxbow_graph_path(NULL, "mosp", 1, NULL, &table),
+                                           oxbow_table_read(NULL, "g", "edges", NULL, &table),
+                                           oxbow_run(NULL, NULL),
+                                           oxbow_convert(NULL, "g", "h", NULL),
+                                           oxbow_generate_graph(NULL, "road", NULL),
+                                           oxbow_generate_updates(NULL, NULL),
+                                           oxbow_info(NULL, "g", NULL),
+                                           oxbow_doctor(NULL, NULL),
+                                           oxbow_export(NULL, "g", "edges", NULL),
+                                           oxbow_path(NULL, "g", NULL),
+                                           oxbow_context_agree(NULL, OXBOW_OK)};
+    for (size_t i = 0; i < sizeof without_handle / sizeof *without_handle; i++)
+        assert_int_equal(without_handle[i], OXBOW_BAD_INPUT);
+    REFUSED(oxbow_context_create(NULL, NULL), "missing");
+    REFUSED(oxbow_graph_from_edges(*context, &town, NULL, NULL), "missing");
+    REFUSED(oxbow_graph_table(graph, "edges", NULL, rank == 0 ? NULL : &table), "missing");
+    REFUSED(oxbow_table_read(*context, NULL, "edges", NULL, &table), "missing");
+    REFUSED(oxbow_convert(*context, "g", NULL, NULL), "missing");
+    REFUSED(oxbow_generate_graph(*context, NULL, NULL), "missing");
+    REFUSED(oxbow_info(*context, NULL, NULL), "missing");
+    REFUSED(oxbow_export(*context, "g", NULL, NULL), "missing");
+    REFUSED(oxbow_path(*context, NULL, NULL), "missing");
+    OK(oxbow_analytic_detach(oxbow_analytic_find(graph, "cycles")));
+    assert_true(oxbow_analytic_find(NULL, "sssp") == NULL &&
+                oxbow_analytic_find(graph, NULL) == NULL);
+    assert_true(oxbow_table_column(NULL, "vertex") == NULL &&
+                oxbow_table_column_at(NULL, 0) == NULL);
+    assert_true(oxbow_table_rows(NULL) == 0 && oxbow_graph_statistics(NULL).vertices == 0);
+    assert_true(oxbow_vertex_of_label(NULL) == -1 && oxbow_context_wait(NULL).waits == 0);
+    assert_true(oxbow_context_may_finalize(NULL));
+    oxbow_graph_destroy(graph);
+}
+
+static void graphs_outlive_their_context(void **state) {
+    oxbow_context *context = open_context(MPI_COMM_WORLD, (oxbow_context_options){0});
+    oxbow_graph *graph = make_town(context, MPI_COMM_WORLD),
+                *other = make_town(context, MPI_COMM_WORLD);
+    oxbow_context_destroy(context);
+    oxbow_graph_destroy(other);
+    OK(oxbow_analytic_attach(graph, "sssp", "1", NULL, NULL));
+    expect_table(graph, "distances", 3, first_distances);
+    oxbow_graph_destroy(graph);
+}
+
+static void refusals_say_where(void **context) {
+    oxbow_graph *graph = make_town(*context, MPI_COMM_WORLD);
+    oxbow_table *table;
+    oxbow_edges lone = {1, ARRAY(int64_t, 20), .operations = ARRAY(uint8_t, OXBOW_ADD_VERTEX)};
+    OK(oxbow_graph_update(graph, &lone, NULL));
+    assert_int_equal(oxbow_graph_statistics(graph).vertices, 6);
+    lone.operations = NULL;
+    REFUSED(oxbow_graph_update(graph, &lone, NULL), "change 0: its target is missing");
+    char words[64];
+    snprintf(words, sizeof words, ranks > 1 ? "rank %d: change 0: " : "change 0: ", ranks - 1);
+    REFUSED(change(graph, MPI_COMM_WORLD, OXBOW_INSERT, 1, 2, NAN), words);
+    OK(oxbow_analytic_attach(graph, "watch", "4", OXBOW_SETTINGS({"sssp", "1"}), NULL));
+    REFUSED(oxbow_analytic_detach(oxbow_analytic_find(graph, "sssp")), "detach watch first");
+    oxbow_graph_destroy(graph);
+
+    const oxbow_edges mine =
+        share(MPI_COMM_WORLD, (oxbow_edges){.count = 2,
+                                            .weights = ARRAY(double, 1, -2),
+                                            .source_labels = ARRAY(char *, "Bonn", "Köln"),
+                                            .target_labels = ARRAY(char *, "Köln", "Paris, TX")});
+    OK(oxbow_graph_from_edges(*context, &mine, NULL, &graph));
+    REFUSED(oxbow_analytic_attach(graph, "sssp", "Bonn", NULL, NULL),
+            "from Köln to Paris, TX: weight -2");
+    OK(oxbow_graph_update(graph,
+                          &(oxbow_edges){1, .operations = ARRAY(uint8_t, OXBOW_ADD_VERTEX),
+                                         .source_labels = ARRAY(char *, "Ulm")},
+                          NULL));
+    OK(oxbow_analytic_attach(graph, "betweenness", "all", NULL, NULL));
+    const int64_t asked[] = {oxbow_vertex_of_label("Ulm"), oxbow_vertex_of_label("Rom")};
+    REFUSED(oxbow_graph_look_up(graph, "betweenness", asked, 2, NULL, &table),
+            "label of vertices[1]");
+    oxbow_graph_destroy(graph);
+}
+
+static void ranks_that_differ_are_refused(void **context) {
+    if (ranks == 1)
+        skip();
+    oxbow_graph *graph = make_town(*context, MPI_COMM_WORLD), *none;
+    oxbow_table *table;
+    const int64_t own = rank == 1 ? 2 : 3;
+    REFUSED(oxbow_analytic_attach(graph, "sssp", rank == 1 ? "9" : "1", NULL, NULL),
+            "rank 1 passes other arguments");
+    OK(oxbow_graph_save(graph, "before.h5"));
+    OK(oxbow_analytic_attach(graph, "sssp", "1", NULL, NULL));
+    OK(oxbow_graph_save(graph, "after.h5"));
+    REFUSED(oxbow_graph_look_up(graph, "distances", &own, 1, NULL, &table),
+            "rank 1 passes other vertices");
+    REFUSED(oxbow_graph_look_up(graph, "distances", &own, rank != 1, NULL, &table),
+            "rank 1 passes other vertices");
+    REFUSED(oxbow_graph_path(graph, "distances", own, NULL, &table),
+            "rank 1 passes other vertices");
+    REFUSED(oxbow_graph_load(*context, rank == 1 ? "before.h5" : "after.h5", NULL, &none),
+            "not the same file on rank 1");
+    REFUSED(oxbow_graph_load(*context, rank == 1 ? "never.h5" : "after.h5", NULL, &none),
+            "rank 1: never.h5");
+    expect_table(graph, "distances", 3, first_distances);
+    oxbow_graph_destroy(graph);
+}
+
 static bool has_backend(void) {
     oxbow_context *context = open_context(MPI_COMM_WORLD, (oxbow_context_options){0});
     oxbow_graph *graph;
@@ -529,6 +645,10 @@ static int run_in_new_folder(void) {
                                        TEST(paths_wait_for_fit_weights),
                                        TEST(a_sub_communicator_beside_another_context),
                                        TEST(edges_come_from_the_device),
+                                       TEST(null_is_refused),
+                                       TEST(refusals_say_where),
+                                       TEST(ranks_that_differ_are_refused),
+                                       cmocka_unit_test(graphs_outlive_their_context),
                                        cmocka_unit_test(two_contexts_in_two_threads),
                                        cmocka_unit_test(a_count_is_cancelled),
                                        cmocka_unit_test(the_host_is_left_as_it_was)};

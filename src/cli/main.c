@@ -6,9 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/agreement.h"
 #include "cli/help.h"
 #include "cli/launcher.h"
 #include "cli/log.h"
+#include "cli/relay.h"
 #include "cli/watchdog.h"
 
 typedef struct {
@@ -20,7 +22,7 @@ typedef struct {
 
 static oxbow_status open_context(process *self, const command *chosen) {
     const launch launched = find_launch();
-    const oxbow_context_options options = logger_options(&self->log);
+    oxbow_context_options options = logger_options(&self->log);
     if (chosen->on_first_rank || launched.processes == 1)
         return oxbow_context_create(&options, &self->context);
     int provided, ranks;
@@ -30,6 +32,7 @@ static oxbow_status open_context(process *self, const command *chosen) {
     MPI_Comm_rank(MPI_COMM_WORLD, &self->rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     self->has_mpi = true;
+    relay_install(&options);
     TRY(oxbow_context_create_mpi(MPI_COMM_WORLD, &options, &self->context));
     if (ranks == 1)
         return launched.processes > 1 ? refuse_launch(launched) : OXBOW_OK;
@@ -48,13 +51,19 @@ static oxbow_status run_command(process *self, const command *chosen, char **wor
         return OXBOW_OK;
     settings given = {.function = chosen->function, .may_be_quiet = chosen->may_be_quiet};
     oxbow_status status = open_context(self, chosen);
-    if (status == OXBOW_OK)
-        status = oxbow_context_agree(self->context, read_settings(chosen, words, &given));
+    if (status == OXBOW_OK) {
+        status = read_settings(chosen, words, &given);
+        status = oxbow_context_agree(self->context,
+                                     self->has_mpi ? compare_settings(&given, status) : status);
+    }
     self->log = (logger){.speaks = self->rank == 0,
                          .shows_notes = !given.is_quiet && !chosen->is_terse,
                          .shows_report = !given.is_quiet};
-    if (status == OXBOW_OK)
+    if (status == OXBOW_OK) {
+        relay_start(&given);
         status = chosen->call(self->context, &given);
+        relay_finish(status);
+    }
     logger_end(&self->log);
     settings_free(&given);
     return status;

@@ -54,6 +54,15 @@ gives_up 1
 start_clique 2 40
 gives_up 2
 
+# One rank's signal reaches the other.
+start_clique 2 40
+kill -s TERM "$(rank_id 1)"
+logged 'gave up batch 2 on a signal'
+ends_with 75 wait "$job"
+same stuck "$(cat state.txt)"
+cmp state.h5 earlier.h5 || fail "the checkpoint has changed"
+[[ ! -e state.h5.sigterm ]] || fail "the run left state.h5.sigterm"
+
 run 1 --graph path.txt --cycles 14 --updates first.updates --checkpoint state.h5 --resume
 contains "1,3,1 " "$(table cycles)"
 finish

@@ -9,7 +9,8 @@
 // holds the owners of its ends.
 typedef struct {
     uint32_t ranks;
-    const uint64_t *last_names; // of each rank's block but the last, ascending; NULL for the hash
+    uint32_t more_blocks;       // than ranks; the ranks take the blocks in turn
+    const uint64_t *last_names; // of each block but the last, ascending; NULL for the hash
     bool has_owner_table;
 } ox_partition;
 
@@ -29,8 +30,10 @@ OX_INLINE uint64_t ox_part_of(uint64_t placement) {
 // Only for a partition without an owner table.
 OX_INLINE uint32_t ox_owner_of(const ox_partition *partition, ox_name name) {
     if (partition->last_names != NULL)
-        return (uint32_t)ox_lower_bound(partition->last_names, partition->ranks - 1,
-                                        (uint64_t)name);
+        return (uint32_t)ox_lower_bound(partition->last_names,
+                                        partition->ranks + partition->more_blocks - 1,
+                                        (uint64_t)name) %
+               partition->ranks;
     return (uint32_t)((ox_mix((uint64_t)name) >> 32) * partition->ranks >> 32);
 }
 

@@ -171,7 +171,7 @@ static ox_option_groups groups_of(const char *function) {
 }
 
 const oxbow_option *oxbow_options(const char *function, size_t group) {
-    const ox_option_groups groups = groups_of(function);
+    const ox_option_groups groups = groups_of(function != NULL ? function : "");
     return group < OX_COUNT_OF(groups.of) ? groups.of[group] : NULL;
 }
 

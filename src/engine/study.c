@@ -15,7 +15,10 @@ ox_status ox_study_finish(ox_study *study, ox_status status) {
 
 ox_status ox_study_load(ox_study *study, ox_partition_choice partition) {
     ox_job *job = &study->job;
-    OX_TRY(ox_job_load(job, partition));
+    ox_device_enter_stage(job->network->device, "load", OX_UNTIMED);
+    const ox_status status = ox_job_load(job, partition);
+    ox_device_leave_stage(job->network->device);
+    OX_TRY(status);
     ox_job_describe(job);
     study->origin = job->summary;
     study->graph_input = job->inputs;
@@ -93,6 +96,14 @@ static ox_status write_provenance(ox_study *study, ox_h5 *file) {
     return ox_h5_put_real_attribute(file, "/", "load_seconds", job->load_seconds);
 }
 
+static ox_status write_as_stage(const ox_engine *engine, bool is_checkpoint, ox_h5 *file) {
+    ox_device_enter_stage(engine->graph->device, "write", OX_UNTIMED);
+    const ox_status status =
+        is_checkpoint ? ox_results_write_state(engine, file) : ox_results_write(engine, file);
+    ox_device_leave_stage(engine->graph->device);
+    return status;
+}
+
 ox_status ox_study_write_checkpoint(ox_study *study, ox_h5 *file) {
     OX_TRY(write_provenance(study, file));
     ox_text signature = {0};
@@ -106,13 +117,13 @@ ox_status ox_study_write_checkpoint(ox_study *study, ox_h5 *file) {
                                     ox_text_string(&study->graph_input)));
     OX_TRY(ox_h5_put_count_attribute(file, "/", "batch", study->engine.row_count - 1));
     OX_TRY(ox_resume_log_write(&study->resume_log, file));
-    return ox_results_write_state(&study->engine, file);
+    return write_as_stage(&study->engine, true, file);
 }
 
 ox_status ox_study_write_results(ox_study *study, bool is_complete, ox_h5 *file) {
     OX_TRY(write_provenance(study, file));
     OX_TRY(ox_h5_put_count_attribute(file, "/", "complete", is_complete));
-    return ox_results_write(&study->engine, file);
+    return write_as_stage(&study->engine, false, file);
 }
 
 ox_status ox_study_write_summary(const ox_study *study, double write_seconds, ox_h5 *file) {

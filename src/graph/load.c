@@ -302,6 +302,7 @@ ox_status ox_graph_load(ox_graph *graph, ox_network *network, const ox_edge_list
                         .undirected = list->undirected};
     ox_partitioning *partitioning = &graph->partitioning;
     OX_TRY(ox_partition_graph(network, list, partition, partitioning));
+    graph->local.partition.more_blocks = partitioning->more_blocks;
     graph->local.partition.last_names = partitioning->last_names;
     graph->local.partition.has_owner_table =
         network->comm->ranks > 1 && partitioning->owner_table.parts > 0;

@@ -16,6 +16,7 @@
 enum {
     SAMPLED_EDGES = 1 << 16, // over all ranks; a graph with no more is small
     TINY_EDGES = 64,         // for each rank
+    MOST_BLOCKS_A_RANK = 4,  // balance while a search spreads, against the cut
     LEAST_REGIONS = 32,      // that two hops must not span, however few the ranks
 
     // A file gets this many parts, and `auto` judges it for this many ranks.
@@ -114,6 +115,22 @@ static ox_status partition_by_clusters(const partitioner *self, ox_cluster_repor
     return OX_OK;
 }
 
+// A search spreads from its source, and keeps few blocks busy at a time. So where the cut allows
+// it, CPU ranks take several each. On GPUs, whose time follows the hops, that would only add
+// rounds. Collective.
+static ox_status divide_further(partitioner *self, double cut) {
+    const uint32_t ranks = self->plan.ranks;
+    uint32_t each = MOST_BLOCKS_A_RANK;
+    while (each > 1 && cut * (each * ranks - 1) > SMALL_CUT * (ranks - 1))
+        each--;
+    if (each == 1 || cut == 0 || self->plan.parts != ranks ||
+        !self->network->device->backend->is_host)
+        return OX_OK;
+    self->partitioning->more_blocks = (each - 1) * ranks;
+    return ox_divide_into_blocks(self->network->comm, &self->list->changes, each * ranks,
+                                 self->last_names);
+}
+
 // Collective.
 static ox_status choose(partitioner *self) {
     ox_partitioning *partitioning = self->partitioning;
@@ -123,7 +140,7 @@ static ox_status choose(partitioner *self) {
                              ? OX_PARTITION_HASH
                              : OX_PARTITION_BLOCK;
     if (found.block_cut <= SMALL_CUT)
-        return OX_OK;
+        return divide_further(self, found.block_cut);
     if (found.degree * found.degree * OX_MAX(self->plan.ranks, LEAST_REGIONS) < 2 * found.edges) {
         ox_cluster_report report;
         self->plan.may_give_up = true;
@@ -164,14 +181,14 @@ static ox_status partition_as_chosen(partitioner *self, ox_partition_choice choi
         return OX_OK;
     if (choice == OX_PARTITION_SCOTCH || choice == OX_PARTITION_CLUSTERS)
         return partition_by_clusters(self, &(ox_cluster_report){0});
-    OX_NEW(self->last_names, self->plan.ranks);
+    OX_NEW(self->last_names, (size_t)MOST_BLOCKS_A_RANK * self->plan.ranks);
     OX_TRY(ox_divide_into_blocks(self->network->comm, &self->list->changes, self->plan.ranks,
                                  self->last_names));
     if (choice == OX_PARTITION_AUTO)
         OX_TRY(choose(self));
     if (partitioning->kind != OX_PARTITION_BLOCK)
         return OX_OK;
-    const size_t bytes = self->plan.ranks * sizeof *self->last_names;
+    const size_t bytes = (self->plan.ranks + partitioning->more_blocks) * sizeof *self->last_names;
     partitioning->last_names = ox_device_grow(device, NULL, bytes, OX_UNFILLED);
     ox_device_copy(device, partitioning->last_names, self->last_names, bytes);
     return OX_OK;

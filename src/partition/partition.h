@@ -10,6 +10,7 @@ typedef struct {
     bool was_stored;            // in the graph's file
     bool stored_was_unfit;      // the file has one, with too few parts for these ranks
     ox_owner_table owner_table; // if the kind needs one
+    uint32_t more_blocks;       // as in ox_partition
     uint64_t *last_names;       // of the blocks, on the device
     double seconds;
 } ox_partitioning;

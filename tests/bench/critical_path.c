@@ -7,8 +7,9 @@
 // transfer that overlaps with work starts when the last rank begins it. On a GPU a turn lasts until
 // the device is idle, launches included; on the CPU it is the process's time, and needs no turns.
 //
-// It prints the device and the commit. Then for each batch it prints the number, the projected milliseconds, those of the exchanges' own
-// cost, the collectives, the host's waits, and the results' digest.
+// It prints the device and the commit. Then for each batch it prints the number, the projected
+// milliseconds, those of the exchanges' own cost, the collectives, the host's waits, and the
+// results' digest.
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>

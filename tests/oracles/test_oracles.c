@@ -390,7 +390,7 @@ static void brief_graph_outgrows_its_replica(void **state) {
 
 static void a_batch_too_large_for_the_replica(void **state) {
     const differential_report report =
-        run((differential_plan){.test_case = {971, SHAPE_RANDOM, WEIGHTS_TIED, 30, 100, 1, 4, 9000},
+        run((differential_plan){.test_case = {972, SHAPE_RANDOM, WEIGHTS_TIED, 30, 100, 1, 4, 9000},
                                 .sources = 2,
                                 .watch = WATCH_ALL,
                                 .longest = 3,

@@ -233,6 +233,48 @@ OX_ITEM bool ox_row_dfs_part_ways(const ox_ball *ball, ox_row_dfs_path *path, ox
     return true;
 }
 
+// Where a lane's search stands, and what it has counted outside the array by length.
+typedef struct {
+    ox_row_dfs_path path;
+    uint32_t *tried; // at each depth below the path's: the edges of its row
+    uint32_t base;   // the depth at which the lanes share the edges
+    uint32_t next,
+        wait; // the edge of the path's row to try, and those to pass over first at `base`
+    uint32_t lanes;
+    uint64_t one_short;
+    ox_wide_sum at_longest;
+} ox_row_dfs;
+
+// Takes OX_STEPS_A_LOOK steps, or fewer if the search ends, and returns how many.
+OX_ITEM uint32_t ox_row_dfs_take_steps(const ox_ball *ball, ox_row_dfs *dfs, uint64_t *closed) {
+    ox_row_dfs_path *path = &dfs->path;
+    uint32_t steps = 0;
+    for (; (steps < OX_STEPS_A_LOOK) & ((dfs->next < path->row.length) | (path->depth > dfs->base));
+         steps++) {
+        ox_row_dfs_step step;
+        if (dfs->next == path->row.length) {
+            ox_row_dfs_go_back(ball, path);
+            dfs->next = dfs->tried[path->depth];
+            continue;
+        }
+        if (!ox_row_dfs_admits(ball, path, dfs->next++, &step) ||
+            (path->depth == dfs->base && dfs->wait-- > 0))
+            continue;
+        dfs->wait = dfs->lanes - 1;
+        const bool closes = (step.value & OX_BALL_HOPS) == 1;
+        if (path->depth + 3 == ball->longest) {
+            dfs->one_short += closes;
+            ox_wide_add(&dfs->at_longest, ox_row_dfs_closings(ball, path, step));
+            continue;
+        }
+        closed[path->depth + 2] += closes;
+        dfs->tried[path->depth] = dfs->next;
+        ox_row_dfs_go_to(ball, path, step);
+        dfs->next = 0;
+    }
+    return steps;
+}
+
 // Counts the lane's share of the closing paths, by their edges, with the `carries` of the longest.
 // Returns the edges that it visited.
 OX_ITEM uint64_t ox_row_dfs_search(const ox_ball *ball, uint64_t *closed, uint32_t *carries,
@@ -245,35 +287,14 @@ OX_ITEM uint64_t ox_row_dfs_search(const ox_ball *ball, uint64_t *closed, uint32
     ox_dfs_share share = ox_dfs_share_of(lane);
     if (!ox_row_dfs_part_ways(ball, &path, &share, closed))
         return 0;
-    const uint32_t base = path.depth;
-    uint64_t visited = 0, one_short = 0;
-    ox_wide_sum at_longest = {0, 0};
-    for (uint32_t i = 0, wait = share.turn; i < path.row.length || path.depth > base; visited++) {
-        ox_row_dfs_step step;
-        if (ox_should_give_up(lane, visited))
-            break;
-        if (i == path.row.length) {
-            ox_row_dfs_go_back(ball, &path);
-            i = tried[path.depth];
-            continue;
-        }
-        if (!ox_row_dfs_admits(ball, &path, i++, &step) || (path.depth == base && wait-- > 0))
-            continue;
-        wait = share.lanes - 1;
-        const bool closes = (step.value & OX_BALL_HOPS) == 1;
-        if (path.depth + 3 == ball->longest) {
-            one_short += closes;
-            ox_wide_add(&at_longest, ox_row_dfs_closings(ball, &path, step));
-            continue;
-        }
-        closed[path.depth + 2] += closes;
-        tried[path.depth] = i;
-        ox_row_dfs_go_to(ball, &path, step);
-        i = 0;
-    }
-    closed[ball->longest - 1] += one_short;
-    closed[ball->longest] = at_longest.low;
-    *carries = at_longest.carries;
+    ox_row_dfs dfs = {path, tried, path.depth, 0, share.turn, share.lanes, 0, {0, 0}};
+    uint64_t visited = 0;
+    for (uint32_t steps = OX_STEPS_A_LOOK;
+         steps == OX_STEPS_A_LOOK && (visited == 0 || !ox_is_cancelled(lane)); visited += steps)
+        steps = ox_row_dfs_take_steps(ball, &dfs, closed);
+    closed[ball->longest - 1] += dfs.one_short;
+    closed[ball->longest] = dfs.at_longest.low;
+    *carries = dfs.at_longest.carries;
     return visited;
 }
 

@@ -105,8 +105,7 @@ const ox_paths_settings *ox_paths_settings_of(const ox_paths *paths) {
 static uint32_t replica_uses(const void *state, bool for_batches) {
     const ox_paths *self = state;
     return self->placement != PARTITIONED &&
-                   ox_sharing_sources_pays(self->settings->source_count,
-                                           self->graph->local.partition.ranks)
+                   ox_sharing_sources_pays(self->graph, self->settings->source_count)
                ? OX_USES_WEIGHTED
                : 0;
 }

@@ -46,10 +46,16 @@ ox_status ox_fit_weight_scale(ox_weight_scale *scale, ox_graph *graph, bool is_u
     return OX_OK;
 }
 
+enum { SCATTERED_PERCENT = 10 }; // of the edges, that are cut in a *scattered* graph
+
 // Ranks that work on one source together are about half as efficient, at best, so up to half of
-// them may as well be idle.
-bool ox_sharing_sources_pays(size_t sources, uint32_t ranks) {
-    return ranks > 1 && sources > 1 && 2 * sources >= ranks;
+// them may as well be idle. Unless the graph is scattered, a GPU's time follows the hops, and
+// several would only add rounds.
+bool ox_sharing_sources_pays(const ox_graph *graph, size_t sources) {
+    const uint32_t ranks = graph->local.partition.ranks;
+    const bool follows_hops = !graph->device->backend->is_host && graph->loaded.cut > 0 &&
+                              !ox_graph_cuts_over(graph, SCATTERED_PERCENT);
+    return ranks > 1 && (follows_hops || (sources > 1 && 2 * sources >= ranks));
 }
 
 // The pace of rounds.
@@ -57,12 +63,11 @@ bool ox_sharing_sources_pays(size_t sources, uint32_t ranks) {
 // These trade exchanges against edges that are relaxed twice. A round should give each rank so many
 // edges, and unless the graph is scattered also take this fraction of it.
 enum {
-    TARGET_WORK = 1 << 16,
-    SCATTERED_HOST_TARGET_WORK = 1 << 13,
+    HOST_TARGET_WORK = 1 << 13,
+    DEVICE_TARGET_WORK = 1 << 16,
     SCATTERED_DEVICE_TARGET_WORK = 1 << 21,
-    GRAPH_DIVISOR = 12,
-
-    SCATTERED_PERCENT = 10, // of the edges, that are cut
+    HOST_GRAPH_DIVISOR = 80,
+    DEVICE_GRAPH_DIVISOR = 12,
 };
 
 ox_round_pace ox_pace_of_rounds(const ox_solver *solver) {
@@ -73,16 +78,17 @@ ox_round_pace ox_pace_of_rounds(const ox_solver *solver) {
     if (!solver->is_large && !short_rounds)
         return (ox_round_pace){.first_bucket = ox_unbounded_bucket()};
     // Among hubs the work can grow a hundredfold within one edge's weight.
-    const ox_bucket scattered = {.delta = 1.0 / 16,
-                                 .most_growth = 2,
-                                 .target_work = ranks * (is_host ? SCATTERED_HOST_TARGET_WORK
-                                                                 : SCATTERED_DEVICE_TARGET_WORK),
-                                 .is_scattered = true};
-    const ox_bucket local = {
-        .delta = 16,
-        .most_growth = 4,
-        .target_work = OX_MAX(ranks * TARGET_WORK,
-                              graph->loaded.edges * solver->forest->objectives / GRAPH_DIVISOR)};
+    const ox_bucket scattered = {
+        .delta = 1.0 / 16,
+        .most_growth = 2,
+        .target_work = ranks * (is_host ? HOST_TARGET_WORK : SCATTERED_DEVICE_TARGET_WORK),
+        .is_scattered = true};
+    const ox_bucket local = {.delta = 16,
+                             .most_growth = 4,
+                             .target_work =
+                                 OX_MAX(ranks * (is_host ? HOST_TARGET_WORK : DEVICE_TARGET_WORK),
+                                        graph->loaded.edges * solver->forest->objectives /
+                                            (is_host ? HOST_GRAPH_DIVISOR : DEVICE_GRAPH_DIVISOR))};
     ox_bucket first = ox_graph_cuts_over(graph, SCATTERED_PERCENT) ? scattered : local;
     if (short_rounds) {
         first.target_work = OX_LEAST_TARGET_WORK;
@@ -100,8 +106,9 @@ ox_round_pace ox_pace_of_rounds(const ox_solver *solver) {
 
 enum {
     LARGE_UPDATE = 1 << 14, // affected: rounds against edges that are relaxed twice
-    CHANGED_DIVISOR = 4,    // of the slots: random accesses against a pass in order
-    LEAST_CHANGED = 64,     // that are always listed
+    LARGE_DEEP_UPDATE = 1,
+    CHANGED_DIVISOR = 4, // of the slots: random accesses against a pass in order
+    LEAST_CHANGED = 64,  // that are always listed
 };
 
 // What a hop along a tree is worth against a pass over the slots.
@@ -114,8 +121,11 @@ static hop_cost hop_cost_of(const ox_solver *solver) {
     return solver->device->backend->is_host ? (hop_cost){1024, 100} : (hop_cost){65536, 25};
 }
 
-bool ox_is_large_update(uint64_t affected) {
-    return affected >= LARGE_UPDATE;
+// A CPU's rounds cost little, and in a deep graph a few changes reach far.
+bool ox_is_large_update(const ox_graph *graph, uint64_t affected) {
+    const bool is_deep_on_host =
+        graph->device->backend->is_host && !ox_graph_cuts_over(graph, SCATTERED_PERCENT);
+    return affected >= (is_deep_on_host ? LARGE_DEEP_UPDATE : LARGE_UPDATE);
 }
 
 uint32_t ox_changed_list_limit(const ox_solver *solver) {

@@ -18,10 +18,10 @@ ox_weight_scale ox_unit_weight_scale(void);
 ox_status ox_fit_weight_scale(ox_weight_scale *scale, ox_graph *graph, bool is_update);
 
 // Whether the ranks should each take whole sources, rather than all work on every one.
-bool ox_sharing_sources_pays(size_t sources, uint32_t ranks);
+bool ox_sharing_sources_pays(const ox_graph *graph, size_t sources);
 
 // Whether an update should take more rounds to save work.
-bool ox_is_large_update(uint64_t affected);
+bool ox_is_large_update(const ox_graph *graph, uint64_t affected);
 
 // How several ranks should take the solver's next relaxation. It is the same on all.
 typedef struct {

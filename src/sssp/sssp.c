@@ -202,7 +202,7 @@ static ox_status update(ox_sssp *sssp, ox_solver *solver) {
     OX_TRY(invalidate_roots(sssp, solver, &affected));
     if (affected == 0)
         return OX_OK;
-    solver->is_large = ox_is_large_update(affected);
+    solver->is_large = ox_is_large_update(sssp->graph, affected);
     bool recompute = false;
     if (sssp->may_recompute)
         OX_TRY(ox_predict_recompute(&sssp->predictor, solver, affected, &recompute));

@@ -244,6 +244,7 @@ static void large_relaxations(void **state) {
         .watch = WATCH_ALL,
         .longest = 6,
         .partition = OX_PARTITION_CLUSTERS,
+        .no_replica = true,
         .rounds_as_nccl = true,
         .strategy = OX_STRATEGY_INCREMENTAL});
     run((differential_plan){.test_case = {861, SHAPE_RANDOM, WEIGHTS_ZERO, 5000, 30000, 2, 2, 2000},
@@ -262,6 +263,7 @@ static void long_chains_of_small_batches(void **state) {
             .sources = 1,
             .mosp = true,
             .watch = WATCH_ALL,
+            .no_replica = true,
             .short_rounds = seed % 4 < 2};
         assert_true(run(plan).updated > 20);
     }
@@ -309,6 +311,7 @@ static void brief_without_cooperative_launch(void **state) {
         .watch = WATCH_ALL,
         .longest = 4,
         .partition = OX_PARTITION_CLUSTERS,
+        .no_replica = true,
         .short_rounds = true,
         .rounds_as_nccl = true,
         .round_by_round = true});
@@ -373,7 +376,7 @@ static void brief_replica_of_hubs(void **state) {
 static void brief_graph_outgrows_its_replica(void **state) {
     for (int all = 0; all < 2; all++) {
         const differential_report report = run((differential_plan){
-            .test_case = {970, SHAPE_RANDOM, all ? WEIGHTS_ZERO : WEIGHTS_TIED, 60, 60, 3, 10, 200},
+            .test_case = {970, SHAPE_RANDOM, all ? WEIGHTS_ZERO : WEIGHTS_TIED, 60, 60, 3, 10, 700},
             .sources = 2,
             .mosp = true,
             .watch = all ? WATCH_ALL : WATCH_SOME,
@@ -381,6 +384,7 @@ static void brief_graph_outgrows_its_replica(void **state) {
             .betweenness = 5,
             .strategy = OX_STRATEGY_INCREMENTAL,
             .replica_budget = 7000});
+                      report.by_replica[1], report.by_replica[2]);
         assert_true(report.with_weights < 10);
         expect_on_several_ranks(report.with_weights > 0 || comm.ranks > 4);
         expect_on_several_ranks(report.by_replica[OX_REPLICA_WHOLE] > report.with_weights);

@@ -83,6 +83,7 @@ static void start_on_grid(ox_partition_choice partition, ox_graph *graph, ox_eng
     snprintf(text, sizeof text, "sssp=%s", ox_show_whole((uint64_t)name_at(0, 0)).text);
     ox_request_free(&request);
     request = harness_request(OX_STRATEGY_AUTO, 0, text);
+    request.forbids_replica = true;
     assert_ok(ox_graph_load(graph, &network, &list, partition));
     ox_edge_list_free(&list);
     assert_ok(ox_engine_start(engine, graph, &request));

@@ -129,11 +129,15 @@ static ox_status read_batches(ox_h5_updates *self) {
     return ox_h5_read_strings(reader, LABELS, &list->labels);
 }
 
+// A copy can keep its original's size and time of writing, but not its inode and time of change.
+// The device is left out, since each host has its own number for a shared one.
 static uint64_t stamp_of(const char *path) {
     struct stat file = {0};
     stat(path, &file);
-    const uint64_t facts[] = {ox_digest_of(path, strlen(path)), (uint64_t)file.st_size,
-                              (uint64_t)file.st_mtim.tv_sec, (uint64_t)file.st_mtim.tv_nsec};
+    const uint64_t facts[] = {
+        ox_digest_of(path, strlen(path)), (uint64_t)file.st_size, (uint64_t)file.st_mtim.tv_sec,
+        (uint64_t)file.st_mtim.tv_nsec,   (uint64_t)file.st_ino,  (uint64_t)file.st_ctim.tv_sec,
+        (uint64_t)file.st_ctim.tv_nsec};
     return ox_digest_of(facts, sizeof facts) | 1;
 }
 

@@ -28,7 +28,7 @@ typedef struct {
     ox_h5_reader reader;
     ox_batch_list list; // its changes are one block of the file's
     uint64_t block_start, total;
-    uint64_t stamp; // of its path, size and time, by which another rank knows it; never 0
+    uint64_t stamp; // by which another rank tells this very file from any copy; never 0
     uint32_t weights;
     ox_h5_cursor cursor; // the caller may set it to any that it has been
     uint64_t record[OX_CHANGE_HEAD + OX_MAX_OBJECTIVES]; // the latest change

@@ -2,8 +2,13 @@
 
 #include <stdlib.h>
 
+uint64_t ox_batch_first_digest(const ox_parsed_batch *batch) {
+    const ox_changes *changes = &batch->lines.changes;
+    return ox_digest_of(ox_changes_at(changes, 0), changes->words * sizeof(uint64_t));
+}
+
 void ox_parsed_batch_clear(ox_parsed_batch *batch) {
-    batch->exists = batch->is_open = false;
+    batch->exists = batch->is_open = batch->is_mismatched = false;
     batch->lines.changes.count = batch->advance_count = batch->advances_before = 0;
     batch->label.length = batch->earlier_label.length = batch->remarks.length = 0;
     batch->deferred = (ox_deferred){.pieces = batch->deferred.pieces};

@@ -3,6 +3,7 @@
 #define OX_IO_UPDATES_BATCH_H
 
 #include "io/updates/deferred.h"
+#include "io/updates/stretch.h"
 
 // How much of an input is consumed. Every member is one 64-bit word.
 //
@@ -26,8 +27,18 @@ typedef struct {
 typedef struct {
     size_t file, entry; // its number among the run's, and in the resume log
     ox_update_position position, before;
-    uint64_t deferred; // changes of the batch up to there
+    uint64_t deferred;     // changes of the batch up to there
+    uint64_t first_change; // of the batch: its digest; or 0
+    ox_recent_events recent;
 } ox_advance;
+
+// Where a batch begins.
+typedef struct {
+    bool is_known;
+    size_t file; // its number among the run's
+    ox_update_position position;
+    uint64_t first_change; // its digest; or 0. It is set last and atomically, and then all is final
+} ox_origin;
 
 typedef struct {
     const char *path;
@@ -48,6 +59,8 @@ typedef struct {
     ox_advance *advances;  // for the resume log: one for each file that was read from
     size_t advance_count, advance_capacity;
     size_t advances_before; // of those: the ones that no line of this batch is in
+    ox_origin origin;       // only if a later run may go on
+    bool is_mismatched;     // it has failed since a pipe does not fit the resume log
     ox_text remarks;        // warnings, each ended by a zero byte
 } ox_parsed_batch;
 
@@ -60,7 +73,10 @@ static inline uint64_t ox_batch_changes(const ox_parsed_batch *batch) {
     return batch->lines.changes.count + batch->deferred.changes;
 }
 
-// Empties it, and keeps its memory.
+// Of the first change, which it must have.
+uint64_t ox_batch_first_digest(const ox_parsed_batch *batch);
+
+// Empties it but for its origin, and keeps its memory.
 void ox_parsed_batch_clear(ox_parsed_batch *batch);
 void ox_parsed_batch_free(ox_parsed_batch *batch);
 

@@ -119,7 +119,9 @@ static void count_event(ox_update_input *input, const void *bytes, size_t count)
         return;
     if (!input->state.has_changes)
         position->commit_digest = ox_hash(position->commit_digest, position->events);
-    position->event_digest = ox_hash(position->event_digest, ox_digest_of(bytes, count));
+    const uint64_t digest = ox_digest_of(bytes, count);
+    ox_recent_set(&input->state.recent, position->events, digest);
+    position->event_digest = ox_hash(position->event_digest, digest);
     if (position->events++ == 0)
         position->first_event = position->event_digest;
 }
@@ -370,6 +372,11 @@ void ox_input_rewind(ox_update_input *input, const ox_input_cursor *cursor) {
 
 void ox_input_release(ox_update_input *input) {
     input->stream.keeps_text = false;
+}
+
+void ox_input_free_scratch(ox_update_input *input) {
+    ox_parsed_batch_free(&input->scratch);
+    input->scratch.lines.changes.words = OX_CHANGE_HEAD + input->settings.rules.objectives;
 }
 
 ox_status ox_input_skip(ox_update_input *input, ox_line_kind *kind) {

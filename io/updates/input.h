@@ -18,6 +18,7 @@ typedef struct {
 // What the lines so far have left.
 typedef struct {
     ox_update_position position; // its head and events are current, and the rest once it is settled
+    ox_recent_events recent;     // but for those that were deferred, or passed over as text
     uint64_t line_digest;        // of the head so far
     uint64_t title_line;         // a line that only a header after it can excuse; or 0
     bool is_past_header;
@@ -76,6 +77,8 @@ typedef enum { OX_NO_LINE, OX_IDLE_LINE, OX_UPDATE_LINE, OX_BAD_LINE } ox_line_k
 
 // Passes over a line. `scratch` then holds its batch so far.
 ox_status ox_input_skip(ox_update_input *input, ox_line_kind *kind);
+// Gives back the memory of that. The input can still pass over lines.
+void ox_input_free_scratch(ox_update_input *input);
 // Passes over comments and headers, and the next line that is neither.
 ox_status ox_input_skip_update(ox_update_input *input, ox_line_kind *kind);
 

@@ -1,12 +1,13 @@
 // An input is an entry's if it begins with what was applied from that: the same text, which is
 // quick to check and all that release 0.1.0 has recorded, or else the same events. A file is
 // compared with the entries of its place, and then with all. A pipe can be read only once, so its
-// head must tell.
+// head must tell. What follows that part, or all of a new input, may still overlap with others.
 #include "io/updates/matching.h"
 
 #include <sys/stat.h>
 
 #include "base/memory.h"
+#include "io/updates/overlap.h"
 
 // One batch that is shorter than both may well come again by chance.
 enum { TELLING_BYTES = 1024, TELLING_EVENTS = 100 };
@@ -248,6 +249,13 @@ static ox_status judge(const ox_resume_log *log, const ox_resume_file *file,
             "%s begins with the changes that the checkpoint has applied from %s, which "
             "this run has too. Leave one out, or pass `updates-are` new to apply it all",
             name_of(file), ox_shown_path(entry->path));
+    if (log->updates_are == OX_UPDATES_ARE_AUTO && entry->place[0] == '\0' && entry->awaited != 0 &&
+        ox_hash(0, entry->awaited) == applied->first_event)
+        return OX_REFUSE("%s begins as %s did both at its start and after its line %s, where the "
+                         "checkpoint stands. Pass `updates-are` continued if it is sent from the "
+                         "start, or `updates-are` new if it is the rest",
+                         name_of(file), ox_shown_path(entry->path),
+                         ox_show_whole(applied->lines).text);
     const bool is_telling = applied->lines > applied->head_lines ||
                             applied->bytes >= TELLING_BYTES || applied->events >= TELLING_EVENTS ||
                             (!is_pipe(file) && has_successor(log, entry));
@@ -272,7 +280,7 @@ static ox_status look_ahead(const ox_resume_log *log, ox_resume_file *file) {
     ox_line_kind kind;
     OX_TRY(ox_input_skip_update(input, &kind));
     file->is_examined = true;
-    file->has_more = kind != OX_NO_LINE;
+    file->has_more = kind != OX_NO_LINE || file->has_regrown;
     if (file->start.is_sealed && file->start.is_cut && input->scratch.lines.changes.count > 0 &&
         file->source.role == OX_OWN_LINES && log->updates_are != OX_UPDATES_ARE_CONTINUED)
         return OX_REFUSE(
@@ -282,16 +290,7 @@ static ox_status look_ahead(const ox_resume_log *log, ox_resume_file *file) {
     const bool has_text = file->has_more || input->stream.line != start.stream.line ||
                           (!input->is_h5 && input->stream.offset != start.stream.offset);
     ox_input_rewind(input, &start);
-    original next = {0};
-    if (file->has_moved && file->has_more) {
-        OX_TRY(search_heads(log, input, &next));
-        ox_input_rewind(input, &start);
-    }
-    if (next.entry != NULL && !is_taken(log, next.entry))
-        return OX_REFUSE("%s goes on as %s began, which the checkpoint has applied too. Give each "
-                         "input by itself, or only what is new",
-                         name_of(file), ox_shown_path(next.entry->path));
-    ox_parsed_batch_free(&input->scratch);
+    ox_input_free_scratch(input);
     if (!has_text || !is_begun(file))
         ox_input_close(input);
     return OX_OK;
@@ -301,6 +300,7 @@ static ox_status look_ahead(const ox_resume_log *log, ox_resume_file *file) {
 static ox_status take(ox_resume_log *log, ox_resume_file *file, const ox_resume_entry *entry) {
     file->entry = (size_t)(entry - log->earlier);
     file->start = entry->position.head_lines > 0 ? file->input.state.position : entry->position;
+    file->reached = is_begun(file) ? entry->reached : 0;
     log->is_taken[file->entry] = true;
     return look_ahead(log, file);
 }
@@ -320,12 +320,181 @@ static ox_status take_from_elsewhere(ox_resume_log *log, ox_resume_file *file, o
 static void remark_on_move(const ox_resume_log *log, const ox_resume_file *file, ox_text *remarks) {
     const ox_update_position *start =
         file->start.is_open && file->has_more ? &file->committed.state.position : &file->start;
-    if (file->has_moved && start->head_lines > 0)
+    if (file->overlapped != NULL && start->head_lines > 0)
+        ox_text_add(remarks,
+                    "%s repeats up to its line %s what the checkpoint has applied from %s; "
+                    "those lines are not applied again%c",
+                    name_of(file), ox_show_whole(start->lines).text,
+                    ox_shown_path(file->overlapped->path), '\0');
+    else if (file->has_moved && start->head_lines > 0)
         ox_text_add(remarks,
                     "%s begins with the %s lines that the checkpoint has applied from %s; they are "
                     "not applied again%c",
                     name_of(file), ox_show_count(start->lines).text,
                     ox_shown_path(log->earlier[file->entry].path), '\0');
+}
+
+// Overlaps and gaps.
+
+// The entry that a stretch is from, or one that has it too.
+static const ox_resume_entry *entry_with(const ox_resume_log *log, size_t stretch) {
+    const ox_resume_entry *found = log->earlier;
+    for (const ox_resume_entry *entry = log->earlier; entry < log->earlier + log->earlier_count;
+         entry++)
+        if (entry->reached > stretch &&
+            (found->reached <= stretch || entry->reached < found->reached))
+            found = entry;
+    return found;
+}
+
+static bool is_first_with_more(const ox_resume_log *log, const ox_resume_file *file) {
+    for (const ox_resume_file *other = log->files; other < file; other++)
+        if (other->has_more)
+            return false;
+    return true;
+}
+
+// For a file that has passed the overlap. Only a log whose pieces were piped is evidently
+// continued.
+static ox_status judge_overlap(const ox_resume_log *log, const ox_resume_file *file,
+                               const ox_overlap *overlap) {
+    const ox_resume_entry *other = entry_with(log, overlap->first);
+    const char *name = name_of(file), *other_name = ox_shown_path(other->path);
+    const ox_shown last = ox_show_whole(file->start.lines),
+                   next = ox_show_whole(file->start.lines + 1);
+    if (overlap->runs_out)
+        return OX_REFUSE(
+            "%s repeats what the checkpoint has applied from %s, and ends inside one of "
+            "those batches. Leave it out, or pass `updates-are` new to apply it again",
+            name, other_name);
+    if (!overlap->is_exact || !is_first_with_more(log, file) ||
+        (overlap->has_regrown && !file->start.is_open))
+        return OX_REFUSE(
+            "%s seems to repeat, up to its line %s, what the checkpoint has applied from "
+            "%s. Give only what is new, or pass `updates-are` new to apply it all",
+            name, last.text, other_name);
+    if (log->updates_are == OX_UPDATES_ARE_CONTINUED ||
+        (overlap->is_anchored && other->place[0] == '\0'))
+        return OX_OK;
+    if (overlap->is_anchored)
+        return OX_REFUSE(
+            "%s goes on as %s began, and the checkpoint has applied it up to its line %s. "
+            "Pass `updates-are` continued to go on from line %s",
+            name, other_name, last.text, next.text);
+    return OX_REFUSE(
+        "%s repeats, up to its line %s, what the checkpoint has applied from %s. Pass "
+        "`updates-are` continued to go on from line %s, or `updates-are` new to apply it all",
+        name, last.text, other_name, next.text);
+}
+
+static ox_status pass_overlap(const ox_resume_log *log, ox_resume_file *file) {
+    ox_update_input *input = &file->input;
+    ox_overlap overlap;
+    bool is_same;
+    OX_TRY(ox_find_overlap(log, file, &overlap));
+    if (!overlap.exists)
+        return OX_OK;
+    const bool may_take_back = overlap.has_open && !is_taken(log, ox_resume_log_open_entry(log));
+    if (may_take_back) {
+        OX_TRY(ox_input_pass_events(input, &overlap.committed, &is_same));
+        file->committed = ox_input_keep(input);
+        overlap.position.is_open = true;
+    }
+    OX_TRY(ox_input_pass_events(input, &overlap.position, &is_same));
+    input->state.position.is_open |= may_take_back && overlap.has_regrown;
+    file->start = input->state.position;
+    OX_TRY(judge_overlap(log, file, &overlap));
+    file->overlapped = entry_with(log, overlap.first);
+    file->reached = overlap.end;
+    file->has_regrown = overlap.has_regrown;
+    file->has_awaited = overlap.end == log->earlier_stretch_count;
+    return look_ahead(log, file);
+}
+
+// What the stretches cannot show: inputs that were joined in another order, or that an older
+// checkpoint has applied.
+static ox_status check_joined(const ox_resume_log *log, ox_resume_file *file) {
+    const ox_input_cursor start = ox_input_keep(&file->input);
+    original next = {0};
+    OX_TRY(search_heads(log, &file->input, &next));
+    ox_input_rewind(&file->input, &start);
+    if (next.entry == NULL || is_taken(log, next.entry))
+        return OX_OK;
+    return OX_REFUSE("%s goes on as %s began, at its line %s, and the checkpoint has applied %s "
+                     "lines of that too. Give only what follows them",
+                     name_of(file), ox_shown_path(next.entry->path),
+                     ox_show_whole(file->start.lines + 1).text,
+                     ox_show_count(next.entry->position.lines).text);
+}
+
+static const ox_resume_entry *awaiting_entry(const ox_resume_log *log) {
+    for (size_t i = 0; i < log->earlier_count; i++)
+        if (log->earlier[i].awaited != 0)
+            return &log->earlier[i];
+    return NULL;
+}
+
+// One that has a bad line before any change is left to the reader.
+static ox_status seek_awaited(const ox_resume_entry *entry, ox_resume_file *file) {
+    ox_update_input *input = &file->input;
+    const ox_input_cursor start = ox_input_keep(input);
+    ox_line_kind kind;
+    do
+        OX_TRY(ox_input_skip_update(input, &kind));
+    while (kind == OX_UPDATE_LINE && input->scratch.lines.changes.count == 0);
+    file->has_awaited =
+        kind == OX_BAD_LINE ||
+        (kind == OX_UPDATE_LINE && ox_batch_first_digest(&input->scratch) == entry->awaited);
+    file->follows_cut = file->has_awaited && entry->position.is_cut;
+    ox_input_rewind(input, &start);
+    return OX_OK;
+}
+
+// For an input whose entry is settled. A new one that an earlier run was given too may repeat
+// others, as it may in one run.
+static ox_status examine_rest(const ox_resume_log *log, ox_resume_file *file) {
+    if (!file->has_more || file->source.role != OX_OWN_LINES ||
+        log->updates_are == OX_UPDATES_ARE_NEW)
+        return OX_OK;
+    const ox_resume_entry *awaiting = awaiting_entry(log);
+    const bool was_open = file->input.file.path != NULL,
+               may_overlap = file->reached < log->earlier_stretch_count &&
+                             (is_begun(file) ? file->start.events > 0 && !file->start.is_open
+                                             : is_unseen(log, file));
+    if (!was_open && (awaiting != NULL || may_overlap))
+        OX_TRY(open_file(log, file));
+    if (awaiting != NULL)
+        OX_TRY(seek_awaited(awaiting, file));
+    if (may_overlap && !file->has_awaited)
+        OX_TRY(pass_overlap(log, file));
+    if (file->has_moved && file->has_more && !file->has_awaited)
+        OX_TRY(check_joined(log, file));
+    ox_input_free_scratch(&file->input);
+    if (!was_open && !is_begun(file))
+        ox_input_close(&file->input);
+    return OX_OK;
+}
+
+// Once all inputs are examined: refuses to go on without what an earlier run read and left.
+static ox_status check_gap(const ox_resume_log *log) {
+    const ox_resume_entry *entry = awaiting_entry(log);
+    const ox_resume_file *next = NULL;
+    if (entry == NULL || is_taken(log, entry) || log->updates_are == OX_UPDATES_ARE_NEW)
+        return OX_OK;
+    for (const ox_resume_file *file = log->files; file < log->files + log->file_count; file++) {
+        if (file->has_awaited || (is_pipe(file) && !file->is_examined))
+            return OX_OK;
+        if (next == NULL && file->has_more)
+            next = file;
+    }
+    const ox_shown line = ox_show_whole(entry->position.lines + 1);
+    return next == NULL
+               ? OX_OK
+               : OX_REFUSE(
+                     "an earlier run read %s from its line %s on without applying that, "
+                     "and %s does not begin with those changes, so they would be lost. Give it "
+                     "from line %s, or pass `updates-are` new to go on without them",
+                     ox_shown_path(entry->path), line.text, name_of(next), line.text);
 }
 
 // Files.
@@ -394,13 +563,6 @@ static ox_status check_shorter(const ox_resume_log *log, ox_resume_file *file) {
     return OX_OK;
 }
 
-static const ox_resume_entry *open_entry(const ox_resume_log *log) {
-    for (size_t i = 0; i < log->earlier_count; i++)
-        if (log->earlier[i].position.is_open)
-            return &log->earlier[i];
-    return NULL;
-}
-
 static ox_status match_by_content(ox_resume_log *log, ox_resume_file *file) {
     original found = {0};
     OX_TRY(open_file(log, file));
@@ -409,7 +571,7 @@ static ox_status match_by_content(ox_resume_log *log, ox_resume_file *file) {
         OX_TRY(open_file(log, file));
         OX_TRY(search_earlier(log, file, false, UINT64_MAX, &found));
         // The last line of an open batch may have been half written, and so another event.
-        const ox_resume_entry *open = open_entry(log);
+        const ox_resume_entry *open = ox_resume_log_open_entry(log);
         bool is_same = false;
         if (found.entry == NULL && open != NULL && log->committed.events > 0 &&
             (is_unseen(log, file) || open > log->earlier + file->entry))
@@ -505,7 +667,10 @@ static ox_status find_twins(const ox_resume_log *log, ox_resume_entry *ends) {
         OX_TRY(open_file(log, &files[i]));
         for (const ox_resume_entry *end = &ends[i]; end != NULL;) {
             const ox_resume_file *other = &files[end - ends];
-            if (other != &files[i] && (is_unseen(log, &files[i]) || is_unseen(log, other)))
+            const bool is_meant = !log->is_resumed && (strcmp(other->place, files[i].place) == 0 ||
+                                                       end->position.events < OX_RECENT_EVENTS);
+            if (other != &files[i] && !is_meant &&
+                (is_unseen(log, &files[i]) || is_unseen(log, other)))
                 return refuse_twins(&files[i], name_of(other));
             OX_TRY(search_on(&self, &files[i].input, &end));
         }
@@ -571,7 +736,21 @@ static ox_status recognize_files(ox_resume_log *log) {
     }
     if (seeks_copies)
         OX_TRY(check_twins(log));
-    return check_order(log);
+    for (file = log->files; file < end; file++)
+        OX_TRY(examine_rest(log, file));
+    OX_TRY(check_order(log));
+    return check_gap(log);
+}
+
+ox_status ox_resume_log_check_copies(ox_resume_log *resume_log, ox_update_settings settings) {
+    if (resume_log->updates_are == OX_UPDATES_ARE_NEW || resume_log->file_count < 2)
+        return OX_OK;
+    resume_log->settings = settings;
+    for (ox_resume_file *file = resume_log->files;
+         file < resume_log->files + resume_log->file_count; file++)
+        if (!is_pipe(file) && file->source.role == OX_OWN_LINES)
+            OX_TRY(examine_unread(file, settings));
+    return check_twins(resume_log);
 }
 
 static ox_status list_files(ox_resume_log *log, const ox_update_files *list) {
@@ -613,7 +792,7 @@ static void remark_on_order(const ox_resume_log *log, const ox_resume_file *file
     for (const ox_resume_file *later = file + 1; later < log->files + log->file_count; later++)
         if (is_begun(later))
             before = &log->earlier[later->entry];
-    if (before != NULL && file->has_more && !file->start.is_open)
+    if (before != NULL && file->has_more && !file->start.is_open && file->overlapped == NULL)
         ox_text_add(remarks, "what is new in %s comes after what was applied from %s%c",
                     name_of(file), ox_shown_path(before->path), '\0');
 }
@@ -629,10 +808,12 @@ ox_status ox_resume_log_match(ox_resume_log *resume_log, const ox_update_files *
             continue;
         resume_log->has_changed |=
             !is_new(resume_log, file) &&
-            (file->has_moved ||
+            (file->has_moved || file->overlapped != NULL ||
              file->start.digest != resume_log->earlier[file->entry].position.digest);
-        resume_log->entries[file->entry] =
-            (ox_resume_entry){file->source.path, file->place, file->start};
+        ox_resume_entry *entry = &resume_log->entries[file->entry];
+        const bool was_pipe = entry->place != NULL && entry->place[0] == '\0';
+        *entry = (ox_resume_entry){file->source.path, file->place, file->start, file->reached,
+                                   was_pipe ? entry->awaited : 0};
         remark_on_move(resume_log, file, remarks);
         if (file->source.role == OX_OWN_LINES)
             remark_on_order(resume_log, file, remarks);
@@ -692,7 +873,9 @@ static ox_status examine_pipe(ox_resume_log *log, ox_resume_file *file) {
     }
     if (found.entry != NULL)
         OX_TRY(take_from_elsewhere(log, file, found));
-    return check_order(log);
+    OX_TRY(examine_rest(log, file));
+    OX_TRY(check_order(log));
+    return check_gap(log);
 }
 
 ox_status ox_resume_log_match_pipe(ox_resume_log *resume_log, ox_resume_file *file,
@@ -714,7 +897,7 @@ static ox_status reopen(void *context) {
         if (log->takes_back) {
             ox_input_rewind(&file->input, &file->committed);
             file->start = file->input.state.position;
-            log->entries[file->entry].position = file->start;
+            ox_resume_log_take_back(log, file);
         }
         break;
     }
@@ -725,7 +908,7 @@ ox_status ox_resume_log_reopen(ox_resume_log *resume_log, double seconds, ox_reo
     ox_task *task = &resume_log->task;
     *answer = OX_CHECKPOINT_STANDS;
     if (task->work == NULL) {
-        const ox_resume_entry *open = open_entry(resume_log);
+        const ox_resume_entry *open = ox_resume_log_open_entry(resume_log);
         if (open == NULL)
             return OX_OK;
         for (size_t i = 0; i < resume_log->file_count; i++)

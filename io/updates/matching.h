@@ -10,6 +10,10 @@
 ox_status ox_resume_log_match(ox_resume_log *resume_log, const ox_update_files *list,
                               ox_text *remarks);
 
+// Then, for a first run that is to be resumed, once the graph says how updates are read: refuses a
+// file beside its copy, as later runs will.
+ox_status ox_resume_log_check_copies(ox_resume_log *resume_log, ox_update_settings settings);
+
 typedef enum { OX_CHECKPOINT_STANDS, OX_BATCH_TAKEN_BACK, OX_AWAITS_PIPE } ox_reopening;
 
 // Then: whether the checkpoint's open batch goes on. If so, the resume log returns to before it,

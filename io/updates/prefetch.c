@@ -29,9 +29,15 @@ ox_status ox_prefetch_next(ox_prefetch *prefetch, ox_parsed_batch **batch) {
     *batch = &prefetch->batches[prefetch->filling];
     OX_TRY(ox_task_finish(&prefetch->task));
     prefetch->filling ^= 1;
+    prefetch->batches[prefetch->filling].origin = (ox_origin){0};
     if ((*batch)->exists && !((*batch)->deferred.changes > 0 && prefetch->updates.may_grow))
         ox_task_start(&prefetch->task, fill, prefetch);
     return OX_OK;
+}
+
+ox_origin ox_prefetch_peek(const ox_prefetch *prefetch) {
+    const ox_origin *origin = &prefetch->batches[prefetch->filling].origin;
+    return __atomic_load_n(&origin->first_change, __ATOMIC_ACQUIRE) != 0 ? *origin : (ox_origin){0};
 }
 
 void ox_prefetch_enter_deferred(ox_prefetch *prefetch, const uint64_t *digests) {

@@ -19,10 +19,12 @@ void ox_prefetch_stop(ox_prefetch *prefetch);
 
 // Waits for at most so long, and says whether the next batch is there.
 bool ox_prefetch_is_ready(ox_prefetch *prefetch, double seconds);
+// Where the next batch begins, once a change of it has been read. It does not wait.
+ox_origin ox_prefetch_peek(const ox_prefetch *prefetch);
 
 // Waits for the next batch, which lasts until the next call. After a failure it holds only what
-// came before it: its earlier_label, advances and remarks. Do not call again after a failure or a
-// batch that does not exist.
+// came before it: its earlier_label, advances, origin and remarks. Do not call again after a
+// failure or a batch that does not exist.
 ox_status ox_prefetch_next(ox_prefetch *prefetch, ox_parsed_batch **batch);
 // As ox_updates_enter_deferred, for that batch. Where that is needed, reading waits for it.
 void ox_prefetch_enter_deferred(ox_prefetch *prefetch, const uint64_t *digests);

@@ -20,9 +20,13 @@ static ox_status add_advance(ox_updates *updates, ox_update_position position, b
         ox_batch_has_lines(batch) ? batch->is_open : position.is_open && !updates->has_begun;
     updates->before.is_whole = updates->before.is_open = false;
     OX_RESERVE(batch->advances, batch->advance_capacity, batch->advance_count + 1);
-    batch->advances[batch->advance_count++] =
-        (ox_advance){updates->next_file - 1, file != NULL ? file->entry : 0, position,
-                     updates->before, batch->deferred.changes};
+    batch->advances[batch->advance_count++] = (ox_advance){updates->next_file - 1,
+                                                           file != NULL ? file->entry : 0,
+                                                           position,
+                                                           updates->before,
+                                                           batch->deferred.changes,
+                                                           batch->origin.first_change,
+                                                           updates->input.state.recent};
     batch->advances_before += !ox_batch_has_lines(batch);
     updates->before = position;
     updates->has_begun |= batch->exists;
@@ -37,7 +41,7 @@ static ox_status open_input(ox_updates *updates, ox_resume_file *file) {
         file->input = (ox_update_input){0};
         input->settings = ox_updates_settings(updates);
         ox_input_release(input);
-        ox_parsed_batch_free(&input->scratch);
+        ox_input_free_scratch(input);
         return OX_OK;
     }
     bool is_same = true;
@@ -50,20 +54,29 @@ static ox_status open_input(ox_updates *updates, ox_resume_file *file) {
 
 static ox_status open_next(ox_updates *updates, ox_parsed_batch *batch) {
     const size_t number = updates->next_file++;
+    if (batch->origin.first_change == 0)
+        batch->origin.is_known = false;
     const ox_update_role role = updates->files[number].role;
     ox_resume_file *file = matched_file(updates);
-    if (file != NULL && file->place[0] == '\0')
-        OX_TRY(ox_resume_log_match_pipe(updates->resume_log, file, &batch->remarks));
+    if (file != NULL && file->place[0] == '\0') {
+        const ox_status status =
+            ox_resume_log_match_pipe(updates->resume_log, file, &batch->remarks);
+        batch->is_mismatched = status == OX_BAD_INPUT;
+        OX_TRY(status);
+    }
     const bool goes_on = file != NULL && file->start.head_lines > 0;
     if (goes_on && role == OX_OWN_LINES && file->input.file.path == NULL) { // it has no text left
         ox_update_position end = file->start;
         end.is_cut = end.is_cut && !updates->has_begun;
+        updates->before = end;
         return add_advance(updates, end, true, batch);
     }
     OX_TRY(open_input(updates, file));
     ox_input_state *state = &updates->input.state;
     if (goes_on)
         state->has_changes = state->just_cut = state->just_cut && !updates->has_begun;
+    else if (file != NULL && file->follows_cut)
+        state->has_changes = state->just_cut = !updates->has_begun;
     else if (number > 0 && updates->files[number - 1].role == OX_FIRST_DELETIONS)
         state->just_cut = updates->just_cut;
     updates->input.stream.holds_back = updates->may_grow && role == OX_OWN_LINES;
@@ -88,6 +101,20 @@ static bool may_stay_open(const ox_updates *updates) {
     return true;
 }
 
+// As ox_input_read, and notes where the batch begins.
+static ox_status read_line(ox_updates *updates, ox_parsed_batch *batch, bool *has_line) {
+    ox_origin *origin = &batch->origin;
+    if (!updates->may_grow || origin->first_change != 0)
+        return ox_input_read(&updates->input, batch, has_line);
+    origin->is_known = true;
+    origin->file = updates->next_file - 1;
+    origin->position = updates->before;
+    OX_TRY(ox_input_read(&updates->input, batch, has_line));
+    if (batch->lines.changes.count > 0)
+        __atomic_store_n(&origin->first_change, ox_batch_first_digest(batch), __ATOMIC_RELEASE);
+    return OX_OK;
+}
+
 // A last line without its ending counts as any other. But it may be half written, so the position
 // stays before it unless it is in a batch, which is then open.
 static ox_status end_file(ox_updates *updates, ox_parsed_batch *batch) {
@@ -96,7 +123,7 @@ static ox_status end_file(ox_updates *updates, ox_parsed_batch *batch) {
     OX_TRY(ox_input_settle(input, false));
     const ox_update_position before_line = input->state.position;
     input->stream.holds_back = false;
-    OX_TRY(ox_input_read(input, batch, &has_line));
+    OX_TRY(read_line(updates, batch, &has_line));
     OX_TRY(ox_input_end(input));
     const bool has_ended = batch->exists;
     if (!has_ended)
@@ -119,7 +146,7 @@ static ox_status end_file(ox_updates *updates, ox_parsed_batch *batch) {
 static ox_status read_on(ox_updates *updates, ox_parsed_batch *batch) {
     ox_update_input *input = &updates->input;
     bool has_line;
-    OX_TRY(ox_input_read(input, batch, &has_line));
+    OX_TRY(read_line(updates, batch, &has_line));
     if (!has_line)
         return end_file(updates, batch);
     if (!batch->exists)
@@ -162,7 +189,9 @@ ox_status ox_updates_read(ox_updates *updates, ox_parsed_batch *batch) {
     return OX_OK;
 }
 
-static void enter_digest(ox_update_position *position, uint64_t digest) {
+static void enter_digest(ox_advance *advance, uint64_t event, uint64_t digest) {
+    ox_update_position *position = &advance->position;
+    ox_recent_set(&advance->recent, event, digest);
     position->event_digest = ox_hash(position->event_digest, digest);
     if (position->first_event == 0)
         position->first_event = position->event_digest;
@@ -182,10 +211,11 @@ void ox_updates_enter_deferred(ox_updates *updates, ox_parsed_batch *batch,
         ox_update_position *position = &advance->position;
         if (position->events == 0)
             continue;
+        const uint64_t end = position->events - (batch->label.length > 0); // of the changes
         for (uint64_t k = i > 0 ? advance[-1].deferred : 0; k < advance->deferred; k++)
-            enter_digest(position, digests[k]);
+            enter_digest(advance, end - (advance->deferred - k), digests[k]);
         if (batch->label.length > 0)
-            enter_digest(position, ox_digest_of(batch->label.data, batch->label.length));
+            enter_digest(advance, end, ox_digest_of(batch->label.data, batch->label.length));
         if (advance->before.head_lines == 0)
             position->head_event_digest = position->event_digest;
     }

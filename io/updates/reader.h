@@ -25,7 +25,8 @@ typedef struct {
 
 ox_update_settings ox_updates_settings(const ox_updates *updates);
 
-// Replaces `batch` by the next one. It waits for no input beyond that batch's end.
+// Replaces `batch` by the next one. It waits for no input beyond that batch's end. With may_grow,
+// the caller must have zeroed the batch's origin.
 ox_status ox_updates_read(ox_updates *updates, ox_parsed_batch *batch);
 // With may_grow, this must follow a batch with deferred changes before the next is read. It takes
 // the digest of each of their records, and completes the batch's advances.

@@ -5,6 +5,7 @@
 
 enum {
     POSITION_WORDS = sizeof(ox_update_position) / sizeof(uint64_t),
+    STRETCH_WORDS = sizeof(ox_stretch) / sizeof(uint64_t),
     FIRST_WORDS =
         offsetof(ox_update_position, is_open) / sizeof(uint64_t), // that every checkpoint has
 };
@@ -17,7 +18,9 @@ static const char *const position_paths[POSITION_WORDS] = {
     "resume/updates/events",        "resume/updates/first_event",
     "resume/updates/event_digest",  "resume/updates/head_event_digest",
     "resume/updates/commit_digest", "resume/updates/is_sealed"};
-static const char COMMITTED[] = "resume/updates/committed";
+static const char COMMITTED[] = "resume/updates/committed",
+                  STRETCHES[] = "resume/updates/stretches", REACHED[] = "resume/updates/reached",
+                  AWAITED[] = "resume/updates/awaited";
 
 // Events are hashes of records, so they must be read again as the graph had them read.
 static ox_status read_rules(const ox_h5_reader *reader, ox_update_rules *rules) {
@@ -36,6 +39,33 @@ static ox_status read_rules(const ox_h5_reader *reader, ox_update_rules *rules) 
                                .is_text = ox_h5_has(reader, "names"),
                                .ignores_weights = weighted == 0 && objectives.doubt[0] != '\0'};
     return OX_OK;
+}
+
+// Older checkpoints have none.
+static ox_status read_stretches(ox_resume_log *log, const ox_h5_reader *reader,
+                                ox_h5_slab entries) {
+    ox_h5_shape shape;
+    if (!ox_h5_has(reader, STRETCHES))
+        return OX_OK;
+    OX_TRY(ox_h5_inspect(reader, STRETCHES, 1, &shape, NULL));
+    const size_t count = shape.size[0] / STRETCH_WORDS;
+    OX_NEW(log->earlier_stretches, count);
+    OX_RESERVE(log->stretches, log->stretch_capacity, count);
+    OX_TRY(ox_h5_read_all(reader, STRETCHES, OX_H5_COUNT, (ox_h5_shape){1, {count * STRETCH_WORDS}},
+                          log->earlier_stretches));
+    OX_TRY(ox_h5_read(reader, REACHED, OX_H5_COUNT, entries, &log->earlier->reached, 0));
+    OX_TRY(ox_h5_read(reader, AWAITED, OX_H5_COUNT, entries, &log->earlier->awaited, 0));
+    bool is_sound = true;
+    for (size_t i = 0; i < count; i++) {
+        log->stretches[i] = log->earlier_stretches[i];
+        is_sound &=
+            log->stretches[i].begin < log->stretches[i].end && log->stretches[i].end <= INT64_MAX;
+    }
+    for (size_t i = 0; i < log->earlier_count; i++)
+        is_sound &= log->earlier[i].reached <= count;
+    log->earlier_stretch_count = log->stretch_count = count;
+    return is_sound ? OX_OK
+                    : OX_REFUSE("%s is damaged: %s is out of range", reader->path, STRETCHES);
 }
 
 ox_status ox_resume_log_read(ox_resume_log *resume_log, const ox_h5_reader *reader,
@@ -61,6 +91,7 @@ ox_status ox_resume_log_read(ox_resume_log *resume_log, const ox_h5_reader *read
     for (size_t word = 0; word < (has_events ? POSITION_WORDS : FIRST_WORDS); word++)
         OX_TRY(ox_h5_read(reader, position_paths[word], OX_H5_COUNT, all,
                           &resume_log->earlier->position, word));
+    OX_TRY(read_stretches(resume_log, reader, all));
     return has_events ? ox_h5_read_all(reader, COMMITTED, OX_H5_COUNT,
                                        (ox_h5_shape){1, {POSITION_WORDS}}, &resume_log->committed)
                       : OX_OK;
@@ -85,30 +116,36 @@ static size_t entry_count(const ox_resume_log *resume_log) {
 }
 
 static ox_status write_used(const ox_resume_log *resume_log, ox_h5 *file, ox_text names[2],
-                            ox_update_position *positions) {
-    ox_h5_slab all = {.record_words = POSITION_WORDS};
+                            ox_resume_entry *used) {
+    ox_h5_slab all = {.record_words = sizeof *used / sizeof(uint64_t)};
     for (size_t i = 0; i < entry_count(resume_log); i++) {
         const ox_resume_entry *entry = &resume_log->entries[i];
         if (entry->path == NULL)
             continue;
         ox_text_add_string(&names[0], entry->path);
         ox_text_add_string(&names[1], entry->place);
-        positions[all.count++] = entry->position;
+        used[all.count++] = *entry;
     }
     OX_TRY(ox_h5_put_strings(file, "resume/updates/path", &names[0]));
     OX_TRY(ox_h5_put_strings(file, "resume/updates/place", &names[1]));
     for (size_t word = 0; word < POSITION_WORDS; word++)
-        OX_TRY(ox_h5_put_column(file, position_paths[word], OX_H5_COUNT, all, positions, word));
+        OX_TRY(
+            ox_h5_put_column(file, position_paths[word], OX_H5_COUNT, all, &used->position, word));
+    OX_TRY(ox_h5_put_column(file, REACHED, OX_H5_COUNT, all, &used->reached, 0));
+    OX_TRY(ox_h5_put_column(file, AWAITED, OX_H5_COUNT, all, &used->awaited, 0));
+    OX_TRY(ox_h5_put_column(file, STRETCHES, OX_H5_COUNT,
+                            (ox_h5_slab){0, 0, resume_log->stretch_count * STRETCH_WORDS, 1},
+                            resume_log->stretches, 0));
     return ox_h5_put(file, COMMITTED, OX_H5_COUNT, (ox_h5_shape){1, {POSITION_WORDS}},
                      &resume_log->committed);
 }
 
 ox_status ox_resume_log_write(const ox_resume_log *resume_log, ox_h5 *file) {
     ox_text names[2] = {{0}};
-    ox_update_position *positions;
-    OX_NEW(positions, entry_count(resume_log));
-    const ox_status status = write_used(resume_log, file, names, positions);
-    free(positions);
+    ox_resume_entry *used;
+    OX_NEW(used, entry_count(resume_log) + 1);
+    const ox_status status = write_used(resume_log, file, names, used);
+    free(used);
     ox_text_free(&names[0]);
     ox_text_free(&names[1]);
     return status;
@@ -122,6 +159,8 @@ void ox_resume_log_free(ox_resume_log *resume_log) {
     }
     free(resume_log->files);
     free(resume_log->earlier);
+    free(resume_log->earlier_stretches);
+    free(resume_log->stretches);
     free(resume_log->is_taken);
     free(resume_log->entries);
     ox_text_free(&resume_log->paths);
@@ -129,26 +168,81 @@ void ox_resume_log_free(ox_resume_log *resume_log) {
     *resume_log = (ox_resume_log){0};
 }
 
-bool ox_resume_log_advance(ox_resume_log *resume_log, const ox_advance *advances, size_t count,
-                           bool is_batch) {
-    bool changed = is_batch || resume_log->has_changed;
-    for (size_t i = 0; i < count; i++) {
-        const ox_resume_file *file = &resume_log->files[advances[i].file];
-        ox_resume_entry *entry = &resume_log->entries[advances[i].entry];
-        changed |= advances[i].entry >= resume_log->earlier_count ||
-                   strcmp(entry->place, file->place) != 0 ||
-                   memcmp(&entry->position, &advances[i].position, sizeof entry->position) != 0;
-        *entry = (ox_resume_entry){file->source.path, file->place, advances[i].position};
-    }
+static ox_status enter(ox_resume_log *log, const ox_advance *advance) {
+    const ox_resume_file *file = &log->files[advance->file];
+    const ox_update_position *position = &advance->position, *before = &advance->before;
+    ox_resume_entry *entry = &log->entries[advance->entry];
+    log->has_changed |= advance->entry >= log->earlier_count ||
+                        strcmp(entry->place, file->place) != 0 ||
+                        memcmp(&entry->position, position, sizeof *position) != 0;
+    *entry = (ox_resume_entry){file->source.path, file->place, *position,
+                               OX_MAX(entry->reached, file->reached), entry->awaited};
+    if (position->events <= before->events || file->source.role != OX_OWN_LINES)
+        return OX_OK;
+    OX_RESERVE(log->stretches, log->stretch_capacity, log->stretch_count + 1);
+    log->stretches[log->stretch_count++] = (ox_stretch){
+        before->events,        position->events, before->event_digest, position->event_digest,
+        advance->first_change, position->is_cut, advance->recent};
+    entry->reached = log->stretch_count;
+    return OX_OK;
+}
+
+ox_status ox_resume_log_advance(ox_resume_log *resume_log, const ox_advance *advances, size_t count,
+                                bool is_batch) {
+    for (size_t i = 0; i < count; i++)
+        OX_TRY(enter(resume_log, &advances[i]));
     if (!is_batch || count == 0)
-        return changed;
+        return OX_OK;
     const ox_advance *last = &advances[count - 1];
+    resume_log->has_changed = true;
     resume_log->committed = last->position.is_open ? last->before : (ox_update_position){0};
-    for (size_t i = 0; i < entry_count(resume_log); i++)
+    for (size_t i = 0; i < entry_count(resume_log); i++) {
+        ox_resume_entry *entry = &resume_log->entries[i];
+        entry->awaited = 0;
         if (i != last->entry)
-            resume_log->entries[i].position.is_cut = resume_log->entries[i].position.is_open =
-                false;
-    return changed;
+            entry->position.is_cut = entry->position.is_open = false;
+    }
+    return OX_OK;
+}
+
+void ox_resume_log_await(ox_resume_log *resume_log, const ox_origin *origin, bool is_bad) {
+    if (!origin->is_known)
+        return;
+    const ox_resume_file *file = &resume_log->files[origin->file];
+    ox_resume_entry *entry = &resume_log->entries[file->entry];
+    const bool is_pipe = file->place[0] == '\0';
+    if (file->source.role != OX_OWN_LINES || (!is_pipe && !is_bad))
+        return;
+    if (is_pipe) {
+        resume_log->has_changed |= entry->path == NULL || entry->position.is_whole ||
+                                   entry->position.lines != origin->position.lines;
+        *entry = (ox_resume_entry){file->source.path, file->place, origin->position,
+                                   OX_MAX(entry->reached, file->reached), entry->awaited};
+        entry->position.is_whole = entry->position.is_open = false;
+    }
+    resume_log->has_changed |= entry->awaited != origin->first_change;
+    for (size_t i = 0; i < entry_count(resume_log) && origin->first_change != 0; i++)
+        resume_log->entries[i].awaited = 0;
+    entry->awaited = origin->first_change;
+}
+
+const ox_resume_entry *ox_resume_log_open_entry(const ox_resume_log *resume_log) {
+    for (size_t i = 0; i < resume_log->earlier_count; i++)
+        if (resume_log->earlier[i].position.is_open)
+            return &resume_log->earlier[i];
+    return NULL;
+}
+
+void ox_resume_log_take_back(ox_resume_log *resume_log, ox_resume_file *file) {
+    const ox_resume_entry *open = ox_resume_log_open_entry(resume_log);
+    if (open->position.events > 0 && open->reached > 0 &&
+        open->reached == resume_log->stretch_count)
+        resume_log->stretch_count--;
+    resume_log->entries[file->entry].position = file->start;
+    file->reached = OX_MIN(file->reached, resume_log->stretch_count);
+    for (size_t i = 0; i < entry_count(resume_log); i++)
+        resume_log->entries[i].reached =
+            OX_MIN(resume_log->entries[i].reached, resume_log->stretch_count);
 }
 
 bool ox_resume_log_has_open_batch(const ox_resume_log *resume_log) {

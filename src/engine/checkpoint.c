@@ -258,7 +258,7 @@ ox_status ox_checkpoint_save(ox_checkpoint *checkpoint, ox_summariser *summarise
     const size_t rows = study->engine.row_count;
     uint64_t is_stale =
         checkpoint->rows_saved != rows || checkpoint->is_begun ||
-        (checkpoint->has_read_on && !ox_resume_log_has_open_batch(&study->resume_log));
+        (study->resume_log.has_changed && !ox_resume_log_has_open_batch(&study->resume_log));
     OX_TRY(ox_comm_allreduce(study->job.comm, &is_stale, 0, 1));
     if (!is_stale)
         return OX_OK;
@@ -268,6 +268,9 @@ ox_status ox_checkpoint_save(ox_checkpoint *checkpoint, ox_summariser *summarise
                           status == OX_OK ? write_state(checkpoint, summarise, context) : status);
     checkpoint->is_begun = false;
     OX_TRY(status);
+    const ox_resume_entry *pipe = ox_resume_log_open_pipe(&study->resume_log);
+    checkpoint->saved_pipe = pipe != NULL ? *pipe : (ox_resume_entry){0};
+    study->resume_log.has_changed = false;
     checkpoint->rows_saved = rows;
     checkpoint->saved_at = ox_now();
     checkpoint->write_seconds = checkpoint->begun_seconds + checkpoint->saved_at - start;

@@ -21,7 +21,8 @@ typedef struct {
     size_t rows_found, rows_saved; // of the table of batches: at the start, and on disk now
     double saved_at;               // the time of the last, or of the start
     double write_seconds;          // of the last that this run wrote
-    bool has_read_on;              // on the first rank: the resume log has moved without a batch
+    ox_resume_entry
+        saved_pipe; // in that: one that this run has not read to its end, if it has a path
 
     ox_h5_reader reader;        // while resuming
     char source[PATH_MAX + 16]; // what that reads: the file, or its state before an open batch

@@ -224,6 +224,9 @@ static ox_status start_reading(run_state *run) {
         OX_TRY(check_folders(run));
     if (comm->rank != 0)
         return OX_OK;
+    if (plan->checkpoint.resumes && !run->checkpoint.is_resumed)
+        OX_TRY(ox_resume_log_check_copies(&run->study->resume_log,
+                                          ox_updates_settings(&run->updates)));
     return ox_prefetch_start(&run->prefetch, run->updates, graph->device);
 }
 
@@ -278,11 +281,18 @@ static bool reads_a_pipe(const ox_updates *updates) {
     return false;
 }
 
-// For the first rank.
+// For the first rank. A pipe that does not fit the checkpoint is refused as a file is, without
+// writing anything, unless there are batches to save.
 static ox_status read_next(run_state *run, ox_parsed_batch **batch, next_step *next) {
-    if (!ox_prefetch_is_ready(&run->prefetch, POLL_SECONDS))
+    if (!ox_prefetch_is_ready(&run->prefetch, POLL_SECONDS)) {
+        (*batch)->origin = ox_prefetch_peek(&run->prefetch);
         return OX_OK;
+    }
     run->bad_updates = ox_prefetch_next(&run->prefetch, batch);
+    if ((*batch)->is_mismatched && run->engine->row_count == run->checkpoint.rows_found)
+        return run->bad_updates;
+    if (run->bad_updates == OX_OK && !(*batch)->exists)
+        (*batch)->origin.is_known = false;
     snprintf(run->bad_message, sizeof run->bad_message, "%s", ox_message());
     *next = run->bad_updates != OX_OK ? NEXT_UNREADABLE
             : (*batch)->exists        ? NEXT_BATCH
@@ -394,6 +404,8 @@ static ox_status admit(run_state *run, ox_parsed_batch *batch, bool has_parts) {
                                        violation.change + 1));
         explain_violation(batch, violation);
     }
+    if (collides || violation.change == 0) // mending it may change its first line
+        batch->origin.first_change = 0;
     refuse_batch(run, OX_BAD_INPUT);
     return OX_OK;
 }
@@ -410,16 +422,19 @@ static ox_status apply(run_state *run, ox_parsed_batch *batch, bool has_parts) {
     ox_batch_row *row = &run->engine->rows[run->engine->row_count - 1];
     row->seconds += admitting;
     row->stage_seconds[OX_STAGE_PREPARE] += admitting;
-    ox_resume_log_advance(&run->study->resume_log, batch->advances, batch->advance_count, true);
+    OX_TRY(ox_resume_log_advance(&run->study->resume_log, batch->advances, batch->advance_count,
+                                 true));
     return run->plan->verifies ? ox_engine_verify(run->engine) : OX_OK;
 }
 
 // Applies the updates until they end, cannot be read, or are to be left. Collective.
 static ox_status apply_batches(run_state *run) {
     ox_checkpoint *checkpoint = &run->checkpoint;
+    ox_resume_log *resume_log = &run->study->resume_log;
     for (double progress = 0;;) {
         ox_parsed_batch *batch;
         OX_TRY(find_next(run, &batch, &run->end));
+        ox_resume_log_await(resume_log, &batch->origin, false);
         uint64_t duties = (ox_checkpoint_is_due(checkpoint) ? SAVES : 0) |
                           (batch->is_open ? SAVES_COMMITTED : 0) |
                           (batch->deferred.changes > 0 ? PARSES : 0);
@@ -436,8 +451,10 @@ static ox_status apply_batches(run_state *run) {
             progress = batch->progress;
         }
         if (run->end == NEXT_UNREADABLE || run->end == NEXT_NOTHING)
-            checkpoint->has_read_on = ox_resume_log_advance(
-                &run->study->resume_log, batch->advances, batch->advances_before, false);
+            OX_TRY(
+                ox_resume_log_advance(resume_log, batch->advances, batch->advances_before, false));
+        if (run->end == NEXT_UNREADABLE)
+            ox_resume_log_await(resume_log, &batch->origin, true);
         if (run->end > NEXT_BATCH)
             return OX_OK;
     }
@@ -464,6 +481,21 @@ static ox_status write_results(run_state *run, ox_h5 *file) {
     return ox_study_write_summary(run->study, seconds, file);
 }
 
+// Adds to the message how far the checkpoint has come in a pipe, if there is one.
+static void point_to_line(const run_state *run, const ox_resume_entry *pipe) {
+    if (run->checkpoint.plan.path == NULL || pipe == NULL || pipe->path == NULL)
+        return;
+    if (pipe->position.lines == 0)
+        ox_set_message("%s. No line of %s was applied; send it again from its start", ox_message(),
+                       ox_shown_path(pipe->path));
+    else
+        ox_set_message("%s. %s was applied up to its line %s; send it again, from its start or "
+                       "from line %s",
+                       ox_message(), ox_shown_path(pipe->path),
+                       ox_show_whole(pipe->position.lines).text,
+                       ox_show_whole(pipe->position.lines + 1).text);
+}
+
 static ox_status explain_bad_updates(const run_state *run, const char *out) {
     ox_set_message("%s. Batch %zu was not applied", run->bad_message, run->engine->row_count);
     if (out != NULL)
@@ -471,6 +503,7 @@ static ox_status explain_bad_updates(const run_state *run, const char *out) {
     if (run->checkpoint.plan.path != NULL && run->bad_updates == OX_BAD_INPUT)
         ox_set_message("%s. Once that is mended, `resume` goes on from %s", ox_message(),
                        run->checkpoint.plan.path);
+    point_to_line(run, ox_resume_log_open_pipe(&run->study->resume_log));
     return run->bad_updates;
 }
 
@@ -489,12 +522,7 @@ static ox_status explain_end(const run_state *run, const char *out) {
                                                   : "by " OX_OPTION("stop-after"));
     if (checkpoint->plan.path != NULL)
         ox_set_message("%s; `resume` goes on from %s", ox_message(), checkpoint->plan.path);
-    const ox_resume_entry *pipe = ox_resume_log_open_pipe(&run->study->resume_log);
-    if (checkpoint->plan.path != NULL && pipe != NULL)
-        ox_set_message("%s. %s was applied up to its line %s; send it again, from its start or "
-                       "from the next line",
-                       ox_message(), ox_shown_path(pipe->path),
-                       ox_show_count(pipe->position.lines).text);
+    point_to_line(run, ox_resume_log_open_pipe(&run->study->resume_log));
     return OX_STOPPED;
 }
 
@@ -539,7 +567,25 @@ static void point_to_checkpoint(const run_state *run) {
     if (run->checkpoint.rows_saved > 0)
         ox_set_message("%s. %s holds batch %zu, for `resume`", ox_message(),
                        run->checkpoint.plan.path, run->checkpoint.rows_saved - 1);
+    point_to_line(run, &run->checkpoint.saved_pipe);
     ox_comm_reword(run->job->comm);
+}
+
+// The state is that of no batch, so those that were finished since the last checkpoint are lost
+// too.
+static void explain_giving_up(const run_state *run) {
+    const size_t batch = run->engine->row_count, saved = run->checkpoint.rows_saved;
+    const char *path = run->checkpoint.plan.path;
+    ox_set_message("gave up batch %zu %s, and saved nothing%s", batch, stop_reason(run),
+                   saved > 0 ? " more" : "");
+    if (batch > saved + 1)
+        ox_set_message("%s: batches %zu to %zu must be computed again", ox_message(), saved,
+                       batch - 1);
+    else if (batch > saved)
+        ox_set_message("%s: batch %zu must be computed again", ox_message(), saved);
+    if (path != NULL && saved == 0 && !run->checkpoint.is_resumed)
+        ox_set_message("%s. There is no %s yet%s", ox_message(), path,
+                       batch > 0 ? "; `checkpoint-every` writes it sooner" : "");
 }
 
 ox_status ox_run_study(ox_study *study, const ox_run_plan *plan, const ox_options *analytics) {
@@ -557,8 +603,7 @@ ox_status ox_run_study(ox_study *study, const ox_run_plan *plan, const ox_option
             ox_set_message("stopped %s, while waiting for updates; %s is as it was",
                            stop_reason(&run), plan->checkpoint.path);
         else
-            ox_set_message("gave up batch %zu %s, and saved nothing more", run.engine->row_count,
-                           stop_reason(&run));
+            explain_giving_up(&run);
         point_to_checkpoint(&run);
     } else if (status == OX_OK) {
         status = ox_comm_agree(run.job->comm, conclude(&run));

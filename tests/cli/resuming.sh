@@ -107,7 +107,7 @@ ends_with 75 resume --updates log --updates b --stop-after 2
 echo '- 1 2' >>log
 refused "log adds to its last batch, which is final" resume --updates log --updates b
 
-# A file and its copy that are new on the same night. A first run takes what it is given.
+# A file and its copy that are new on the same night. A first run takes short ones as they are given.
 rm state.h5
 gzip -k b
 oxbow convert b b.h5 --quiet
@@ -124,6 +124,161 @@ rm state.h5
 ends_with 75 resume --updates a --updates b --updates a --stop-after 1
 resume --updates a --updates b --updates a
 is_one_run --updates a --updates b --updates a
+
+# Eight batches of ten changes, and so of eleven lines.
+for i in {1..80}; do
+    echo "+ $((i % 7 + 1)) $((i % 5 + 8)) $i"
+    ((i % 10)) || echo commit
+done >long.log
+run 1 "${study[@]}" --updates long.log
+long=$(tables)
+# lines FIRST LAST
+lines() {
+    sed -n "$1,$2p" long.log
+}
+
+# What a run has read from a pipe and not applied must come again. So must a file's bad batch.
+(lines 1 25 && echo oops && lines 26 88) >bad.log
+lines 26 88 >rest
+rm state.h5
+refused "applied up to its line 22; send it again, from its start or from line 23" piped bad.log
+refused "would be lost. Give it from line 23" piped rest
+refused "would be lost. Give it from line 23" resume --updates rest
+cp state.h5 broken.h5
+piped <(lines 23 88)
+same "$long" "$(tables)"
+cp broken.h5 state.h5
+piped rest --updates-are new
+is_one_run --updates <(lines 1 22) --updates rest
+rm state.h5
+refused "bad.log:26" resume --updates bad.log
+refused "would be lost. Give it from line 23" resume --updates rest
+rm state.h5
+refused "No line of standard input was applied" piped <(tail -n +23 bad.log)
+refused "would be lost. Give it from line 1" piped rest
+# A change that is itself refused may be mended.
+rm state.h5
+refused "from line 3" piped <(printf '+ 1 3 1\ncommit\n- 3 1\n') --strict
+piped <(echo '- 1 3') --strict
+# Half a batch, from a pipe that is still open.
+rm state.h5
+"$OXBOW" run "${study[@]}" --backend "$BACKEND" --checkpoint state.h5 --checkpoint-every 1 --updates silence 2>job.log &
+job=$!
+exec {feed}>silence
+lines 1 15 >&$feed
+has_batch() {
+    [[ $(batch_of state.h5) == 1 ]]
+}
+eventually "the first batch" has_batch
+kill -USR1 $job
+ends_with 75 wait $job
+exec {feed}>&-
+refused "would be lost. Give it from line 12" piped <(lines 16 88)
+
+# A log that was piped in pieces can be sent whole, and a refused pipe leaves the results alone.
+for size in 100 5; do
+    rm state.h5
+    ends_with 75 piped long.log --stop-after 2 --batch-size $size
+    piped <(lines "$(grep -o '[0-9]*$' stderr.txt | tail -n 1)" 55) --batch-size $size
+    piped long.log --batch-size $size 2>/dev/null
+    is_one_run --updates long.log --batch-size $size
+done
+rm state.h5
+piped <(lines 1 33)
+piped <(lines 34 55)
+kept=$(cksum state.h5 out.h5)
+ends_with 2 on 2 run "${study[@]}" --checkpoint state.h5 --resume --out out.h5 --updates - < <(lines 1 40)
+contains "ends inside one of those batches" "$(cat stderr.txt)"
+same "$kept" "$(cksum state.h5 out.h5)"
+
+# overlaps LAST FIRST [OPTION...]: one file ends with line LAST, and the next begins with line FIRST.
+overlaps() {
+    rm state.h5
+    lines 1 "$1" >log
+    lines "$2" 88 >log2
+    ranks=${first_ranks:-1} resume --updates log "${@:3}"
+    refused "Pass --updates-are continued to go on from line $(($1 - $2 + 2))" resume --updates log2 "${@:3}"
+    resume --updates log2 --updates-are continued "${@:3}" 2>/dev/null
+    resume --updates log2 "${@:3}"
+    is_one_run --updates long.log "${@:3}"
+}
+overlaps 44 34
+overlaps 44 22
+overlaps 44 13 --batch-size 4
+overlaps 48 23
+OXBOW_LARGE_BATCH=1 first_ranks=2 overlaps 44 28
+# The last line was half written.
+rm state.h5
+lines 1 48 | head -c -2 >log
+resume --updates log
+piped <(lines 23 88) --updates-are continued 2>/dev/null
+same "$long" "$(tables)"
+# Only the end of a batch, a piece from the middle, and one batch that may well come again.
+rm state.h5
+lines 1 44 >log
+resume --updates log
+refused "seems to repeat, up to its line 10" piped <(lines 35 88) --updates-are continued
+refused "repeats, up to its line 22" piped <(lines 12 33)
+piped <(lines 12 22)
+is_one_run --updates log --updates <(lines 12 22)
+# A log may repeat its own batches, and a file is known again after its next lines were piped.
+rm state.h5
+resume --updates log
+lines 23 44 >>log
+resume --updates log
+is_one_run --updates log
+rm state.h5
+ends_with 75 resume --updates long.log --stop-after 2
+piped <(lines 23 44) 2>/dev/null
+resume --updates long.log 2>/dev/null
+same "$long" "$(tables)"
+# The rest of a log that begins as the log did.
+rm state.h5
+ends_with 75 piped <(lines 1 22 && lines 1 22) --stop-after 2
+refused "both at its start and after its line 22" piped <(lines 1 22)
+
+# Logs that were joined, and then are not; and the other way round.
+lines 1 22 >log.1
+lines 23 44 >log
+rm state.h5
+resume --updates log.1 --updates log
+resume --updates long.log --updates-are continued 2>/dev/null
+same "$long" "$(tables)"
+rm state.h5
+piped <(cat log.1 log)
+lines 45 88 >>log
+refused "log repeats, up to its line 22" resume --updates log
+resume --updates log --updates-are continued 2>/dev/null
+same "$long" "$(tables)"
+
+# The first night is as the later ones, but for a file that is named twice.
+rm state.h5
+gzip -k log
+refused "log.gz begins with the changes of log, which this run has too" resume --updates log --updates log.gz
+resume --updates log --updates log
+is_one_run --updates log --updates log.gz
+
+# Ranks do not mix copies of an HDF5 file that have the same size and time.
+mkdir rank0 rank1
+oxbow convert long.log rank0/u.h5 --quiet
+sed 's/ 79$/ 78/' long.log >other
+oxbow convert other rank1/u.h5 --quiet
+truncate -s 1M rank[01]/u.h5
+touch -r rank0/u.h5 rank1/u.h5
+rm out.h5
+# shellcheck disable=SC2016 # the rank's shell expands them
+OXBOW_LARGE_BATCH=1 "$project/tests/environment.sh" -n 2 bash -c 'cd "rank${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" && exec "$@"' - \
+    "$OXBOW" run --graph "$PWD/g.txt" --backend "$BACKEND" --updates u.h5 --checkpoint "$PWD/mixed.h5" --quiet
+contains "3,12,79" "$(oxbow export mixed.h5 edges)"
+
+# A batch that is given up takes the unsaved ones with it.
+awk 'BEGIN { print "+ 1 3 1\ncommit"; for (u = 0; u < 40; u++) for (v = 0; v < 40; v++) if (u != v) print "+", u, v, 1 }' >clique.log
+OMP_NUM_THREADS=1 "$OXBOW" run --graph g.txt --cycles 14 --backend "$BACKEND" --checkpoint none.h5 --updates clique.log 2>job.log &
+job=$!
+pause=0.1 eventually "the long batch" grep -q 'counting cycles' job.log
+kill -TERM $job
+ends_with 75 wait $job
+contains "saved nothing: batches 0 to 1 must be computed again. There is no none.h5 yet" "$(cat job.log)"
 
 # A log that is written anew in its place goes on if it has the same batches.
 for lines in 2 3; do

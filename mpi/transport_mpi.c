@@ -4,6 +4,7 @@
 
 typedef struct {
     MPI_Request *requests; // two for each rank
+    int *counts;           // the same
     char *stage;
     size_t stage_capacity;
     int posted; // requests of the round under way
@@ -13,6 +14,7 @@ static ox_status open_link(ox_network *network) {
     mpi_link *link;
     OX_NEW(link, 1);
     network->link = link;
+    OX_NEW(link->counts, 2 * (size_t)network->comm->ranks);
     link->requests = ox_allocate(2 * (size_t)network->comm->ranks, sizeof(MPI_Request));
     return link->requests != NULL ? OX_OK : OX_FAILED;
 }
@@ -22,6 +24,7 @@ static void close_link(ox_network *network) {
     if (link == NULL)
         return;
     free((void *)link->requests);
+    free(link->counts);
     free(link->stage);
     free(link);
 }
@@ -102,6 +105,29 @@ static ox_status sum(ox_network *network, uint64_t *values, size_t count) {
     return OX_OK;
 }
 
+// Where several ranks have something to send, one all-gather is faster than their broadcasts.
+// Returns false if that does not apply.
+static bool gather_at_once(ox_network *network, char *items, size_t item_bytes) {
+    ox_comm *comm = network->comm;
+    int *counts = ((mpi_link *)network->link)->counts, *starts = counts + comm->ranks, senders = 0;
+    size_t total = 0;
+    for (int rank = 0; rank < comm->ranks; rank++) {
+        const size_t bytes = network->receive_counts[rank] * item_bytes;
+        if (total + bytes > comm->tuning.message_bytes)
+            return false;
+        starts[rank] = (int)total;
+        counts[rank] = (int)bytes;
+        total += bytes;
+        senders += bytes > 0;
+    }
+    if (senders < 2)
+        return false;
+    ox_comm_begin_wait(comm);
+    MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_BYTE, items, counts, starts, MPI_BYTE, comm->all);
+    ox_comm_end_wait(comm);
+    return true;
+}
+
 // A GPU that fails on the way has sent nothing of use, so the ranks agree afterwards.
 static ox_status broadcast(ox_network *network, char *items, size_t item_bytes) {
     enum { STAGED_BYTES = 16 << 20 }; // at a time: host memory against waits
@@ -111,6 +137,8 @@ static ox_status broadcast(ox_network *network, char *items, size_t item_bytes) 
     const size_t most = OX_MIN(comm->tuning.message_bytes, is_staged ? STAGED_BYTES : SIZE_MAX);
     if (is_staged)
         OX_TRY(ox_comm_agree(comm, reserve_stage(network, most)));
+    else if (gather_at_once(network, items, item_bytes))
+        return OX_OK;
     char *staged = ((mpi_link *)network->link)->stage;
     for (int root = 0; root < comm->ranks; root++) {
         for (size_t left = network->receive_counts[root] * item_bytes; left > 0;) {

@@ -198,7 +198,7 @@ OX_ITEM void ox_cycles_unmark(const ox_cycles_mark_work *work, uint64_t i, ox_la
 
 typedef struct {
     ox_queries queries;
-    ox_ends *roots; // out, unless the queries are changed edges: each vertex
+    ox_ends *roots; // out, if the queries have no ends yet: each vertex
     uint64_t *work; // out: an estimate for each query
 } ox_cycles_weigh_work;
 
@@ -214,7 +214,7 @@ OX_ITEM void ox_cycles_weigh(const ox_cycles_weigh_work *work, uint64_t i, ox_la
     const uint32_t direction = ahead.length <= behind.length ? OX_OUT : OX_IN;
     const ox_run near = direction == OX_OUT ? ahead : behind;
     const uint64_t far = OX_MAX(ahead.length, behind.length);
-    const uint32_t samples = work->roots != NULL || work->queries.longest < 4
+    const uint32_t samples = work->queries.view.order != NULL || work->queries.longest < 4
                                  ? 0
                                  : OX_MIN(near.length, (uint32_t)OX_WEIGHED_ROWS);
     uint64_t sampled = 0;

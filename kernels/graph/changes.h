@@ -8,7 +8,6 @@
 typedef struct {
     ox_local_graph local;
     const ox_net_update *net_updates; // of the out-rows
-    ox_id_map only_at;                // unless it has no table, an end must be in it
     ox_records changes;               // out, in no order: as in kernels/graph/change.h
     uint32_t *count;                  // of those; added to
 } ox_changes_list_work;
@@ -17,12 +16,9 @@ typedef struct {
 OX_ITEM void ox_changes_list(const ox_changes_list_work *work, uint64_t i, ox_lane *lane) {
     const ox_net_update update = work->net_updates[i];
     const ox_name *names = work->local.id_map.names;
-    const ox_name source = names[update.row], target = names[update.neighbour];
-    if (update.operation != OX_REWEIGHT && ox_is_owned(&work->local, update.row) &&
-        (work->only_at.table == NULL || ox_id_map_find(&work->only_at, source) != OX_NO_INDEX ||
-         ox_id_map_find(&work->only_at, target) != OX_NO_INDEX))
+    if (update.operation != OX_REWEIGHT && ox_is_owned(&work->local, update.row))
         ox_change_set(ox_record(&work->changes, ox_aggregated_add32(work->count, 1)),
-                      (ox_operation)update.operation, source, target);
+                      (ox_operation)update.operation, names[update.row], names[update.neighbour]);
 }
 
 #endif

@@ -9,6 +9,7 @@
 #include "kernels/graph/ghosts.h"
 #include "kernels/graph/hubs.h"
 #include "kernels/graph/listing.h"
+#include "kernels/graph/overlay.h"
 #include "kernels/graph/reorder.h"
 #include "kernels/graph/replica.h"
 #include "kernels/graph/rows.h"
@@ -68,6 +69,16 @@
     PLAIN(subgraph_join_edge, ox_subgraph_join_work) \
     PLAIN(subgraph_join_row, ox_subgraph_join_work) \
     PLAIN(subgraph_redirect, ox_subgraph_redirect_work) \
+    PLAIN(overlay_place_hub, ox_overlay_hubs_work) \
+    PLAIN(overlay_order, ox_overlay_order_work) \
+    PLAIN(overlay_want_own, ox_overlay_want_work) \
+    TEAM(overlay_want_next, ox_overlay_want_work) \
+    PLAIN(overlay_drop_row, ox_overlay_arrays) \
+    PLAIN(overlay_request, ox_overlay_request_work) \
+    PLAIN(overlay_serve_length, ox_overlay_serve_work) \
+    TEAM(overlay_serve_row, ox_overlay_serve_work) \
+    PLAIN(overlay_size_row, ox_overlay_store_work) \
+    TEAM(overlay_store_row, ox_overlay_store_work) \
     PLAIN(changes_list, ox_changes_list_work) \
     TEAM(ghost_exchange_seal, ox_ghost_exchange_seal_work) \
     PLAIN(ghost_exchange_reduce, ox_mailbox) \

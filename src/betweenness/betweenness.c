@@ -43,7 +43,7 @@ static ox_status list_sources(const ox_betweenness *self, ox_source_filter filte
 
 // Weights play no part.
 static ox_status list_changes(ox_graph *graph, const ox_batch *batch, list *changes) {
-    OX_TRY(ox_list_changes(graph, batch, NULL, &changes->records));
+    OX_TRY(ox_list_changes(graph, batch, &changes->records));
     return count_everywhere(graph, changes);
 }
 

@@ -158,6 +158,7 @@ static ox_status count_through(ox_cycle_counter *self, const ox_batch *batch,
                                  &self->partial[operation == OX_DELETE ? LOST : GAINED]));
     }
     unmark(device, &marks);
+    in_hubs.local = self->replica->copy.local; // an overlay may have moved its arenas
     unmark(device, &in_hubs);
     ox_scratch_release(device, frame);
     return OX_OK;

@@ -5,6 +5,7 @@
 #include "cycles/queries.h"
 
 #include "cycles/passes.h"
+#include "graph/overlay.h"
 #include "graph/shares.h"
 #include "kernels/cycles/kernels.h"
 
@@ -152,6 +153,85 @@ static ox_status count_in_subgraphs(ox_cycle_counter *self, const chunk *remote)
     }
 }
 
+// Takes the first so many of a chunk's queries out of it.
+static chunk take_from(chunk *rest, uint64_t count) {
+    chunk some = *rest;
+    some.count = OX_MIN(count, rest->count);
+    some.to =
+        rest->from + (rest->to - rest->from) * (double)some.count / (double)OX_MAX(rest->count, 1);
+    rest->from = some.to;
+    rest->count -= some.count;
+    rest->queries.ends += some.count;
+    return some;
+}
+
+// Replaces a chunk's queries by those that a rank of `among` takes, with the heaviest first. A
+// root's work rises with its degree, and a changed edge's is estimated from a sample of its two-hop
+// paths.
+static void take_share(const ox_graph *among, chunk *all, bool reversed) {
+    ox_device *device = among->device;
+    ox_cycles_weigh_work weigh = {.queries = all->queries,
+                                  .work = OX_SCRATCH(device, uint64_t, all->count)};
+    if (all->queries.ends == NULL)
+        all->queries.ends = weigh.roots = OX_SCRATCH(device, ox_ends, all->count);
+    OX_LAUNCH(device, cycles_weigh, &weigh, .count = all->count);
+    const ox_records share = ox_take_share(
+        among, (ox_records){(uint64_t *)all->queries.ends, all->count, 1}, weigh.work, reversed);
+    all->queries.ends = (const ox_ends *)share.data;
+    all->count = share.count;
+    all->are_vertices = false;
+}
+
+static void count_in_overlay(const ox_cycle_counter *self, const ox_overlay *overlay, chunk some) {
+    const ox_overlay_arrays *rows = &overlay->arrays;
+    some.queries.ends = overlay->items;
+    some.queries.view =
+        (ox_graph_view){.adjacency = {rows->adjacency[OX_OUT], rows->adjacency[OX_IN]},
+                        .own = {rows->adjacency[OX_OUT], rows->adjacency[OX_IN]},
+                        .names = rows->vertices.names,
+                        .order = rows->order,
+                        .vertices = rows->vertices.count,
+                        .is_one_way = has_roots(&some)};
+    count_in_view(self, &some);
+}
+
+// Up to length 4, a query's cycles lie within two hops of its ends. All ranks try the same number
+// of queries at a time, and fewer if the rows do not fit. If even one is too many, those stay in
+// `remote`. Collective.
+static ox_status count_over_hubs(ox_cycle_counter *self, chunk *remote, uint64_t bytes) {
+    ox_device *device = self->graph->device;
+    const bool are_roots = has_roots(remote), has_squares = self->longest == 4;
+    ox_overlay_want_work how = {
+        .follows = {has_squares || (are_roots && self->longest == 3), has_squares},
+        .shorter_only = !are_roots};
+    chunk rest = *remote;
+    take_share(&self->replica->copy, &rest, false);
+    remote->count = 0;
+    ox_overlay overlay;
+    OX_TRY(ox_overlay_open(&overlay, self->replica, bytes, are_roots));
+    for (uint64_t size = UINT64_MAX;;) {
+        const ox_frame frame = ox_scratch_frame(device);
+        uint64_t most = rest.count;
+        OX_TRY(ox_device_wait(device)); // counting must not pass for a transfer that hangs
+        OX_TRY(ox_comm_allreduce(self->graph->network->comm, &most, 0, 1));
+        remote->from = rest.from;
+        if (most == 0)
+            return OX_OK;
+        size = OX_MIN(size, most);
+        how.local_items = rest.queries.ends;
+        OX_TRY(ox_overlay_fetch(&overlay, how, OX_MIN(size, rest.count)));
+        if (!overlay.gave_up) {
+            count_in_overlay(self, &overlay, take_from(&rest, size));
+        } else if (size == 1 && rest.count > 0) {
+            ox_device_copy(device, (ox_ends *)remote->queries.ends + remote->count++,
+                           rest.queries.ends++, sizeof(ox_ends));
+            rest.count--;
+        }
+        size = overlay.gave_up ? (size + 1) / 2 : size + (size + 3) / 4;
+        ox_scratch_release(device, frame);
+    }
+}
+
 // Collective.
 static ox_status count_across_ranks(ox_cycle_counter *self, const chunk *some) {
     enum { LOCAL = OX_SPLIT_LOCAL, REMOTE, KINDS }; // one read fetches both numbers
@@ -175,6 +255,11 @@ static ox_status count_across_ranks(ox_cycle_counter *self, const chunk *some) {
     remote.count = sizes[REMOTE];
     if (sizes[LOCAL] > 0)
         count_in_view(self, &local);
+    const uint64_t bytes = self->memory_budget / 8 * OX_SUBGRAPH_EIGHTHS;
+    const ox_frame frame = ox_scratch_frame(device);
+    if (self->longest <= 4 && ox_overlay_fits(self->replica, bytes))
+        OX_TRY(count_over_hubs(self, &remote, bytes));
+    ox_scratch_release(device, frame);
     return count_in_subgraphs(self, &remote);
 }
 
@@ -219,23 +304,6 @@ ox_queries ox_queries_in(const ox_graph *graph, uint32_t longest) {
     return (ox_queries){.view = view, .longest = longest};
 }
 
-// Every rank has the queries of a replica, and keeps its share of them. A root's work rises with
-// its degree, and a changed edge's is estimated from a sample of its two-hop paths.
-static void take_share(const ox_cycle_counter *self, chunk *all, bool reversed) {
-    ox_device *device = self->graph->device;
-    ox_cycles_weigh_work weigh = {.queries = all->queries,
-                                  .work = OX_SCRATCH(device, uint64_t, all->count)};
-    if (all->are_vertices)
-        all->queries.ends = weigh.roots = OX_SCRATCH(device, ox_ends, all->count);
-    OX_LAUNCH(device, cycles_weigh, &weigh, .count = all->count);
-    const ox_records share =
-        ox_take_share(self->graph, (ox_records){(uint64_t *)all->queries.ends, all->count, 1},
-                      weigh.work, reversed);
-    all->queries.ends = (const ox_ends *)share.data;
-    all->count = share.count;
-    all->are_vertices = false;
-}
-
 // A cycle through a ghost reaches each of its vertices in fewer hops than it has.
 static const uint8_t *find_ghost_hops(const ox_cycle_counter *self) {
     const ox_local_graph *local = &self->counted->local;
@@ -253,8 +321,8 @@ ox_status ox_answer_queries(ox_cycle_counter *counter, ox_queries queries, uint6
                  .count = count,
                  .partial = partial,
                  .are_vertices = queries.view.order != NULL};
-    if (counter->counted != counter->graph)
-        take_share(counter, &all, partial == counter->partial);
+    if (counter->counted != counter->graph) // the halves of an update go in opposite orders
+        take_share(counter->graph, &all, partial == counter->partial);
     else if (all.are_vertices && !is_alone(counter))
         all.ghost_hops = find_ghost_hops(counter);
     return count_in_chunks(counter, &all);

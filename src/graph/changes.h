@@ -4,9 +4,7 @@
 
 #include "graph/batch.h"
 
-// Lists those whose source this rank owns, in scratch and in no order. With `only_at`, one of their
-// ends must be in that.
-ox_status ox_list_changes(const ox_graph *graph, const ox_batch *batch, const ox_id_map *only_at,
-                          ox_records *changes);
+// Lists those whose source this rank owns, in scratch and in no order.
+ox_status ox_list_changes(const ox_graph *graph, const ox_batch *batch, ox_records *changes);
 
 #endif

@@ -201,7 +201,7 @@ ox_status ox_replica_prepare(ox_replica *replica, ox_edge_updates updates, ox_re
                                              : ox_batch_prepare(replica->graph, updates, batch));
     if (replica->kind == OX_REPLICA_HUBS) {
         ox_records changes;
-        OX_TRY(ox_list_changes(replica->graph, batch, &replica->copy.local.id_map, &changes));
+        OX_TRY(ox_list_changes(replica->graph, batch, &changes));
         OX_TRY(gather_or_drop(replica, &changes));
         if (replica->kind == OX_REPLICA_HUBS)
             OX_TRY(ox_hubs_prepare(replica, changes, replicated));

@@ -372,6 +372,23 @@ static void brief_replica_of_hubs(void **state) {
     }
 }
 
+// The budget takes the rows of all queries at once, of a few, or of none; the passes then take
+// over.
+static void fetched_rows_overlay_the_hubs(void **state) {
+    for (int i = 0; i < 9; i++) {
+        const differential_report report =
+            run((differential_plan){.test_case = {980 + (uint64_t)i, SHAPE_RANDOM, WEIGHTS_NONE,
+                                                  400, 5000, 1, 2, 300, i == 5},
+                                    .longest = 2 + i % 3,
+                                    .partition = partitions[i / 3],
+                                    .strategy = OX_STRATEGY_INCREMENTAL,
+                                    .memory_budget = i % 2 == 0 ? 40000 : 0,
+                                    .replica_budget = 30000,
+                                    .small_teams = i > 4});
+        expect_on_several_ranks(report.by_replica[OX_REPLICA_HUBS] == 2);
+    }
+}
+
 // It loses its weights, so that the trees must move, and then all but its hubs.
 static void brief_graph_outgrows_its_replica(void **state) {
     for (int all = 0; all < 2; all++) {
@@ -384,7 +401,6 @@ static void brief_graph_outgrows_its_replica(void **state) {
             .betweenness = 5,
             .strategy = OX_STRATEGY_INCREMENTAL,
             .replica_budget = 7000});
-                      report.by_replica[1], report.by_replica[2]);
         assert_true(report.with_weights < 10);
         expect_on_several_ranks(report.with_weights > 0 || comm.ranks > 4);
         expect_on_several_ranks(report.by_replica[OX_REPLICA_WHOLE] > report.with_weights);
@@ -504,6 +520,7 @@ int main(int count, char **words) {
         cmocka_unit_test(brief_zones),
         cmocka_unit_test(brief_replica_of_hubs),
         cmocka_unit_test(brief_graph_outgrows_its_replica),
+        cmocka_unit_test(fetched_rows_overlay_the_hubs),
         cmocka_unit_test(a_batch_too_large_for_the_replica),
         cmocka_unit_test(zones_with_any_weights),
         cmocka_unit_test(betweenness_without_weights),

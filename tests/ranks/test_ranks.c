@@ -239,7 +239,7 @@ static void a_replica_spares_cycles_their_exchanges(void **state) {
                       hubs = count_cycles(false, whole.whole_bytes / 2);
     assert_int_equal(none.kind, OX_REPLICA_NONE);
     assert_int_equal(hubs.kind, OX_REPLICA_HUBS);
-    expect_between(hubs.batch.exchanged_bytes, 1, none.batch.exchanged_bytes / 2);
+    expect_between(hubs.batch.exchanged_bytes, 1, none.batch.exchanged_bytes / 4);
 }
 
 // Checking has no pool of scratch, so each exchange would wait, and agree on its memory.

@@ -16,7 +16,7 @@
 enum {
     SAMPLED_EDGES = 1 << 16, // over all ranks; a graph with no more is small
     TINY_EDGES = 64,         // for each rank
-    MOST_BLOCKS_A_RANK = 4,  // balance while a search spreads, against the cut
+    MOST_BLOCKS_A_RANK = 3,  // balance while a search spreads, against the cut
     LEAST_REGIONS = 32,      // that two hops must not span, however few the ranks
 
     // A file gets this many parts, and `auto` judges it for this many ranks.

@@ -104,6 +104,12 @@ OX_ITEM void ox_id_map_insert(const ox_id_map_insert_work *work, uint64_t i, ox_
     const ox_index index = work->listed != NULL ? work->listed[i] : work->first + (ox_index)i;
     if (id_map->names[index] == OX_FREE_NAME)
         return;
+#ifndef __CUDACC__ // an atomic waits for its line, and holds back the reads after it
+    if (id_map->count - index > OX_PREFETCH_DISTANCE)
+        __builtin_prefetch(
+            &id_map->table[ox_id_map_probe(id_map, id_map->names[index + OX_PREFETCH_DISTANCE], 0)],
+            1);
+#endif
     uint64_t attempt = 0;
     while (ox_atomic_cas32(&id_map->table[ox_id_map_probe(id_map, id_map->names[index], attempt)],
                            OX_NO_INDEX, index) != OX_NO_INDEX)

@@ -82,7 +82,7 @@ static ox_status write_attributes(void *state, ox_h5 *file) {
     return ox_h5_put_count_attribute(file, "betweenness", "seed", self->settings.seed);
 }
 
-static uint32_t replica_uses(const void *state, bool for_batches) {
+static uint32_t replica_uses(const void *state, bool for_updates) {
     return OX_USES_WHOLE;
 }
 

@@ -49,8 +49,8 @@ static void destroy(void *state) {
     free(self->history);
 }
 
-static uint32_t replica_uses(const void *state, bool for_batches) {
-    return ox_cost_model_wants_replica(&((const cycles *)state)->counter.cost_model, for_batches)
+static uint32_t replica_uses(const void *state, bool for_updates) {
+    return ox_cost_model_wants_replica(&((const cycles *)state)->counter.cost_model, for_updates)
                ? OX_USES_WHOLE | OX_USES_HUBS
                : 0;
 }

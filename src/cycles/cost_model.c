@@ -60,9 +60,9 @@ void ox_cost_model_note_queries(ox_cost_model *model, const ox_count_report *rep
 
 // With few remote queries, the partition divides all the work, applying a batch included. But a GPU
 // applies a whole batch in less time than fetching takes exchanges.
-bool ox_cost_model_wants_replica(const ox_cost_model *model, bool for_batches) {
+bool ox_cost_model_wants_replica(const ox_cost_model *model, bool for_updates) {
     return model->has_much_remote ||
-           (for_batches && model->has_remote && !model->graph->device->backend->is_host);
+           (for_updates && model->has_remote && !model->graph->device->backend->is_host);
 }
 
 bool ox_cost_model_seeks_dense_blocks(const ox_cost_model *model) {

@@ -41,7 +41,7 @@ ox_cost_model ox_cost_model_new(ox_graph *graph, uint32_t longest);
 
 bool ox_cost_model_seeks_dense_blocks(const ox_cost_model *model);
 
-bool ox_cost_model_wants_replica(const ox_cost_model *model, bool for_batches);
+bool ox_cost_model_wants_replica(const ox_cost_model *model, bool for_updates);
 
 // Chooses for a batch, from the estimate on the device for the graph that it would be counted in.
 // Where that is whole and an update is likely, it saves a wait: it leaves the estimate unread, and

@@ -223,6 +223,8 @@ static ox_status count_over_hubs(ox_cycle_counter *self, chunk *remote, uint64_t
         if (!overlay.gave_up) {
             count_in_overlay(self, &overlay, take_from(&rest, size));
         } else if (size == 1 && rest.count > 0) {
+            if (remote->count == 0) // such queries take far longer than the others
+                rest.to = (rest.from + rest.to) / 2;
             ox_device_copy(device, (ox_ends *)remote->queries.ends + remote->count++,
                            rest.queries.ends++, sizeof(ox_ends));
             rest.count--;

@@ -84,7 +84,7 @@ typedef struct ox_analytic {
 
     // Optional: the OX_USES_* of a replica that it would gain from, the same on every rank. It is
     // asked before the first computation and before every batch, and must do without.
-    uint32_t (*replica_uses)(const void *state, bool for_batches);
+    uint32_t (*replica_uses)(const void *state, bool for_updates);
     // Optional: called between batches when a replica with weights has been dropped, to bring any
     // results that were kept over it back to the partition.
     ox_status (*leave_replica)(void *state);

@@ -138,10 +138,11 @@ ox_status ox_engine_open(ox_engine *engine, ox_graph *graph, const ox_request *r
 // The last row, if there is one, must be closed. Collective.
 static ox_status fit_replica(ox_engine *engine, bool for_batches) {
     const ox_batch_row *last = engine->row_count > 0 ? &engine->rows[engine->row_count - 1] : NULL;
+    const bool for_updates = for_batches && engine->request->strategy != OX_STRATEGY_RECOMPUTE;
     uint32_t uses = 0;
     for (size_t i = 0; i < OX_ANALYTICS; i++)
         if (engine->states[i] != NULL && ox_analytics[i]->replica_uses != NULL)
-            uses |= ox_analytics[i]->replica_uses(engine->states[i], for_batches);
+            uses |= ox_analytics[i]->replica_uses(engine->states[i], for_updates);
     return ox_replica_fit(&engine->replica, uses, last != NULL ? last->vertices + last->edges : 0,
                           for_batches);
 }

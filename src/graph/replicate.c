@@ -130,7 +130,8 @@ ox_status ox_replicate(ox_replica *replica, uint64_t least_degree, uint32_t weig
     OX_TRY(lay_out(&replica->copy, rows.declared, weight_bytes));
     OX_TRY(fill_rows(replica, vertices, rows.offsets, first_row));
     const ox_replica_forget_work forget = {graph->partitioning.owner_table, *vertices};
-    OX_LAUNCH(device, replica_forget_absent, &forget, .count = forget.table.id_map.count);
+    if (graph->partitioning.was_stored)
+        OX_LAUNCH(device, replica_forget_absent, &forget, .count = forget.table.id_map.count);
     ox_scratch_release(device, frame);
     return ox_device_wait(device);
 }

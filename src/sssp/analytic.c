@@ -102,7 +102,7 @@ const ox_paths_settings *ox_paths_settings_of(const ox_paths *paths) {
     return paths->settings;
 }
 
-static uint32_t replica_uses(const void *state, bool for_batches) {
+static uint32_t replica_uses(const void *state, bool for_updates) {
     const ox_paths *self = state;
     return self->placement != PARTITIONED &&
                    ox_sharing_sources_pays(self->graph, self->settings->source_count)

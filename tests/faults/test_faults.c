@@ -1,6 +1,7 @@
 // Planted faults: ranks must fail together, and --verify must notice a wrong result.
 #include <stdlib.h>
 
+#include "kernels/betweenness/kernels.h"
 #include "kernels/cycles/kernels.h"
 #include "kernels/sssp/kernels.h"
 #include "tests/oracles/differential.h"
@@ -27,35 +28,81 @@ static int recover(void **state) {
     return 0;
 }
 
-// Every piece of scratch is an allocation here, so the failures fall all through the program.
-static void device_memory_runs_out_on_one_rank(void **state) {
-    const differential_plan plan = {.test_case = {1, SHAPE_RANDOM, WEIGHTS_ZERO, 12, 30, 2, 1, 20},
-                                    .sources = 1,
-                                    .mosp = true,
-                                    .watch = WATCH_ALL,
-                                    .longest = 5,
-                                    .partition = OX_PARTITION_CLUSTERS,
-                                    .strategy = OX_STRATEGY_INCREMENTAL,
-                                    .checking = true,
-                                    .resume_every = 1};
-    const bool is_sparse = comm.ranks > 1 && getenv("OXBOW_THOROUGH") == NULL;
-    const long stride = !real->is_host ? 97 : is_sparse ? 13 : 3;
-    faulty.allocate = allocate_or_fail;
-    long failures = 0;
-    for (differential_report report = {0};; failures++) {
+// Runs a plan again and again, with `*left` at 0, `stride` and so on for one rank after another,
+// until it ends before that runs out. Returns the last such value.
+static long fail_in_turn(differential_plan plan, long *left, long stride, const char *cause) {
+    for (long failures = 0;; failures++) {
         const int victim = (int)(failures % comm.ranks);
-        allocations_left = comm.rank == victim ? failures * stride : -1;
-        const ox_status status = differential_run(plan, &report);
+        *left = comm.rank == victim ? failures * stride : -1;
+        const ox_status status = differential_run(plan, &(differential_report){0});
         if (status == OX_OK)
-            break;
+            return failures * stride;
         char expected[64];
-        snprintf(expected, sizeof expected,
-                 comm.ranks > 1 ? "rank %d: out of memory" : "out of memory", victim);
+        snprintf(expected, sizeof expected, "rank %d: %s", victim, cause);
         assert_int_equal(status, OX_FAILED);
-        assert_non_null(strstr(ox_message(), expected));
+        assert_non_null(strstr(ox_message(), comm.ranks > 1 ? expected : cause));
         network.device->status = comm.failure = OX_OK;
     }
-    assert_true(failures * stride > 200);
+}
+
+static bool is_thorough(void) {
+    return getenv("OXBOW_THOROUGH") != NULL;
+}
+
+// Every piece of scratch is an allocation here, so the failures fall all through the program: with
+// no replica, one of hubs, and a whole one.
+static void device_memory_runs_out_on_one_rank(void **state) {
+    differential_plan plan = {.test_case = {1, SHAPE_RANDOM, WEIGHTS_ZERO, 12, 30, 2, 1, 20},
+                              .sources = 1,
+                              .mosp = true,
+                              .watch = WATCH_ALL,
+                              .longest = 5,
+                              .partition = OX_PARTITION_CLUSTERS,
+                              .strategy = OX_STRATEGY_INCREMENTAL,
+                              .no_replica = true,
+                              .checking = true,
+                              .resume_every = 1};
+    const bool is_sparse = comm.ranks > 1 && !is_thorough();
+    const long stride = !real->is_host ? 97 : is_sparse ? 23 : 3;
+    faulty.allocate = allocate_or_fail;
+    assert_true(fail_in_turn(plan, &allocations_left, stride, "out of memory") > 200);
+    plan.no_replica = plan.mosp = false;
+    plan.sources = 2;
+    plan.longest = 4;
+    for (int is_whole = 0; is_whole < 2 && comm.ranks > 1; is_whole++) {
+        plan.replica_budget = is_whole ? 0 : 800;
+        assert_true(fail_in_turn(plan, &allocations_left, 2 * stride + 1, "out of memory") > 200);
+    }
+}
+
+static long launches_left; // of kernels in rounds, before one fails; negative for none
+
+static ox_status launch_or_fail(ox_device *device, const ox_kernel *kernel, const void *arguments,
+                                const ox_items *items) {
+    const bool is_in_round = kernel == &ox_kernel_round_plan || kernel == &ox_kernel_round_seed ||
+                             kernel == &ox_kernel_distributed_take_visit ||
+                             kernel == &ox_kernel_distributed_take_delta;
+    return is_in_round && launches_left-- == 0 ? OX_FAIL("a planted fault")
+                                               : real->launch(device, kernel, arguments, items);
+}
+
+// Rounds have no all-to-all in which the others could hear of it.
+static void a_rank_fails_between_rounds(void **state) {
+    if (comm.ranks == 1) {
+        print_message("a single rank has no rounds\n");
+        skip();
+    }
+    const differential_plan plan = {.test_case = {2, SHAPE_RANDOM, WEIGHTS_TIED, 14, 40, 2, 1, 6},
+                                    .sources = 1,
+                                    .betweenness = 3,
+                                    .partition = OX_PARTITION_HASH,
+                                    .strategy = OX_STRATEGY_INCREMENTAL,
+                                    .no_replica = true,
+                                    .rounds_as_nccl = true,
+                                    .in_small_pieces = true};
+    faulty.launch = launch_or_fail;
+    const long stride = !real->is_host ? 19 : is_thorough() ? 1 : 5;
+    assert_true(fail_in_turn(plan, &launches_left, stride, "a planted fault") > 40);
 }
 
 static const ox_kernel *forgotten;
@@ -101,6 +148,7 @@ static void verify_notices_wrong_results(void **state) {
 int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(verify_notices_wrong_results, plant, recover),
+        cmocka_unit_test_setup_teardown(a_rank_fails_between_rounds, plant, recover),
         cmocka_unit_test_setup_teardown(device_memory_runs_out_on_one_rank, plant, recover),
     };
     return harness_main(words, tests, OX_COUNT_OF(tests));

@@ -11,7 +11,6 @@
 
 enum {
     OX_EDGES_A_WAITING_SLOT = 8, // the least work for each, since a round looks at them all
-    OX_MOST_LEAN_ROUNDS = 10,    // in a row; then the graph is too thin to repay a bound
     OX_WINDOWS_A_BUCKET = 16,    // at least: the seeds are sparse up to the last bound, then dense
 };
 
@@ -21,11 +20,12 @@ typedef struct {
     double most_growth;   // of delta, in a round
     uint64_t target_work; // edges for a round, over all ranks
     uint32_t lean_rounds; // in a row, with far less
+    uint32_t most_lean;   // after more, the graph is too thin to repay a bound
     bool is_scattered;    // so nearly every hop takes a round
 } ox_bucket;
 
 OX_INLINE ox_bucket ox_unbounded_bucket(void) {
-    const ox_bucket bucket = {INFINITY, 0, 0, 0, 0, false};
+    const ox_bucket bucket = {INFINITY, 0, 0, 0, 0, 0, false};
     return bucket;
 }
 
@@ -41,8 +41,8 @@ OX_INLINE void ox_bucket_advance(ox_bucket *bucket, uint64_t edges, uint64_t wai
     bucket->delta = fmin(fmax(bucket->delta, 1e-3), 1e300);
     if (!bucket->is_scattered || (double)edges < 2 * wanted)
         bucket->bound = fmax(bucket->bound + bucket->delta, least);
-    bucket->lean_rounds = factor >= bucket->most_growth ? bucket->lean_rounds + 1 : 0;
-    if (bucket->lean_rounds > OX_MOST_LEAN_ROUNDS)
+    bucket->lean_rounds = factor >= fmax(bucket->most_growth, 2.0) ? bucket->lean_rounds + 1 : 0;
+    if (bucket->lean_rounds > bucket->most_lean)
         *bucket = ox_unbounded_bucket();
 }
 

@@ -17,10 +17,9 @@ enum {
     // gain.
     EDGES_FOR_DENSE_BLOCKS = 1 << 21,
 
-    // A replica pays if so many of the edges are cut, or if a count has this share of remote
-    // queries against local ones, and enough to be no chance.
-    MUCH_CUT_PERCENT = 2,
-    MUCH_REMOTE_DIVISOR = 8,
+    // A replica pays if so many of the edges are cut, or if most of a count's queries are remote,
+    // and enough to be no chance.
+    MUCH_CUT_PERCENT = 10,
     LEAST_REMOTE = 16,
 };
 
@@ -54,8 +53,8 @@ ox_cost_model ox_cost_model_new(ox_graph *graph, uint32_t longest) {
 
 void ox_cost_model_note_queries(ox_cost_model *model, const ox_count_report *report) {
     model->has_remote |= report->remote_queries > 0;
-    model->has_much_remote |= report->remote_queries >= LEAST_REMOTE &&
-                              MUCH_REMOTE_DIVISOR * report->remote_queries > report->local_queries;
+    model->has_much_remote |=
+        report->remote_queries >= LEAST_REMOTE && report->remote_queries > report->local_queries;
 }
 
 // With few remote queries, the partition divides all the work, applying a batch included. But a GPU

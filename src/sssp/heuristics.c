@@ -60,55 +60,55 @@ bool ox_sharing_sources_pays(const ox_graph *graph, size_t sources) {
 
 // The pace of rounds.
 
-// These trade exchanges against edges that are relaxed twice. A round should give each rank so many
-// edges, and unless the graph is scattered also take this fraction of it.
-enum {
-    HOST_TARGET_WORK = 1 << 13,
-    DEVICE_TARGET_WORK = 1 << 16,
-    SCATTERED_DEVICE_TARGET_WORK = 1 << 21,
-    HOST_GRAPH_DIVISOR = 80,
-    DEVICE_GRAPH_DIVISOR = 12,
-};
+// Of the first bucket. All trade exchanges against edges that are relaxed twice.
+typedef struct {
+    double delta, most_growth; // these three as in ox_bucket
+    uint32_t most_lean;
+    uint64_t work_a_rank;   // a round should give each rank so many edges,
+    uint64_t graph_divisor; // and unless the graph is scattered, this fraction of it
+} pace;
+
+// Among hubs the work can grow a hundredfold within one edge's weight. A CPU's rounds cost little,
+// and its bound must not run ahead while an update's changes are still few.
+static pace pace_for(bool is_scattered, bool is_host) {
+    if (is_scattered)
+        return (pace){1.0 / 16, 2, 10, is_host ? 1 << 13 : 1 << 21, 0};
+    return is_host ? (pace){4, 1.1, 40, 1 << 13, 80} : (pace){16, 4, 10, 1 << 16, 12};
+}
 
 ox_round_pace ox_pace_of_rounds(const ox_solver *solver) {
     const ox_graph *graph = solver->graph;
-    const uint64_t ranks = graph->local.partition.ranks;
     const bool is_host = solver->device->backend->is_host,
-               short_rounds = solver->device->tuning->short_rounds;
+               short_rounds = solver->device->tuning->short_rounds,
+               is_scattered = ox_graph_cuts_over(graph, SCATTERED_PERCENT);
     if (!solver->is_large && !short_rounds)
         return (ox_round_pace){.first_bucket = ox_unbounded_bucket()};
-    // Among hubs the work can grow a hundredfold within one edge's weight.
-    const ox_bucket scattered = {
-        .delta = 1.0 / 16,
-        .most_growth = 2,
-        .target_work = ranks * (is_host ? HOST_TARGET_WORK : SCATTERED_DEVICE_TARGET_WORK),
-        .is_scattered = true};
-    const ox_bucket local = {.delta = 16,
-                             .most_growth = 4,
-                             .target_work =
-                                 OX_MAX(ranks * (is_host ? HOST_TARGET_WORK : DEVICE_TARGET_WORK),
-                                        graph->loaded.edges * solver->forest->objectives /
-                                            (is_host ? HOST_GRAPH_DIVISOR : DEVICE_GRAPH_DIVISOR))};
-    ox_bucket first = ox_graph_cuts_over(graph, SCATTERED_PERCENT) ? scattered : local;
+    const pace chosen = pace_for(is_scattered, is_host);
+    const uint64_t arcs = graph->loaded.edges * solver->forest->objectives;
+    ox_bucket first = {.delta = chosen.delta,
+                       .most_growth = chosen.most_growth,
+                       .target_work = OX_MAX(graph->local.partition.ranks * chosen.work_a_rank,
+                                             is_scattered ? 0 : arcs / chosen.graph_divisor),
+                       .most_lean = chosen.most_lean,
+                       .is_scattered = is_scattered};
     if (short_rounds) {
         first.target_work = OX_LEAST_TARGET_WORK;
         first.delta /= 32;
     }
     first.bound = first.delta;
-    // A GPU's time on a local graph follows the hops, which a second relaxation would take again.
+    // Otherwise a GPU's time follows the hops, which a second relaxation would take again.
     return (ox_round_pace){.first_bucket = first,
-                           .overlaps = !solver->relaxation.rule.invalidates &&
-                                       (first.is_scattered || is_host),
-                           .has_long_rounds = first.is_scattered && !short_rounds};
+                           .overlaps =
+                               !solver->relaxation.rule.invalidates && (is_scattered || is_host),
+                           .has_long_rounds = is_scattered && !short_rounds};
 }
 
 // How to update.
 
 enum {
     LARGE_UPDATE = 1 << 14, // affected: rounds against edges that are relaxed twice
-    LARGE_DEEP_UPDATE = 1,
-    CHANGED_DIVISOR = 4, // of the slots: random accesses against a pass in order
-    LEAST_CHANGED = 64,  // that are always listed
+    CHANGED_DIVISOR = 4,    // of the slots: random accesses against a pass in order
+    LEAST_CHANGED = 64,     // that are always listed
 };
 
 // What a hop along a tree is worth against a pass over the slots.
@@ -123,9 +123,8 @@ static hop_cost hop_cost_of(const ox_solver *solver) {
 
 // A CPU's rounds cost little, and in a deep graph a few changes reach far.
 bool ox_is_large_update(const ox_graph *graph, uint64_t affected) {
-    const bool is_deep_on_host =
-        graph->device->backend->is_host && !ox_graph_cuts_over(graph, SCATTERED_PERCENT);
-    return affected >= (is_deep_on_host ? LARGE_DEEP_UPDATE : LARGE_UPDATE);
+    return affected >= LARGE_UPDATE ||
+           (graph->device->backend->is_host && !ox_graph_cuts_over(graph, SCATTERED_PERCENT));
 }
 
 uint32_t ox_changed_list_limit(const ox_solver *solver) {

@@ -105,7 +105,9 @@ def measure(workloads: Workloads, case: Case, ranks: int, options: argparse.Name
 def project(workloads: Workloads, case: Case, ranks: int, options: argparse.Namespace) -> object:
     """Records a projection, and returns the digest after each batch."""
     what = (case.graph, case.updates, case.strategy, f"{case.option}={case.value}")
-    device, *lines = launch(ranks, False, options.critical_path, options.backend, *what).splitlines()
+    device, *lines = launch(
+        ranks, False, options.critical_path, options.backend, *what
+    ).splitlines()
     rows = [line.split(",") for line in lines]
     Figures(options.results).record(
         "critical_path",
@@ -125,7 +127,9 @@ def main() -> None:
     parser.add_argument("--backend", default="cpu", choices=("cpu", "cuda"))
     parser.add_argument("--ranks", default="1,2,4,8")
     parser.add_argument("--repeats", type=int, default=3, help="computations after the first")
-    parser.add_argument("--options", default="", help="for oxbow run, as --options='--replicate no'")
+    parser.add_argument(
+        "--options", default="", help="for oxbow run, as --options='--replicate no'"
+    )
     parser.add_argument("--critical-path", metavar="PROGRAM", help="the build's bin/critical_path")
     parser.add_argument("--work", type=Path, default=Path("data"), help="for generated inputs")
     parser.add_argument("--results", type=Path, default=Path("results"), help="for the figures")
@@ -137,7 +141,9 @@ def main() -> None:
     for name in options.cases:
         case, expected = prepare(workloads, name, options.repeats), None
         for ranks in map(int, options.ranks.split(",")):
-            digests = (project if options.critical_path else measure)(workloads, case, ranks, options)
+            digests = (project if options.critical_path else measure)(
+                workloads, case, ranks, options
+            )
             expected = expected or digests
             if digests != expected:
                 sys.exit(f"{name} has other results on {ranks} ranks")

@@ -50,7 +50,7 @@ expected=$(table betweenness)
 run 3 "${study[@]}" --strategy incremental
 same "$expected" "$(table betweenness)"
 on_replica=$(oxbow export out.h5 batches | sed -n 2p | cut -d, -f10)
-ends_with 75 run 2 "${study[@]}" --memory-budget 300K --checkpoint state.h5 --stop-after 3
+ends_with 75 run 2 "${study[@]}" --replicate no --memory-budget 300K --checkpoint state.h5 --stop-after 3
 (($(oxbow export out.h5 batches | sed -n 2p | cut -d, -f10) > 10 * on_replica)) || fail "the search did not run over the partition"
 refused "made with --seed=4" run 1 "${study[@]}" --seed 5 --checkpoint state.h5 --resume
 run 1 "${study[@]}" --checkpoint state.h5 --resume --verify

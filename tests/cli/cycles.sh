@@ -14,6 +14,7 @@ within() {
     local inputs=(--graph social.h5 --updates "$3" --strategy "$2") expected idle
     run 1 "${inputs[@]}" --cycles 4
     expected=$(table cycles)
+    inputs+=(--replicate no)
     run 3 "${inputs[@]}"
     idle=$(peak)
     run 3 "${inputs[@]}" --cycles 4
@@ -45,9 +46,9 @@ oxbow generate graph rmat --vertices 128 --out small.h5 --quiet
 for longest in 4 5; do
     run 1 --graph small.h5 --cycles $longest
     expected=$(table cycles)
-    refused "need a --memory-budget of at least" run 3 --graph small.h5 --cycles $longest --memory-budget 16K
+    refused "need a --memory-budget of at least" run 3 --graph small.h5 --cycles $longest --replicate no --memory-budget 16K
     enough=$(grep -o '[0-9]*[KM] is sure' stderr.txt | cut -d' ' -f1)
-    run 3 --graph small.h5 --cycles $longest --memory-budget "$enough"
+    run 3 --graph small.h5 --cycles $longest --replicate no --memory-budget "$enough"
     same "$expected" "$(table cycles)"
 done
 refused "need a --memory-budget of at least" run 2 --graph small.h5 --cycles 2 --memory-budget 1

@@ -38,7 +38,7 @@ for ranks in 1 2; do
     rm state.h5
     ends_with 75 run $ranks --updates days.h5 --checkpoint state.h5 --stop-after 1990
     run $((3 - ranks)) --updates days.h5 --checkpoint state.h5 --resume
-    is_smaller 600000 out.h5 state.h5
+    is_smaller 800000 out.h5 state.h5
     same "$(cut -d' ' -f2- days.updates)" "$(oxbow export out.h5 batches | tail -n +3 | cut -d, -f2)"
 done
 

@@ -85,7 +85,7 @@ try() {
     elif [[ $1 == slurm/submit* || ($1 == oxbow-study* && $1 != *--dry-run*) ]]; then
         execute "${1/ / --dry-run }"
         echo "dry run only, since it takes a cluster or minutes: $place: $1"
-    elif [[ $1 =~ ^(oxbow|oxbow-plot|oxbow-study|mpirun|cmake|cc|\.|cd|cp|export|mkdir)\  || $1 == build/closures ]]; then
+    elif [[ $1 =~ ^(oxbow|oxbow-plot|oxbow-study|mpirun|cmake|cc|mpicc|\.|cd|cp|export|mkdir)\  || $1 == build/closures ]]; then
         execute "$1"
         echo "ran: $place: $1"
     else

@@ -4,7 +4,7 @@
 source "$(dirname "$0")/common.sh"
 
 batches() {
-    oxbow export out.h5 batches | tail -n +2 | sed -E 's/(,[^,]*){12}$//' | paste -sd ' '
+    oxbow export out.h5 batches | tail -n +2 | sed -E 's/(,[^,]*){13}$//' | paste -sd ' '
 }
 
 for ranks in 1 3; do

@@ -1,7 +1,10 @@
 // Small pieces whose edge cases a whole run seldom meets.
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
+#include "base/free_memory.h"
 #include "cycles/partial_counts.h"
 #include "io/tables/fields.h"
 #include "tests/oracles/test_case.h"
@@ -119,9 +122,36 @@ static void sorting_is_stable(void **state) {
     }
 }
 
+static void write_file(const char *name, const char *text) {
+    FILE *file = fopen(harness_path(0, name), "w");
+    assert_true(file != NULL && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+static size_t free_in_groups(const char *memberships) {
+    write_file("cgroup", memberships);
+    return ox_free_cgroup_bytes(harness_path(0, "cgroup"), harness_path(1, "."));
+}
+
+// As under Slurm, the limit is on the job and the process is in a step of it.
+static void control_groups_limit_the_free_memory(void **state) {
+    static const char *const folders[] = {"job", "job/step", "memory", "memory/job"};
+    for (size_t i = 0; i < OX_COUNT_OF(folders); i++)
+        assert_int_equal(mkdir(harness_path(0, folders[i]), 0700), 0);
+    write_file("job/step/memory.max", "max\n");
+    assert_int_equal(free_in_groups("0::/job/step\n"), SIZE_MAX);
+    write_file("job/memory.max", "9000\n");
+    write_file("job/memory.stat", "anon_thp 7\nanon 2000\nfile 6000\n");
+    assert_int_equal(free_in_groups("0::/job/step\n"), 7000);
+    write_file("memory/job/memory.limit_in_bytes", "5000\n");
+    write_file("memory/job/memory.stat", "rss 1\ntotal_rss 4000\n");
+    assert_int_equal(free_in_groups("5:cpuset:/other\n4:memory:/job\n0::/\n"), 1000);
+    assert_true(ox_free_host_bytes() > 0);
+}
+
 int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_are_written_in_their_shortest_exact_form),
+        cmocka_unit_test(control_groups_limit_the_free_memory),
         cmocka_unit_test(weights_are_read_as_strtod_reads_them),
         cmocka_unit_test(names_stop_below_two_to_the_63),
         cmocka_unit_test(cycle_counts_never_wrap),

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# What --replicate and --memory-budget choose, and that no choice changes a table.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+
+oxbow generate graph rmat --vertices 1024 --objectives 2 --out social.h5 --quiet
+oxbow generate updates --graph social.h5 --kind global --changes 60 --batches 4 --out social.updates --quiet
+study=(--graph social.h5 --updates social.updates --sssp "0,1,2,3" --mosp 2 --watch all --cycles 4 --betweenness 8)
+
+tables() {
+    for name in mosp watch cycles betweenness; do table $name; done
+    table distances --source 0
+    table distances --source 3 --objective 1
+}
+
+replica() {
+    oxbow info out.h5 | grep '^Replica' || true
+}
+
+# column NAME: its values in the batches after the first, between spaces.
+column() {
+    oxbow export out.h5 batches | awk -F, -v name="$1" 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+        NR > 2 { print $at[name] }' | paste -sd ' '
+}
+
+run 1 "${study[@]}"
+expected=$(tables | cksum)
+same "" "$(replica)"
+same "0 0 0 0" "$(column exchange_seconds)"
+
+# Four sources leave the last turn of three ranks short.
+ends_with 75 run 3 "${study[@]}" --checkpoint state.h5 --stop-after 1
+contains "the whole graph with its weights" "$(replica)"
+ends_with 75 run 2 "${study[@]}" --checkpoint state.h5 --resume --stop-after 2 --replicate no
+contains "none, as asked" "$(replica)"
+run 2 "${study[@]}" --checkpoint state.h5 --resume --verify
+contains "the whole graph with its weights" "$(replica)"
+same "$expected" "$(tables | cksum)"
+read -r -a all <<<"$(column seconds)"
+read -r -a exchanging <<<"$(column exchange_seconds)"
+same "1 1 1 1" "$(for i in 0 1 2 3; do awk "BEGIN { print (0 < ${exchanging[i]} && ${exchanging[i]} <= ${all[i]}) }"; done | paste -sd ' ')"
+
+run 2 --graph social.h5 --cycles 3 --memory-budget 120K
+contains "hubs" "$(replica)"
+contains "not 120 KiB" "$(replica)"
+run 2 --graph social.h5 --betweenness 2 --memory-budget 120K
+contains "none: the whole graph needs a memory budget of" "$(replica)"
+run 2 --graph social.h5 --sssp 0
+contains "none, since nothing here would gain" "$(replica)"
+refused "source 5000 is not in the graph" run 2 --graph social.h5 --sssp 0,5000
+refused "auto" oxbow run --graph social.h5 --replicate yes
+finish

@@ -63,6 +63,7 @@ OX_ITEM bool ox_post(const ox_mailbox *mailbox, uint32_t rank, const uint64_t *r
     uint64_t *copy =
         ox_message_record(mailbox, ox_message_at(mailbox, mailbox->outgoing, rank), at);
     for (uint32_t word = 0; word < mailbox->words; word++)
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the record has those words
         copy[word] = record[word];
     return true;
 }

@@ -124,7 +124,9 @@ static ox_status create(ox_engine *engine, size_t i, void **state) {
 
 ox_status ox_engine_open(ox_engine *engine, ox_graph *graph, const ox_request *request) {
     *engine = (ox_engine){.graph = graph,
-                          .replica = {graph, request->forbids_replica, request->replica_budget},
+                          .replica = {.graph = graph,
+                                      .is_forbidden = request->forbids_replica,
+                                      .given_budget = request->replica_budget},
                           .memory_budget = request->memory_budget,
                           .request = request};
     if (engine->memory_budget > 0)

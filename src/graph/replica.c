@@ -249,8 +249,9 @@ ox_status ox_replica_reduce(const ox_replica *replica, uint64_t *partial, uint64
 void ox_replica_describe(const ox_replica *replica, ox_text *summary) {
     if (is_alone(replica))
         return;
+    static const double TO_SPARE = 1.125; // for rounding, and for batches that add edges
     const ox_shown bytes = ox_show_bytes((double)bytes_now(replica)),
-                   whole = ox_show_bytes((double)replica->whole_bytes),
+                   whole = ox_show_bytes(TO_SPARE * (double)replica->whole_bytes),
                    budget = ox_show_bytes((double)replica->budget),
                    seconds = ox_show_seconds(replica->seconds);
     ox_text_add(summary, "Replica   ");

@@ -22,7 +22,12 @@ def in_readme() -> list[str]:
     enron = speed("cycles4-static", "enron")
     ours, theirs = number(enron["oxbow_ms"]), number(enron["peer_ms"])
     mean, least = mean_and_least("sssp-update")
+    one, eight = (
+        float(the("scaling", case="cycles4:rmat-18:churn-1000", ranks=ranks)["ms"])
+        for ranks in ("1", "8")
+    )
     return [
+        f"on a social graph is {times(one / eight)} times faster than on one",
         f"2 million vertices takes {number(min(road))} to {number(max(road))} ms",
         f"{mean} times faster than the dynG library's as a geometric mean, and at least {least} ",
         f"Enron's e-mail graph are counted in {ours} ms, where dynG takes {theirs} ms",

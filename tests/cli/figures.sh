@@ -8,7 +8,7 @@ PATH=$(dirname "$python"):$PATH # past any slow shim
 mkdir -p docs results tests/bench
 cp "$project"/README.md .
 cp "$project"/docs/{performance,scaling}.md docs
-cp -r "$project"/results/{*.csv,two-cores} results
+cp -r "$project"/results/{*.csv,counts,studies} results
 cp "$project"/tests/bench/*.py tests/bench
 ends_with 0 tests/bench/update_docs.py --check
 
@@ -35,23 +35,15 @@ done
 ends_with 0 tests/bench/update_docs.py
 contains "The trees from scratch | 8.0 | 1.9 |" "$(cat docs/performance.md)"
 
-# A computation shows its own figure for one rank, or none.
-sed -i '/^cycles4:rmat-22,cpu,1,/d' results/two-cores/scaling.csv
-sed -Ei 's/^(cycles4:rmat-22,cpu,8,.*),[0-9]+,(1 CPU)/\1,500,\2/' results/two-cores/scaling.csv
+# Speed-ups, measured and projected, and a ratio of memory.
+sed -Ei 's/^(sssp:road-8M,cpu,,1(,[^,]*){3}),[^,]*/\1,4000/; s/^(sssp:road-8M,cpu,,8(,[^,]*){3}),[^,]*/\1,500/' results/scaling.csv
+sed -Ei 's/^(betweenness:enron,cuda,1,[^,]*),[^,]*/\1,90/; s/^(betweenness:enron,cuda,8,[^,]*),[^,]*/\1,20/' results/critical_path.csv
+sed -Ei 's/^(sssp:rmat-22,cpu,[^,]*,1,.*),[0-9]+,(1 CPU)/\1,2000,\2/; s/^(sssp:rmat-22,cpu,[^,]*,8,.*),[0-9]+,(1 CPU)/\1,500,\2/' \
+    results/counts/scaling.csv
 ends_with 0 tests/bench/update_docs.py
-contains "rmat-22 | hash | | 500 | |" "$(cat docs/scaling.md)"
-echo 'cycles4:rmat-22,cpu,1,none,0,0,1,,0,0,1,1,2000,1 CPU thread,0' >>results/two-cores/scaling.csv
-ends_with 0 tests/bench/update_docs.py
+contains "road-8M | 4,000 | | | 500 | 8.0 |" "$(cat docs/scaling.md)"
+contains "enron | 90.0 | 20.0 | 4.5 |" "$(cat docs/scaling.md)"
 contains "rmat-22 | hash | 2,000 | 500 | 0.25 |" "$(cat docs/scaling.md)"
-sed -Ei 's/^(cycles4:rmat-18,2,1,.*),[0-9]+$/\1,7777/' results/ranks.csv
-ends_with 0 tests/bench/update_docs.py
-contains "| 7,777 |" "$(cat docs/scaling.md)"
-
-# A speed-up, and a projection for roads: the time on one GPU, and 50 us for each of 30 rounds.
-sed -Ei 's/^(sssp:rmat-22,cpu,8(,[^,]*){4}),[^,]*/\1,1413/; s/^(sssp:road-2M-shuffled,cuda,1(,[^,]*){4}),[^,]*/\1,20/' results/scaling.csv
-ends_with 0 tests/bench/update_docs.py
-contains "| 11,304 | | | 1,413 | 8.0 |" "$(cat docs/scaling.md)"
-contains "shuffled names | 20.0 | 21.5 |" "$(cat docs/scaling.md)"
 
 measured cycles4-static,enron, 77 990
 ends_with 1 tests/bench/update_docs.py

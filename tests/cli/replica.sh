@@ -45,6 +45,8 @@ contains "hubs" "$(replica)"
 contains "not 120 KiB" "$(replica)"
 run 2 --graph social.h5 --betweenness 2 --memory-budget 120K
 contains "none: the whole graph needs a memory budget of" "$(replica)"
+run 2 --graph social.h5 --betweenness 2 --memory-budget "$(replica | sed -E 's/.* of ([0-9.]+) (.)iB,.*/\1\2/')"
+contains "the whole graph, " "$(replica)"
 run 2 --graph social.h5 --sssp 0
 contains "none, since nothing here would gain" "$(replica)"
 refused "source 5000 is not in the graph" run 2 --graph social.h5 --sssp 0,5000

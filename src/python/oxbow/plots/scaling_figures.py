@@ -138,10 +138,11 @@ def update_against_recompute(table: Table) -> Figure | None:
     """Without runs that always recompute, the first computation stands for them."""
     if not table.has("mean_batch") or table.always_recomputes:
         return None
-    figure, (panel,) = panels(table, 1, spread_note(table))
     if np.isnan(table.ms("recompute")).any():
+        figure, (panel,) = panels(table, 1, spread_note(table))
         line(panel, table, times(table, "first"), "first", "first computation")
     else:
+        figure, (panel,) = panels(table, 1, f"Update: {spread_note(table).lower()}")
         line(panel, table, times(table, "recompute"), "recompute", "recompute")
     line(panel, table, times(table, "mean_batch"), "mean_batch", "update")
     panel.set(ylabel="mean batch, ms", yscale="log")

@@ -101,10 +101,11 @@ awk 'BEGIN { for (u = 0; u < 24000; u++) for (k = 0; k < 5; k++) print u, int(ra
 run 4 --graph eight.txt
 chose clusters 0
 
-# The bucket bound must not take a round for each magnitude of the distances.
+# The bucket bound must not take a round for each of the distances' 900 magnitudes. It is dropped
+# after at most 40 lean rounds, and depths take as many again.
 awk 'BEGIN { for (u = 0; u < 900; u++) print u, u + 1, 2 ^ u }' >steep.txt
 run 2 --graph steep.txt --sssp 0
-(($(oxbow export out.h5 batches | awk -F, 'NR == 2 { print $10 }') < 30)) || fail "too many rounds"
+(($(oxbow export out.h5 batches | awk -F, 'NR == 2 { print $10 }') < 90)) || fail "too many rounds"
 
 # A stored partition serves any rank count, survives another conversion, and yields to an option.
 for ranks in 1 3; do

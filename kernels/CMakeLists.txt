@@ -18,7 +18,7 @@ foreach(module partition graph ${OXBOW_ANALYTICS})
   target_compile_definitions(
     ox_${module}_kernels PRIVATE OX_MODULE_HEADER="kernels/${module}/kernels.h"
     OX_MODULE_KERNELS=OX_${upper}_KERNELS OX_MODULE_LOADER=ox_cuda_load_${module})
-  target_compile_options(ox_${module}_kernels PRIVATE
+  target_compile_options(ox_${module}_kernels PRIVATE $<$<COMPILE_LANGUAGE:C>:-fopenmp-simd>
                          $<$<AND:$<COMPILE_LANGUAGE:C>,$<BOOL:${OXBOW_HAS_POPCNT}>>:-mpopcnt>)
   target_sources(ox_core PRIVATE $<TARGET_OBJECTS:ox_${module}_kernels>)
   string(APPEND modules " X(${module})")

@@ -86,7 +86,7 @@ foreach(backend cpu cuda)
   endforeach()
   oxbow_test(ranks ${backend} .3 -n 3 --nccl $<TARGET_FILE:test_ranks> ${backend})
   oxbow_test(ghosts ${backend} .3 -n 3 $<TARGET_FILE:test_ghosts> ${backend})
-  foreach(script run replica cycles betweenness zones labels update_files known_faults partitions checkpoints
+  foreach(script run replica sources cycles betweenness zones labels update_files known_faults partitions checkpoints
                  large_files interruptions long_counts failures real_graphs)
     oxbow_test(${script} ${backend} "" ${CMAKE_CURRENT_SOURCE_DIR}/cli/${script}.sh)
   endforeach()

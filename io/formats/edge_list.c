@@ -26,6 +26,7 @@ static ox_status open_h5(ox_graph_file *file) {
     ox_h5_close(&reader);
     OX_TRY(status);
     file->is_text = naming.is_text;
+    file->zone_count = naming.zone_count;
     if (input->names != OX_NAMES_AUTO && naming.is_text != (input->names == OX_NAMES_TEXT))
         return OX_REFUSE("%s was saved with %s for names, which `names` cannot change", input->path,
                          naming.is_text ? "text" : "numbers");
@@ -63,6 +64,7 @@ ox_status ox_graph_file_open(ox_graph_file *file, const ox_input *input, int ran
         return open_h5(file);
     OX_TRY(ox_layout_find(input, ranks, &file->layout));
     file->is_text = file->layout.dialect.is_text;
+    file->zone_count = file->is_text ? 0 : file->layout.zone_count;
     return input->weights != NULL ? open_weights(file, ranks) : OX_OK;
 }
 

@@ -46,6 +46,7 @@ typedef struct {
 typedef struct {
     ox_input input;
     bool is_h5, is_text;       // the second is of its names
+    uint64_t zone_count;       // as in ox_naming
     ox_layout layout, weights; // for text: of the file itself, and of input.weights
 } ox_graph_file;
 

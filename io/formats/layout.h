@@ -60,7 +60,8 @@ struct ox_layout {
     ox_symmetry symmetry;
     bool is_undirected_anyway; // by the user's word, so a row's reverse need not be added
     bool is_one_based;
-    ox_name first_thru; // vertices below it are zones
+    ox_name first_thru;  // vertices below it are zones
+    uint64_t zone_count; // as in ox_naming
     // From the line `counts_line`, if that is not 0. The vertices are then 1 to `vertices`.
     uint64_t counts_line, vertices, edges; // either may be OX_UNCOUNTED
     char beside[2][PATH_MAX];              // the format's other files; or empty

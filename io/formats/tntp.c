@@ -31,6 +31,8 @@ static ox_status take_metadata(ox_head *head, size_t line, ox_span text) {
         return ox_head_take_counts(head, line, &value, NULL);
     if (has_key(text, "<NUMBER OF LINKS>", &value))
         return ox_head_take_counts(head, line, NULL, &value);
+    if (has_key(text, "<NUMBER OF ZONES>", &value) && ox_parse_name(value, &first) == OX_OK)
+        head->layout->zone_count = (uint64_t)first;
     if (!has_key(text, "<FIRST THRU NODE>", &value))
         return OX_OK;
     if (ox_parse_name(value, &first) != OX_OK) {

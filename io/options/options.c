@@ -190,15 +190,24 @@ ox_status ox_options_names(const ox_options *options, const char *name, ox_namin
     return OX_OK;
 }
 
+static bool has_label(const char *list) {
+    while (list != NULL) {
+        const ox_span item = next_item(&list);
+        if (strspn(item.begin, "0123456789+-.\"") < ox_span_length(item))
+            return true;
+    }
+    return false;
+}
+
 bool ox_options_have_sources(const ox_options *options, bool as_labels) {
     for (size_t i = 0; i < options->count; i++) {
-        if ((option_of(options, options->settings[i].name)->traits & OXBOW_HAS_SOURCES) == 0)
+        const oxbow_setting *setting = &options->settings[i];
+        const oxbow_option *option = option_of(options, setting->name);
+        if ((option->traits & OXBOW_HAS_SOURCES) == 0)
             continue;
-        for (const char *at = options->settings[i].value; at != NULL;) {
-            const ox_span item = next_item(&at);
-            if (!as_labels || strspn(item.begin, "0123456789+-.\"") < ox_span_length(item))
-                return true;
-        }
+        if (as_labels ? (option->traits & OXBOW_IS_LIST) != 0 && has_label(setting->value)
+                      : option->value != NULL || ox_options_flag(options, setting->name))
+            return true;
     }
     return false;
 }

@@ -204,6 +204,8 @@ static ox_status write_labels(const ox_label_set *labels, ox_h5 *file, uint64_t 
 ox_status ox_naming_write(const ox_naming *naming, ox_h5 *file) {
     if (naming->is_one_based)
         OX_TRY(ox_h5_put_count_attribute(file, "/", "one_based", 1));
+    if (naming->zone_count > 0)
+        OX_TRY(ox_h5_put_count_attribute(file, "/", "zones", naming->zone_count));
     if (!naming->is_text)
         return OX_OK;
     file->version = OX_MAX(file->version, OX_FORMAT_WITH_LABELS);
@@ -218,9 +220,14 @@ ox_status ox_naming_write(const ox_naming *naming, ox_h5 *file) {
 
 ox_status ox_naming_read_kind(const ox_h5_reader *reader, ox_naming *naming) {
     ox_text attribute = {0};
-    const ox_status status = ox_h5_read_attribute(reader, "/", "one_based", &attribute, NULL);
+    ox_status status = ox_h5_read_attribute(reader, "/", "one_based", &attribute, NULL);
     naming->is_one_based = attribute.length > 0 && strcmp(attribute.data, "0") != 0;
     naming->is_text = ox_h5_has(reader, "names");
+    attribute.length = 0;
+    if (status == OX_OK)
+        status = ox_h5_read_attribute(reader, "/", "zones", &attribute, NULL);
+    naming->zone_count =
+        attribute.length > 0 && naming->is_one_based ? strtoull(attribute.data, NULL, 10) : 0;
     ox_text_free(&attribute);
     return status;
 }

@@ -10,6 +10,7 @@
 typedef struct {
     bool is_text;
     bool is_one_based;      // its format counts vertices from 1, so MOSP's files are shifted
+    uint64_t zone_count;    // the vertices from 1 to this are where a TNTP network's trips begin
     bool has_guards;        // what is typed was written by ox_text_add_name
     ox_label_set labels;    // with text: one for each vertex whose home is this rank
     ox_label_set mentioned; // those that the user has typed, on every rank
@@ -41,7 +42,7 @@ ox_status ox_naming_range(ox_comm *comm, const ox_naming *naming, ox_excerpt ran
 
 // Collective.
 ox_status ox_naming_write(const ox_naming *naming, ox_h5 *file);
-// Reads the flags alone.
+// Reads all but the labels.
 ox_status ox_naming_read_kind(const ox_h5_reader *reader, ox_naming *naming);
 // Also reads share number `rank` of the labels.
 ox_status ox_naming_read(const ox_h5_reader *reader, int rank, int ranks, ox_naming *naming);

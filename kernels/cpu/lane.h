@@ -5,6 +5,13 @@
 #define OX_ITEM static inline
 #define OX_READ(at) (*(at))
 #define OX_ROLLED
+#define OX_SIMD _Pragma("omp simd")
+// Without the empty statement, gcc drops a function that only prefetches.
+#define OX_PREFETCH(at)         \
+    do {                        \
+        __builtin_prefetch(at); \
+        __asm__ volatile("");   \
+    } while (0)
 #define OX_IN_FLIGHT 1
 
 OX_ITEM uint32_t ox_count_bits(uint64_t word) {

@@ -8,12 +8,13 @@
 ox_status ox_cpu_launch(ox_device *device, ox_cpu_range *range, const void *arguments,
                         const ox_items *items) {
     const uint64_t count = items->limit != NULL ? *items->limit : items->count;
+    const uint64_t grain = items->grain != 0 ? items->grain : OX_CPU_GRAIN;
     uint64_t next = 0;
-#pragma omp parallel num_threads((int)device->teams) if (count > OX_CPU_GRAIN)
+#pragma omp parallel num_threads((int)device->teams) if (count > grain)
     {
         ox_lane lane = {.size = 1, .tier = device->tuning->checking ? OX_THREAD : OX_BLOCK};
-        for (uint64_t begin; (begin = ox_atomic_add64(&next, OX_CPU_GRAIN)) < count;)
-            range(arguments, begin, OX_MIN(begin + OX_CPU_GRAIN, count), &lane);
+        for (uint64_t begin; (begin = ox_atomic_add64(&next, grain)) < count;)
+            range(arguments, begin, OX_MIN(begin + grain, count), &lane);
         ox_cpu_add_tallies(&lane, items->tally);
     }
     return OX_OK;

@@ -7,6 +7,8 @@
 
 #define OX_ITEM static __device__ __forceinline__
 #define OX_READ(at) __ldg(at)
+#define OX_PREFETCH(at) ((void)(at))
+#define OX_SIMD
 #define OX_ROLLED _Pragma("unroll 1")
 #define OX_IN_FLIGHT 4
 

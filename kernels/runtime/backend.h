@@ -12,6 +12,7 @@ typedef struct {
     uint64_t count;
     const uint32_t *limit; // optional, on the device: the real count, at most `count`
     uint64_t *tally;       // optional, on the device: OX_TALLIES sums to add to
+    uint32_t grain; // optional: so many that a CPU's thread takes at a time, where each is long
 
     // The rest is for balanced kernels, which take at most OX_MOST_BALANCED_ITEMS.
 

@@ -51,6 +51,7 @@ typedef struct {
 //
 // Memory. All atomics are relaxed, and those that change a value return the old one.
 //   OX_READ(pointer)                      a value that nothing changes during the launch
+//   OX_PREFETCH(pointer)                  a hint that it will soon be read
 //   ox_load32, ox_load64, ox_store32
 //   ox_atomic_add32, ox_atomic_add64, ox_atomic_min64, ox_atomic_max64, ox_atomic_or64,
 //   ox_atomic_swap64, ox_atomic_cas32
@@ -60,6 +61,7 @@ typedef struct {
 // Loops.
 //   OX_IN_FLIGHT                          the loads that a lane should start together
 //   OX_ROLLED                             before a loop that lanes should run in lockstep
+//   OX_SIMD                               before one that a CPU should run in its vectors
 //   ox_count_bits
 //   ox_is_cancelled(lane)                 in a balanced kernel: whether its results will be thrown
 //                                         away. It takes a microsecond, and lanes may disagree

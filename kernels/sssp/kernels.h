@@ -3,12 +3,14 @@
 #define OX_KERNELS_SSSP_KERNELS_H
 
 #include "kernels/runtime/launch.h"
+#include "kernels/sssp/contraction.h"
 #include "kernels/sssp/pointer_jumping.h"
 #include "kernels/sssp/results.h"
 #include "kernels/sssp/rounds.h"
 #include "kernels/sssp/samples.h"
 #include "kernels/sssp/seed.h"
 #include "kernels/sssp/sssp.h"
+#include "kernels/sssp/stepping.h"
 
 // clang-format off
 #define OX_SSSP_KERNELS(PLAIN, TEAM, BALANCED) \
@@ -19,6 +21,14 @@
     PLAIN(sssp_push, ox_sssp_push_work) \
     TEAM(sssp_find_parents, ox_sssp_find_parents_work) \
     PLAIN(sssp_invalidate_depths, ox_near_far) \
+    BALANCED(step_trees, ox_step_trees_work) \
+    PLAIN(find_weight_range, ox_weight_range_work) \
+    PLAIN(clear_arcs, ox_customized) \
+    PLAIN(load_edges, ox_customized) \
+    PLAIN(customize, ox_customized) \
+    BALANCED(step_cores, ox_sweep_work) \
+    PLAIN(sweep, ox_sweep_work) \
+    PLAIN(finish_trees, ox_sweep_work) \
     PLAIN(jump_start, ox_jump_start_work) \
     PLAIN(jump_pass, ox_jump_pass_work) \
     PLAIN(jump_invalidate, ox_jump_invalidate_work) \

@@ -84,7 +84,7 @@ static ox_status attach(oxbow_graph *graph, oxbow_setting first, const oxbow_set
         return OX_REFUSE("%s is attached already; detach it first", first.name);
     ox_options options;
     OX_TRY(open_options(graph, number, first, others, all, &options));
-    OX_TRY(ox_request_add(&study->request, &options, &study->job.naming));
+    OX_TRY(ox_request_add(&study->request, &options, &study->job.naming, study->job.comm));
     if (ox_request_needs(&study->request).source_count > 0)
         OX_TRY(check_weights_for_paths(graph));
     OX_TRY(ox_study_check_weights(study));

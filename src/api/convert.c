@@ -32,6 +32,7 @@ static ox_status renumber(ox_job *job, bool from_one, ox_shared_text *map) {
     OX_TRY(ox_renumber(&job->graph, from_one, &job->list, map));
     ox_graph_free(&job->graph);
     job->naming.is_text = false;
+    job->naming.zone_count = from_one ? job->naming.zone_count : 0;
     job->list.naming.is_one_based = from_one;
     return OX_OK;
 }

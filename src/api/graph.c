@@ -125,7 +125,7 @@ static ox_status restore(oxbow_graph *graph, const origin *from, ox_h5_reader *r
     OX_TRY(part_signature(study, signature, settings));
     OX_TRY(ox_options_of("analytic_attach", *settings, &analytics));
     job->naming.has_guards = true;
-    OX_TRY(ox_request_add(&study->request, &analytics, &job->naming));
+    OX_TRY(ox_request_add(&study->request, &analytics, &job->naming, job->comm));
     job->naming.has_guards = false;
     OX_TRY(ox_read_graph(job->comm, &(ox_input){.path = from->path}, &job->list));
     note_weights(graph, &job->list.changes);

@@ -5,6 +5,14 @@
 
 #include "base/ids.h"
 
+// For shortest paths. Any but the first is used wherever it can be, on any backend.
+typedef enum {
+    OX_PATHS_CHOSEN,
+    OX_PATHS_NEAR_FAR,
+    OX_PATHS_STEPPED,
+    OX_PATHS_CONTRACTED
+} ox_path_method;
+
 typedef struct {
     size_t text_block_bytes; // text that one rank parses at a time: balance against seeks
     size_t chunk_records;    // edges that a rank loads or saves at a time: scratch against passes
@@ -12,6 +20,7 @@ typedef struct {
     // Changes of a batch that the first rank parses before all ranks share the rest: its time
     // against a few collectives. OXBOW_LARGE_BATCH sets it.
     size_t large_batch;
+    ox_path_method path_method;
     bool cooperative; // keep a near-far relaxation in one kernel, where the device allows it
     bool
         short_rounds; // a near-far relaxation takes one hop in a round, and keeps its window narrow

@@ -18,6 +18,7 @@ typedef enum { OX_STRATEGY_AUTO, OX_STRATEGY_INCREMENTAL, OX_STRATEGY_RECOMPUTE 
 typedef struct {
     const ox_options *options;
     ox_naming *naming;
+    ox_comm *comm;
     void *basis;         // the settings of the analytic that it builds on
     bool basis_is_fixed; // that one is running, so they cannot change
 } ox_configuration;
@@ -68,8 +69,9 @@ typedef struct ox_analytic {
     const ox_result *results; // they end with a NULL name
     size_t settings_bytes, state_bytes;
 
-    // Its settings, which arrive zeroed. `configure` is called whether its options are set or not.
-    // `release` is optional, and is called even if that fails. So is `add_needs` optional.
+    // Its settings, which arrive zeroed. `configure` is collective, and is called whether its
+    // options are set or not. `release` is optional, and is called even if that fails. So is
+    // `add_needs` optional.
     ox_status (*configure)(void *settings, const ox_configuration *configuration);
     void (*release)(void *settings, void *basis);
     bool (*is_wanted)(const void *settings);

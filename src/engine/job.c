@@ -50,6 +50,7 @@ ox_status ox_job_open_alone(ox_job *job, const ox_input *input) {
     }
     job->path = input->path;
     job->naming.is_text = job->file->is_text;
+    job->naming.zone_count = job->file->zone_count;
     job->load_seconds += ox_now() - start;
     return OX_OK;
 }

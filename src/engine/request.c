@@ -30,7 +30,8 @@ static void *basis_settings(const ox_request *request, size_t analytic) {
 }
 
 // An analytic may make its basis wanted, so none is dropped until all have read their options.
-ox_status ox_request_add(ox_request *request, const ox_options *options, ox_naming *naming) {
+ox_status ox_request_add(ox_request *request, const ox_options *options, ox_naming *naming,
+                         ox_comm *comm) {
     const ox_request before = *request;
     for (size_t i = 0; i < OX_ANALYTICS; i++) {
         if (before.settings[i] != NULL)
@@ -38,7 +39,7 @@ ox_status ox_request_add(ox_request *request, const ox_options *options, ox_nami
         request->settings[i] = ox_allocate(1, ox_analytics[i]->settings_bytes);
         if (request->settings[i] == NULL)
             return OX_FAILED;
-        const ox_configuration given = {options, naming, basis_settings(request, i),
+        const ox_configuration given = {options, naming, comm, basis_settings(request, i),
                                         basis_settings(&before, i) != NULL};
         OX_TRY(ox_analytics[i]->configure(request->settings[i], &given));
     }

@@ -26,7 +26,8 @@ typedef struct {
 } ox_request;
 
 // Adds the analytics that the options ask for. After a failure it may hold some that nobody wants.
-ox_status ox_request_add(ox_request *request, const ox_options *options, ox_naming *naming);
+ox_status ox_request_add(ox_request *request, const ox_options *options, ox_naming *naming,
+                         ox_comm *comm);
 // Remove those that build on an analytic before it.
 void ox_request_remove(ox_request *request, size_t analytic);
 void ox_request_free(ox_request *request);

@@ -110,6 +110,10 @@ static ox_status claim_files(run_state *run) {
     }
     OX_TRY(ox_job_spare(job, plan->input.path));
     OX_TRY(ox_job_spare(job, plan->input.weights));
+    for (size_t i = 0; i < OX_ANALYTICS; i++)
+        for (const oxbow_option *option = ox_analytics[i]->options; option->name != NULL; option++)
+            if ((option->traits & OXBOW_IS_PATH) != 0)
+                OX_TRY(ox_job_spare(job, ox_options_text(run->analytics, option->name)));
     OX_TRY(ox_checkpoint_open(&run->checkpoint, plan->input.path == NULL ? plan->results : NULL));
     OX_TRY(ox_job_claim(job, plan->results, OX_OUTPUT_RESULTS));
     return ox_state_file_claim(job, plan->state_file);
@@ -120,7 +124,7 @@ static ox_status prepare(run_state *run) {
     const ox_run_plan *plan = run->plan;
     OX_TRY(claim_files(run));
     OX_TRY(open_graph_and_tell(run));
-    OX_TRY(ox_request_add(&run->study->request, run->analytics, &run->job->naming));
+    OX_TRY(ox_request_add(&run->study->request, run->analytics, &run->job->naming, run->job->comm));
     const char *unseen = ox_request_needs(&run->study->request).rows_only_with;
     if (unseen != NULL && plan->results == NULL && run->checkpoint.plan.path == NULL)
         ox_warn(run->job->context, "the rows of `%s` are kept only with `out`", unseen);

@@ -6,8 +6,14 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "io/options/vertex_list.h"
 #include "kernels/graph/kernels.h"
 #include "sssp/results.h"
+
+enum {
+    MOST_ZONES = 1 << 24, // whose trees no machine would hold
+    SHOWN_SOURCES = 8,    // in the summary or a message
+};
 
 struct ox_paths {
     ox_graph *graph;
@@ -17,11 +23,15 @@ struct ox_paths {
     ox_sssp *trees;                                       // these two are by source
     bool *keeps_changed;
     ox_weight_scale scale;
+    ox_methods methods;
 };
 
 static const oxbow_option options[] = {
     {"sssp", "V[,V..]", "Keep shortest paths from these sources, for every objective",
      OXBOW_IS_LIST | OXBOW_HAS_VERTICES | OXBOW_HAS_SOURCES},
+    {"sources", "FILE", "The same from the vertices of this file, one on each line",
+     OXBOW_IS_PATH | OXBOW_HAS_SOURCES},
+    {"zones", NULL, "The same from every zone of a TNTP network", OXBOW_HAS_SOURCES},
     {0}};
 
 size_t ox_paths_find_source(const ox_paths_settings *settings, ox_name source) {
@@ -31,18 +41,39 @@ size_t ox_paths_find_source(const ox_paths_settings *settings, ox_name source) {
     return position;
 }
 
-static ox_status configure(void *settings, const ox_configuration *given) {
-    ox_paths_settings *self = settings;
-    OX_TRY(ox_options_names(given->options, "sssp", given->naming, &self->sources,
-                            &self->source_count));
-    for (size_t i = 0; i < self->source_count; i++) {
-        if (ox_paths_find_source(self, self->sources[i]) < i) {
-            ox_set_message("source %s is listed twice",
-                           ox_naming_show(given->naming, self->sources[i]).text);
-            return ox_options_blame(given->options, "sssp");
-        }
+// A file or the zones may repeat a source. In one typed list, that is a slip.
+static ox_status list_sources(ox_vertex_list *list, const ox_configuration *given) {
+    const ox_options *set = given->options;
+    ox_name repeated;
+    OX_TRY(ox_options_names(set, "sssp", given->naming, &list->names, &list->count));
+    list->capacity = list->count;
+    OX_TRY(ox_vertex_list_drop_repeats(list, &repeated));
+    if (repeated != OX_NO_NAME) {
+        ox_set_message("source %s is listed twice", ox_naming_show(given->naming, repeated).text);
+        return ox_options_blame(set, "sssp");
     }
-    return OX_OK;
+    if (ox_options_text(set, "sources") != NULL)
+        OX_TRY(
+            ox_vertex_list_read(list, given->comm, ox_options_text(set, "sources"), given->naming));
+    const uint64_t zones = ox_options_flag(set, "zones") ? given->naming->zone_count : 0;
+    if (ox_options_flag(set, "zones") && (zones == 0 || zones > MOST_ZONES)) {
+        ox_set_message("the graph must be a TNTP network whose <NUMBER OF ZONES> is from 1 to %d, "
+                       "or an HDF5 file that was made from one; `sources` takes any list",
+                       MOST_ZONES);
+        return ox_options_blame(set, "zones");
+    }
+    for (uint64_t zone = 1; zone <= zones; zone++)
+        OX_TRY(ox_vertex_list_add(list, (ox_name)zone));
+    OX_RESERVE(list->names, list->capacity, list->count + 1);
+    return ox_vertex_list_drop_repeats(list, &repeated);
+}
+
+static ox_status configure(void *settings, const ox_configuration *given) {
+    ox_vertex_list list = {0};
+    const ox_status status = list_sources(&list, given);
+    *(ox_paths_settings *)settings =
+        (ox_paths_settings){.sources = list.names, .source_count = list.count};
+    return status;
 }
 
 static void release(void *settings, void *basis) {
@@ -74,12 +105,16 @@ static ox_status create(void *state, const ox_setup *setup) {
                        .scale = ox_unit_weight_scale()};
     OX_NEW(self->trees, self->settings->source_count);
     OX_NEW(self->keeps_changed, self->settings->source_count);
+    self->methods = (ox_methods){.trees = self->trees,
+                                 .count = self->settings->source_count,
+                                 .keeps_changed = self->keeps_changed};
     for (size_t i = 0; i < self->settings->source_count; i++) {
         self->trees[i] = (ox_sssp){
             .partitioned = graph,
             .steps = &ox_shortest_path_steps,
             .scale = self->scale.of_objective,
             .may_recompute = setup->strategy == OX_STRATEGY_AUTO,
+            .memory_budget = setup->memory_budget,
             .forest = {.objectives = graph->objectives, .source = self->settings->sources[i]}};
     }
     return OX_OK;
@@ -87,7 +122,8 @@ static ox_status create(void *state, const ox_setup *setup) {
 
 static void destroy(void *state) {
     ox_paths *self = state;
-    for (size_t i = 0; self->trees != NULL && i < self->settings->source_count; i++)
+    ox_methods_reset(&self->methods);
+    for (size_t i = self->methods.count; i-- > 0;) // the device finds the latest memory first
         ox_sssp_free(&self->trees[i]);
     free(self->trees);
     free(self->keeps_changed);
@@ -102,6 +138,10 @@ const ox_paths_settings *ox_paths_settings_of(const ox_paths *paths) {
     return paths->settings;
 }
 
+const ox_hierarchy *ox_paths_hierarchy(const ox_paths *paths) {
+    return &paths->methods.hierarchy;
+}
+
 static uint32_t replica_uses(const void *state, bool for_updates) {
     const ox_paths *self = state;
     return self->placement != PARTITIONED &&
@@ -111,13 +151,13 @@ static uint32_t replica_uses(const void *state, bool for_updates) {
 }
 
 // Every rank finds the same, and only the first that is missing takes a collective.
-static ox_status require_sources(const ox_paths *self) {
+static ox_status require_sources(const ox_paths *self, const ox_graph *whole) {
     const ox_paths_settings *settings = self->settings;
     const size_t bytes = settings->source_count * sizeof(ox_name);
     ox_device *device = self->graph->device;
     const ox_frame frame = ox_scratch_frame(device);
     const ox_look_up_work work = {
-        self->replica->copy.local,
+        whole->local,
         {ox_scratch_copy(device, settings->sources, bytes), settings->source_count, 1}};
     uint64_t *exists;
     OX_NEW(exists, settings->source_count);
@@ -131,6 +171,27 @@ static ox_status require_sources(const ox_paths *self) {
     return status;
 }
 
+// Refuses trees that cannot fit, rather than run out of memory in the middle of them.
+static ox_status require_memory(const ox_paths *self) {
+    enum { UNCHECKED_BYTES = 1 << 20 };
+    ox_device *device = self->graph->device;
+    uint64_t needed = 0;
+    for (size_t i = 0; i < self->settings->source_count; i++)
+        needed += ox_sssp_bytes(&self->trees[i]);
+    if (needed <= UNCHECKED_BYTES)
+        return OX_OK;
+    const uint64_t room = device->backend->free_bytes(device) / self->graph->network->device_ranks;
+    return needed <= room
+               ? OX_OK
+               : OX_FAIL(
+                     "the trees of %s source%s need %s of %s memory on a rank, and it has %s "
+                     "free. Use more %s, or fewer sources in each run",
+                     ox_show_count(self->settings->source_count).text,
+                     self->settings->source_count > 1 ? "s" : "",
+                     ox_show_bytes((double)needed).text, device->backend->is_host ? "host" : "GPU",
+                     ox_show_bytes((double)room).text, device->backend->is_host ? "nodes" : "GPUs");
+}
+
 // With a replica, the ranks take the sources in turn, and each keeps the whole trees of its own.
 // Collective.
 static ox_status place(ox_paths *self) {
@@ -138,12 +199,17 @@ static ox_status place(ox_paths *self) {
     const bool shares = replica_uses(self, false) != 0 && self->replica->has_weights;
     self->placement = shares ? SHARED_OUT : PARTITIONED;
     self->scale = ox_unit_weight_scale();
+    ox_methods_reset(&self->methods);
+    ox_graph *graph = shares ? &self->replica->copy : self->graph;
+    const bool is_whole = graph->local.partition.ranks == 1;
     for (size_t i = 0; i < self->settings->source_count; i++) {
-        ox_graph *whole = i % local->partition.ranks == local->rank ? &self->replica->copy : NULL;
-        ox_sssp_place(&self->trees[i], shares ? whole : self->graph);
-        self->trees[i].has_source |= shares;
+        const bool is_kept = !shares || i % local->partition.ranks == local->rank;
+        ox_sssp_place(&self->trees[i], is_kept ? graph : NULL);
+        self->trees[i].has_source |= is_whole;
     }
-    return shares ? require_sources(self) : OX_OK;
+    if (is_whole)
+        OX_TRY(require_sources(self, graph));
+    return require_memory(self);
 }
 
 // Collective.
@@ -158,16 +224,7 @@ static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
     if (self->placement == UNPLACED)
         OX_TRY(place(self));
     OX_TRY(fit_scale(self, batch != NULL));
-    for (size_t i = 0; i < self->settings->source_count; i++) {
-        ox_sssp *trees = &self->trees[i];
-        const ox_frame frame = ox_scratch_frame(self->graph->device);
-        OX_TRY(batch == NULL ? ox_sssp_compute(trees)
-                             : ox_sssp_update(trees, batch, (ox_changed_set){0}));
-        *recomputed |= trees->recomputed;
-        if (!self->keeps_changed[i])
-            ox_scratch_release(self->graph->device, frame);
-    }
-    return OX_OK;
+    return ox_methods_refresh(&self->methods, batch, recomputed);
 }
 
 static ox_status leave_replica(void *state) {
@@ -188,7 +245,9 @@ static ox_status digest(void *state, uint64_t *hash) {
 
 static ox_status describe(void *state, ox_text *summary) {
     const ox_paths *self = state;
-    for (size_t i = 0; i < self->settings->source_count; i++) {
+    const size_t sources = self->settings->source_count;
+    const size_t shown = sources > SHOWN_SOURCES ? SHOWN_SOURCES / 2 : sources;
+    for (size_t i = 0; i < shown; i++) {
         for (uint32_t k = 0; k < self->graph->objectives; k++) {
             ox_tree_summary tree;
             OX_TRY(ox_sssp_summarize(&self->trees[i], k, &tree));
@@ -202,6 +261,9 @@ static ox_status describe(void *state, ox_text *summary) {
                         ox_show_exact(tree.farthest).text);
         }
     }
+    if (shown < sources)
+        ox_text_add(summary, "%-10sand from %s more sources\n", "",
+                    ox_show_count(sources - shown).text);
     return OX_OK;
 }
 
@@ -392,9 +454,14 @@ ox_status ox_paths_find_stored_source(ox_table_reader *reader, const char *datas
         const ox_name source = (ox_name)reader->records[*position];
         if (selection->source == OX_NO_NAME || selection->source == source)
             return OX_OK;
+        if (*position >= SHOWN_SOURCES)
+            continue;
         ox_text_add(&reader->strings, "%s", *position > 0 ? ", " : "");
         ox_text_add_name(&reader->strings, &reader->naming.labels, source, ',');
     }
+    if (shape.size[0] > SHOWN_SOURCES)
+        ox_text_add(&reader->strings, " and %s more",
+                    ox_show_count(shape.size[0] - SHOWN_SOURCES).text);
     return OX_REFUSE("%s has no %s from %s; its sources are %s", reader->file->path, kind,
                      ox_naming_show(selection->typed, selection->source).text,
                      ox_text_string(&reader->strings));

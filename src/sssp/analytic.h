@@ -3,7 +3,7 @@
 #define OX_SSSP_ANALYTIC_H
 
 #include "engine/analytic.h"
-#include "sssp/sssp.h"
+#include "sssp/methods.h"
 
 extern const ox_analytic ox_sssp_analytic;
 
@@ -17,6 +17,8 @@ typedef struct {
 typedef struct ox_paths ox_paths;
 
 const ox_paths_settings *ox_paths_settings_of(const ox_paths *paths);
+// This rank's, which has no parts unless it is in use.
+const ox_hierarchy *ox_paths_hierarchy(const ox_paths *paths);
 // The position of a source, or `source_count`.
 size_t ox_paths_find_source(const ox_paths_settings *settings, ox_name source);
 

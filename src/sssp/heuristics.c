@@ -58,6 +58,18 @@ bool ox_sharing_sources_pays(const ox_graph *graph, size_t sources) {
     return ranks > 1 && (follows_hops || (sources > 1 && 2 * sources >= ranks));
 }
 
+// Stepping takes a fraction of the time that near-far takes on one thread, since it needs no
+// atomics. A GPU's threads are far too slow for it.
+bool ox_prefers_stepping(const ox_graph *graph, uint64_t trees) {
+    enum { THREADS_WORTH = 2 }; // in near-far, of one that steps
+    const ox_device *device = graph->device;
+    if (graph->local.partition.ranks > 1)
+        return false;
+    if (device->tuning->path_method != OX_PATHS_CHOSEN)
+        return device->tuning->path_method != OX_PATHS_NEAR_FAR;
+    return device->backend->is_host && trees * THREADS_WORTH >= device->teams;
+}
+
 // The pace of rounds.
 
 // Of the first bucket. All trade exchanges against edges that are relaxed twice.
@@ -151,8 +163,17 @@ enum {
     LEAST_HOPS = 64,    // that a sample may climb
 };
 
-bool ox_invalidates_too_much(uint64_t invalidated, uint64_t reached) {
-    return 100 * invalidated > MOST_INVALIDATED_PERCENT * reached;
+// Those shares hold against near-far. Stepping recomputes sooner.
+static uint64_t percent_for(const ox_solver *solver, uint64_t percent) {
+    enum { STEPPING_GAIN = 3 };
+    const ox_forest *forest = solver->forest;
+    return forest->metric == OX_DISTANCES && ox_prefers_stepping(solver->graph, forest->objectives)
+               ? percent / STEPPING_GAIN
+               : percent;
+}
+
+bool ox_invalidates_too_much(const ox_solver *solver, uint64_t invalidated, uint64_t reached) {
+    return 100 * invalidated > percent_for(solver, MOST_INVALIDATED_PERCENT) * reached;
 }
 
 uint64_t ox_invalidated_limit(const ox_solver *solver) {
@@ -175,7 +196,8 @@ static ox_status poll_samples(ox_solver *solver, const ox_kernel *kernel, const 
     }
     sums[OX_SAMPLE_REACHED] = OX_MAX(sums[OX_SAMPLE_REACHED], LEAST_SAMPLES);
     OX_TRY(ox_comm_allreduce(solver->graph->network->comm, sums, OX_SAMPLE_TALLIES, 0));
-    *is_most = 100 * sums[OX_SAMPLE_CHANGED] > percent * sums[OX_SAMPLE_REACHED];
+    *is_most =
+        100 * sums[OX_SAMPLE_CHANGED] > percent_for(solver, percent) * sums[OX_SAMPLE_REACHED];
     return OX_OK;
 }
 

@@ -20,6 +20,9 @@ ox_status ox_fit_weight_scale(ox_weight_scale *scale, ox_graph *graph, bool is_u
 // Whether the ranks should each take whole sources, rather than all work on every one.
 bool ox_sharing_sources_pays(const ox_graph *graph, size_t sources);
 
+// Whether so many trees are computed sooner by a thread each than by all threads in turn.
+bool ox_prefers_stepping(const ox_graph *graph, uint64_t trees);
+
 // Whether an update should take more rounds to save work.
 bool ox_is_large_update(const ox_graph *graph, uint64_t affected);
 
@@ -53,7 +56,7 @@ ox_status ox_predictor_learn(ox_predictor *predictor, ox_solver *solver, uint64_
 // When an invalidation that has begun should give way to recomputing: on one rank, once it will
 // take so many of the reached slots, and on several, once one rank has invalidated more than the
 // limit.
-bool ox_invalidates_too_much(uint64_t invalidated, uint64_t reached);
+bool ox_invalidates_too_much(const ox_solver *solver, uint64_t invalidated, uint64_t reached);
 uint64_t ox_invalidated_limit(const ox_solver *solver);
 
 #endif

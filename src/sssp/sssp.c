@@ -1,7 +1,7 @@
 // Single-source shortest paths under batches of edge updates.
 //
 // From scratch, the source is the one seed of a near-far relaxation (Davidson, Baxter, Garland and
-// Owens, 2014), and then every vertex finds its parent.
+// Owens, 2014), or a thread steps through each tree. Then every vertex finds its parent.
 //
 // An update follows Ramalingam and Reps (1996):
 //
@@ -15,6 +15,7 @@
 #include "sssp/sssp.h"
 
 #include "sssp/exchange.h"
+#include "sssp/stepping.h"
 
 enum { MOST_JUMP_PASSES = 32 }; // enough for any tree, since each at least doubles the reach
 
@@ -26,6 +27,8 @@ ox_status ox_sssp_fit(ox_sssp *sssp) {
     ox_device *device = sssp->graph->device;
     ox_forest *forest = &sssp->forest;
     const size_t slots = slot_capacity(sssp->graph, forest);
+    if (slots > 0 && slots <= sssp->fitted_slots)
+        return OX_OK;
     if (slots >= OX_AT_ROOT)
         return OX_FAIL(
             "vertices times objectives on one rank must stay below 2^32; use more ranks");
@@ -35,7 +38,14 @@ ox_status ox_sssp_fit(ox_sssp *sssp) {
         forest->parent = ox_device_grow(device, forest->parent, slots * sizeof(ox_index), 0xff);
     if (forest->depth != NULL)
         forest->depth = ox_device_grow(device, forest->depth, slots * sizeof(ox_distance), 0);
-    return ox_device_status(device);
+    OX_TRY(ox_device_status(device));
+    sssp->fitted_slots = slots;
+    return OX_OK;
+}
+
+uint64_t ox_sssp_bytes(const ox_sssp *sssp) {
+    const size_t slot_bytes = sizeof(ox_distance) + sizeof(ox_index) + sizeof *sssp->forest.marks;
+    return sssp->graph != NULL ? slot_capacity(sssp->graph, &sssp->forest) * slot_bytes : 0;
 }
 
 void ox_sssp_free(ox_sssp *sssp) {
@@ -46,6 +56,7 @@ void ox_sssp_free(ox_sssp *sssp) {
     forest->distance = forest->depth = NULL;
     forest->parent = NULL;
     forest->marks = NULL;
+    sssp->fitted_slots = 0;
 }
 
 void ox_sssp_place(ox_sssp *sssp, ox_graph *graph) {
@@ -75,18 +86,35 @@ static ox_status find_parents(const ox_sssp *sssp, ox_solver *solver) {
 
 // From scratch.
 
+bool ox_stepping_pays(const ox_sssp *sssp, size_t sources) {
+    return sssp->forest.metric == OX_DISTANCES &&
+           ox_prefers_stepping(sssp->graph, sources * sssp->forest.objectives);
+}
+
+// All slots count as changed, and no depth is known.
+static void start_over(ox_sssp *sssp) {
+    const ox_forest *forest = &sssp->forest;
+    const uint64_t slots = (uint64_t)sssp->graph->local.id_map.count * forest->objectives;
+    sssp->recomputed = true;
+    sssp->changed = (ox_changed_set){NULL, slots};
+    if (forest->depth != NULL)
+        ox_device_fill(sssp->graph->device, forest->depth, 0, slots * sizeof(ox_distance));
+}
+
 static ox_status compute(ox_sssp *sssp, ox_solver *solver) {
     ox_device *device = solver->device;
     const ox_forest *forest = solver->forest;
     solver->relaxation.changed = NULL;
     solver->is_large = true;
-    sssp->recomputed = true;
-    sssp->changed = (ox_changed_set){NULL, solver->slots};
-    ox_device_fill(device, forest->distance, 0xff, solver->slots * sizeof(ox_distance));
+    start_over(sssp);
     ox_device_fill(device, forest->marks, 0, solver->slots);
-    if (forest->depth != NULL)
-        ox_device_fill(device, forest->depth, 0, solver->slots * sizeof(ox_distance));
-
+    if (ox_stepping_pays(sssp, 1)) {
+        const ox_whole_forest whole = {forest->source, forest->distance, forest->parent};
+        uint32_t has_orphans;
+        OX_TRY(ox_step_forests(sssp->graph, &whole, 1, sssp->memory_budget, &has_orphans));
+        return has_orphans ? find_parents(sssp, solver) : OX_OK;
+    }
+    ox_device_fill(device, forest->distance, 0xff, solver->slots * sizeof(ox_distance));
     ox_launch_seed_source(device, &solver->relaxation, ox_solver_items(solver, forest->objectives));
     OX_TRY(ox_relax_everywhere(solver));
     OX_TRY(find_parents(sssp, solver));
@@ -107,6 +135,18 @@ ox_status ox_sssp_compute(ox_sssp *sssp) {
                                        solver.counters.tally[OX_SSSP_SOURCES] > 0));
         sssp->has_source = true;
     }
+    ox_scratch_release(solver.device, frame);
+    return OX_OK;
+}
+
+ox_status ox_sssp_complete(ox_sssp *sssp, bool has_parents) {
+    start_over(sssp);
+    if (has_parents)
+        return OX_OK;
+    const ox_frame frame = ox_scratch_frame(sssp->graph->device);
+    ox_solver solver;
+    OX_TRY(ox_solver_begin(&solver, sssp->graph, &sssp->forest, sssp->scale));
+    OX_TRY(find_parents(sssp, &solver));
     ox_scratch_release(solver.device, frame);
     return OX_OK;
 }
@@ -143,9 +183,9 @@ static ox_status jump_pointers(const ox_sssp *sssp, ox_solver *solver, bool *gav
         const uint64_t unresolved_before = tally[OX_SSSP_UNRESOLVED];
         ox_launch_jump_pass(device, &(ox_jump_pass_work){ancestors}, all);
         OX_TRY(ox_solver_read_counters(solver));
-        *gave_up =
-            sssp->may_recompute && ox_invalidates_too_much(invalidated + tally[OX_SSSP_DOOMED],
-                                                           invalidated + tally[OX_SSSP_REACHED]);
+        *gave_up = sssp->may_recompute &&
+                   ox_invalidates_too_much(solver, invalidated + tally[OX_SSSP_DOOMED],
+                                           invalidated + tally[OX_SSSP_REACHED]);
         if (*gave_up)
             return OX_OK;
         if (tally[OX_SSSP_UNRESOLVED] == unresolved_before)

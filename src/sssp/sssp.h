@@ -22,14 +22,16 @@ extern const ox_sssp_steps ox_shortest_path_steps;
 typedef struct {
     ox_graph *partitioned;
     const ox_sssp_steps *steps;
-    const double *scale; // as in ox_near_far, on the host
-    bool may_recompute;  // instead of updating, where that is cheaper
-    ox_forest forest;    // but for its arrays
+    const double *scale;    // as in ox_near_far, on the host
+    bool may_recompute;     // instead of updating, where that is cheaper
+    uint64_t memory_budget; // bytes of scratch, for work that can be split to fit
+    ox_forest forest;       // but for its arrays
 
     // Where it is: over the partition, or whole over the replica of one rank, and NULL on the
     // others.
     ox_graph *graph;
-    bool has_source; // it was found in the graph
+    size_t fitted_slots; // that the arrays have room for
+    bool has_source;     // it was found in the graph
     ox_predictor predictor;
     // Of the last computation or update. The changed set is in the scratch frame of its caller.
     bool recomputed;
@@ -40,6 +42,8 @@ typedef struct {
 void ox_sssp_place(ox_sssp *sssp, ox_graph *graph);
 // Gives the forest slots for all the graph's vertices; new ones are unreached.
 ox_status ox_sssp_fit(ox_sssp *sssp);
+// The least device memory that those take on this rank.
+uint64_t ox_sssp_bytes(const ox_sssp *sssp);
 // Safe on a zeroed one.
 void ox_sssp_free(ox_sssp *sssp);
 
@@ -52,5 +56,11 @@ static inline bool ox_sssp_is_partitioned(const ox_sssp *sssp) {
 ox_status ox_sssp_compute(ox_sssp *sssp);
 // After the batch was applied, and any input trees were updated.
 ox_status ox_sssp_update(ox_sssp *sssp, const ox_batch *batch, ox_changed_set input_changed);
+
+// Whether a thread for each tree is the faster way to compute so many sources like this one.
+bool ox_stepping_pays(const ox_sssp *sssp, size_t sources);
+// Ends a computation from scratch whose distances another method has written, on a whole graph. It
+// finds the parents, unless every vertex has a nearer one and that method has written those too.
+ox_status ox_sssp_complete(ox_sssp *sssp, bool has_parents);
 
 #endif

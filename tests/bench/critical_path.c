@@ -208,7 +208,7 @@ static ox_status read_request(char **words, ox_request *request) {
         settings[i].value = value;
     }
     OX_TRY(ox_options_of("analytic_attach", settings, &options));
-    return ox_request_add(request, &options, &(ox_naming){0});
+    return ox_request_add(request, &options, &(ox_naming){0}, &comm);
 }
 
 // The program itself is the file to lock.

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "engine/results.h"
+#include "sssp/analytic.h"
 #include "tests/oracles/differential_state.h"
 
 static FILE *open_on_first_rank(const char *path) {
@@ -16,11 +17,21 @@ static void close_file(FILE *file) {
     assert_true(file == NULL || fclose(file) == 0);
 }
 
+static void choose_method(const differential *self) {
+    static const ox_path_method in_turn[] = {OX_PATHS_NEAR_FAR, OX_PATHS_STEPPED,
+                                             OX_PATHS_CONTRACTED, OX_PATHS_CONTRACTED};
+    const uint64_t turn = ox_hash(self->plan.test_case.seed, (uint64_t)self->drawn.batch);
+    const ox_path_method by_plan[] = {OX_PATHS_NEAR_FAR, OX_PATHS_CHOSEN,
+                                      in_turn[turn % OX_COUNT_OF(in_turn)], OX_PATHS_CONTRACTED};
+    comm.tuning.path_method = by_plan[self->plan.methods];
+}
+
 static ox_status apply_next_batch(differential *self) {
     const char *path = harness_path(1, "batch.txt");
     FILE *file = open_on_first_rank(path);
     test_case_next_batch(&self->drawn, file);
     close_file(file);
+    choose_method(self);
     ox_updates updates = {.files = &(ox_update_file){.path = (char *)path},
                           .file_count = comm.rank == 0,
                           .rules = {.objectives = self->graph.objectives,
@@ -50,6 +61,10 @@ static ox_status take_batch(differential *self) {
     self->report->with_weights += self->engine.replica.has_weights;
     uint64_t repacked = self->graph.extent[OX_OUT].size != extent.size;
     OX_TRY(ox_comm_allreduce(&comm, &repacked, 0, 1));
+    const ox_paths *paths = self->engine.states[ox_analytic_number("sssp")];
+    uint64_t contracted = comm.rank == 0 && paths != NULL && ox_paths_hierarchy(paths)->parts > 1;
+    OX_TRY(ox_comm_allreduce(&comm, &contracted, 0, 1));
+    self->report->contracted += (int)contracted;
     self->report->repacked += (int)repacked;
     return differential_check_results(self);
 }
@@ -63,7 +78,7 @@ static ox_status begin_test_case(differential *self, const char *path) {
     const size_t slots = (size_t)graph->limit * (size_t)graph->objectives;
     OX_NEW(self->distances, slots);
     OX_NEW(self->parents, slots);
-    OX_NEW(self->told, 2 * slots);
+    OX_NEW(self->told, (size_t)self->plan.sources * slots);
     OX_NEW(self->compromise.distances, (size_t)graph->limit);
     OX_NEW(self->compromise.parents, (size_t)graph->limit);
     OX_NEW(self->compromise.costs, slots);
@@ -75,7 +90,15 @@ static ox_status begin_test_case(differential *self, const char *path) {
     qsort(self->by_name, (size_t)graph->limit, sizeof *self->by_name, differential_by_name);
     if (self->plan.zone_share > 0)
         self->drawn.graph.first_thru = self->by_name[graph->limit / self->plan.zone_share].name;
-    for (int i = 0; i < 2; i++)
+    for (int i = 2; i < self->plan.sources; i++) { // the others go down from the last
+        int v = self->source_numbers[i - 1] - 1;
+        for (int left = (int)(self->plan.test_case.seed % 2); v > 0; v--)
+            if (graph->vertices[v].exists && left-- == 0)
+                break;
+        assert_true(v > 0);
+        self->source_numbers[i] = v;
+    }
+    for (int i = 0; i < self->plan.sources; i++)
         self->sources[i] = graph->vertices[self->source_numbers[i]].name;
     return ox_comm_alltoall(&comm);
 }
@@ -163,6 +186,7 @@ static ox_status run(differential *self) {
            "%" PRIu64 " merged, %" PRIu64 " loops", self->graph.loaded.merged,
            self->graph.loaded.loops);
     self->request = request_of(self);
+    choose_method(self);
     OX_TRY(ox_engine_start(&self->engine, &self->graph, &self->request));
     OX_TRY(differential_check_results(self));
     self->batch.lines.changes =

@@ -6,10 +6,14 @@
 #include "engine/engine.h"
 #include "tests/oracles/test_case.h"
 
+enum { DIFFERENTIAL_SOURCES = 40 };
+
 typedef struct {
     test_case_plan test_case;
-    int sources; // 0 to 2
-    bool mosp;   // from the last source
+    int sources; // up to DIFFERENTIAL_SOURCES
+    // Of paths. In turn, each batch draws one of near-far, stepping and contraction.
+    enum { ONLY_NEAR_FAR, AS_CHOSEN, IN_TURN, CONTRACTED } methods;
+    bool mosp; // from the last source
     enum { WATCH_NONE, WATCH_SOME, WATCH_ALL } watch;
     int longest;          // cycle; 0 for none
     uint64_t betweenness; // sources; 0 for none
@@ -34,6 +38,7 @@ typedef struct {
     int updated, recomputed; // batches
     int repacked;            // batches after which an arena was another
     int resumed;
+    int contracted; // batches after which the first rank had a hierarchy with a level
     int by_replica[OX_REPLICA_WHOLE + 1]; // batches, by the kind that they left
     int with_weights;                     // batches that left a replica with those
     bool needed_depths;                   // some vertex's parent was at its own distance

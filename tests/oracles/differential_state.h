@@ -28,8 +28,8 @@ typedef struct {
     differential_report *report;
     test_case drawn;
     named *by_name;
-    ox_name sources[2];
-    int source_numbers[2];
+    ox_name sources[DIFFERENTIAL_SOURCES];
+    int source_numbers[DIFFERENTIAL_SOURCES];
     ox_edge_list list;
     ox_graph graph;
     ox_request request;

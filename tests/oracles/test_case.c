@@ -29,6 +29,8 @@ static double draw_weight(test_case *drawn) {
         return draw(drawn, 3) == 0 ? 1e17 : 1 + draw(drawn, 24);
     case WEIGHTS_SPREAD:
         return pow(10, draw(drawn, 580) - 300);
+    case WEIGHTS_DYADIC:
+        return draw(drawn, 9) == 0 ? 0x1p30 - 0.125 : draw(drawn, 40) / 8.0;
     case WEIGHTS_WIDENING:
         if (drawn->batch > 5)
             return draw(drawn, 4) / 3.0;

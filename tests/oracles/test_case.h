@@ -24,6 +24,7 @@ typedef enum {
     WEIGHTS_ABSORBED,  // 1e17 beside 1, so that d + w can equal d
     WEIGHTS_SPREAD,    // from 1e-300 to 1e280
     WEIGHTS_WIDENING,  // none at first, then whole, then fractions and zeros
+    WEIGHTS_DYADIC,    // eighths up to 2^30, whose sums are exact
     WEIGHT_STYLES,
 } test_case_weights;
 

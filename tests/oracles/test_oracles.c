@@ -351,6 +351,77 @@ static void brief_checkpoints(void **state) {
     assert_true(report.resumed == 4 && report.needed_depths);
 }
 
+// The methods of paths.
+
+// Enough sources for a sweep and a part of another, of which several ranks take some each.
+static differential_plan many_sources(uint64_t seed, test_case_weights weights) {
+    differential_plan plan = drawn_plan(7000 + seed, weights);
+    plan.test_case.vertices += 50;
+    plan.test_case.edges += 120;
+    plan.sources = 9 + (int)(seed % 3);
+    plan.longest = 0;
+    plan.methods = IN_TURN;
+    plan.strategy = seed % 4 == 3 ? OX_STRATEGY_RECOMPUTE : OX_STRATEGY_AUTO;
+    plan.no_replica = false;
+    plan.zone_share = seed % 2 == 0 ? 0 : 2 + (int)(seed % 5);
+    return plan;
+}
+
+// Batches insert, delete, cut vertices off and add new ones, so hierarchies are outdated and kept.
+static void methods_in_turn_with_any_weights(void **state) {
+    for (test_case_weights weights = 0; weights < WEIGHT_STYLES; weights++) {
+        int contracted = 0;
+        for (uint64_t seed = 0; seed < (comm.ranks == 1 ? 4 : 2); seed++)
+            contracted += run(many_sources(10 * (uint64_t)weights + seed, weights)).contracted;
+        const bool sums_round = weights == WEIGHTS_FRACTIONS || weights == WEIGHTS_ABSORBED ||
+                                weights == WEIGHTS_SPREAD;
+        assert_int_equal(contracted == 0, sums_round);
+    }
+}
+
+// Batch 6 brings the first thirds.
+static void the_first_fraction_ends_a_hierarchy(void **state) {
+    differential_plan plan = many_sources(3, WEIGHTS_WIDENING);
+    plan.methods = CONTRACTED;
+    plan.test_case.changes = 60;
+    plan.resume_every = 0;
+    assert_int_equal(run(plan).contracted, 5);
+}
+
+// Cores with more than the sources: hubs whose neighbours are not kept, and what fill has made
+// dense.
+static void hierarchies_with_large_cores(void **state) {
+    static const test_case_plan cases[] = {
+        {7100, SHAPE_HUBS, WEIGHTS_TIED, 900, 2600, 1, 2, 20, false, true},
+        {7101, SHAPE_RANDOM, WEIGHTS_DYADIC, 900, 3600, 2, 2, 20},
+        {7102, SHAPE_GRID, WEIGHTS_ZERO, 3000, 11000, 1, 2, 20}};
+    for (size_t i = 0; i < OX_COUNT_OF(cases); i++)
+        assert_int_equal(run((differential_plan){.test_case = cases[i],
+                                                 .sources = 9,
+                                                 .methods = CONTRACTED,
+                                                 .strategy = OX_STRATEGY_RECOMPUTE,
+                                                 .zone_share = i == 1 ? 9 : 0})
+                             .contracted,
+                         2);
+}
+
+// So many sources on a grid are worth a hierarchy from the start. Small batches are still updates.
+static void methods_as_chosen(void **state) {
+    differential_plan plan = {
+        .test_case = {7200, SHAPE_GRID, WEIGHTS_TIED, 2000, 4500, 2, 3, 60, true},
+        .sources = DIFFERENTIAL_SOURCES,
+        .methods = AS_CHOSEN};
+    if (comm.ranks > 1 || !network.device->backend->is_host)
+        skip();
+    assert_true(run(plan).recomputed > 0);
+    plan.test_case.changes = 1;
+    const differential_report small = run(plan);
+    assert_true(small.updated > 0 && small.contracted > 0);
+    plan.test_case.changes = 60;
+    plan.strategy = OX_STRATEGY_INCREMENTAL;
+    assert_int_equal(run(plan).recomputed, 0);
+}
+
 // The replica.
 
 // Fails unless several ranks have met a case, which a single one cannot.
@@ -522,6 +593,10 @@ int main(int count, char **words) {
         cmocka_unit_test(brief_graph_outgrows_its_replica),
         cmocka_unit_test(fetched_rows_overlay_the_hubs),
         cmocka_unit_test(a_batch_too_large_for_the_replica),
+        cmocka_unit_test(methods_in_turn_with_any_weights),
+        cmocka_unit_test(the_first_fraction_ends_a_hierarchy),
+        cmocka_unit_test(hierarchies_with_large_cores),
+        cmocka_unit_test(methods_as_chosen),
         cmocka_unit_test(zones_with_any_weights),
         cmocka_unit_test(betweenness_without_weights),
         cmocka_unit_test(betweenness_never_drifts),

@@ -35,7 +35,7 @@ ox_request harness_request(ox_strategy strategy, uint64_t memory_budget, const c
     snprintf(copy, sizeof copy, "%s", text);
     harness_settings(copy, settings);
     assert_ok(ox_options_of("analytic_attach", settings, &options));
-    assert_ok(ox_request_add(&request, &options, &(ox_naming){0}));
+    assert_ok(ox_request_add(&request, &options, &(ox_naming){0}, &comm));
     return request;
 }
 

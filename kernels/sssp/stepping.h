@@ -1,0 +1,253 @@
+// Rho-stepping (Dong, Gu, Sun and Zhang, 2021): one thread searches one tree, without atomics.
+//
+// The *frontier* holds the vertices whose distance has fallen since they were last expanded. Each
+// step expands its nearest part, as a sample tells: half at most, and one over the mean degree so
+// far. So no width has to suit the weights, and the passes over the frontier cost about what the
+// edges do.
+//
+// Every distance is a sum from the source outwards, and at the end no edge offers a lower one. So
+// they are Dijkstra's to the bit, whatever the weights.
+#ifndef OX_KERNELS_SSSP_STEPPING_H
+#define OX_KERNELS_SSSP_STEPPING_H
+
+#include "kernels/sssp/forest.h"
+
+enum {
+    OX_STEP_SAMPLES = 16,
+    OX_STEP_CHUNK = 64,    // vertices whose memory is fetched together
+    OX_STEP_SHORT_ROW = 4, // up to which a row is read whole, which saves mispredicting its end
+    OX_STEP_OFFERS = OX_STEP_CHUNK * OX_STEP_SHORT_ROW * 2,
+};
+
+// A vertex's *key* is its distance times two, plus one unless it is in the frontier.
+typedef struct {
+    ox_adjacency out;
+    ox_zones zones; // whose names also break ties
+    ox_index vertices, source;
+    uint32_t objective;
+    bool finds_parents;
+    ox_distance *keys;
+    ox_index *parents;         // of the reached: the lowest-named nearer one, or OX_NO_INDEX
+    ox_index *frontier, *near; // each with room for every vertex and one more
+    uint32_t length;           // of the frontier
+} ox_stepping;
+
+OX_INLINE uint64_t ox_stepping_words(uint64_t vertices) {
+    return (5 * vertices + 3 + 15) / 16 * 16;
+}
+
+// Gives a search its arrays in a block's workspace, of ox_stepping_words.
+OX_ITEM void ox_stepping_place(ox_stepping *search, uint32_t *workspace) {
+    search->keys = (ox_distance *)(void *)workspace;
+    search->parents = workspace + 2 * (uint64_t)search->vertices;
+    search->frontier = search->parents + search->vertices + 1;
+    search->near = search->frontier + search->vertices + 1;
+}
+
+OX_ITEM ox_distance ox_stepping_distance(const ox_stepping *search, ox_index vertex) {
+    const ox_distance key = search->keys[vertex];
+    return key == OX_UNREACHED ? key : key >> 1;
+}
+
+// The greatest key of about the nearest 1 / divisor of the frontier. The divisor is at least 2.
+OX_ITEM ox_distance ox_step_bound(const ox_stepping *search, uint64_t divisor) {
+    enum { KEPT = OX_STEP_SAMPLES / 2 };
+    const uint32_t samples = OX_MIN(search->length, (uint32_t)OX_STEP_SAMPLES);
+    const uint64_t stride = search->length / samples;
+    ox_distance least[KEPT];
+    for (uint32_t j = 0; j < KEPT; j++)
+        least[j] = OX_UNREACHED;
+    for (uint32_t i = 0; i < samples; i++) {
+        ox_distance key = search->keys[search->frontier[i * stride]];
+        for (uint32_t j = 0; j < KEPT; j++) {
+            const ox_distance lower = OX_MIN(key, least[j]);
+            key = OX_MAX(key, least[j]);
+            least[j] = lower;
+        }
+    }
+    return least[(samples - 1) / divisor];
+}
+
+// Moves the vertices to expand from the frontier to `near`, and returns their number.
+OX_ITEM uint32_t ox_step_split(ox_stepping *search, uint64_t divisor) {
+    const ox_distance bound = ox_step_bound(search, divisor);
+    uint32_t near = 0;
+    for (uint32_t i = 0; i < search->length; i++) {
+        const ox_index vertex = search->frontier[i];
+        search->near[near] = search->frontier[i - near] = vertex;
+        near += search->keys[vertex] <= bound;
+    }
+    search->length -= near;
+    return near;
+}
+
+typedef struct {
+    ox_distance key;
+    ox_index target;
+    ox_index parent; // OX_NO_INDEX if it is no nearer
+} ox_step_offer;
+
+OX_ITEM ox_step_offer ox_step_offer_of(const ox_stepping *search, ox_index vertex, ox_distance from,
+                                       ox_offset edge) {
+    const ox_arena *arena = &search->out.arena;
+    const ox_distance sum =
+        ox_bits_of(ox_double_of(from) + ox_weight(arena, edge, search->objective));
+    const ox_step_offer offer = {sum << 1, arena->neighbours[edge],
+                                 sum != from ? vertex : OX_NO_INDEX};
+    return offer;
+}
+
+// Whether an offer is lower is too hard to predict for a branch. On roads, ties are rare.
+OX_ITEM void ox_step_take(ox_stepping *search, ox_step_offer offer) {
+    const ox_distance key = search->keys[offer.target];
+    const uint64_t is_lower = (offer.key | 1) < key;
+    search->keys[offer.target] = key ^ ((key ^ offer.key) & (0 - is_lower));
+    search->frontier[search->length] = offer.target;
+    search->length += (uint32_t)(is_lower & key);
+    if (!search->finds_parents)
+        return;
+    ox_index *parent = &search->parents[offer.target];
+    const ox_index spare = search->vertices;
+    search->parents[spare ^ ((spare ^ offer.target) & (0 - (uint32_t)is_lower))] = offer.parent;
+    if ((key ^ offer.key) <= 1 && offer.parent != OX_NO_INDEX &&
+        (*parent == OX_NO_INDEX ||
+         search->zones.names[offer.parent] < search->zones.names[*parent]))
+        *parent = offer.parent;
+}
+
+// Expands up to OX_STEP_CHUNK vertices, and returns the number of their edges. It takes them
+// through each stage together, so that their loads overlap.
+OX_ITEM uint64_t ox_step_expand(ox_stepping *search, const ox_index *vertices, uint32_t count) {
+    const ox_arena *arena = &search->out.arena;
+    ox_step_offer offers[OX_STEP_OFFERS + OX_STEP_SHORT_ROW];
+    uint32_t offered = 0;
+    uint64_t visited = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const ox_index vertex = vertices[i];
+        const ox_row row = search->out.rows[vertex];
+        const ox_distance from = (search->keys[vertex] |= 1) >> 1;
+        if (row.length == 0 || (ox_is_zone(search->zones, vertex) && vertex != search->source))
+            continue;
+        visited += row.length;
+        if (row.length > 2 * OX_STEP_SHORT_ROW) { // most of its offers fail
+            for (ox_offset edge = row.start; edge < row.start + row.length; edge++) {
+                const ox_step_offer offer = ox_step_offer_of(search, vertex, from, edge);
+                if (offer.key <= search->keys[offer.target])
+                    ox_step_take(search, offer);
+            }
+            continue;
+        }
+        for (uint32_t first = 0; first < row.length; first += OX_STEP_SHORT_ROW) {
+            for (uint32_t j = first; j < first + OX_STEP_SHORT_ROW; j++) {
+                const ox_offset edge = row.start + OX_MIN(j, row.length - 1);
+                offers[offered + j] = ox_step_offer_of(search, vertex, from, edge);
+                OX_PREFETCH(&search->keys[arena->neighbours[edge]]);
+            }
+        }
+        offered += row.length;
+    }
+    for (uint32_t i = 0; i < offered; i++) {
+        OX_PREFETCH(&search->out.rows[offers[i].target]);
+        OX_PREFETCH(&search->parents[offers[OX_MIN(i + OX_STEP_CHUNK / 4, offered - 1)].target]);
+        ox_step_take(search, offers[i]);
+    }
+    return visited;
+}
+
+OX_ITEM void ox_step_prefetch(const ox_stepping *search, uint32_t first, uint32_t end) {
+    const ox_arena *arena = &search->out.arena;
+    for (uint32_t i = first; i < end; i++) {
+        const ox_offset start = search->out.rows[search->near[i]].start;
+        OX_PREFETCH(arena->neighbours + start);
+        if (arena->weight_bytes != 0)
+            OX_PREFETCH((const char *)arena->weights +
+                        start * arena->objectives * arena->weight_bytes);
+    }
+}
+
+// Leaves the keys and any parents, and returns the number of edges that it has visited.
+OX_ITEM uint64_t ox_step_through(ox_stepping *search, const ox_lane *lane) {
+    uint64_t visited = 0, expanded = 1;
+    memset(search->keys, 0xff, search->vertices * sizeof *search->keys);
+    search->keys[search->source] = 0;
+    search->parents[search->source] = OX_NO_INDEX;
+    search->frontier[0] = search->source;
+    for (search->length = 1; search->length > 0 && !ox_is_cancelled(lane);) {
+        const uint32_t near = ox_step_split(search, OX_MAX(visited / expanded, (uint64_t)2));
+        expanded += near;
+        for (uint32_t first = 0; first < near; first += OX_STEP_CHUNK) {
+            const uint32_t end = OX_MIN(first + OX_STEP_CHUNK, near);
+            ox_step_prefetch(search, first == 0 ? 0 : end, OX_MIN(end + OX_STEP_CHUNK, near));
+            visited += ox_step_expand(search, search->near + first, end - first);
+        }
+    }
+    return visited;
+}
+
+// The same, compiled for each width of the weights.
+OX_ITEM uint64_t ox_stepping_search(ox_stepping search, const ox_lane *lane) {
+    uint32_t *bytes = &search.out.arena.weight_bytes;
+    if (*bytes == 0)
+        return *bytes = 0, ox_step_through(&search, lane);
+    if (*bytes == 2)
+        return *bytes = 2, ox_step_through(&search, lane);
+    if (*bytes == 4)
+        return *bytes = 4, ox_step_through(&search, lane);
+    return *bytes = 8, ox_step_through(&search, lane);
+}
+
+// The part of a forest that a method writes, on a rank that holds the whole graph.
+typedef struct {
+    ox_name source; // which is in the graph
+    ox_distance *distance;
+    ox_index *parent;
+} ox_whole_forest;
+
+enum { OX_STEPPING_VISITED };
+
+typedef struct {
+    ox_local_graph local;
+    const ox_whole_forest *forests; // out
+    uint32_t *have_orphans;         // out, by forest: some vertex has no nearer parent
+    uint32_t objectives;
+} ox_step_trees_work;
+
+OX_ITEM bool ox_step_trees_small(const ox_step_trees_work *work, uint64_t i, ox_lane *lane) {
+    return false;
+}
+
+// Balanced item: one objective of one forest.
+OX_ITEM bool ox_step_trees(const ox_step_trees_work *work, uint64_t i, ox_lane *lane) {
+    const ox_local_graph *local = &work->local;
+    if (lane->tier != OX_BLOCK)
+        return ox_decline(lane, 1, ox_stepping_words(local->id_map.count));
+    if (ox_lane_index(lane) != 0)
+        return true;
+    const ox_whole_forest forest = work->forests[i / work->objectives];
+    ox_stepping search = {local->adjacency[OX_OUT],
+                          ox_zones_of(local),
+                          local->id_map.count,
+                          ox_id_map_find(&local->id_map, forest.source),
+                          (uint32_t)(i % work->objectives),
+                          true,
+                          NULL,
+                          NULL,
+                          NULL,
+                          NULL,
+                          0};
+    ox_stepping_place(&search, lane->workspace);
+    lane->tally[OX_STEPPING_VISITED] += ox_stepping_search(search, lane);
+    uint32_t roots = 0;
+    for (ox_index vertex = 0; vertex < search.vertices; vertex++) {
+        const ox_slot slot = vertex * work->objectives + search.objective;
+        const bool is_reached = search.keys[vertex] != OX_UNREACHED;
+        forest.distance[slot] = ox_stepping_distance(&search, vertex);
+        forest.parent[slot] = is_reached ? search.parents[vertex] : OX_NO_INDEX;
+        roots += is_reached && search.parents[vertex] == OX_NO_INDEX;
+    }
+    if (roots > 1)
+        ox_store32(&work->have_orphans[i / work->objectives], 1);
+    return true;
+}
+
+#endif

@@ -1,0 +1,26 @@
+// Bringing all the sources' trees up to date, by whichever method should be fastest. No result
+// depends on the choice.
+#ifndef OX_SSSP_METHODS_H
+#define OX_SSSP_METHODS_H
+
+#include "sssp/hierarchy.h"
+#include "sssp/sssp.h"
+
+// Fill in the first group, and zero the rest.
+typedef struct {
+    ox_sssp *trees; // by source; the same to the end
+    size_t count;
+    const bool *keeps_changed; // by source: its changed set must last to the batch's end
+
+    ox_hierarchy hierarchy;
+    bool is_covered; // the graph, by that, for certain
+    double forgone;  // the time that a hierarchy would have saved since the last was built
+    uint64_t uncontracted_edges; // that the graph had when it failed to contract
+} ox_methods;
+
+// Through the batch, or without one from scratch. Sets `recomputed` if any were. Collective.
+ox_status ox_methods_refresh(ox_methods *methods, const ox_batch *batch, bool *recomputed);
+// Forgets the graph, before the trees move to another. Safe on a zeroed one.
+void ox_methods_reset(ox_methods *methods);
+
+#endif

@@ -62,6 +62,34 @@ OX_ITEM void ox_forest_fill(const ox_forest_fill_work *work, uint64_t i, ox_lane
 }
 
 typedef struct {
+    const ox_name *names;
+    uint64_t *keys;     // out: the names
+    uint32_t *vertices; // out: the indices
+} ox_pair_names_work;
+
+// Item: a vertex.
+OX_ITEM void ox_pair_names(const ox_pair_names_work *work, uint64_t vertex, ox_lane *lane) {
+    work->keys[vertex] = (uint64_t)work->names[vertex];
+    work->vertices[vertex] = (ox_index)vertex;
+}
+
+typedef struct {
+    ox_local_graph local;
+    ox_forest forest;
+    uint32_t objective;
+    const ox_index *vertices;
+    uint64_t *distances; // out, as shown
+    ox_name *parents;    // out
+} ox_tree_columns_work;
+
+// Item: one of the vertices.
+OX_ITEM void ox_tree_columns(const ox_tree_columns_work *work, uint64_t i, ox_lane *lane) {
+    const ox_slot slot = ox_slot_of(&work->forest, work->vertices[i], work->objective);
+    work->distances[i] = ox_shown_distance(work->forest.distance[slot]);
+    work->parents[i] = ox_name_of(&work->local, work->forest.parent[slot]);
+}
+
+typedef struct {
     ox_local_graph local;
     ox_forest forest;
     uint32_t objective, room;

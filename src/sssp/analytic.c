@@ -9,6 +9,7 @@
 #include "io/options/vertex_list.h"
 #include "kernels/graph/kernels.h"
 #include "sssp/results.h"
+#include "sssp/writing.h"
 
 enum {
     MOST_ZONES = 1 << 24, // whose trees no machine would hold
@@ -267,65 +268,13 @@ static ox_status describe(void *state, ox_text *summary) {
     return OX_OK;
 }
 
-// Trees that are shared out are written side by side: in each turn, every rank lists its replica
-// with one source of its own, if it has any left.
-typedef struct {
-    const ox_paths *self;
-    size_t source;
-    bool is_first_turn;
-    ox_h5 *file;
-} listing;
-
-// After the name, a record has each objective's distance and parent.
-static void fill_trees(void *context, ox_records records) {
-    const listing *list = context;
-    if (list->source < list->self->settings->source_count)
-        ox_sssp_fill(&list->self->trees[list->source],
-                     (ox_forest_columns){.objectives = list->self->graph->objectives,
-                                         .distance_word = 1,
-                                         .parent_word = 2,
-                                         .stride = 2},
-                     records);
-}
-
-static ox_status write_part(void *context, const ox_listed *part) {
-    const listing *list = context;
-    const uint32_t objectives = list->self->graph->objectives;
-    ox_h5_slab run = {0, part->first, list->source == 0 ? part->count : 0, part->words};
-    if (list->is_first_turn)
-        OX_TRY(ox_h5_write(list->file, "sssp/vertex", run, part->records, 0));
-    run.count = list->source < list->self->settings->source_count ? part->count : 0;
-    for (uint32_t k = 0; k < objectives; k++) {
-        run.row = list->source * objectives + k;
-        OX_TRY(ox_h5_write(list->file, "sssp/distance", run, part->records, 1 + 2 * k));
-        OX_TRY(ox_h5_write(list->file, "sssp/parent", run, part->records, 2 + 2 * k));
-    }
-    return OX_OK;
-}
-
 static ox_status write_trees(void *state, ox_h5 *file) {
     const ox_paths *self = state;
     const size_t sources = self->settings->source_count;
-    uint64_t vertices = self->graph->owned_vertices;
-    OX_TRY(ox_comm_allreduce(self->graph->network->comm, &vertices, 1, 0));
-    const ox_h5_shape shape = {3, {sources, self->graph->objectives, vertices}};
     OX_TRY(ox_h5_put(file, "sssp/source", OX_H5_NAME, (ox_h5_shape){1, {sources}},
                      self->settings->sources));
-    OX_TRY(ox_h5_put(file, "sssp/vertex", OX_H5_NAME, (ox_h5_shape){1, {vertices}}, NULL));
-    OX_TRY(ox_h5_put(file, "sssp/distance", OX_H5_REAL, shape, NULL));
-    OX_TRY(ox_h5_put(file, "sssp/parent", OX_H5_NAME, shape, NULL));
-    const bool is_shared = self->placement == SHARED_OUT;
-    const ox_local_graph *local = &self->graph->local;
-    for (size_t first = 0; first < sources; first += is_shared ? local->partition.ranks : 1) {
-        listing list = {self, is_shared ? first + local->rank : first, first == 0, file};
-        OX_TRY(ox_graph_list(is_shared ? &self->replica->copy : self->graph,
-                             &(ox_listing){.words = 1 + 2 * self->graph->objectives,
-                                           .fill = fill_trees,
-                                           .fill_context = &list,
-                                           .sink = write_part,
-                                           .sink_context = &list}));
-    }
-    return OX_OK;
+    return ox_write_trees(self->trees, sources,
+                          self->placement == SHARED_OUT ? &self->replica->copy : self->graph, file);
 }
 
 // A source's dataset of depths, which it has only if some edge adds nothing to a distance.

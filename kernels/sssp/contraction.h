@@ -158,10 +158,10 @@ typedef struct __attribute__((aligned(64))) {
 typedef struct {
     ox_customized hierarchy;
     const ox_whole_forest *forests;
-    uint32_t count;         // of those; for the sweep at most OX_SWEPT
-    double *of_core;        // the departures, by forest and then position
-    ox_departures *swept;   // by position
-    uint32_t *have_orphans; // by forest: it has a vertex without a nearer parent
+    uint32_t count;              // of those; for the sweep at most OX_SWEPT
+    double *of_core;             // the departures, by forest and then position
+    ox_departures *swept;        // by position
+    ox_forest_outcome *outcomes; // by forest
 } ox_sweep_work;
 
 OX_ITEM bool ox_step_cores_small(const ox_sweep_work *work, uint64_t i, ox_lane *lane) {
@@ -183,13 +183,15 @@ OX_ITEM bool ox_step_cores(const ox_sweep_work *work, uint64_t i, ox_lane *lane)
                           shape->position_of[source],
                           0,
                           false,
+                          0,
                           NULL,
                           NULL,
                           NULL,
                           NULL,
+                          0,
                           0};
     ox_stepping_place(&search, lane->workspace);
-    lane->tally[OX_STEPPING_VISITED] += ox_stepping_search(search, lane);
+    lane->tally[OX_STEPPING_VISITED] += ox_stepping_search(&search, lane);
     for (ox_index position = 0; position < shape->core; position++) {
         const bool is_closed = ox_is_zone(search.zones, position) && position != search.source;
         work->of_core[i * shape->core + position] =
@@ -272,7 +274,7 @@ OX_ITEM void ox_finish_trees(const ox_sweep_work *work, uint64_t item, ox_lane *
         forest->distance[slot] = is_reached ? ox_bits_of(distances.of[s]) : OX_UNREACHED;
         forest->parent[slot] = is_reached ? (ox_index)(int32_t)parents[s] : OX_NO_INDEX;
         if (parents[s] < 0 && is_reached && names[vertex] != forest->source)
-            ox_store32(&work->have_orphans[s], 1);
+            ox_store32(&work->outcomes[s].has_orphans, 1);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "kernels/runtime/launch.h"
 #include "kernels/sssp/contraction.h"
+#include "kernels/sssp/depths.h"
 #include "kernels/sssp/pointer_jumping.h"
 #include "kernels/sssp/results.h"
 #include "kernels/sssp/rounds.h"
@@ -22,6 +23,7 @@
     TEAM(sssp_find_parents, ox_sssp_find_parents_work) \
     PLAIN(sssp_invalidate_depths, ox_near_far) \
     BALANCED(step_trees, ox_step_trees_work) \
+    PLAIN(search_depths, ox_search_depths_work) \
     PLAIN(find_weight_range, ox_weight_range_work) \
     PLAIN(clear_arcs, ox_customized) \
     PLAIN(load_edges, ox_customized) \

@@ -5,6 +5,9 @@
 // far. So no width has to suit the weights, and the passes over the frontier cost about what the
 // edges do.
 //
+// It is slow where weights span many magnitudes, since much must be expanded again, and where the
+// frontier is a few vertices. A search may be told to give up once that shows.
+//
 // Every distance is a sum from the source outwards, and at the end no edge offers a lower one. So
 // they are Dijkstra's to the bit, whatever the weights.
 #ifndef OX_KERNELS_SSSP_STEPPING_H
@@ -14,6 +17,8 @@
 
 enum {
     OX_STEP_SAMPLES = 16,
+    OX_STEP_COST = 3,      // of a step itself, in expansions
+    OX_STEP_TRIAL = 256,   // vertices, that count as reached from the start
     OX_STEP_CHUNK = 64,    // vertices whose memory is fetched together
     OX_STEP_SHORT_ROW = 4, // up to which a row is read whole, which saves mispredicting its end
     OX_STEP_OFFERS = OX_STEP_CHUNK * OX_STEP_SHORT_ROW * 2,
@@ -26,10 +31,12 @@ typedef struct {
     ox_index vertices, source;
     uint32_t objective;
     bool finds_parents;
+    uint32_t most_cost; // in expansions for each reached vertex; 0 for no limit
     ox_distance *keys;
     ox_index *parents;         // of the reached: the lowest-named nearer one, or OX_NO_INDEX
     ox_index *frontier, *near; // each with room for every vertex and one more
     uint32_t length;           // of the frontier
+    uint32_t reached;          // vertices
 } ox_stepping;
 
 OX_INLINE uint64_t ox_stepping_words(uint64_t vertices) {
@@ -104,6 +111,7 @@ OX_ITEM void ox_step_take(ox_stepping *search, ox_step_offer offer) {
     search->keys[offer.target] = key ^ ((key ^ offer.key) & (0 - is_lower));
     search->frontier[search->length] = offer.target;
     search->length += (uint32_t)(is_lower & key);
+    search->reached += key == OX_UNREACHED;
     if (!search->finds_parents)
         return;
     ox_index *parent = &search->parents[offer.target];
@@ -113,6 +121,10 @@ OX_ITEM void ox_step_take(ox_stepping *search, ox_step_offer offer) {
         (*parent == OX_NO_INDEX ||
          search->zones.names[offer.parent] < search->zones.names[*parent]))
         *parent = offer.parent;
+}
+
+OX_ITEM bool ox_step_may_leave(const ox_stepping *search, ox_index vertex) {
+    return !ox_is_zone(search->zones, vertex) || vertex == search->source;
 }
 
 // Expands up to OX_STEP_CHUNK vertices, and returns the number of their edges. It takes them
@@ -126,7 +138,7 @@ OX_ITEM uint64_t ox_step_expand(ox_stepping *search, const ox_index *vertices, u
         const ox_index vertex = vertices[i];
         const ox_row row = search->out.rows[vertex];
         const ox_distance from = (search->keys[vertex] |= 1) >> 1;
-        if (row.length == 0 || (ox_is_zone(search->zones, vertex) && vertex != search->source))
+        if (row.length == 0 || !ox_step_may_leave(search, vertex))
             continue;
         visited += row.length;
         if (row.length > 2 * OX_STEP_SHORT_ROW) { // most of its offers fail
@@ -165,14 +177,19 @@ OX_ITEM void ox_step_prefetch(const ox_stepping *search, uint32_t first, uint32_
     }
 }
 
-// Leaves the keys and any parents, and returns the number of edges that it has visited.
+// Leaves the keys and any parents, unless it has given up and left a frontier. Returns the number
+// of edges that it has visited.
 OX_ITEM uint64_t ox_step_through(ox_stepping *search, const ox_lane *lane) {
-    uint64_t visited = 0, expanded = 1;
+    uint64_t visited = 0, expanded = 1, steps = 0;
     memset(search->keys, 0xff, search->vertices * sizeof *search->keys);
     search->keys[search->source] = 0;
     search->parents[search->source] = OX_NO_INDEX;
     search->frontier[0] = search->source;
     for (search->length = 1; search->length > 0 && !ox_is_cancelled(lane);) {
+        if (search->most_cost != 0 &&
+            expanded + OX_STEP_COST * steps++ >
+                search->most_cost * ((uint64_t)search->reached + OX_STEP_TRIAL))
+            break;
         const uint32_t near = ox_step_split(search, OX_MAX(visited / expanded, (uint64_t)2));
         expanded += near;
         for (uint32_t first = 0; first < near; first += OX_STEP_CHUNK) {
@@ -185,15 +202,15 @@ OX_ITEM uint64_t ox_step_through(ox_stepping *search, const ox_lane *lane) {
 }
 
 // The same, compiled for each width of the weights.
-OX_ITEM uint64_t ox_stepping_search(ox_stepping search, const ox_lane *lane) {
+OX_ITEM uint64_t ox_stepping_search(ox_stepping *kept, const ox_lane *lane) {
+    ox_stepping search = *kept;
     uint32_t *bytes = &search.out.arena.weight_bytes;
-    if (*bytes == 0)
-        return *bytes = 0, ox_step_through(&search, lane);
-    if (*bytes == 2)
-        return *bytes = 2, ox_step_through(&search, lane);
-    if (*bytes == 4)
-        return *bytes = 4, ox_step_through(&search, lane);
-    return *bytes = 8, ox_step_through(&search, lane);
+    const uint64_t visited = *bytes == 0   ? (*bytes = 0, ox_step_through(&search, lane))
+                             : *bytes == 2 ? (*bytes = 2, ox_step_through(&search, lane))
+                             : *bytes == 4 ? (*bytes = 4, ox_step_through(&search, lane))
+                                           : (*bytes = 8, ox_step_through(&search, lane));
+    kept->length = search.length;
+    return visited;
 }
 
 // The part of a forest that a method writes, on a rank that holds the whole graph.
@@ -203,13 +220,19 @@ typedef struct {
     ox_index *parent;
 } ox_whole_forest;
 
+// What that method has left to do. It starts zeroed.
+typedef struct {
+    uint32_t has_orphans; // reached vertices without a nearer parent, other than the source
+    uint32_t has_given_up;
+} ox_forest_outcome;
+
 enum { OX_STEPPING_VISITED };
 
 typedef struct {
     ox_local_graph local;
     const ox_whole_forest *forests; // out
-    uint32_t *have_orphans;         // out, by forest: some vertex has no nearer parent
-    uint32_t objectives;
+    ox_forest_outcome *outcomes;    // out
+    uint32_t objectives, most_cost;
 } ox_step_trees_work;
 
 OX_ITEM bool ox_step_trees_small(const ox_step_trees_work *work, uint64_t i, ox_lane *lane) {
@@ -230,13 +253,20 @@ OX_ITEM bool ox_step_trees(const ox_step_trees_work *work, uint64_t i, ox_lane *
                           ox_id_map_find(&local->id_map, forest.source),
                           (uint32_t)(i % work->objectives),
                           true,
+                          work->most_cost,
                           NULL,
                           NULL,
                           NULL,
                           NULL,
+                          0,
                           0};
     ox_stepping_place(&search, lane->workspace);
-    lane->tally[OX_STEPPING_VISITED] += ox_stepping_search(search, lane);
+    lane->tally[OX_STEPPING_VISITED] += ox_stepping_search(&search, lane);
+    ox_forest_outcome *outcome = &work->outcomes[i / work->objectives];
+    if (search.length > 0) {
+        ox_store32(&outcome->has_given_up, 1);
+        return true;
+    }
     uint32_t roots = 0;
     for (ox_index vertex = 0; vertex < search.vertices; vertex++) {
         const ox_slot slot = vertex * work->objectives + search.objective;
@@ -246,7 +276,7 @@ OX_ITEM bool ox_step_trees(const ox_step_trees_work *work, uint64_t i, ox_lane *
         roots += is_reached && search.parents[vertex] == OX_NO_INDEX;
     }
     if (roots > 1)
-        ox_store32(&work->have_orphans[i / work->objectives], 1);
+        ox_store32(&outcome->has_orphans, 1);
     return true;
 }
 

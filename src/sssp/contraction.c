@@ -74,7 +74,7 @@ static void customize(const ox_hierarchy *hierarchy, ox_device *device, ox_custo
 // Some of the forests. Their cores are those from `first_core` on.
 static ox_sweep_work part_of(ox_sweep_work work, size_t first, size_t most, size_t first_core) {
     work.forests += first;
-    work.have_orphans += first;
+    work.outcomes += first;
     work.count = (uint32_t)OX_MIN(work.count - first, most);
     work.of_core += first_core * work.hierarchy.shape.core;
     return work;
@@ -91,7 +91,8 @@ static void sweep(const ox_hierarchy *hierarchy, ox_device *device, ox_sweep_wor
 }
 
 ox_status ox_sweep_forests(const ox_hierarchy *hierarchy, ox_graph *graph,
-                           const ox_whole_forest *forests, size_t count, uint32_t *have_orphans) {
+                           const ox_whole_forest *forests, size_t count,
+                           ox_forest_outcome *outcomes) {
     ox_device *device = graph->device;
     const ox_hierarchy_shape *shape = &hierarchy->shape;
     const ox_frame frame = ox_scratch_frame(device);
@@ -101,7 +102,7 @@ ox_status ox_sweep_forests(const ox_hierarchy *hierarchy, ox_graph *graph,
     all.forests = ox_scratch_copy(device, forests, count * sizeof *forests);
     all.of_core = OX_SCRATCH(device, double, at_once * shape->core);
     all.swept = OX_SCRATCH(device, ox_departures, shape->vertices);
-    all.have_orphans = ox_scratch_zeroed(device, count * sizeof *have_orphans);
+    all.outcomes = ox_scratch_zeroed(device, count * sizeof *outcomes);
     uint64_t *tally = ox_scratch_tally(device), visited;
     OX_TRY(ox_device_status(device));
     for (; all.hierarchy.objective < graph->objectives; all.hierarchy.objective++) {
@@ -118,7 +119,7 @@ ox_status ox_sweep_forests(const ox_hierarchy *hierarchy, ox_graph *graph,
         }
     }
     OX_TRY(ox_device_read(device, &visited, tally, sizeof visited));
-    OX_TRY(ox_device_read(device, have_orphans, all.have_orphans, count * sizeof *have_orphans));
+    OX_TRY(ox_device_read(device, outcomes, all.outcomes, count * sizeof *outcomes));
     graph->work += visited + count * graph->objectives * (shape->arcs - hierarchy->core_arcs);
     ox_scratch_release(device, frame);
     return OX_OK;

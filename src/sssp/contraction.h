@@ -12,10 +12,10 @@ ox_status ox_are_sums_exact(ox_graph *graph, bool *are_exact);
 // Whether the hierarchy has the graph's vertices, and an arc for each of its edges.
 ox_status ox_hierarchy_covers(const ox_hierarchy *hierarchy, ox_graph *graph, bool *covers);
 
-// Writes the forests' distances, and the parents that are nearer. Sets `have_orphans` for each
-// forest in which some vertex has no such parent. Both lists are in host memory, and the hierarchy
-// must cover the graph and have the sources in its core.
+// Writes the forests' distances, and the parents that are nearer. Both lists are in host memory,
+// and the hierarchy must cover the graph and have the sources in its core.
 ox_status ox_sweep_forests(const ox_hierarchy *hierarchy, ox_graph *graph,
-                           const ox_whole_forest *forests, size_t count, uint32_t *have_orphans);
+                           const ox_whole_forest *forests, size_t count,
+                           ox_forest_outcome *outcomes);
 
 #endif

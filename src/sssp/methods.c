@@ -75,8 +75,7 @@ static bool gives_up_updating(const ox_methods *self, const ox_sssp *next, size_
            at_once * graph->local.id_map.count * (double)updated;
 }
 
-// A hierarchy is built once it would have paid for itself, so the time is never much over twice
-// that of the better method, however often new edges outdate it. `forests` has all of this rank's.
+// A hierarchy is built once it would have paid for itself. `forests` has all of this rank's.
 static ox_status prepare_hierarchy(ox_methods *self, ox_graph *graph,
                                    const ox_whole_forest *forests, size_t own, size_t remaining,
                                    bool *is_ready) {
@@ -103,7 +102,7 @@ static ox_status prepare_hierarchy(ox_methods *self, ox_graph *graph,
 
 // Both lists have room for all the sources.
 static ox_status compute_listed(ox_methods *self, size_t first, ox_whole_forest *forests,
-                                uint32_t *have_orphans) {
+                                ox_forest_outcome *outcomes) {
     const ox_sssp *next = &self->trees[first];
     size_t own = 0;
     for (size_t i = 0; i < self->count; i++) {
@@ -117,31 +116,45 @@ static ox_status compute_listed(ox_methods *self, size_t first, ox_whole_forest 
     if (may_contract(self, next, remaining))
         OX_TRY(prepare_hierarchy(self, next->graph, forests, own, remaining, &sweeps));
     OX_TRY(sweeps ? ox_sweep_forests(&self->hierarchy, next->graph, forests + done, remaining,
-                                     have_orphans)
+                                     outcomes)
                   : ox_step_forests(next->graph, forests + done, remaining, next->memory_budget,
-                                    have_orphans));
-    for (size_t i = first; i < self->count; i++)
-        if (self->trees[i].graph != NULL)
-            OX_TRY(ox_sssp_complete(&self->trees[i], !*have_orphans++));
+                                    outcomes));
+    for (size_t i = first; i < self->count; i++) {
+        ox_sssp *trees = &self->trees[i];
+        if (trees->graph == NULL)
+            continue;
+        const ox_forest_outcome outcome = *outcomes++;
+        const ox_frame frame = ox_scratch_frame(trees->graph->device);
+        trees->resists_stepping = outcome.has_given_up;
+        OX_TRY(outcome.has_given_up ? ox_sssp_compute(trees)
+                                    : ox_sssp_complete(trees, outcome.has_orphans));
+        ox_scratch_release(trees->graph->device, frame);
+    }
     return OX_OK;
 }
 
 // This rank's sources, from the one at `first` on.
 static ox_status compute_at_once(ox_methods *self, size_t first) {
     ox_whole_forest *forests = ox_allocate(self->count, sizeof *forests);
-    uint32_t *have_orphans = ox_allocate(self->count, sizeof *have_orphans);
-    const ox_status status = forests != NULL && have_orphans != NULL
-                                 ? compute_listed(self, first, forests, have_orphans)
+    ox_forest_outcome *outcomes = ox_allocate(self->count, sizeof *outcomes);
+    const ox_status status = forests != NULL && outcomes != NULL
+                                 ? compute_listed(self, first, forests, outcomes)
                                  : OX_FAILED;
     free(forests);
-    free(have_orphans);
+    free(outcomes);
     return status;
 }
 
-static bool inserts_nothing(const ox_methods *self, const ox_sssp *trees, const ox_batch *batch) {
-    const ox_batch *own = ox_sssp_is_partitioned(trees) ? batch : batch->replicated;
-    return own->tally[OX_BATCH_INSERTED] == 0 &&
-           trees->graph->local.id_map.count == self->hierarchy.shape.vertices;
+// New edges may outdate the hierarchy, and would have outdated one that was built earlier.
+static void note_batch(ox_methods *self, const ox_sssp *trees, const ox_batch *batch) {
+    if (batch != NULL && !ox_sssp_is_partitioned(trees))
+        batch = batch->replicated;
+    const bool inserts = batch != NULL && batch->tally[OX_BATCH_INSERTED] > 0;
+    if (inserts)
+        self->forgone = 0;
+    if (inserts || batch == NULL ||
+        trees->graph->local.id_map.count != self->hierarchy.shape.vertices)
+        self->is_covered = false;
 }
 
 ox_status ox_methods_refresh(ox_methods *methods, const ox_batch *batch, bool *recomputed) {
@@ -152,7 +165,7 @@ ox_status ox_methods_refresh(ox_methods *methods, const ox_batch *batch, bool *r
         if (trees->graph == NULL)
             continue;
         if (updated == 0)
-            methods->is_covered &= batch != NULL && inserts_nothing(methods, trees, batch);
+            note_batch(methods, trees, batch);
         if (ox_stepping_pays(trees, own - updated) &&
             (batch == NULL || gives_up_updating(methods, trees, own - updated, updated, changed))) {
             *recomputed = true;

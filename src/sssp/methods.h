@@ -13,8 +13,8 @@ typedef struct {
     const bool *keeps_changed; // by source: its changed set must last to the batch's end
 
     ox_hierarchy hierarchy;
-    bool is_covered; // the graph, by that, for certain
-    double forgone;  // the time that a hierarchy would have saved since the last was built
+    bool is_covered;             // the graph, by that, for certain
+    double forgone;              // the time that a hierarchy would have saved, on the present edges
     uint64_t uncontracted_edges; // that the graph had when it failed to contract
 } ox_methods;
 

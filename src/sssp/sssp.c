@@ -101,19 +101,40 @@ static void start_over(ox_sssp *sssp) {
         ox_device_fill(sssp->graph->device, forest->depth, 0, slots * sizeof(ox_distance));
 }
 
+ox_status ox_sssp_complete(ox_sssp *sssp, bool has_orphans) {
+    const ox_graph *graph = sssp->graph;
+    ox_device *device = graph->device;
+    ox_forest *forest = &sssp->forest;
+    start_over(sssp);
+    if (!has_orphans)
+        return OX_OK;
+    if (forest->depth == NULL)
+        forest->depth =
+            ox_device_grow(device, NULL, slot_capacity(graph, forest) * sizeof(ox_distance), 0);
+    const ox_frame frame = ox_scratch_frame(device);
+    ox_search_depths_work work = {graph->local, *forest,
+                                  OX_SCRATCH(device, ox_index, sssp->changed.count)};
+    work.forest.zones = ox_zones_of(&graph->local);
+    OX_LAUNCH(device, search_depths, &work, .count = forest->objectives);
+    ox_scratch_release(device, frame);
+    return ox_device_status(device);
+}
+
 static ox_status compute(ox_sssp *sssp, ox_solver *solver) {
     ox_device *device = solver->device;
     const ox_forest *forest = solver->forest;
     solver->relaxation.changed = NULL;
     solver->is_large = true;
-    start_over(sssp);
     ox_device_fill(device, forest->marks, 0, solver->slots);
-    if (ox_stepping_pays(sssp, 1)) {
+    if (ox_stepping_pays(sssp, 1) && !sssp->resists_stepping) {
         const ox_whole_forest whole = {forest->source, forest->distance, forest->parent};
-        uint32_t has_orphans;
-        OX_TRY(ox_step_forests(sssp->graph, &whole, 1, sssp->memory_budget, &has_orphans));
-        return has_orphans ? find_parents(sssp, solver) : OX_OK;
+        ox_forest_outcome outcome;
+        OX_TRY(ox_step_forests(sssp->graph, &whole, 1, sssp->memory_budget, &outcome));
+        sssp->resists_stepping = outcome.has_given_up;
+        if (!outcome.has_given_up)
+            return ox_sssp_complete(sssp, outcome.has_orphans);
     }
+    start_over(sssp);
     ox_device_fill(device, forest->distance, 0xff, solver->slots * sizeof(ox_distance));
     ox_launch_seed_source(device, &solver->relaxation, ox_solver_items(solver, forest->objectives));
     OX_TRY(ox_relax_everywhere(solver));
@@ -135,18 +156,6 @@ ox_status ox_sssp_compute(ox_sssp *sssp) {
                                        solver.counters.tally[OX_SSSP_SOURCES] > 0));
         sssp->has_source = true;
     }
-    ox_scratch_release(solver.device, frame);
-    return OX_OK;
-}
-
-ox_status ox_sssp_complete(ox_sssp *sssp, bool has_parents) {
-    start_over(sssp);
-    if (has_parents)
-        return OX_OK;
-    const ox_frame frame = ox_scratch_frame(sssp->graph->device);
-    ox_solver solver;
-    OX_TRY(ox_solver_begin(&solver, sssp->graph, &sssp->forest, sssp->scale));
-    OX_TRY(find_parents(sssp, &solver));
     ox_scratch_release(solver.device, frame);
     return OX_OK;
 }

@@ -30,8 +30,9 @@ typedef struct {
     // Where it is: over the partition, or whole over the replica of one rank, and NULL on the
     // others.
     ox_graph *graph;
-    size_t fitted_slots; // that the arrays have room for
-    bool has_source;     // it was found in the graph
+    size_t fitted_slots;   // that the arrays have room for
+    bool has_source;       // it was found in the graph
+    bool resists_stepping; // which gave up the last time that it was tried
     ox_predictor predictor;
     // Of the last computation or update. The changed set is in the scratch frame of its caller.
     bool recomputed;
@@ -59,8 +60,8 @@ ox_status ox_sssp_update(ox_sssp *sssp, const ox_batch *batch, ox_changed_set in
 
 // Whether a thread for each tree is the faster way to compute so many sources like this one.
 bool ox_stepping_pays(const ox_sssp *sssp, size_t sources);
-// Ends a computation from scratch whose distances another method has written, on a whole graph. It
-// finds the parents, unless every vertex has a nearer one and that method has written those too.
-ox_status ox_sssp_complete(ox_sssp *sssp, bool has_parents);
+// Ends a computation from scratch on a whole graph, whose distances and nearer parents another
+// method has written. `has_orphans` if some vertex has no such parent.
+ox_status ox_sssp_complete(ox_sssp *sssp, bool has_orphans);
 
 #endif

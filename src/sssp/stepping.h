@@ -6,9 +6,9 @@
 #include "kernels/sssp/kernels.h"
 
 // For forests whose graph is whole on this rank, writes the distances and the parents that are
-// nearer. Sets `have_orphans` for each in which some vertex has no such parent. Both lists are in
-// host memory. Fewer threads work if their scratch would pass the budget.
+// nearer, unless it gives up. Both lists are in host memory. Fewer threads work if their scratch
+// would pass the budget.
 ox_status ox_step_forests(ox_graph *graph, const ox_whole_forest *forests, size_t count,
-                          uint64_t budget, uint32_t *have_orphans);
+                          uint64_t budget, ox_forest_outcome *outcomes);
 
 #endif

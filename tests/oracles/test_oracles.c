@@ -405,6 +405,18 @@ static void hierarchies_with_large_cores(void **state) {
                          2);
 }
 
+// On a large grid with such weights, stepping gives way to near-far. Long runs of zeros make
+// depths.
+static void stepping_on_extreme_weights(void **state) {
+    static const test_case_weights styles[] = {WEIGHTS_SPREAD, WEIGHTS_ABSORBED, WEIGHTS_ZERO};
+    for (size_t i = 0; i < OX_COUNT_OF(styles); i++)
+        run((differential_plan){
+            .test_case = {7300 + i, SHAPE_GRID, styles[i], 2500, 9000, 2, 2, 40, true, i == 2},
+            .sources = 2,
+            .methods = CONTRACTED,
+            .zone_share = 50});
+}
+
 // So many sources on a grid are worth a hierarchy from the start. Small batches are still updates.
 static void methods_as_chosen(void **state) {
     differential_plan plan = {
@@ -596,6 +608,7 @@ int main(int count, char **words) {
         cmocka_unit_test(methods_in_turn_with_any_weights),
         cmocka_unit_test(the_first_fraction_ends_a_hierarchy),
         cmocka_unit_test(hierarchies_with_large_cores),
+        cmocka_unit_test(stepping_on_extreme_weights),
         cmocka_unit_test(methods_as_chosen),
         cmocka_unit_test(zones_with_any_weights),
         cmocka_unit_test(betweenness_without_weights),

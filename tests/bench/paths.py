@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measure shortest paths and multi-objective paths on one rank, and record the figures.
 
-A case is MEASURES:WORKLOAD. `sssp` and `mosp` are against dynG, and `extreme` against a sequential
+A case is MEASURES:WORKLOAD. `sssp` and `mosp` are against dynG, and `many` and `extreme` against
 Dijkstra. Without any, all cases of the backend are measured. Inputs are generated once, into the
 work folder.
 """
@@ -10,6 +10,7 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 
 import alone
+import many_sources
 import versus
 from command import parse_command
 from figures import Figures
@@ -22,8 +23,9 @@ CASES = {
         *("idle:road-2M", "idle:road-24M", "apply:road-24M", "apply:rmat-22", "steady:ny"),
         *("crossover:road-2M", "crossover:rmat-18"),
         *("extreme:spread", "extreme:path", "extreme:star"),
+        *(f"many:{name}" for name in many_sources.CASES),
     ],
-    "cpu": ["sssp:ny", "sssp:road-2M"],
+    "cpu": ["sssp:ny", "sssp:road-2M", "many:ny-64", "many:chicago"],
 }
 APPLIED = {"road-24M": "global-50000", "rmat-22": "global-1000000"}
 TENTH_OF_THE_EDGES = {"road-2M": 560_000, "rmat-18": 394_000}
@@ -42,6 +44,8 @@ def measure(runner: Runner, figures: Figures, measures: str, workload: str) -> N
     batches = batches_of(measures, workload)
     if measures in ("sssp", "mosp"):
         versus.measure(runner, figures, workload, measures)
+    elif measures == "many":
+        many_sources.measure(runner, figures, workload)
     elif measures == "apply":
         alone.apply(runner, figures, workload, batches[0])
     elif measures == "crossover":

@@ -35,20 +35,13 @@ class Case:
     measured: range  # the batches
 
 
-def sources(workloads: Workloads, workload: str, count: int) -> str:
-    """Evenly spaced, from the lowest name."""
-    with h5py.File(workloads.graph(workload)) as file:
-        names = file["graph/vertex"][:]
-    return ",".join(map(str, names[:: len(names) // count][:count]))
-
-
 def prepare(workloads: Workloads, name: str, repeats: int) -> Case:
     """Without a batch, the case computes from scratch, and again for each repeat."""
     analytic, workload, *batch = name.split(":")
     if analytic.startswith("sssp"):
         count = analytic.removeprefix("sssp")
-        chosen = sources(workloads, workload, int(count)) if count else workloads.source(workload)
-        what = ("sssp", str(chosen))
+        chosen = workloads.evenly_spaced(workload, int(count)) if count else [workloads.source(workload)]
+        what = ("sssp", ",".join(map(str, chosen)))
     else:
         what = {"cycles4": ("cycles", "4"), "betweenness": ("betweenness", "all")}[analytic]
     graph = workloads.graph(workload)

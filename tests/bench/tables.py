@@ -90,6 +90,15 @@ def paths_static() -> Table:
     return [("", *PATHS_WORKLOADS), ("`sssp-static`", *cells)]
 
 
+def paths_many() -> Table:
+    table: Table = [("Milliseconds", "At first", "From scratch again", "traffic-1000", "scipy")]
+    for case, name in (("ny-64", "ny, 64 sources"), ("chicago", "chicago, 1,790 zones")):
+        rows = {row["batch"]: row for row in select("speed", measure="sssp-many-cpu", workload=case)}
+        cells = (number(rows[what]["oxbow_ms"]) if what in rows else "" for what in ("first", "again", "traffic-1000"))
+        table.append((name, *cells, number(rows["first"]["peer_ms"])))
+    return table
+
+
 def batches_alone() -> Table:
     def on_roads(measure: str) -> str:
         rows = (speed(measure, name) for name in ("road-2M", "road-24M"))
@@ -195,8 +204,8 @@ def checkpoints() -> Table:
 
 def tables() -> dict[str, Table]:
     """By the name that the page gives each."""
-    builders = [paths_batches, paths_static, batches_alone, paths_memory, paths_extreme]
-    builders += [cycles_short, cycles_long, betweenness_static, betweenness_updates]
+    builders = [paths_batches, paths_static, paths_many, batches_alone, paths_memory]
+    builders += [paths_extreme, cycles_short, cycles_long, betweenness_static, betweenness_updates]
     builders += [loading, reading, checkpoints]
     summaries = {"paths_gains": gains(PATHS_MEASURES), "cycles_gains": gains(CYCLES_MEASURES)}
     return summaries | {build.__name__: build() for build in builders}

@@ -31,6 +31,7 @@ GENERATED = {
 }
 REAL = {
     "ny": "road/USA-road-d.NY.gr.gz",
+    "chicago": "transport/ChicagoRegional_net.tntp.gz",
     "wiki-vote": "social/wiki-Vote.txt.gz",
     "facebook": "social/facebook_combined.txt.gz",
     "enron": "social/email-Enron.txt.gz",
@@ -129,6 +130,12 @@ class Workloads:
                 start = side // 2 * side + side // 2
             note.write_text(json.dumps(start + int(np.argmax(degrees[start:]))))
         return int(note.read_text())
+
+    def evenly_spaced(self, workload: str, count: int) -> list[int]:
+        """So many sources, from the lowest name on."""
+        with h5py.File(self.graph(workload)) as file:
+            names = file["graph/vertex"][:]
+        return [int(name) for name in names[:: len(names) // count][:count]]
 
     def updates(self, workload: str, batch: str, threads: int | None = None) -> Path:
         """REPEATS batches such as global-50000, each followed by its inverse."""

@@ -177,20 +177,12 @@ OX_ITEM bool ox_step_cores(const ox_sweep_work *work, uint64_t i, ox_lane *lane)
     if (ox_lane_index(lane) != 0)
         return true;
     const ox_index source = ox_id_map_find(&hierarchy->local.id_map, work->forests[i].source);
-    ox_stepping search = {{shape->rows, {shape->heads, hierarchy->arc_weights, 1, sizeof(double)}},
-                          ox_zones_by_position(hierarchy),
-                          shape->core,
-                          shape->position_of[source],
-                          0,
-                          false,
-                          0,
-                          NULL,
-                          NULL,
-                          NULL,
-                          NULL,
-                          0,
-                          0};
-    ox_stepping_place(&search, lane->workspace);
+    const ox_adjacency arcs = {shape->rows,
+                               {shape->heads, hierarchy->arc_weights, 1, sizeof(double)}};
+    ox_stepping search = ox_stepping_in(lane->workspace, shape->core);
+    search.out = arcs;
+    search.zones = ox_zones_by_position(hierarchy);
+    search.source = shape->position_of[source];
     lane->tally[OX_STEPPING_VISITED] += ox_stepping_search(&search, lane);
     for (ox_index position = 0; position < shape->core; position++) {
         const bool is_closed = ox_is_zone(search.zones, position) && position != search.source;

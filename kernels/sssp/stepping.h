@@ -21,8 +21,15 @@ enum {
     OX_STEP_TRIAL = 256,   // vertices, that count as reached from the start
     OX_STEP_CHUNK = 64,    // vertices whose memory is fetched together
     OX_STEP_SHORT_ROW = 4, // up to which a row is read whole, which saves mispredicting its end
-    OX_STEP_OFFERS = OX_STEP_CHUNK * OX_STEP_SHORT_ROW * 2,
+    OX_STEP_OFFERS = (2 * OX_STEP_CHUNK + 1) * OX_STEP_SHORT_ROW,
+    OX_STEP_OFFER_WORDS = 4 * OX_STEP_OFFERS,
 };
+
+typedef struct {
+    ox_distance key;
+    ox_index target;
+    ox_index parent; // OX_NO_INDEX if it is no nearer
+} ox_step_offer;
 
 // A vertex's *key* is its distance times two, plus one unless it is in the frontier.
 typedef struct {
@@ -31,7 +38,8 @@ typedef struct {
     ox_index vertices, source;
     uint32_t objective;
     bool finds_parents;
-    uint32_t most_cost; // in expansions for each reached vertex; 0 for no limit
+    uint32_t most_cost;    // in expansions for each reached vertex; 0 for no limit
+    ox_step_offer *offers; // of one chunk
     ox_distance *keys;
     ox_index *parents;         // of the reached: the lowest-named nearer one, or OX_NO_INDEX
     ox_index *frontier, *near; // each with room for every vertex and one more
@@ -40,15 +48,20 @@ typedef struct {
 } ox_stepping;
 
 OX_INLINE uint64_t ox_stepping_words(uint64_t vertices) {
-    return (5 * vertices + 3 + 15) / 16 * 16;
+    return (OX_STEP_OFFER_WORDS + 5 * vertices + 3 + 15) / 16 * 16;
 }
 
-// Gives a search its arrays in a block's workspace, of ox_stepping_words.
-OX_ITEM void ox_stepping_place(ox_stepping *search, uint32_t *workspace) {
-    search->keys = (ox_distance *)(void *)workspace;
-    search->parents = workspace + 2 * (uint64_t)search->vertices;
-    search->frontier = search->parents + search->vertices + 1;
-    search->near = search->frontier + search->vertices + 1;
+// A search with its arrays in a block's workspace, of ox_stepping_words, and the rest zeroed.
+OX_ITEM ox_stepping ox_stepping_in(uint32_t *workspace, ox_index vertices) {
+    ox_stepping search;
+    memset(&search, 0, sizeof search);
+    search.vertices = vertices;
+    search.offers = (ox_step_offer *)(void *)workspace;
+    search.keys = (ox_distance *)(void *)(workspace + OX_STEP_OFFER_WORDS);
+    search.parents = workspace + OX_STEP_OFFER_WORDS + 2 * (uint64_t)vertices;
+    search.frontier = search.parents + vertices + 1;
+    search.near = search.frontier + vertices + 1;
+    return search;
 }
 
 OX_ITEM ox_distance ox_stepping_distance(const ox_stepping *search, ox_index vertex) {
@@ -88,12 +101,6 @@ OX_ITEM uint32_t ox_step_split(ox_stepping *search, uint64_t divisor) {
     return near;
 }
 
-typedef struct {
-    ox_distance key;
-    ox_index target;
-    ox_index parent; // OX_NO_INDEX if it is no nearer
-} ox_step_offer;
-
 OX_ITEM ox_step_offer ox_step_offer_of(const ox_stepping *search, ox_index vertex, ox_distance from,
                                        ox_offset edge) {
     const ox_arena *arena = &search->out.arena;
@@ -131,7 +138,7 @@ OX_ITEM bool ox_step_may_leave(const ox_stepping *search, ox_index vertex) {
 // through each stage together, so that their loads overlap.
 OX_ITEM uint64_t ox_step_expand(ox_stepping *search, const ox_index *vertices, uint32_t count) {
     const ox_arena *arena = &search->out.arena;
-    ox_step_offer offers[OX_STEP_OFFERS + OX_STEP_SHORT_ROW];
+    ox_step_offer *offers = search->offers;
     uint32_t offered = 0;
     uint64_t visited = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -247,20 +254,13 @@ OX_ITEM bool ox_step_trees(const ox_step_trees_work *work, uint64_t i, ox_lane *
     if (ox_lane_index(lane) != 0)
         return true;
     const ox_whole_forest forest = work->forests[i / work->objectives];
-    ox_stepping search = {local->adjacency[OX_OUT],
-                          ox_zones_of(local),
-                          local->id_map.count,
-                          ox_id_map_find(&local->id_map, forest.source),
-                          (uint32_t)(i % work->objectives),
-                          true,
-                          work->most_cost,
-                          NULL,
-                          NULL,
-                          NULL,
-                          NULL,
-                          0,
-                          0};
-    ox_stepping_place(&search, lane->workspace);
+    ox_stepping search = ox_stepping_in(lane->workspace, local->id_map.count);
+    search.out = local->adjacency[OX_OUT];
+    search.zones = ox_zones_of(local);
+    search.source = ox_id_map_find(&local->id_map, forest.source);
+    search.objective = (uint32_t)(i % work->objectives);
+    search.finds_parents = true;
+    search.most_cost = work->most_cost;
     lane->tally[OX_STEPPING_VISITED] += ox_stepping_search(&search, lane);
     ox_forest_outcome *outcome = &work->outcomes[i / work->objectives];
     if (search.length > 0) {

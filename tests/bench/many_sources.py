@@ -24,7 +24,9 @@ def scipy_ms(graph: Path, run: Run) -> float:
     elapsed = 0.0
     with h5py.File(graph) as file, h5py.File(run.path) as results:
         names = file["graph/vertex"][:]
-        ends = tuple(np.searchsorted(names, file[f"graph/{end}"][:]) for end in ("source", "target"))
+        ends = tuple(
+            np.searchsorted(names, file[f"graph/{end}"][:]) for end in ("source", "target")
+        )
         sources = np.searchsorted(names, results["sssp/source"][:])
         for objective, weights in enumerate(file["graph/weight"]):
             matrix = scipy.sparse.csr_array((weights, ends), shape=(len(names), len(names)))
@@ -55,4 +57,6 @@ def measure(runner: Runner, figures: Figures, case: str) -> None:
     peer = (f"scipy {scipy.__version__} Dijkstra", scipy_ms(graph, run))
     name = "sssp-many" if runner.backend == "cuda" else "sssp-many-cpu"
     for what, ours in timings.items():
-        figures.record("speed", SPEED, name, case, what, ours.median, ours.slowest, *peer, *run.origin())
+        figures.record(
+            "speed", SPEED, name, case, what, ours.median, ours.slowest, *peer, *run.origin()
+        )

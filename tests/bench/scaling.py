@@ -40,7 +40,9 @@ def prepare(workloads: Workloads, name: str, repeats: int) -> Case:
     analytic, workload, *batch = name.split(":")
     if analytic.startswith("sssp"):
         count = analytic.removeprefix("sssp")
-        chosen = workloads.evenly_spaced(workload, int(count)) if count else [workloads.source(workload)]
+        chosen = (
+            workloads.evenly_spaced(workload, int(count)) if count else [workloads.source(workload)]
+        )
         what = ("sssp", ",".join(map(str, chosen)))
     else:
         what = {"cycles4": ("cycles", "4"), "betweenness": ("betweenness", "all")}[analytic]

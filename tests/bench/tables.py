@@ -93,8 +93,13 @@ def paths_static() -> Table:
 def paths_many() -> Table:
     table: Table = [("Milliseconds", "At first", "From scratch again", "traffic-1000", "scipy")]
     for case, name in (("ny-64", "ny, 64 sources"), ("chicago", "chicago, 1,790 zones")):
-        rows = {row["batch"]: row for row in select("speed", measure="sssp-many-cpu", workload=case)}
-        cells = (number(rows[what]["oxbow_ms"]) if what in rows else "" for what in ("first", "again", "traffic-1000"))
+        rows = {
+            row["batch"]: row for row in select("speed", measure="sssp-many-cpu", workload=case)
+        }
+        cells = (
+            number(rows[what]["oxbow_ms"]) if what in rows else ""
+            for what in ("first", "again", "traffic-1000")
+        )
         table.append((name, *cells, number(rows["first"]["peer_ms"])))
     return table
 

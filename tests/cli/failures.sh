@@ -28,7 +28,7 @@ if [[ $BACKEND == cuda ]]; then
     exit
 fi
 
-if ldd "$OXBOW" | grep -q libptscotch; then
+if [[ $(ldd "$OXBOW") == *libptscotch* ]]; then
     failing scotch 1 2 run road.yaml --partition scotch
     contains "PT-Scotch failed" "$error"
 else

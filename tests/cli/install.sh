@@ -72,7 +72,7 @@ same "" "$(completions oxbow run --graph '')"
 page=$(sed 's/\\-/-/g' "$prefix/share/man/man1/oxbow.1")
 for command in run export path convert 'generate graph' 'generate updates' info doctor; do
     read -ra words <<<"$command"
-    options=$(oxbow "${words[@]}" --help | awk '/^Examples/ { exit } $1 ~ /^--/ { printf "%s ", $1 }')
+    options=$(oxbow "${words[@]}" --help | awk '/^Examples/ { is_over = 1 } !is_over && $1 ~ /^--/ { printf "%s ", $1 }')
     same "$options--help" "$(completions oxbow "${words[@]}" --)"
     same "$options" "$(sed -n "/^.SS $command\$/,/^.EX/s/^\\\\fB\\(--[a-z-]*\\).*/\\1/p" <<<"$page" | tr '\n' ' ')"
 done

@@ -22,6 +22,10 @@ dependencies:
   - h5py
   - numpy
   - matplotlib-base
-  # For the examples in docs/hdf5.md, and their test
+  # For the Python package, the examples in docs/hdf5.md, and their tests
+  - cffi
+  - mpi4py
+  - networkx>=3.4
+  - pytest
   - scipy
   - pandas

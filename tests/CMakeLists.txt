@@ -39,7 +39,7 @@ set(busy oracles faults recovery real_graphs partitions cycles)
 # .ci/run leaves these out under the sanitizers, from which they gain too little for their time there.
 set(plain oracles.cpu.2 oracles.cpu.5 faults.cpu.3 betweenness cut_logs cycles failures figures generate install
           interruptions kills large_files long_counts long_labels manual network outputs papers partitions
-          real_graphs resuming slurm snippets study threads zones)
+          python real_graphs resuming slurm snippets study threads zones)
 # It runs these on the CPU only under the sanitizers. They read small files, and mostly start the program.
 set(sanitized attributes checkpoints conversions formats graph_formats inputs known_faults labels recovery tables
               update_files)
@@ -87,7 +87,7 @@ foreach(backend cpu cuda)
   oxbow_test(ranks ${backend} .3 -n 3 --nccl $<TARGET_FILE:test_ranks> ${backend})
   oxbow_test(ghosts ${backend} .3 -n 3 $<TARGET_FILE:test_ghosts> ${backend})
   foreach(script run replica sources cycles betweenness zones labels update_files known_faults partitions checkpoints
-                 large_files interruptions long_counts failures real_graphs)
+                 large_files interruptions long_counts failures real_graphs python)
     oxbow_test(${script} ${backend} "" ${CMAKE_CURRENT_SOURCE_DIR}/cli/${script}.sh)
   endforeach()
 endforeach()

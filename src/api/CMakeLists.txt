@@ -17,6 +17,9 @@ target_link_libraries(oxbow_library PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,ox_core
 target_link_options(oxbow_library PRIVATE LINKER:--version-script=${exports})
 target_include_directories(oxbow_library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/include>)
 
+# The build folder is laid out as a prefix, where the Python package finds the library and its header.
+configure_file(../include/oxbow.h ${PROJECT_BINARY_DIR}/include/oxbow.h COPYONLY)
+
 install(TARGETS oxbow_library EXPORT Oxbow INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY ../include/ TYPE INCLUDE)
 

@@ -75,7 +75,7 @@ static ox_status attach(oxbow_graph *graph, oxbow_setting first, const oxbow_set
                         oxbow_setting **all) {
     ox_study *study = &graph->study;
     const size_t number = ox_analytic_number(first.name);
-    OX_TRY(ox_graph_check(graph));
+    OX_TRY(ox_graph_check_real(graph, "given an analytic"));
     OX_TRY(ox_compare_arguments(
         study->job.comm, (ox_common_arguments){first.name, first.value, .settings = others}));
     if (number == OX_ANALYTICS)

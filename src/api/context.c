@@ -90,16 +90,27 @@ oxbow_status oxbow_context_create(const oxbow_context_options *options, oxbow_co
     return create(NULL, options, context);
 }
 
-oxbow_status oxbow_context_create_mpi(MPI_Comm comm, const oxbow_context_options *options,
-                                      oxbow_context **context) {
+static bool is_mpi_running(void) {
     int is_started, has_ended;
     MPI_Initialized(&is_started);
     MPI_Finalized(&has_ended);
+    return is_started && !has_ended;
+}
+
+oxbow_status oxbow_context_create_mpi(MPI_Comm comm, const oxbow_context_options *options,
+                                      oxbow_context **context) {
     if (context != NULL)
         *context = NULL;
-    if (!is_started || has_ended || comm == MPI_COMM_NULL)
-        return (oxbow_status)OX_REFUSE("a context needs MPI to be running, and a communicator");
+    if (!is_mpi_running() || comm == MPI_COMM_NULL)
+        return (oxbow_status)OX_REFUSE("a context needs MPI to be running, and a communicator. It "
+                                       "must be the MPI library that Oxbow was built with");
     return create(&comm, options, context);
+}
+
+oxbow_status oxbow_context_create_fortran(int comm, const oxbow_context_options *options,
+                                          oxbow_context **context) {
+    return oxbow_context_create_mpi(is_mpi_running() ? MPI_Comm_f2c(comm) : MPI_COMM_NULL, options,
+                                    context);
 }
 
 static void close_network(oxbow_context *context) {

@@ -41,6 +41,7 @@ static const oxbow_option selection_options[] = {
 static const oxbow_option edges_options[] = {
     {"undirected", NULL, "Every edge and every change applies in both directions", 0},
     {"merge", OX_MERGE_CHOICES, "What repeated edges leave of each weight; min by default", 0},
+    {"objective-names", "LIST", "A name for each weight", OXBOW_IS_LIST},
     {0}};
 
 static const oxbow_option run_input_options[] = {

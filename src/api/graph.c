@@ -1,4 +1,4 @@
-// A graph's life: making it, updating it, saving it.
+// A graph's life but for its batches: making it, saving it and destroying it.
 #include "api/graph.h"
 
 #include "api/edges.h"
@@ -14,6 +14,14 @@ ox_status ox_graph_check(const oxbow_graph *graph) {
     return ox_device_status(graph->study.job.graph.device);
 }
 
+ox_status ox_graph_check_real(const oxbow_graph *graph, const char *act) {
+    OX_TRY(ox_graph_check(graph));
+    return graph->supposed == 0 ? OX_OK
+                                : OX_REFUSE("the graph cannot be %s while it has a batch that is "
+                                            "only supposed, and will be taken back",
+                                            act);
+}
+
 // Where a graph comes from.
 typedef struct {
     const char *function;
@@ -23,14 +31,14 @@ typedef struct {
     ox_partition_choice partition;
 } origin;
 
-static void note_weights(oxbow_graph *graph, const ox_changes *changes) {
+void ox_graph_note_weights(oxbow_graph *graph, const ox_changes *changes) {
     graph->may_have_unfit_weights |= !ox_weights_suit_paths(ox_changes_records(changes));
 }
 
 // Once the job has its edge list.
 static ox_status start(oxbow_graph *graph, const origin *from) {
     ox_study *study = &graph->study;
-    note_weights(graph, &study->job.list.changes);
+    ox_graph_note_weights(graph, &study->job.list.changes);
     OX_TRY(ox_study_load(study, from->partition));
     return ox_engine_start(&study->engine, &study->job.graph, &study->request);
 }
@@ -57,6 +65,21 @@ static ox_status make_list(oxbow_graph *graph, const oxbow_edges *edges, ox_chan
     return ox_naming_settle(job->comm, &job->list.naming);
 }
 
+static ox_status name_objectives(ox_edge_list *list, const ox_options *options) {
+    const uint32_t weights = list->changes.words - OX_CHANGE_HEAD;
+    const char *names = ox_options_text(options, "objective-names");
+    uint32_t count = 0;
+    for (const char *at = names; at != NULL; count++) {
+        const char *end = strchrnul(at, ',');
+        if (count < weights)
+            list->objectives.names[count] = ox_column_name_of((ox_span){at, end});
+        at = *end != '\0' ? end + 1 : NULL;
+    }
+    return names == NULL || count == weights
+               ? OX_OK
+               : OX_REFUSE("`objective-names` has %u names, for %u weights", count, weights);
+}
+
 static ox_status from_edges(oxbow_graph *graph, const origin *from) {
     ox_job *job = &graph->study.job;
     const ox_input input = {.path = "the graph",
@@ -71,6 +94,7 @@ static ox_status from_edges(oxbow_graph *graph, const origin *from) {
     if (input.merge != OX_MERGE_MIN)
         OX_TRY(ox_edge_list_merge(job->comm, &input, &job->list));
     job->list.objectives.are_blended = false;
+    OX_TRY(name_objectives(&job->list, &from->options));
     return start(graph, from);
 }
 
@@ -128,7 +152,7 @@ static ox_status restore(oxbow_graph *graph, const origin *from, ox_h5_reader *r
     OX_TRY(ox_request_add(&study->request, &analytics, &job->naming, job->comm));
     job->naming.has_guards = false;
     OX_TRY(ox_read_graph(job->comm, &(ox_input){.path = from->path}, &job->list));
-    note_weights(graph, &job->list.changes);
+    ox_graph_note_weights(graph, &job->list.changes);
     return ox_study_restore(study, reader, from->partition);
 }
 
@@ -165,6 +189,9 @@ static ox_status make(oxbow_graph *graph, origin *from, const oxbow_setting *set
 
 static ox_status destroy(oxbow_graph *graph, ox_status status) {
     ox_change_lines_free(&graph->batch);
+    while (graph->supposed > 0)
+        ox_changes_free(&graph->inverses[--graph->supposed]);
+    free(graph->inverses);
     status = ox_study_finish(&graph->study, status);
     free(graph);
     return status;
@@ -231,58 +258,17 @@ oxbow_statistics oxbow_graph_statistics(const oxbow_graph *graph) {
         return (oxbow_statistics){0};
     const ox_engine *engine = &graph->study.engine;
     const ox_batch_row *row = &engine->rows[engine->row_count - 1];
-    return (oxbow_statistics){engine->row_count - 1,     row->vertices, row->edges,
-                              engine->graph->objectives, row->inserted, row->deleted,
-                              row->reweighted,           row->ignored,  row->seconds};
-}
-
-// All that can be refused while the graph is as it was.
-static ox_status admit(oxbow_graph *graph, const oxbow_edges *batch, const char *label) {
-    ox_job *job = &graph->study.job;
-    const bool for_paths = ox_request_needs(&graph->study.request).source_count > 0;
-    OX_TRY(ox_graph_check(graph));
-    if (*label != '\0')
-        OX_TRY(ox_check_label(ox_span_of(label)));
-    OX_TRY(ox_take_edges(batch,
-                         &(ox_edge_rules){.is_batch = true,
-                                          .is_text = job->naming.is_text,
-                                          .needs_weights = job->graph.weighted,
-                                          .for_paths = for_paths,
-                                          .comm = job->comm,
-                                          .device = job->graph.device},
-                         &graph->batch));
-    bool collides = false;
-    if (job->naming.is_text)
-        OX_TRY(ox_naming_admit(job->comm, &job->naming, &graph->batch.inserted,
-                               &graph->batch.others, &collides));
-    if (!for_paths)
-        note_weights(graph, &graph->batch.changes);
-    return collides ? OX_BAD_INPUT : OX_OK;
-}
-
-static ox_status apply(oxbow_graph *graph, const char *label) {
-    ox_engine *engine = &graph->study.engine;
-    const ox_changes *changes = &graph->batch.changes;
-    OX_TRY(ox_engine_apply(
-        engine, (ox_edge_updates){changes->records, changes->count, changes->words, false}, label));
-    OX_TRY(ox_engine_allreduce(engine, &(uint64_t){0}));
-    return graph->verifies ? ox_engine_verify(engine) : OX_OK;
-}
-
-oxbow_status oxbow_graph_update(oxbow_graph *graph, const oxbow_edges *batch, const char *label) {
-    OX_REQUIRE_HANDLE(graph);
-    oxbow_context *context = graph->context;
-    const ox_call call = ox_call_begin(context);
-    label = label != NULL ? label : "";
-    ox_status status = ox_comm_agree(&context->base.comm, admit(graph, batch, label));
-    if (status != OX_OK)
-        return ox_call_end(call, status);
-    ox_monitor_resume(&context->monitor);
-    status = apply(graph, label);
-    ox_monitor_pause(&context->monitor);
-    const oxbow_status agreed = ox_call_end(call, status);
-    graph->is_broken = agreed != OXBOW_OK;
-    return agreed;
+    return (oxbow_statistics){engine->row_count - 1,
+                              row->vertices,
+                              row->edges,
+                              engine->graph->objectives,
+                              row->inserted,
+                              row->deleted,
+                              row->reweighted,
+                              row->ignored,
+                              row->seconds,
+                              graph->study.job.naming.is_text,
+                              graph->is_broken};
 }
 
 static ox_status write_file(ox_study *study, const char *path, bool is_checkpoint, ox_h5 *file) {

@@ -15,12 +15,19 @@ struct oxbow_graph {
     ox_study study;
     oxbow_analytic analytics[OX_ANALYTICS];
     ox_change_lines batch;
+    ox_changes *inverses; // of the batches that are supposed, in their order
+    size_t supposed, inverse_capacity;
     bool verifies;
     bool may_have_unfit_weights; // this rank has passed it some that paths cannot take
     bool is_broken;              // a batch was left half done
 };
 
+// For any that paths could not take.
+void ox_graph_note_weights(oxbow_graph *graph, const ox_changes *changes);
+
 // Refuses a graph that is broken, or whose device has failed.
 ox_status ox_graph_check(const oxbow_graph *graph);
+// Also refuses one with a batch that is only supposed. `act` is as in "updated".
+ox_status ox_graph_check_real(const oxbow_graph *graph, const char *act);
 
 #endif

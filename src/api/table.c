@@ -30,6 +30,11 @@ const char *oxbow_table_name(size_t number) {
     return layout != NULL ? layout->name : NULL;
 }
 
+const char *oxbow_table_analytic(size_t number) {
+    const ox_table_entry table = ox_table_at(number);
+    return table.layout != NULL && table.result != NULL ? ox_analytics[table.analytic]->name : NULL;
+}
+
 int64_t oxbow_vertex_of_label(const char *label) {
     return label != NULL ? ox_key_of(ox_span_of(label)) : OX_NO_NAME;
 }

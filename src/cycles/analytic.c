@@ -70,6 +70,11 @@ static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
     return OX_OK;
 }
 
+static void forget(void *state, uint64_t batch) {
+    cycles *self = state;
+    self->recorded = batch - self->first_batch;
+}
+
 static ox_status digest(void *state, uint64_t *hash) {
     const cycles *self = state;
     *hash = 0;
@@ -216,6 +221,7 @@ const ox_analytic ox_cycles_analytic = {.name = "cycles",
                                         .replica_uses = replica_uses,
                                         .before = before,
                                         .after = after,
+                                        .forget = forget,
                                         .digest = digest,
                                         .describe = describe,
                                         .write = write_history,

@@ -98,6 +98,10 @@ typedef struct ox_analytic {
     ox_status (*before)(void *state, const ox_batch *batch);
     ox_status (*after)(void *state, const ox_batch *batch, bool *recomputed);
 
+    // For one with a history: drops its rows from this batch on. The results are as they were
+    // before it.
+    void (*forget)(void *state, uint64_t batch);
+
     // A hash of the current results that depends on nothing else.
     ox_status (*digest)(void *state, uint64_t *digest);
     // Appends lines to the summary.

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "graph/changes.h"
 
 enum {
     ROW_WORDS = sizeof(ox_batch_row) / sizeof(uint64_t),
@@ -260,12 +261,15 @@ static ox_status prepare(ox_engine *engine, ox_edge_updates lines, ox_batch *bat
     return ox_replica_prepare(replica, lines, all, batch, replicated);
 }
 
-// Collective.
-static ox_status take_stages(ox_engine *engine, ox_edge_updates lines, ox_batch_row *row) {
+// `inverse` may be NULL. Collective.
+static ox_status take_stages(ox_engine *engine, ox_edge_updates lines, ox_changes *inverse,
+                             ox_batch_row *row) {
     const bool updating = engine->request->strategy != OX_STRATEGY_RECOMPUTE;
     ox_batch batch, replicated;
     enter_stage(engine, OX_STAGE_PREPARE);
     OX_TRY(prepare(engine, lines, &batch, &replicated));
+    if (inverse != NULL)
+        OX_TRY(ox_list_inverse(engine->graph, &batch, inverse));
     for (size_t i = 0; i < OX_ANALYTICS && updating; i++) {
         if (engine->states[i] == NULL || ox_analytics[i]->before == NULL)
             continue;
@@ -283,19 +287,41 @@ static ox_status take_stages(ox_engine *engine, ox_edge_updates lines, ox_batch_
     return OX_OK;
 }
 
-ox_status ox_engine_apply(ox_engine *engine, ox_edge_updates lines, const char *label) {
+static ox_status apply(ox_engine *engine, ox_edge_updates lines, const char *label,
+                       ox_changes *inverse) {
     if (engine->is_open)
         OX_TRY(ox_engine_allreduce(engine, &(uint64_t){0}));
     timing time = begin_batch(engine);
-    OX_TRY(end_stages(engine, &time, take_stages(engine, lines, &time.row)));
+    OX_TRY(end_stages(engine, &time, take_stages(engine, lines, inverse, &time.row)));
     return add_row(engine, &time.row, label);
 }
 
-ox_status ox_engine_label(ox_engine *engine, const char *label) {
-    ox_text *labels = &engine->labels;
+ox_status ox_engine_apply(ox_engine *engine, ox_edge_updates lines, const char *label) {
+    return apply(engine, lines, label, NULL);
+}
+
+ox_status ox_engine_apply_invertibly(ox_engine *engine, ox_edge_updates lines,
+                                     ox_changes *inverse) {
+    return apply(engine, lines, "", inverse);
+}
+
+static void drop_last_label(ox_text *labels) {
     do
         labels->length--;
     while (labels->length > 0 && labels->data[labels->length - 1] != '\0');
+}
+
+void ox_engine_forget_pair(ox_engine *engine) {
+    engine->row_count -= 2;
+    drop_last_label(&engine->labels);
+    drop_last_label(&engine->labels);
+    for (size_t i = 0; i < OX_ANALYTICS; i++)
+        if (engine->states[i] != NULL && ox_analytics[i]->forget != NULL)
+            ox_analytics[i]->forget(engine->states[i], engine->row_count);
+}
+
+ox_status ox_engine_label(ox_engine *engine, const char *label) {
+    drop_last_label(&engine->labels);
     ox_text_add_string(&engine->labels, label);
     return engine->labels.status;
 }

@@ -57,6 +57,12 @@ void ox_engine_detach(ox_engine *engine, size_t analytic);
 // Applies one batch, updates the results and adds an open row. Collective.
 ox_status ox_engine_apply(ox_engine *engine, ox_edge_updates lines, const char *label);
 
+// The same, which also lists this rank's part of the batch's inverse, as ox_list_inverse does.
+ox_status ox_engine_apply_invertibly(ox_engine *engine, ox_edge_updates lines, ox_changes *inverse);
+// Drops the last two batches from every history. They are closed, and the second is the first's
+// inverse.
+void ox_engine_forget_pair(ox_engine *engine);
+
 // Closes an open row, which makes it that of all ranks, and replaces `greatest` by the greatest
 // that any rank passed. So ending a batch and announcing the next take one all-reduce. Collective.
 ox_status ox_engine_allreduce(ox_engine *engine, uint64_t *greatest);

@@ -173,6 +173,8 @@ typedef struct {
     uint64_t inserted, deleted, reweighted; // edges, by that batch
     uint64_t ignored;                       // of its changes
     double seconds;
+    bool has_labels; // its vertices are named by text
+    bool is_broken;  // a batch was left half done, so it can only be destroyed
 } oxbow_statistics;
 
 // Not collective.
@@ -181,6 +183,12 @@ oxbow_statistics oxbow_graph_statistics(const oxbow_graph *graph);
 // Applies a batch, and keeps every analytic current. `label` may be NULL. A batch that is refused
 // changes nothing. If the work on it fails or is cancelled, the graph can only be destroyed.
 oxbow_status oxbow_graph_update(oxbow_graph *graph, const oxbow_edges *batch, const char *label);
+
+// Applies a batch for a while. It may create no vertex, and have no change that would be ignored.
+// Retracting the latest such batch restores the graph, every
+// result and the histories exactly. Until all are retracted, updating and attaching are refused.
+oxbow_status oxbow_graph_suppose(oxbow_graph *graph, const oxbow_edges *batch);
+oxbow_status oxbow_graph_retract(oxbow_graph *graph);
 
 // A checkpoint, or the results alone. Each replaces only a file of its own kind, once it is whole.
 oxbow_status oxbow_graph_save(oxbow_graph *graph, const char *path);
@@ -205,6 +213,8 @@ oxbow_analytic *oxbow_analytic_find(oxbow_graph *graph, const char *name);
 
 // The names of all, and then NULL. Not collective.
 const char *oxbow_table_name(size_t number);
+// The analytic whose table has that number; NULL for one of the graph's own. Not collective.
+const char *oxbow_table_analytic(size_t number);
 
 // Each gives every rank a copy in host memory, which later batches leave as it is. The settings
 // choose a source and an objective.

@@ -16,6 +16,10 @@ extern "C" {
 oxbow_status oxbow_context_create_mpi(MPI_Comm comm, const oxbow_context_options *options,
                                       oxbow_context **context);
 
+// The same from the handle that Fortran has, and that other languages can get without mpi.h.
+oxbow_status oxbow_context_create_fortran(int comm, const oxbow_context_options *options,
+                                          oxbow_context **context);
+
 // Gives every rank the status and message of the lowest rank that passes a failure.
 oxbow_status oxbow_context_agree(oxbow_context *context, oxbow_status status);
 

@@ -5,6 +5,14 @@ set(place oxbow/src/python)
 install(DIRECTORY oxbow DESTINATION ${CMAKE_INSTALL_DATADIR}/${place} PATTERN __pycache__ EXCLUDE)
 install(PROGRAMS ${commands} DESTINATION ${CMAKE_INSTALL_DATADIR}/${place})
 
+# A wheel has these inside the package. It cannot hold links, so there the library has one name.
+if(SKBUILD)
+  set_property(TARGET oxbow_library PROPERTY VERSION)
+  set_property(TARGET oxbow_library PROPERTY SOVERSION)
+  install(TARGETS oxbow oxbow_library COMPONENT wheel)
+  install(FILES ../include/oxbow.h TYPE INCLUDE COMPONENT wheel)
+endif()
+
 # install_link(FOLDER NAME TARGET): a symbolic link in that folder of the prefix.
 function(install_link folder name target)
   file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})

@@ -71,6 +71,14 @@ static ox_status after(void *state, const ox_batch *batch, bool *recomputed) {
     return ox_watch_add_batch(self, batch != NULL);
 }
 
+static void forget(void *state, uint64_t batch) {
+    ox_watch *self = state;
+    self->batch = batch;
+    while (self->row_count > 0 &&
+           self->rows[(self->row_count - 1) * OX_WATCH_WORDS + OX_WATCH_BATCH] >= batch)
+        self->row_count--;
+}
+
 static ox_status leave_replica(void *state) {
     return ox_watch_follow_trees(state);
 }
@@ -185,6 +193,7 @@ const ox_analytic ox_watch_analytic = {.name = "watch",
                                        .destroy = destroy,
                                        .leave_replica = leave_replica,
                                        .after = after,
+                                       .forget = forget,
                                        .digest = digest,
                                        .describe = describe,
                                        .warn = warn,

@@ -23,6 +23,7 @@ DELETE = 2  # an operation in HDF5 updates
 GENERATED = {
     "road-2M": ("road", 2_000_000),
     "road-8M": ("road", 8_000_000),
+    "road-9M": ("road", 9_000_000),
     "road-24M": ("road", 24_000_000),
     "rgg-1M": ("rgg", 1 << 20),
     "rmat-18": ("rmat", 1 << 18),

@@ -40,7 +40,7 @@ files '*.sh' '*.sbatch' bootstrap .ci/run slurm/submit | xargs -0 shellcheck --e
 echo "lint: ruff and mypy"
 files '*.py' | xargs -0 .deps/lint/bin/ruff check
 files '*.py' | xargs -0 .deps/lint/bin/ruff format --check
-files '*.py' | xargs -0 .deps/lint/bin/mypy
+files '*.py' ':!tests/python' | xargs -0 .deps/lint/bin/mypy
 # This clang cannot parse current CUDA headers. It sees the kernels' logic through the
 # CPU backend, and nvcc checks the rest of kernels/cuda/ with warnings as errors.
 echo "lint: clang-tidy"

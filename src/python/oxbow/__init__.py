@@ -1,1 +1,39 @@
-"""Oxbow keeps graph results exact under batches of edge changes."""
+"""Oxbow keeps graph results exact under batches of edge changes. docs/python.md is its manual."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from oxbow.bindings.analytics import Analytic, Cycles, Paths
+    from oxbow.bindings.context import Progress
+    from oxbow.bindings.errors import InputError, InputWarning, MachineError
+    from oxbow.bindings.graph import Graph, Statistics
+    from oxbow.bindings.tables import Results, Table, read_results
+
+__all__ = [
+    "Analytic",
+    "Cycles",
+    "Graph",
+    "InputError",
+    "InputWarning",
+    "MachineError",
+    "Paths",
+    "Progress",
+    "Results",
+    "Statistics",
+    "Table",
+    "read_results",
+]
+
+
+def __getattr__(name: str) -> object:
+    """The bindings are imported on first use, since the commands need neither them nor cffi."""
+    if name in __all__:
+        for module in ("errors", "context", "tables", "analytics", "graph"):
+            if found := getattr(importlib.import_module(f"oxbow.bindings.{module}"), name, None):
+                return found
+    raise AttributeError(f"module 'oxbow' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""A typed layer over liboxbow."""

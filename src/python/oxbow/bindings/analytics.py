@@ -1,0 +1,95 @@
+"""The analytics of a graph. Each gets `Analytic` from its declaration, and some have more."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from oxbow.bindings.errors import InputError
+from oxbow.bindings.library import library, listed, text_at
+from oxbow.bindings.tables import Table, Vertex
+
+if TYPE_CHECKING:
+    import pandas
+
+    from oxbow.bindings.graph import Graph
+
+
+def analytic_names() -> list[str]:
+    return listed(library().oxbow_analytic_name)
+
+
+class Analytic:
+    """It always gives the results of the graph as that is now."""
+
+    def __init__(self, graph: "Graph", name: str, token: object) -> None:
+        self.graph, self.name, self._token = graph, name, token
+        lib = library()
+        self.tables = [
+            table
+            for number, table in enumerate(listed(lib.oxbow_table_name))
+            if text_at(lib.oxbow_table_analytic(number)) == name
+        ]
+
+    def __repr__(self) -> str:
+        return (
+            f"<oxbow.{type(self).__name__}: {self.name}, with the table {', '.join(self.tables)}>"
+        )
+
+    def _attached(self) -> "Graph":
+        if not self.graph._is_attached(self.name, self._token):
+            raise InputError(f"this {self.name} was detached")
+        return self.graph
+
+    def arrays(
+        self,
+        vertices: ArrayLike | None = None,
+        *,
+        source: Vertex | None = None,
+        objective: int | str | None = None,
+    ) -> Table:
+        """Its first table: whole, or the rows of these vertices."""
+        return self._attached().arrays(self.tables[0], vertices, source=source, objective=objective)
+
+    def to_pandas(
+        self,
+        vertices: ArrayLike | None = None,
+        *,
+        source: Vertex | None = None,
+        objective: int | str | None = None,
+    ) -> "pandas.DataFrame":
+        return self.arrays(vertices, source=source, objective=objective).to_pandas()
+
+    def path(
+        self, to: Vertex, *, source: Vertex | None = None, objective: int | str | None = None
+    ) -> list[Vertex]:
+        """For one that keeps trees: the vertices from the source on, or none if there is no way."""
+        rows = self._attached()._path(self.tables[0], to, source, objective)
+        vertices: list[Vertex] = rows["vertex"].tolist()
+        return vertices
+
+    def detach(self) -> None:
+        self._attached().detach(self.name)
+
+
+class Paths(Analytic):
+    def distance(
+        self, to: ArrayLike, *, source: Vertex | None = None, objective: int | str | None = None
+    ) -> Any:  # noqa: ANN401
+        """A float for one vertex, and an array for several; infinite where there is no way."""
+        distances = self.arrays(to, source=source, objective=objective)["distance"]
+        return float(distances[0]) if np.ndim(to) == 0 else distances
+
+
+class Cycles(Analytic):
+    @property
+    def counts(self) -> dict[int, int]:
+        """By length, after the last batch."""
+        history = self.arrays()
+        latest = history["batch"] == history["batch"][-1]
+        return dict(
+            zip(history["length"][latest].tolist(), history["count"][latest].tolist(), strict=True)
+        )
+
+
+CLASSES: dict[str, type[Analytic]] = {"sssp": Paths, "cycles": Cycles}

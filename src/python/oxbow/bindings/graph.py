@@ -1,0 +1,347 @@
+"""A graph whose analytics stay current while it changes."""
+
+import contextlib
+import functools
+import os
+from collections.abc import Callable, Hashable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+from numpy.typing import ArrayLike
+
+from oxbow.bindings import adapters
+from oxbow.bindings.analytics import CLASSES, Analytic, Cycles, Paths, analytic_names
+from oxbow.bindings.context import Context, together
+from oxbow.bindings.edges import Changes, Edges, lone_vertices, part_of, vertices_of
+from oxbow.bindings.errors import InputError
+from oxbow.bindings.library import Pointer, Settings, encoded, ffi, library, spelled
+from oxbow.bindings.tables import Table, Vertex, selection
+
+if TYPE_CHECKING:
+    import networkx
+    import pandas
+    import scipy.sparse
+
+File = str | os.PathLike[str]
+
+CONTEXT_OPTIONS = ("backend", "device", "threads", "comm", "progress")
+BROKEN = "the batch was left half done, so this graph cannot be used again; load or make it anew"
+
+
+class Statistics(NamedTuple):
+    """Of the graph, and of its latest batch. An undirected edge counts twice."""
+
+    batch: int
+    vertices: int
+    edges: int
+    objectives: int
+    inserted: int
+    deleted: int
+    reweighted: int
+    ignored: int
+    seconds: float
+
+
+class Graph:
+    """Make one with a class method. Each takes the options that docs/python.md lists."""
+
+    def __init__(self, function: str, origin: object, options: dict[str, Any]) -> None:
+        for_context = {name: options.pop(name) for name in CONTEXT_OPTIONS if name in options}
+        settings = Settings(options)
+        self._context = context = Context(**for_context)
+        self._attachments: dict[str, object] = {}  # what each was asked for with
+        make = getattr(library(), f"oxbow_graph_{function}")
+        self._handle = context.make("graph", make, context.handle, origin, settings.pointer)
+        self._has_labels: bool = library().oxbow_graph_statistics(self._handle).has_labels
+
+    @classmethod
+    def from_edges(
+        cls,
+        sources: ArrayLike,
+        targets: ArrayLike,
+        weights: ArrayLike | None = None,
+        *,
+        vertices: ArrayLike | None = None,
+        **options: object,
+    ) -> "Graph":
+        """The weights are by edge, or by edge and objective. `vertices` need no edges."""
+        return cls._from(lambda: adapters.EdgeList(sources, targets, weights, vertices), options)
+
+    @classmethod
+    def _from(cls, listing: Callable[[], adapters.EdgeList], options: dict[str, Any]) -> "Graph":
+        def prepare() -> Edges:
+            edges = listing()
+            if names := [str(name).replace(",", " ") for name in edges.objective_names]:
+                options.setdefault("objective_names", ",".join(names))
+            parts = [part_of("insert", edges[:3])]
+            if edges.vertices is not None:
+                parts.append(lone_vertices(edges.vertices))
+            return Edges(parts, None)
+
+        edges = together(options.get("comm"), prepare)
+        return cls("from_edges", edges.pointer, options)
+
+    @classmethod
+    def from_pandas(
+        cls,
+        frame: "pandas.DataFrame",
+        source: Hashable = "source",
+        target: Hashable = "target",
+        weights: Hashable | list[Hashable] = None,
+        **options: object,
+    ) -> "Graph":
+        """`weights` are one column or a list; by default `weight`, if there is such a column."""
+        return cls._from(lambda: adapters.of_pandas(frame, source, target, weights), options)
+
+    @classmethod
+    def from_scipy(cls, matrix: "scipy.sparse.sparray", **options: object) -> "Graph":
+        return cls._from(lambda: adapters.of_scipy(matrix), options)
+
+    @classmethod
+    def from_networkx(
+        cls, graph: "networkx.Graph", weights: Hashable | list[Hashable] = None, **options: object
+    ) -> "Graph":
+        """`weights` are one attribute or a list; by default `weight`, if any edge has it."""
+        options.setdefault("undirected", not graph.is_directed())
+        return cls._from(lambda: adapters.of_networkx(graph, weights), options)
+
+    @classmethod
+    def read(cls, path: File, **options: object) -> "Graph":
+        """From a file in any format that Oxbow reads."""
+        return cls("read", encoded(path), options)
+
+    @classmethod
+    def load(cls, path: File, **options: object) -> "Graph":
+        """From a checkpoint, with its analytics and their histories."""
+        return cls("load", encoded(path), options)
+
+    def close(self) -> None:
+        """Frees the graph now. Tables that were taken from it stay valid."""
+        with self._context.lock:
+            handle, self._handle = self._handle, None
+            if handle is not None:
+                self._context.destroy("graph", handle)
+                self._context.destroy("context", self._context.handle)
+
+    def __enter__(self) -> "Graph":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> str:
+        raise TypeError("an oxbow.Graph cannot be copied or pickled; save() it, and load() that")
+
+    def __repr__(self) -> str:
+        if self._handle is None:
+            return "<oxbow.Graph: closed>"
+        now = self.statistics
+        return f"<oxbow.Graph: {now.vertices:,} vertices, {now.edges:,} edges, batch {now.batch}>"
+
+    def _open(self) -> Pointer:
+        """The caller holds the lock."""
+        if self._handle is None:
+            raise InputError("the graph is closed")
+        return self._handle
+
+    def _call(self, function: Callable[..., int], *arguments: object) -> None:
+        with self._context.lock:
+            self._context.call(function, self._open(), *arguments)
+
+    def _state(self) -> Pointer:
+        with self._context.lock:
+            return library().oxbow_graph_statistics(self._open())
+
+    @property
+    def statistics(self) -> Statistics:
+        state = self._state()
+        return Statistics(*[getattr(state, name) for name in Statistics._fields])
+
+    # Batches
+
+    def _batch(
+        self,
+        insert: Changes | None,
+        delete: Changes | None,
+        reweight: Changes | None,
+        vertices: ArrayLike | None = None,
+    ) -> Edges:
+        def prepare() -> Edges:
+            kinds = (("delete", delete), ("insert", insert), ("reweight", reweight))
+            parts = [part_of(kind, changes) for kind, changes in kinds if changes is not None]
+            if vertices is not None:
+                parts.append(lone_vertices(vertices))
+            return Edges(parts, self._has_labels)
+
+        return together(self._context.comm, prepare)
+
+    def _apply(self, function: Callable[..., int], *arguments: object) -> None:
+        try:
+            self._call(function, *arguments)
+        except KeyboardInterrupt:
+            if self._state().is_broken:
+                raise KeyboardInterrupt(BROKEN) from None
+            raise
+
+    def update(
+        self,
+        *,
+        insert: Changes | None = None,
+        delete: Changes | None = None,
+        reweight: Changes | None = None,
+        vertices: ArrayLike | None = None,
+        label: object = "",
+    ) -> Statistics:
+        """Applies one batch, deletions first, and keeps every analytic current.
+
+        Each kind of change is a tuple of sources, targets and any weights: arrays, or one edge's.
+        """
+        batch = self._batch(insert, delete, reweight, vertices)
+        with self._context.lock:
+            self._apply(library().oxbow_graph_update, batch.pointer, encoded(str(label)))
+            return self.statistics
+
+    @contextlib.contextmanager
+    def what_if(
+        self,
+        *,
+        insert: Changes | None = None,
+        delete: Changes | None = None,
+        reweight: Changes | None = None,
+    ) -> Iterator[Statistics]:
+        """Applies a batch for the block, and then restores the graph and every result exactly."""
+        batch = self._batch(insert, delete, reweight)
+        with self._context.lock:
+            before = self._state().batch
+            try:
+                self._apply(library().oxbow_graph_suppose, batch.pointer)
+                yield self.statistics
+            finally:
+                state = None if self._handle is None else self._state()
+                if state is not None and state.batch > before and not state.is_broken:
+                    self._apply(library().oxbow_graph_retract)
+
+    # Analytics
+
+    def _find(self, name: str) -> Pointer:
+        with self._context.lock:
+            return library().oxbow_analytic_find(self._open(), encoded(name))
+
+    def _is_attached(self, name: str, token: object) -> bool:
+        return self._attachments.get(name) is token
+
+    def _analytic(self, name: str) -> Analytic:
+        return CLASSES.get(name, Analytic)(self, name, self._attachments.setdefault(name, object()))
+
+    @property
+    def analytics(self) -> dict[str, Analytic]:
+        """Those that are attached, by name."""
+        return {name: self._analytic(name) for name in analytic_names() if self._find(name)}
+
+    def attach(self, name: str, value: object = None, **options: object) -> Analytic:
+        """Computes an analytic now and after every batch. `value` is that of the option `name`.
+
+        Asking again for the same gives what is attached.
+        """
+        text, settings = ffi.NULL if value is None else spelled(value), Settings(options)
+        request = [text, {key: spelled(each) for key, each in options.items()}]
+        with self._context.lock:
+            if not self._find(name):
+                self._call(
+                    library().oxbow_analytic_attach, encoded(name), text, settings.pointer, ffi.NULL
+                )
+                self._attachments[name] = request
+            elif self._attachments.get(name) != request:
+                raise InputError(
+                    f"{name} is attached already, perhaps with other options: take "
+                    f"graph.analytics[{name!r}], or graph.detach({name!r}) first"
+                )
+            return self._analytic(name)
+
+    def detach(self, name: str) -> None:
+        with self._context.lock:
+            if not (handle := self._find(name)):
+                raise InputError(f"{name} is not attached")
+            self._context.call(library().oxbow_analytic_detach, handle)
+            self._attachments.pop(name, None)
+
+    def shortest_paths(self, sources: ArrayLike | None = None, **options: object) -> Paths:
+        """From one vertex or several. `zones=True` adds the zones of a TNTP network."""
+        listed = None if sources is None else self._own_kind(sources, "sources").tolist()
+        return cast(Paths, self.attach("sssp", listed or None, **options))
+
+    def cycles(self, longest: int, **options: object) -> Cycles:
+        return cast(Cycles, self.attach("cycles", longest, **options))
+
+    def __getattr__(self, name: str) -> Callable[..., Analytic]:
+        """Every other analytic, as in graph.betweenness("all")."""
+        if name.startswith("_") or name not in analytic_names():
+            raise AttributeError(f"a Graph has no attribute '{name}'")
+        return functools.partial(self.attach, name)
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *analytic_names()})
+
+    # Tables and files
+
+    def _own_kind(self, values: ArrayLike, what: str) -> Any:  # noqa: ANN401
+        vertices = vertices_of(values, what)
+        if len(vertices) > 0 and (vertices.dtype == object) != self._has_labels:
+            kind = "text" if self._has_labels else "numbers"
+            raise InputError(f"the graph's vertices are {kind}, but the {what} are not")
+        return vertices
+
+    def _numbers(self, values: ArrayLike) -> Pointer:
+        """Those that stand for the vertices in the library."""
+        vertices = self._own_kind(values, "vertices")
+        if vertices.dtype != object:
+            return ffi.from_buffer("int64_t[]", vertices)
+        return ffi.new("int64_t[]", [library().oxbow_vertex_of_label(encoded(v)) for v in vertices])
+
+    def _table(self, function: Callable[..., int], name: str, *arguments: object) -> Table:
+        with self._context.lock:
+            return Table(
+                self._context.make("table", function, self._open(), encoded(name), *arguments)
+            )
+
+    def _path(
+        self, name: str, to: Vertex, source: Vertex | None, objective: int | str | None
+    ) -> Table:
+        chosen, ends = selection(source, objective), self._numbers(to)
+        if len(ends) != 1:
+            raise InputError("a path leads to one vertex")
+        return self._table(library().oxbow_graph_path, name, ends[0], chosen.pointer)
+
+    def arrays(
+        self,
+        name: str,
+        vertices: ArrayLike | None = None,
+        *,
+        source: Vertex | None = None,
+        objective: int | str | None = None,
+    ) -> Table:
+        """A table of `oxbow export`: whole, or the rows of these vertices."""
+        chosen = selection(source, objective)
+        if vertices is None:
+            return self._table(library().oxbow_graph_table, name, chosen.pointer)
+        numbers = self._numbers(vertices)
+        return self._table(
+            library().oxbow_graph_look_up, name, numbers, len(numbers), chosen.pointer
+        )
+
+    def table(
+        self,
+        name: str,
+        vertices: ArrayLike | None = None,
+        *,
+        source: Vertex | None = None,
+        objective: int | str | None = None,
+    ) -> "pandas.DataFrame":
+        return self.arrays(name, vertices, source=source, objective=objective).to_pandas()
+
+    def save(self, path: File) -> None:
+        """A checkpoint, for `load` or for `oxbow run --resume`."""
+        self._call(library().oxbow_graph_save, encoded(path))
+
+    def write_results(self, path: File) -> None:
+        """For `read_results`, `oxbow export` and `oxbow-plot`."""
+        self._call(library().oxbow_graph_write_results, encoded(path))

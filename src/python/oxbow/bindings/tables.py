@@ -1,0 +1,96 @@
+"""Tables, as read-only arrays and as data frames."""
+
+import os
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from oxbow.bindings.context import Context
+from oxbow.bindings.edges import Array
+from oxbow.bindings.library import Pointer, Settings, encoded, ffi, library, quoted, text_at
+
+if TYPE_CHECKING:
+    import pandas
+
+Vertex = int | str
+
+
+def selection(source: Vertex | None, objective: int | str | None) -> Settings:
+    return Settings({"source": None if source is None else quoted(source), "objective": objective})
+
+
+class Table(Mapping[str, Array]):
+    """Columns by name. They are a copy of the results, which later batches leave as it is.
+
+    No vertex is -1, or None among labels.
+    """
+
+    def __init__(self, handle: Pointer) -> None:
+        self._handle = handle
+        self.rows: int = library().oxbow_table_rows(handle)
+        self._columns: dict[str, Pointer] = {}
+        while column := library().oxbow_table_column_at(handle, len(self._columns)):
+            self._columns[text_at(column.name) or ""] = column
+
+    def __getitem__(self, name: str) -> Array:
+        column, lib = self._columns[name], library()
+        if column.texts:
+            texts = np.array([*map(text_at, ffi.unpack(column.texts, self.rows))], object)
+            texts.flags.writeable = False
+            return texts
+        types = {lib.OXBOW_VERTEX: np.int64, lib.OXBOW_COUNT: np.uint64, lib.OXBOW_REAL: np.float64}
+        # The array keeps this pointer alive, whose destructor keeps the table.
+        values = ffi.gc(ffi.cast("char *", column.values), lambda _, table=self._handle: None)
+        memory = memoryview(ffi.buffer(values, 8 * self.rows)).toreadonly()
+        return np.frombuffer(memory, types[column.type])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+    def __repr__(self) -> str:
+        return f"<oxbow.Table: {self.rows:,} rows of {', '.join(self)}>"
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A copy, in which no vertex is a missing value, and counts are signed where they fit."""
+        import pandas
+
+        columns: dict[str, object] = {}
+        for name, values in self.items():
+            if values.dtype == np.int64 and (values < 0).any():
+                columns[name] = pandas.arrays.IntegerArray(values.copy(), values < 0)
+            elif values.dtype == np.uint64 and (values < 2**63).all():
+                columns[name] = values.view(np.int64)
+            else:
+                columns[name] = values
+        return pandas.DataFrame(columns, copy=True)
+
+
+class Results:
+    """A file of results, or a checkpoint. It is read anew for each table."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = os.path.abspath(path)
+        self._context = Context("cpu", progress=False)
+
+    def arrays(
+        self, name: str, source: Vertex | None = None, objective: int | str | None = None
+    ) -> Table:
+        chosen, context = selection(source, objective), self._context
+        what = (context.handle, encoded(self.path), encoded(name), chosen.pointer)
+        return Table(context.make("table", library().oxbow_table_read, *what))
+
+    def table(
+        self, name: str, source: Vertex | None = None, objective: int | str | None = None
+    ) -> "pandas.DataFrame":
+        """With the columns that `oxbow export` gives."""
+        return self.arrays(name, source, objective).to_pandas()
+
+
+def read_results(path: str | os.PathLike[str]) -> Results:
+    results = Results(path)
+    results.arrays("batches")  # refuses any other file
+    return results

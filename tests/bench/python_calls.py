@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measure the Python package: whole calls from NumPy arrays, and loading from arrays.
 
-`update` is against the engine's own time for the batch, and against dynG's Python calls. `arrays` is
-against reading the same graph from HDF5, with the file in the page cache.
+`update` is against the engine's own time for the batch, and against dynG's Python calls.
+`arrays` is against reading the same graph from HDF5, with the file in the page cache.
 """
 
 import time
@@ -63,7 +63,8 @@ def arrays(runner: Runner, workload: str) -> tuple[Run, dict[str, tuple[Timing, 
     path = runner.workloads.graph(workload)
     with h5py.File(path) as file:
         edges = (file["graph/source"][:], file["graph/target"][:], file["graph/weight"][:].T.copy())
-    ours, from_file = [], []
+    ours: list[float] = []
+    from_file: list[float] = []
     for _ in range(LOADS):
         for times, make in (
             (from_file, partial(oxbow.Graph.read, path)),

@@ -39,7 +39,7 @@ set(busy oracles faults recovery real_graphs partitions cycles)
 # .ci/run leaves these out under the sanitizers, from which they gain too little for their time there.
 set(plain oracles.cpu.2 oracles.cpu.5 faults.cpu.3 betweenness cut_logs cycles failures figures generate install
           interruptions kills large_files long_counts long_labels manual network outputs papers partitions
-          python real_graphs resuming slurm snippets study threads zones)
+          python real_graphs resuming slurm snippets study threads wheel zones)
 # It runs these on the CPU only under the sanitizers. They read small files, and mostly start the program.
 set(sanitized attributes checkpoints conversions formats graph_formats inputs known_faults labels recovery tables
               update_files)
@@ -101,7 +101,9 @@ foreach(ranks 1 2)
   oxbow_test(recovery cpu .${ranks} -n ${ranks} $<TARGET_FILE:test_recovery> cpu)
 endforeach()
 foreach(script inputs tables attributes graph_formats conversions snippets errors outputs cut_logs generate formats
-               ranks_inputs resuming long_labels kills network threads study slurm figures)
+               ranks_inputs resuming long_labels kills network threads study slurm figures wheel)
   oxbow_test(${script} cpu "" ${CMAKE_CURRENT_SOURCE_DIR}/cli/${script}.sh)
 endforeach()
+# pip needs the network, and one rank starts no launcher.
+set_property(TEST wheel.cpu APPEND PROPERTY ENVIRONMENT OXBOW_NETWORK=shared)
 oxbow_test(papers cpu "" ${CMAKE_CURRENT_SOURCE_DIR}/cli/papers.sh)

@@ -104,6 +104,20 @@ def paths_many() -> Table:
     return table
 
 
+def python_calls() -> Table:
+    table: Table = [("Milliseconds", "Oxbow", "Against")]
+    for what, label in (
+        ("whole call", "`graph.update`"),
+        ("beyond the engine", "Of that, beyond the engine's own time"),
+        ("distances", "All distances as an array"),
+        ("loading", "`Graph.from_edges`, road-9M"),
+    ):
+        row = the("speed", measure="python-cpu", batch=what)
+        against = f"{number(row['peer_ms'])}, {row['peer']}" if row["peer"] else ""
+        table.append((label, number(row["oxbow_ms"]), against))
+    return table
+
+
 def batches_alone() -> Table:
     def on_roads(measure: str) -> str:
         rows = (speed(measure, name) for name in ("road-2M", "road-24M"))
@@ -210,6 +224,7 @@ def checkpoints() -> Table:
 def tables() -> dict[str, Table]:
     """By the name that the page gives each."""
     builders = [paths_batches, paths_static, paths_many, batches_alone, paths_memory]
+    builders += [python_calls]
     builders += [paths_extreme, cycles_short, cycles_long, betweenness_static, betweenness_updates]
     builders += [loading, reading, checkpoints]
     summaries = {"paths_gains": gains(PATHS_MEASURES), "cycles_gains": gains(CYCLES_MEASURES)}

@@ -39,6 +39,7 @@ why_not_run() {
     case $1 in
     ./bootstrap* | 'cmake --preset'* | 'cmake --build --preset'* | ctest*) echo "it builds or tests, as .ci/run does" ;;
     cpack*) echo "install.sh packs and unpacks the archive" ;;
+    'pip wheel'* | auditwheel*) echo "wheel.sh builds one" ;;
     'pip install'* | curl* | wget*) echo "it needs the network" ;;
     conda* | *CONDA_PREFIX*) echo "it needs conda and the network" ;;
     *compute-sanitizer*) echo "it needs a GPU" ;;

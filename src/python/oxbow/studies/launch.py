@@ -37,11 +37,15 @@ def slurm_file(name: str) -> str:
 
 
 def launcher(ranks: int, in_job: bool) -> list[str]:
-    """What goes before a command: inside a job as site.sh says, and otherwise mpirun."""
+    """What goes before a command: inside a job as site.sh says, and otherwise mpirun.
+
+    One rank does without that where there is none, as beside a wheel.
+    """
     if in_job:
         site = os.environ.get("OXBOW_SITE") or slurm_file("site.sh")
         return ["bash", "-c", 'source "$0" && launch "$@"', site]
-    return [*shlex.split(os.environ.get("OXBOW_MPIRUN", "mpirun")), "-n", str(ranks)]
+    mpirun = shlex.split(os.environ.get("OXBOW_MPIRUN", "mpirun"))
+    return [] if ranks == 1 and not shutil.which(mpirun[0]) else [*mpirun, "-n", str(ranks)]
 
 
 def backend_for(choice: str) -> str:

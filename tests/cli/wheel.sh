@@ -14,7 +14,8 @@ fresh/bin/pip install --quiet wheelhouse/*.whl networkx pandas pytest scipy
 libraries=$(ldd fresh/lib/*/site-packages/oxbow/{bin/oxbow,lib/liboxbow.so} | grep -E 'lib(mpi|hdf5)')
 same "" "$(grep -v 'oxbow\.libs/' <<<"$libraries" || true)"
 
-# With nothing else on the PATH, so without mpirun.
+# With nothing else on the PATH but env, so without mpirun.
+ln -s "$(command -v env)" fresh/bin/env
 alone=(env -u PYTHONPATH -u OXBOW_MPIRUN "PATH=$work/fresh/bin" PYTHONDONTWRITEBYTECODE=1)
 printf 'graph: %s\nsssp: [1]\nsweep: {ranks: [1], repeats: 1}\n' "$project/configs/town.edges" >study.yaml
 ends_with 0 "${alone[@]}" oxbow run "$project/configs/town.yaml" --out out.h5

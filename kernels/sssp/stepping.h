@@ -1,4 +1,4 @@
-// Rho-stepping (Dong, Gu, Sun and Zhang, 2021): one thread searches one tree, without atomics.
+// Rho-stepping: one thread searches one tree, without atomics.
 //
 // The *frontier* holds the vertices whose distance has fallen since they were last expanded. Each
 // step expands its nearest part, as a sample tells: half at most, and one over the mean degree so

@@ -1,5 +1,5 @@
-// A customizable contraction hierarchy (Dibbelt, Strasser and Wagner, 2016) that stops at a core,
-// swept for several sources at once as in PHAST (Delling, Goldberg, Nowatzyk and Werneck, 2013).
+// A customizable contraction hierarchy that stops at a core, swept for several sources at once as
+// in PHAST.
 //
 //   1. Customize: from the first level up, give each arc the length of the shortest way between its
 //      ends through vertices that were eliminated before both. The core's arcs then keep all the

@@ -1,4 +1,4 @@
-// Multiple minimum-degree elimination (Liu, 1985), on the graph without its directions.
+// Multiple minimum-degree elimination, on the graph without its directions.
 //
 // To *eliminate* a vertex is to remove it and join all its neighbours. Each round eliminates
 // vertices of low degree, no two of them neighbours, and those make a *level*. The limit on the

@@ -19,12 +19,16 @@ static bool is_blank_or_comment(ox_span line, bool has_labels) {
            (!has_labels || ox_span_length(line) == 1 || isblank((unsigned char)line.begin[1]));
 }
 
-// Above numbers, a line without a digit is the column's name.
+// pandas and R write row numbers in a first column that has no name.
+static bool heads_row_numbers(ox_span line) {
+    return ox_span_begins(line, ",") || ox_span_begins(line, "\"\",");
+}
+
+// Above numbers, a word is the column's name.
 static bool is_header(ox_span line, bool has_labels) {
-    for (const char *at = line.begin; at < line.end; at++)
-        if (isdigit((unsigned char)*at))
-            return false;
-    return !has_labels;
+    const unsigned char first =
+        (unsigned char)line.begin[*line.begin == '"' && ox_span_length(line) > 1];
+    return heads_row_numbers(line) || (!has_labels && (isalpha(first) || first > 127));
 }
 
 static bool has_separator(ox_span line) {
@@ -42,15 +46,22 @@ static ox_status read_lines(ox_stream *stream, const char *path, ox_naming *nami
         return OX_REFUSE("a list of vertices cannot come from standard input; give a file's name");
     OX_TRY(ox_check_input(path));
     OX_TRY(ox_stream_open(stream, path));
+    bool has_row_numbers = false;
     for (uint64_t taken = 0;;) {
         ox_span line;
         OX_TRY(ox_stream_line(stream, &line));
         if (line.begin == NULL)
             break;
         line = ox_trim(line);
-        if (is_blank_or_comment(line, naming->is_text) ||
-            (taken++ == 0 && is_header(line, naming->is_text)))
+        if (is_blank_or_comment(line, naming->is_text))
             continue;
+        if (taken++ == 0 && is_header(line, naming->is_text)) {
+            has_row_numbers = heads_row_numbers(line);
+            continue;
+        }
+        const char *comma = memchr(line.begin, ',', ox_span_length(line));
+        if (has_row_numbers && comma != NULL)
+            line.begin = comma + 1;
         const ox_status status = ox_naming_parse(naming, line, &(ox_name){0});
         if (status == OX_BAD_INPUT && !naming->is_text && has_separator(line))
             ox_set_message("'%s' is not one vertex; list one on each line",

@@ -53,7 +53,8 @@ static ox_status check_weights_for_paths(oxbow_graph *graph) {
     return OX_OK;
 }
 
-// Its own options, and those of each basis that is missing. `all` is to be freed.
+// Its own options, and those of each basis that is missing. Others may stand in for the first.
+// `all` is to be freed.
 static ox_status open_options(const oxbow_graph *graph, size_t number, oxbow_setting first,
                               const oxbow_setting *others, oxbow_setting **all,
                               ox_options *options) {
@@ -68,7 +69,7 @@ static ox_status open_options(const oxbow_graph *graph, size_t number, oxbow_set
     for (size_t i = number, group = 0; i < OX_ANALYTICS && graph->study.engine.states[i] == NULL;
          i = ox_basis_number(i))
         groups.of[group++] = ox_analytics[i]->options;
-    return ox_options_open(options, groups, *all);
+    return ox_options_open(options, groups, *all + (first.value == NULL && count > 0));
 }
 
 static ox_status attach(oxbow_graph *graph, oxbow_setting first, const oxbow_setting *others,
@@ -85,6 +86,8 @@ static ox_status attach(oxbow_graph *graph, oxbow_setting first, const oxbow_set
     ox_options options;
     OX_TRY(open_options(graph, number, first, others, all, &options));
     OX_TRY(ox_request_add(&study->request, &options, &study->job.naming, study->job.comm));
+    if (study->request.settings[number] == NULL)
+        return OX_REFUSE("`%s`: it needs a value", first.name);
     if (ox_request_needs(&study->request).source_count > 0)
         OX_TRY(check_weights_for_paths(graph));
     OX_TRY(ox_study_check_weights(study));

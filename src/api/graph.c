@@ -293,7 +293,7 @@ static ox_status check_replaced(const char *path) {
 
 static ox_status save(oxbow_graph *graph, const char *path, bool is_checkpoint) {
     ox_job *job = &graph->study.job;
-    OX_TRY(ox_graph_check(graph));
+    OX_TRY(is_checkpoint ? ox_graph_check_real(graph, "saved") : ox_graph_check(graph));
     if (path == NULL)
         return OX_REFUSE("the path is missing");
     OX_TRY(ox_job_claim(job, path, is_checkpoint ? OX_OUTPUT_CHECKPOINT : OX_OUTPUT_RESULTS));

@@ -185,8 +185,8 @@ oxbow_statistics oxbow_graph_statistics(const oxbow_graph *graph);
 oxbow_status oxbow_graph_update(oxbow_graph *graph, const oxbow_edges *batch, const char *label);
 
 // Applies a batch for a while. It may create no vertex, and have no change that would be ignored.
-// Retracting the latest such batch restores the graph, every
-// result and the histories exactly. Until all are retracted, updating and attaching are refused.
+// Retracting the latest such batch restores the graph, every result and the histories exactly.
+// Until all are retracted, updating, saving and attaching are refused.
 oxbow_status oxbow_graph_suppose(oxbow_graph *graph, const oxbow_edges *batch);
 oxbow_status oxbow_graph_retract(oxbow_graph *graph);
 

@@ -19,7 +19,10 @@ expected=$(trees 7 300 41)
 printf '7\n300\n41\n' >plain.txt
 printf '\xef\xbb\xbfnode\r\n7.0\r\n\r\n "300" \r\n# the depot\r\n41\r\n7' >saved.csv
 gzip -k plain.txt
-for file in plain.txt plain.txt.gz saved.csv; do
+printf ',0\n0,7\n1,300\n2,41\n' >pandas.csv
+printf '"","x"\n"1",7\n"2",300\n"3",41\n' >r.csv
+printf '"V1"\n7\n300\n41\n' >named.csv
+for file in plain.txt plain.txt.gz saved.csv pandas.csv r.csv named.csv; do
     run 1 "${roads[@]}" --sources $file
     same "$expected" "$(trees 7 300 41)"
 done

@@ -36,6 +36,7 @@ def test_the_weights_of_one_edge():
         ({"insert": (7, 1), "reweight": (1, 2, 3)}, "as many weights"),
         ({"insert": ([7], [1], [[1, 2]])}, "has 1 weights an edge"),
         ({"delete": [(1, 2), (2, 3)]}, "takes a tuple"),
+        ({"insert": ((1, 4, 9), (2, 5, 9))}, "edges or columns"),
         ({"delete": ("a", "b")}, "vertices are numbers"),
         ({"insert": (7, 1, 1), "label": "a\nb"}, "label"),
     ],
@@ -90,6 +91,8 @@ def test_what_what_if_refuses(town):
             town.update(delete=(2, 3))
         with pytest.raises(oxbow.InputError, match="only supposed"):
             town.cycles(3)
+        with pytest.raises(oxbow.InputError, match="only supposed"):
+            town.save("state.h5")
         with pytest.raises(oxbow.InputError, match="no such edge"), town.what_if(delete=(1, 2)):
             pytest.fail("the block was entered")
         assert town.statistics.edges == 4

@@ -17,9 +17,9 @@ import oxbow
 CLIQUE = tuple(np.array(list(itertools.permutations(range(40), 2))).T)
 
 
-def interrupt_soon():
+def interrupt_soon(seconds=0.3):
     """The thread can run only because the call has released the GIL."""
-    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    threading.Timer(seconds, os.kill, (os.getpid(), signal.SIGINT)).start()
 
 
 @pytest.fixture(autouse=True)
@@ -42,14 +42,31 @@ def test_an_interrupted_count_leaves_the_graph_usable():
     assert graph.cycles(3).counts == {2: 780, 3: 19760}
 
 
-def test_an_interrupted_update_says_that_the_graph_is_lost():
+def test_an_update_that_is_interrupted_twice_says_that_the_graph_is_lost(capsys):
     graph = oxbow.Graph.from_edges([0], [1], backend=BACKEND)
     graph.cycles(30)
     with pytest.raises(KeyboardInterrupt, match="cannot be used again"):
         interrupt_soon()
+        interrupt_soon(1.5)
         graph.update(insert=CLIQUE)
+    assert "finishing the batch" in capsys.readouterr().err
     with pytest.raises(oxbow.InputError, match="left inside batch 1"):
         graph.table("edges")
+
+
+def test_ctrl_c_at_any_moment_of_a_scenario(town):
+    """A timer's own signal sends it, since a thread's clean-up could swallow the exception."""
+    paths = town.shortest_paths(1)
+    signal.signal(signal.SIGALRM, lambda *_: os.kill(os.getpid(), signal.SIGINT))
+    for delay in np.random.default_rng(1).uniform(1e-5, 0.002, 400):
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, delay)
+            while True:
+                with town.what_if(delete=(2, 3)):
+                    assert paths.distance(3) == 7
+        assert (town.statistics.batch, paths.distance(3)) == (0, 2.5)
+        assert signal.set_wakeup_fd(-1) == -1
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 def test_a_progress_function_can_cancel():

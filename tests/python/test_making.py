@@ -114,6 +114,23 @@ def test_a_column_called_weight_is_not_lost():
     frame = pd.DataFrame({"source": [0], "target": [1], "weight": [4.0]})
     assert edges_of(oxbow.Graph.from_pandas(frame, backend=BACKEND)) == [(0, 1, 4)]
     assert edges_of(oxbow.Graph.from_pandas(frame, weights=[], backend=BACKEND)) == [(0, 1, 1)]
+    assert edges_of(oxbow.Graph.from_pandas(frame.rename(columns={"weight": "Weight"}))) == [
+        (0, 1, 4)
+    ]
+    with pytest.raises(oxbow.InputError, match="weights='length', or weights=.. for none"):
+        oxbow.Graph.from_pandas(frame.rename(columns={"weight": "length"}))
+
+
+def test_zones_alone(tmp_path):
+    head = "<NUMBER OF ZONES> 2\n<NUMBER OF NODES> 3\n<NUMBER OF LINKS> 2\n<END OF METADATA>\n"
+    (tmp_path / "net.tntp").write_text(head + "1 3 1 4 1 ;\n2 3 1 5 1 ;\n")
+    graph = oxbow.Graph.read("net.tntp", backend=BACKEND)
+    with pytest.raises(oxbow.InputError, match="source"):
+        graph.shortest_paths(source=1)
+    with pytest.raises(oxbow.InputError, match="needs a value"):
+        graph.mosp(sssp=1)
+    assert graph.analytics == {}
+    assert graph.shortest_paths(zones=True).distance(3, source=2) == 5
 
 
 def test_scipy_gives_its_own_distances():
@@ -141,6 +158,8 @@ def test_networkx_gives_its_own_results():
     assert dict(scores) == pytest.approx(
         networkx.betweenness_centrality(original, normalized=False)
     )
+    one_way = oxbow.Graph.from_networkx(networkx.path_graph(2), undirected=False)
+    assert edges_of(one_way) == [(0, 1, 1), (1, 0, 1)]
     with pytest.raises(oxbow.InputError, match="convert_node_labels_to_integers"):
         oxbow.Graph.from_networkx(networkx.grid_2d_graph(2, 2))
     with pytest.raises(oxbow.InputError, match="no edge has the attribute 'length'"):

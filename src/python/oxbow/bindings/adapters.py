@@ -35,8 +35,14 @@ def of_pandas(
     weights: Hashable | list[Hashable],
 ) -> EdgeList:
     names = names_of(weights)
-    if weights is None and "weight" in frame.columns:
-        names = ["weight"]
+    if weights is None:
+        numeric = [name for name in frame.select_dtypes("number") if name not in (source, target)]
+        names = [name for name in frame.columns if str(name).lower() == "weight"][:1]
+        if numeric and not names and {source, target} <= set(frame.columns):
+            raise InputError(
+                f"say which of the columns {', '.join(map(repr, numeric))} are weights, "
+                f"as in weights={numeric[0]!r}, or weights=[] for none"
+            )
     for name in (source, target, *names):
         if (count := list(frame.columns).count(name)) != 1:
             columns = ", ".join(map(repr, frame.columns))

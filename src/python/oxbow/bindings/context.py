@@ -7,12 +7,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
+from oxbow.bindings import interrupts
 from oxbow.bindings.errors import InputError, InputWarning, MachineError
-from oxbow.bindings.interrupts import Interrupts
 from oxbow.bindings.library import Pointer, ffi, library, text_at
 
 Backend = Literal["auto", "cuda", "cpu"]
 Prepared = TypeVar("Prepared")
+
+BROKEN = "the batch was left half done, so this graph cannot be used again; load or make it anew"
 
 
 class Communicator(Protocol):
@@ -62,7 +64,8 @@ class Listener:
                 sys.stderr is not None and sys.stderr.isatty()
             )
         self.progress = progress
-        self.interrupts = Interrupts()
+        self.watch = interrupts.Watch()
+        self.is_in_batch = False  # which only a second Ctrl-C gives up, since that loses the graph
         self.warnings: list[str] = []
         self.raised: list[BaseException] = []
         self.shown = 0  # the length of the line of progress that is on the screen
@@ -72,12 +75,15 @@ class Listener:
             self.warnings.append(text_at(text) or "")
 
     def ask(self, user: Pointer, state: Pointer) -> int:
-        if (text := text_at(state.text)) and callable(self.progress):
+        presses = self.watch.presses()
+        if presses == 1 and self.is_in_batch:
+            self.show("oxbow: finishing the batch; Ctrl-C again gives it up, and the graph with it")
+        elif (text := text_at(state.text)) and callable(self.progress):
             done = state.done if state.done >= 0 else None
             self.progress(Progress(text, done, state.seconds_left or None))
         elif text and self.progress:
             self.show(f"oxbow: {text}")
-        stops = self.raised or self.interrupts.is_pending()
+        stops = self.raised or presses > self.is_in_batch
         return int(library().OXBOW_CANCEL if stops else library().OXBOW_CONTINUE)
 
     def show(self, line: str) -> None:
@@ -122,19 +128,27 @@ class Context:
                 "context", lib.oxbow_context_create_fortran, comm.py2f(), options
             )
 
-    def call(self, function: Callable[..., int], *arguments: object) -> None:
+    @interrupts.protected
+    def call(
+        self, function: Callable[..., int], *arguments: object, is_batch: bool = False
+    ) -> None:
         """Without the GIL. It raises what the status stands for."""
         listener, lib = self._listener, library()
         with self.lock:
+            listener.is_in_batch, has_stood_in = is_batch, interrupts.stand_in()
             try:
-                with listener.interrupts:
+                with listener.watch:
                     status = function(*arguments)
             finally:
                 told, raised = listener.warnings, listener.raised
                 listener.warnings, listener.raised = [], []
                 if listener.shown:
                     listener.show("")
+                interrupts.step_down(has_stood_in)
         message = text_at(lib.oxbow_message()) if status != lib.OXBOW_OK else None
+        if status == lib.OXBOW_STOPPED and is_batch:
+            message = BROKEN
+        interrupts.deliver(message or "")
         for warning in told:
             warnings.warn(warning, InputWarning, stacklevel=frames_in_package())
         if raised:

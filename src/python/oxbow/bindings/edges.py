@@ -98,9 +98,18 @@ class Part(NamedTuple):
     weights: Array | None
 
 
-def part_of(operation: str, changes: Changes) -> Part:
+def checked(operation: str, changes: Changes) -> Changes:
     if not isinstance(changes, tuple) or not 2 <= len(changes) <= 3:
         raise InputError(f"`{operation}` takes a tuple: sources, targets and perhaps weights")
+    if isinstance(changes[0], tuple) and 2 <= len(changes[0]) <= 3:
+        raise InputError(
+            f"the tuples in `{operation}` could be edges or columns; "
+            "give the sources, the targets and any weights as a list each"
+        )
+    return changes
+
+
+def part_of(operation: str, changes: Changes) -> Part:
     sources, targets = vertices_of(changes[0], "sources"), vertices_of(changes[1], "targets")
     if len(sources) != len(targets):
         raise InputError(f"there are {len(sources)} sources, but {len(targets)} targets")

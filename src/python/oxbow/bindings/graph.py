@@ -1,19 +1,19 @@
 """A graph whose analytics stay current while it changes."""
 
-import contextlib
 import functools
 import os
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from numpy.typing import ArrayLike
 
 from oxbow.bindings import adapters
 from oxbow.bindings.analytics import CLASSES, Analytic, Cycles, Paths, analytic_names
-from oxbow.bindings.context import Context, together
-from oxbow.bindings.edges import Changes, Edges, lone_vertices, part_of, vertices_of
+from oxbow.bindings.context import BROKEN, Context, together
+from oxbow.bindings.edges import Changes, Edges, checked, lone_vertices, part_of, vertices_of
 from oxbow.bindings.errors import InputError
 from oxbow.bindings.library import Pointer, Settings, encoded, ffi, library, spelled
+from oxbow.bindings.scenario import Scenario
 from oxbow.bindings.tables import Table, Vertex, selection
 
 if TYPE_CHECKING:
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 File = str | os.PathLike[str]
 
 CONTEXT_OPTIONS = ("backend", "device", "threads", "comm", "progress")
-BROKEN = "the batch was left half done, so this graph cannot be used again; load or make it anew"
 
 
 class Statistics(NamedTuple):
@@ -89,7 +88,7 @@ class Graph:
         weights: Hashable | list[Hashable] = None,
         **options: object,
     ) -> "Graph":
-        """`weights` are one column or a list; by default `weight`, if there is such a column."""
+        """`weights` are one column or a list; by default `weight`, if that is unambiguous."""
         return cls._from(lambda: adapters.of_pandas(frame, source, target, weights), options)
 
     @classmethod
@@ -101,7 +100,8 @@ class Graph:
         cls, graph: "networkx.Graph", weights: Hashable | list[Hashable] = None, **options: object
     ) -> "Graph":
         """`weights` are one attribute or a list; by default `weight`, if any edge has it."""
-        options.setdefault("undirected", not graph.is_directed())
+        if not options.setdefault("undirected", not graph.is_directed()):
+            graph = graph.to_directed(as_view=True)
         return cls._from(lambda: adapters.of_networkx(graph, weights), options)
 
     @classmethod
@@ -167,7 +167,7 @@ class Graph:
     ) -> Edges:
         def prepare() -> Edges:
             kinds = (("delete", delete), ("insert", insert), ("reweight", reweight))
-            parts = [part_of(kind, changes) for kind, changes in kinds if changes is not None]
+            parts = [part_of(kind, checked(kind, each)) for kind, each in kinds if each is not None]
             if vertices is not None:
                 parts.append(lone_vertices(vertices))
             return Edges(parts, self._has_labels)
@@ -175,12 +175,11 @@ class Graph:
         return together(self._context.comm, prepare)
 
     def _apply(self, function: Callable[..., int], *arguments: object) -> None:
-        try:
-            self._call(function, *arguments)
-        except KeyboardInterrupt:
-            if self._state().is_broken:
-                raise KeyboardInterrupt(BROKEN) from None
-            raise
+        with self._context.lock:
+            self._context.call(function, self._open(), *arguments, is_batch=True)
+
+    def _loss(self) -> str:
+        return BROKEN if self._state().is_broken else ""
 
     def update(
         self,
@@ -200,25 +199,15 @@ class Graph:
             self._apply(library().oxbow_graph_update, batch.pointer, encoded(str(label)))
             return self.statistics
 
-    @contextlib.contextmanager
     def what_if(
         self,
         *,
         insert: Changes | None = None,
         delete: Changes | None = None,
         reweight: Changes | None = None,
-    ) -> Iterator[Statistics]:
+    ) -> Scenario:
         """Applies a batch for the block, and then restores the graph and every result exactly."""
-        batch = self._batch(insert, delete, reweight)
-        with self._context.lock:
-            before = self._state().batch
-            try:
-                self._apply(library().oxbow_graph_suppose, batch.pointer)
-                yield self.statistics
-            finally:
-                state = None if self._handle is None else self._state()
-                if state is not None and state.batch > before and not state.is_broken:
-                    self._apply(library().oxbow_graph_retract)
+        return Scenario(self, self._batch(insert, delete, reweight))
 
     # Analytics
 
@@ -266,6 +255,8 @@ class Graph:
 
     def shortest_paths(self, sources: ArrayLike | None = None, **options: object) -> Paths:
         """From one vertex or several. `zones=True` adds the zones of a TNTP network."""
+        if isinstance(sources, set | frozenset):
+            sources = sorted(sources, key=lambda source: (isinstance(source, str), source))
         listed = None if sources is None else self._own_kind(sources, "sources").tolist()
         return cast(Paths, self.attach("sssp", listed or None, **options))
 

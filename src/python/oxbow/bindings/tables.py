@@ -1,7 +1,9 @@
 """Tables, as read-only arrays and as data frames."""
 
+import operator
 import os
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -40,8 +42,9 @@ class Table(Mapping[str, Array]):
             texts.flags.writeable = False
             return texts
         types = {lib.OXBOW_VERTEX: np.int64, lib.OXBOW_COUNT: np.uint64, lib.OXBOW_REAL: np.float64}
-        # The array keeps this pointer alive, whose destructor keeps the table.
-        values = ffi.gc(ffi.cast("char *", column.values), lambda _, table=self._handle: None)
+        # The array keeps this pointer alive, whose destructor keeps the table. One that was
+        # written in Python could swallow a Ctrl-C.
+        values = ffi.gc(ffi.cast("char *", column.values), partial(operator.is_, self._handle))
         memory = memoryview(ffi.buffer(values, 8 * self.rows)).toreadonly()
         return np.frombuffer(memory, types[column.type])
 

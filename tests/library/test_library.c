@@ -161,6 +161,26 @@ static void results_follow_batches(void **context) {
     oxbow_graph_destroy(graph);
 }
 
+static void a_supposed_batch_is_retracted(void **context) {
+    oxbow_graph *graph = make_town(*context, MPI_COMM_WORLD);
+    const oxbow_edges closure =
+        share(MPI_COMM_WORLD, (oxbow_edges){1, ARRAY(int64_t, 2), ARRAY(int64_t, 3),
+                                            .operations = ARRAY(uint8_t, OXBOW_DELETE)});
+    OK(oxbow_analytic_attach(graph, "watch", "3", OXBOW_SETTINGS({"sssp", "1"}), NULL));
+    REFUSED(oxbow_graph_retract(graph), "no batch to retract");
+    OK(oxbow_graph_suppose(graph, &closure));
+    expect_table(graph, "distances", 3, after_closure);
+    expect_table(graph, "watch", 5, "0,1,0,3,2.5 1,1,0,3,7");
+    REFUSED(oxbow_graph_suppose(graph, &closure), "no such edge");
+    REFUSED(oxbow_graph_update(graph, &closure, NULL), "only supposed");
+    OK(oxbow_graph_retract(graph));
+    expect_table(graph, "distances", 3, first_distances);
+    expect_table(graph, "watch", 5, "0,1,0,3,2.5");
+    expect_table(graph, "batches", 1, "0");
+    OK(oxbow_graph_suppose(graph, &closure)); // and is destroyed with the graph
+    oxbow_graph_destroy(graph);
+}
+
 static void a_long_path_crosses_ranks(void **context) {
     enum { LENGTH = 10000 };
     static int64_t names[LENGTH + 1];
@@ -638,6 +658,7 @@ static bool has_backend(void) {
 static int run_in_new_folder(void) {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
     const struct CMUnitTest tests[] = {TEST(results_follow_batches),
+                                       TEST(a_supposed_batch_is_retracted),
                                        TEST(a_long_path_crosses_ranks),
                                        TEST(analytics_attach_at_any_time),
                                        TEST(vertices_may_be_text),

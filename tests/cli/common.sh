@@ -122,21 +122,21 @@ batch_of() {
     oxbow export "$1" batches 2>/dev/null | tail -n 1 | cut -d, -f1
 }
 
-# use_scripts [MODULES]: puts oxbow, its scripts and a python3 that can run them on the PATH, or skips the
-# test. That python3 has these further modules, between commas.
+# Puts oxbow, its scripts and a python3 that can run them on the PATH, or skips the
+# test. `modules` may list more that it must have, between commas.
 use_scripts() {
     local python wrapper=$work/bin/python3
     rm -f "$wrapper" # that of an earlier call would be found, and made to run itself
     for python in $(type -ap python3); do
         # The interpreter itself, since a shim such as pyenv's takes longer than most commands.
-        python=$("$python" -c "import h5py, matplotlib, sys, yaml${1:+, $1}; print(sys.executable)" 2>/dev/null) || continue
+        python=$("$python" -c "import h5py, matplotlib, sys, yaml${modules:+, $modules}; print(sys.executable)" 2>/dev/null) || continue
         mkdir -p "$work/bin"
         printf '#!/bin/sh\nexec "%s" "$@"\n' "$python" >"$wrapper"
         chmod +x "$wrapper"
         PATH=$work/bin:$(dirname "$OXBOW"):$PATH
         return
     done
-    skip "no python3 has PyYAML, h5py and matplotlib${1:+, with $1}"
+    skip "no python3 has PyYAML, h5py and matplotlib${modules:+, with $modules}"
 }
 
 finish() {

@@ -3,7 +3,7 @@
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/common.sh"
 
-use_scripts 'cffi, pandas, pytest, scipy'
+modules='cffi, pandas, pytest, scipy' use_scripts
 export PYTHONPATH=$project/src/python${PYTHONPATH:+:$PYTHONPATH} PYTHONDONTWRITEBYTECODE=1
 pytest=(python3 -m pytest -q -rs -p no:cacheprovider)
 

@@ -209,6 +209,7 @@ static ox_status number(builder *self, ox_hierarchy *hierarchy) {
 static ox_status list_arcs_of_levels(builder *self) {
     ox_hierarchy_shape *shape = &self->shape;
     OX_NEW(shape->rows, self->vertices);
+    OX_NEW(shape->heads, self->arc_capacity = self->vertices);
     for (ox_index position = shape->core; position < self->vertices; position++) {
         const neighbourhood own = self->of[self->vertex_at[position]];
         OX_RESERVE(shape->heads, self->arc_capacity, self->arcs + own.length + 1);

@@ -41,8 +41,8 @@ set(plain oracles.cpu.2 oracles.cpu.5 faults.cpu.3 betweenness cut_logs cycles f
           interruptions kills large_files long_counts long_labels manual network outputs papers partitions
           python real_graphs resuming slurm snippets study threads wheel zones)
 # It runs these on the CPU only under the sanitizers. They read small files, and mostly start the program.
-set(sanitized attributes checkpoints conversions formats graph_formats inputs known_faults labels recovery tables
-              update_files)
+set(sanitized attributes checkpoints conversions formats graph_formats inputs known_faults labels recovery sources
+              tables update_files)
 
 # A test that exits with 77 was skipped. Its labels are its backend, its kind, and perhaps "busy", "plain"
 # or "sanitized".

@@ -8,15 +8,16 @@ trap 'rm -rf "$work"' EXIT
 cp -r "$project"/{CMakeLists.txt,src,kernels,mpi,io,tests,docs} "$work"
 cd "$work"
 
-faults=()
+faults=() patterns=() tests='*_weights'
 
 # plant WHAT FILE RIGHT WRONG. Both are whole expressions, and the first RIGHT in the file is meant.
+# The oracles that match `tests` must notice it.
 plant() {
     local text
     text=$(<"$2")
     [[ $text == *"$3"* ]] || { echo "FAILED: $2 no longer has '$3'" && exit 1; }
     echo "${text/"$3"/"(live_fault == ${#faults[@]} ? ($4) : ($3))"}" >"$2"
-    faults+=("$1")
+    faults+=("$1") patterns+=("$tests")
 }
 
 plant "the tie rule" kernels/sssp/sssp.h 'names[candidate] < names[parent]' 'candidate < parent'
@@ -25,12 +26,6 @@ plant "the invalidation" kernels/sssp/sssp.h 'arc.offer <= held' 'arc.offer != O
 plant "the ghost updates" kernels/sssp/seed.h 'update.operation == OX_INSERT' 'false'
 plant "the zones of paths" kernels/sssp/forest.h 'metric <= OX_DEPTHS' 'metric < OX_DEPTHS'
 plant "the bucket bound" kernels/sssp/rounds.h 'priority > rounds->earlier_bound' 'false'
-plant "the ties of stepping" kernels/sssp/stepping.h '(key ^ offer.key) <= 1' 'false'
-plant "the ties among orphans" kernels/sssp/depths.h 'names[arc.source] < names[parent]' 'false'
-plant "the search that gives up" kernels/sssp/stepping.h 'search.length > 0' 'false'
-plant "the zones of a hierarchy" src/sssp/hierarchy.c 'ox_is_zone(self->zones, self->vertex_at[position])' 'false'
-plant "the edges that outdate a hierarchy" src/sssp/methods.c 'batch->tally[OX_BATCH_INSERTED] > 0' 'false'
-plant "the ties of a sweep" src/sssp/hierarchy.c '!is_sorted' 'false'
 plant "the combined tree's ties" kernels/mosp/mosp.h 'names[source] < names[parent]' 'names[source] > names[parent]'
 plant "the costs' invalidation" kernels/mosp/mosp.h 'forest->input.parent[update.neighbour] == update.row' 'false'
 plant "the sources that an insertion affects" kernels/betweenness/brandes.h 'to_head > to_tail' 'to_head > to_tail + 1'
@@ -39,6 +34,12 @@ plant "the ownership of a cycle" kernels/cycles/query.h 'source > names[query->g
 plant "the correction for mutual edges" kernels/cycles/query.h 'all * (all - 1)' 'lower * (lower - 1)'
 plant "the correction of pentagons" kernels/cycles/small_roots.h 'higher + mutuals[in.neighbours[i]]' 'mutuals[in.neighbours[i]]'
 plant "the cycles that stay on a rank" src/cycles/queries.c 'bfs.level + 1 < self->longest' 'bfs.level + 2 < self->longest'
+tests='methods_in_turn_*' plant "the ties of stepping" kernels/sssp/stepping.h '(key ^ offer.key) <= 1' 'false'
+tests='methods_in_turn_*' plant "the ties among orphans" kernels/sssp/depths.h 'names[arc.source] < names[parent]' 'false'
+tests='stepping_*' plant "the search that gives up" kernels/sssp/stepping.h 'search.length > 0' 'false'
+tests='methods_in_turn_*' plant "the zones of a hierarchy" src/sssp/hierarchy.c 'ox_is_zone(self->zones, self->vertex_at[position])' 'false'
+tests='methods_in_turn_*' plant "the edges that outdate a hierarchy" src/sssp/methods.c 'batch->tally[OX_BATCH_INSERTED] > 0' 'false'
+tests='methods_in_turn_*' plant "the ties of a sweep" src/sssp/hierarchy.c '!is_sorted' 'false'
 
 echo 'extern int live_fault;' >fault.h
 cat >>tests/support/harness.c <<'END'
@@ -52,14 +53,14 @@ END
         cmake --build build --target test_oracles --parallel "$(nproc)"
 } >build.log 2>&1 || { cat build.log && exit 1; }
 
-# oracles FAULT
+# oracles FAULT PATTERN
 oracles() {
-    OXBOW_FAULT=$1 timeout 600 tests/environment.sh -n 2 build/bin/test_oracles cpu '*_weights' >oracles.log 2>&1
+    OXBOW_FAULT=$1 timeout 600 tests/environment.sh -n 2 build/bin/test_oracles cpu "$2" >oracles.log 2>&1
 }
 
-oracles -1 || { echo "FAILED without any fault" && cat oracles.log && exit 1; }
+oracles -1 "$tests" || { echo "FAILED without any fault" && cat oracles.log && exit 1; }
 for fault in "${!faults[@]}"; do
-    if oracles "$fault" || ! grep -Eq 'seed [0-9]*, batch [0-9]*: |differs from a computation' oracles.log; then
+    if oracles "$fault" "${patterns[fault]}" || ! grep -Eq 'seed [0-9]*, batch [0-9]*: |differs from a computation' oracles.log; then
         echo "FAILED: no oracle noticed a fault in ${faults[fault]}" && cat oracles.log && exit 1
     fi
     echo "noticed: a fault in ${faults[fault]}"

@@ -25,10 +25,6 @@ enum {
     HIERARCHY_BYTES = 384, // for a vertex, with its weights and a sweep
 };
 
-static ox_whole_forest whole_forest(const ox_sssp *trees) {
-    return (ox_whole_forest){trees->forest.source, trees->forest.distance, trees->forest.parent};
-}
-
 // The sources from `first` on that this rank keeps.
 static size_t count_own(const ox_methods *self, size_t first) {
     size_t own = 0;
@@ -109,7 +105,7 @@ static ox_status compute_listed(ox_methods *self, size_t first, ox_whole_forest 
         if (self->trees[i].graph == NULL)
             continue;
         OX_TRY(ox_sssp_fit(&self->trees[i]));
-        forests[own++] = whole_forest(&self->trees[i]);
+        forests[own++] = ox_sssp_whole_forest(&self->trees[i]);
     }
     const size_t remaining = count_own(self, first), done = own - remaining;
     bool sweeps = false;
@@ -147,8 +143,8 @@ static ox_status compute_at_once(ox_methods *self, size_t first) {
 
 // New edges may outdate the hierarchy, and would have outdated one that was built earlier.
 static void note_batch(ox_methods *self, const ox_sssp *trees, const ox_batch *batch) {
-    if (batch != NULL && !ox_sssp_is_partitioned(trees))
-        batch = batch->replicated;
+    if (batch != NULL)
+        batch = ox_sssp_own_batch(trees, batch);
     const bool inserts = batch != NULL && batch->tally[OX_BATCH_INSERTED] > 0;
     if (inserts)
         self->forgone = 0;

@@ -127,7 +127,7 @@ static ox_status compute(ox_sssp *sssp, ox_solver *solver) {
     solver->is_large = true;
     ox_device_fill(device, forest->marks, 0, solver->slots);
     if (ox_stepping_pays(sssp, 1) && !sssp->resists_stepping) {
-        const ox_whole_forest whole = {forest->source, forest->distance, forest->parent};
+        const ox_whole_forest whole = ox_sssp_whole_forest(sssp);
         ox_forest_outcome outcome;
         OX_TRY(ox_step_forests(sssp->graph, &whole, 1, sssp->memory_budget, &outcome));
         sssp->resists_stepping = outcome.has_given_up;
@@ -276,8 +276,7 @@ ox_status ox_sssp_update(ox_sssp *sssp, const ox_batch *batch, ox_changed_set in
     if (sssp->graph == NULL)
         return OX_OK;
     OX_TRY(begin(sssp, &solver, &frame));
-    if (!ox_sssp_is_partitioned(sssp))
-        batch = batch->replicated;
+    batch = ox_sssp_own_batch(sssp, batch);
     solver.edges = (ox_updated_edges){batch->net_updates[OX_OUT], batch->updates};
     solver.updated_arcs = (uint64_t)batch->net_counts[OX_OUT] * sssp->forest.objectives;
     solver.input_changed = input_changed;

@@ -52,6 +52,16 @@ static inline bool ox_sssp_is_partitioned(const ox_sssp *sssp) {
     return sssp->graph == sssp->partitioned;
 }
 
+// The batch as its graph has taken it.
+static inline const ox_batch *ox_sssp_own_batch(const ox_sssp *sssp, const ox_batch *batch) {
+    return ox_sssp_is_partitioned(sssp) ? batch : batch->replicated;
+}
+
+// Its arrays, for a method that computes it on a whole graph. They last until it is fitted again.
+static inline ox_whole_forest ox_sssp_whole_forest(const ox_sssp *sssp) {
+    return (ox_whole_forest){sssp->forest.source, sssp->forest.distance, sssp->forest.parent};
+}
+
 // These two do nothing on a rank that has no part of the forest, and are collective over its graph.
 // From scratch. The first time, a source that is not in the graph is refused.
 ox_status ox_sssp_compute(ox_sssp *sssp);

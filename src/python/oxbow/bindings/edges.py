@@ -1,7 +1,7 @@
 """Arrays of any kind as an oxbow_edges."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,11 +11,6 @@ from oxbow.bindings.library import Pointer, ffi, library
 
 Array = NDArray[Any]
 Changes = Sequence[Any]  # sources, targets, and perhaps weights
-
-
-def is_ready(values: object, dtype: type) -> bool:
-    """Whether the library can take it as a column, as it is."""
-    return type(values) is np.ndarray and values.dtype == dtype and values.strides == (8,)
 
 
 def array_of(values: ArrayLike, what: str) -> Array:
@@ -47,8 +42,6 @@ def is_vertex_number(item: object) -> bool:
 
 def vertices_of(values: ArrayLike, what: str) -> Array:
     """As int64, or as objects that are all str. The library refuses negative ones."""
-    if is_ready(values, np.int64):
-        return cast(Array, values)
     array = array_of(values, what)
     if array.ndim > 1:
         raise InputError(f"the {what} have the shape {array.shape}, not one dimension")

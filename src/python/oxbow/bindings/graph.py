@@ -143,9 +143,11 @@ class Graph:
             raise InputError("the graph is closed")
         return self._handle
 
-    def _call(self, function: Callable[..., int], *arguments: object) -> None:
+    def _call(
+        self, function: Callable[..., int], *arguments: object, is_batch: bool = False
+    ) -> None:
         with self._context.lock:
-            self._context.call(function, self._open(), *arguments)
+            self._context.call(function, self._open(), *arguments, is_batch=is_batch)
 
     def _state(self) -> Pointer:
         with self._context.lock:
@@ -174,10 +176,6 @@ class Graph:
 
         return together(self._context.comm, prepare)
 
-    def _apply(self, function: Callable[..., int], *arguments: object) -> None:
-        with self._context.lock:
-            self._context.call(function, self._open(), *arguments, is_batch=True)
-
     def _loss(self) -> str:
         return BROKEN if self._state().is_broken else ""
 
@@ -196,7 +194,9 @@ class Graph:
         """
         batch = self._batch(insert, delete, reweight, vertices)
         with self._context.lock:
-            self._apply(library().oxbow_graph_update, batch.pointer, encoded(str(label)))
+            self._call(
+                library().oxbow_graph_update, batch.pointer, encoded(str(label)), is_batch=True
+            )
             return self.statistics
 
     def what_if(

@@ -25,7 +25,7 @@ class Scenario:
         try:
             before = graph._state().batch
             self._entered[-1] = (before, interrupts.stand_in())
-            graph._apply(library().oxbow_graph_suppose, self._batch.pointer)
+            graph._call(library().oxbow_graph_suppose, self._batch.pointer, is_batch=True)
             statistics = graph.statistics
             interrupts.deliver(graph._loss())
         except BaseException:
@@ -43,7 +43,7 @@ class Scenario:
                 and 0 <= before < graph._state().batch
                 and not graph._loss()
             ):
-                graph._apply(library().oxbow_graph_retract)
+                graph._call(library().oxbow_graph_retract, is_batch=True)
         finally:
             graph._context.lock.release()
             interrupts.step_down(has_stood_in)

@@ -27,7 +27,8 @@ typedef struct {
     size_t count;
 } ox_stored_partition;
 
-// This rank's insertions and declarations, in any order. The rest is the same on every rank.
+// This rank's insertions and declarations, in any order. A single rank's may be resident. The rest
+// is the same on every rank.
 typedef struct {
     ox_changes changes;
     ox_stored_partition stored; // its records are this rank's too

@@ -101,6 +101,7 @@ static ox_status fold(merger *self, uint64_t found[2]) {
 
 static ox_status merge(merger *self) {
     ox_edge_list *list = self->list;
+    OX_TRY(ox_changes_bring_to_host(&list->changes));
     // The sum of weights of 1 says how often an edge is listed.
     if (list->changes.words == OX_CHANGE_HEAD && self->input->merge == OX_MERGE_SUM)
         OX_TRY(ox_changes_widen(&list->changes, OX_CHANGE_HEAD + 1, ox_bits_of(1)));

@@ -379,22 +379,24 @@ ox_status ox_h5_put_strings(ox_h5 *file, const char *path, const ox_text *string
     return status;
 }
 
-// Fills a piece from values that are `stride` bytes apart, and adds it to its dataset's checksums.
+// Fills a piece from values that are `stride` bytes apart, unless it is those very values, and adds
+// it to its dataset's checksums.
 static void pack(ox_h5_piece piece, const char *from, uint64_t stride, uint64_t *sums) {
     const uint64_t end = piece.first + piece.count;
+    const bool is_in_place = from == (const char *)piece.values;
 #pragma omp parallel for if (piece.count / OX_H5_BLOCK >= OX_H5_SHARED_BLOCKS)
     for (uint64_t block = piece.first / OX_H5_BLOCK; block <= (end - 1) / OX_H5_BLOCK; block++) {
         const uint64_t first = OX_MAX(block * OX_H5_BLOCK, piece.first), done = first - piece.first;
         const ox_h5_piece part = {first, OX_MIN((block + 1) * OX_H5_BLOCK, end) - first,
                                   piece.values + done};
-        for (uint64_t i = 0; i < part.count; i++)
+        for (uint64_t i = 0; i < part.count && !is_in_place; i++)
             memcpy(&part.values[i], from + (done + i) * stride, sizeof i);
         if (sums != NULL)
             ox_h5_add_checksums(part, sums + block);
     }
 }
 
-// `from` is the hyperslab's word of its first record.
+// `from` is the hyperslab's word of its first record. Records of one word need no `packed`.
 static bool write_slab(hid_t dataset, ox_h5_slab slab, const char *from, uint64_t *packed,
                        uint64_t most, uint64_t *sums) {
     const uint64_t stride = slab.record_words * sizeof *packed;
@@ -402,8 +404,10 @@ static bool write_slab(hid_t dataset, ox_h5_slab slab, const char *from, uint64_
     uint64_t first;
     bool written = ox_h5_locate(ox_h5_shape_of(dataset), slab, &first);
     for (uint64_t done = 0; written && done < slab.count; done += most) {
-        const ox_h5_piece piece = {first + done, OX_MIN(most, slab.count - done), packed};
-        pack(piece, from + done * stride, stride, sums);
+        const char *values = from + done * stride;
+        const ox_h5_piece piece = {first + done, OX_MIN(most, slab.count - done),
+                                   packed != NULL ? packed : (uint64_t *)(void *)values};
+        pack(piece, values, stride, sums);
         written = ox_h5_transfer(dataset, type, piece, true);
     }
     H5Tclose(type);
@@ -413,23 +417,26 @@ static bool write_slab(hid_t dataset, ox_h5_slab slab, const char *from, uint64_
 ox_status ox_h5_write(ox_h5 *file, const char *path, ox_h5_slab slab, const void *records,
                       size_t word) {
     OX_H5_GUARD;
-    uint64_t *packed;
-    OX_NEW(packed, OX_MIN(slab.count, ox_h5_piece_size(&file->comm->tuning)));
+    const uint64_t most = ox_h5_piece_size(&file->comm->tuning);
+    uint64_t *packed = NULL;
+    if (slab.record_words > 1)
+        OX_NEW(packed, OX_MIN(slab.count, most));
     ox_status status = ox_comm_alltoall(file->comm);
     if (status == OX_OK) {
         const hid_t dataset = H5Dopen2(file->root, path, H5P_DEFAULT);
-        bool written =
-            dataset >= 0 &&
-            (slab.count == 0 ||
-             write_slab(dataset, slab, (const char *)records + word * sizeof *packed, packed,
-                        ox_h5_piece_size(&file->comm->tuning), sums_of(file, path)));
+        bool written = dataset >= 0 &&
+                       (slab.count == 0 ||
+                        write_slab(dataset, slab, (const char *)records + word * sizeof *packed,
+                                   packed, most, sums_of(file, path)));
         written &= dataset < 0 || H5Dclose(dataset) >= 0;
         status = check(file, written);
     }
     free(packed);
-    if (slab.count >=
-        ox_h5_piece_size(&file->comm->tuning)) // the disk can work while the next hyperslab is made
+    file->unsynced += slab.count;
+    if (file->unsynced >= most) { // the disk can work while the next hyperslab is made
         sync_file_range(file->temporary.descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+        file->unsynced = 0;
+    }
     return status;
 }
 

@@ -27,7 +27,8 @@ typedef struct {
     ox_temporary_file temporary;
     uint64_t version; // of the format; what needs a newer one raises it
     bool has_checksums;
-    bool is_broken; // a call of HDF5 has failed on this rank
+    bool is_broken;    // a call of HDF5 has failed on this rank
+    uint64_t unsynced; // values written since the disk was last told to start
     ox_h5_entry *entries;
     size_t entry_count, entry_capacity;
     uint64_t *sums; // this rank's shares

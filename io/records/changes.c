@@ -27,13 +27,40 @@ ox_status ox_changes_reserve(ox_changes *changes, size_t count) {
     return OX_OK;
 }
 
+ox_status ox_changes_make_resident(ox_changes *changes, ox_device *device, size_t count) {
+    if (changes->resident_on == NULL)
+        ox_changes_free(changes);
+    changes->resident_on = device;
+    changes->records = ox_device_grow(device, changes->records,
+                                      count * changes->words * sizeof(uint64_t), OX_UNFILLED);
+    changes->count = count;
+    return ox_device_status(device);
+}
+
+ox_status ox_changes_bring_to_host(ox_changes *changes) {
+    if (changes->resident_on == NULL)
+        return OX_OK;
+    ox_changes resident = *changes;
+    *changes = (ox_changes){.words = resident.words, .device = resident.device};
+    ox_status status = ox_changes_reserve(changes, resident.count);
+    if (status == OX_OK)
+        status = ox_device_read(resident.resident_on, changes->records, resident.records,
+                                resident.count * resident.words * sizeof(uint64_t));
+    changes->count = status == OX_OK ? resident.count : 0;
+    ox_changes_free(&resident);
+    return status;
+}
+
 void ox_changes_free(ox_changes *changes) {
-    if (!is_pinned(changes))
+    if (changes->resident_on != NULL)
+        ox_device_free(changes->resident_on, changes->records);
+    else if (!is_pinned(changes))
         free(changes->records);
     else if (changes->records != NULL)
         changes->device->backend->release_host(changes->device, changes->records);
     changes->records = NULL;
     changes->count = changes->capacity = 0;
+    changes->resident_on = NULL;
 }
 
 ox_status ox_changes_append(ox_changes *changes, const uint64_t *records, size_t count) {

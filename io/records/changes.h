@@ -13,10 +13,16 @@ typedef struct {
     size_t count, capacity;
     uint32_t words;
     const ox_device *device; // optional: use the host memory that this device copies fastest
+    ox_device *resident_on;  // set while the records are in this GPU's memory instead
 } ox_changes;
 
-ox_status ox_changes_reserve(ox_changes *changes, size_t count);
+// These three alone take a resident list. The first makes one, of so many records that are still to
+// be written. The second does nothing to any other.
+ox_status ox_changes_make_resident(ox_changes *changes, ox_device *device, size_t count);
+ox_status ox_changes_bring_to_host(ox_changes *changes);
 void ox_changes_free(ox_changes *changes);
+
+ox_status ox_changes_reserve(ox_changes *changes, size_t count);
 // Appends `count` records of the same size.
 ox_status ox_changes_append(ox_changes *changes, const uint64_t *records, size_t count);
 

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "io/tables/scan.h"
+#include "kernels/graph/change.h"
 
 static inline bool is_blank(char letter) {
     return letter == ' ' || letter == '\t';

@@ -63,10 +63,6 @@ typedef struct {
 } ox_excerpt;
 ox_excerpt ox_excerpt_of(ox_span text);
 
-static inline bool ox_is_weight(double weight, bool for_paths) {
-    return for_paths ? weight >= 0 && weight <= OX_MAX_PATH_WEIGHT : isfinite(weight);
-}
-
 // A whole number below 2^63, as in 7, +7, 7.0 or 7e3.
 ox_status ox_parse_name(ox_span field, ox_name *name);
 // Any finite number; for paths, between 0 and OX_MAX_PATH_WEIGHT. Never -0. A comma is a

@@ -9,7 +9,7 @@
 #include "kernels/runtime/launch.h"
 
 // clang-format off
-#define OX_BETWEENNESS_KERNELS(PLAIN, TEAM, BALANCED) \
+#define OX_BETWEENNESS_KERNELS(PLAIN, TEAM, BALANCED, GRID) \
     PLAIN(betweenness_list_sources, ox_betweenness_list_sources_work) \
     PLAIN(betweenness_weigh, ox_betweenness_weigh_work) \
     PLAIN(betweenness_score, ox_betweenness_score_work) \

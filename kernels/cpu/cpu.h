@@ -22,6 +22,9 @@ typedef void ox_cpu_range(const void *work, uint64_t begin, uint64_t end, ox_lan
 // Offers one item of a balanced kernel to a team of one tier, and returns whether it accepts.
 typedef bool ox_cpu_tier(const void *work, uint64_t item, ox_lane *lane);
 
+// Runs a grid kernel on one of its lanes.
+typedef void ox_cpu_grid(const void *work, ox_lane *lane);
+
 ox_status ox_cpu_sort(ox_device *device, ox_pairs *pairs, ox_pairs *spare, uint64_t count,
                       uint32_t bits);
 ox_status ox_cpu_scan(ox_device *device, uint64_t *values, uint64_t count);
@@ -29,6 +32,8 @@ ox_status ox_cpu_launch(ox_device *device, ox_cpu_range *range, const void *argu
                         const ox_items *items);
 ox_status ox_cpu_launch_balanced(ox_device *device, ox_cpu_tier *const tiers[OX_TIERS],
                                  const void *arguments, const ox_items *items);
+ox_status ox_cpu_launch_grid(ox_device *device, ox_cpu_grid *kernel, const void *arguments,
+                             const ox_items *items);
 ox_status ox_cpu_near_far(ox_device *device, const struct ox_near_far *relaxation);
 
 #endif

@@ -5,6 +5,7 @@
 #define OX_ITEM static inline
 #define OX_READ(at) (*(at))
 #define OX_ROLLED
+#define OX_UNROLLED
 #define OX_SIMD _Pragma("omp simd")
 // Without the empty statement, gcc drops a function that only prefetches.
 #define OX_PREFETCH(at)         \
@@ -13,6 +14,9 @@
         __asm__ volatile("");   \
     } while (0)
 #define OX_IN_FLIGHT 1
+#define OX_SIMD_DOUBLES OX_CPU_DOUBLES
+
+typedef double ox_simd_index;
 
 OX_ITEM uint32_t ox_count_bits(uint64_t word) {
     return (uint32_t)__builtin_popcountll(word);
@@ -28,6 +32,29 @@ OX_ITEM uint32_t ox_load32(const uint32_t *at) {
 
 OX_ITEM void ox_store32(uint32_t *at, uint32_t value) {
     __atomic_store_n(at, value, __ATOMIC_RELAXED);
+}
+
+OX_ITEM void ox_store64(uint64_t *at, uint64_t value) {
+    __atomic_store_n(at, value, __ATOMIC_RELAXED);
+}
+
+ox_word128 ox_load128(const ox_word128 *at);
+void ox_store128(ox_word128 *at, ox_word128 value);
+
+OX_ITEM uint32_t ox_atomic_or32(uint32_t *at, uint32_t value) {
+    return __atomic_fetch_or(at, value, __ATOMIC_RELAXED);
+}
+
+OX_ITEM uint32_t ox_atomic_swap32(uint32_t *at, uint32_t value) {
+    return __atomic_exchange_n(at, value, __ATOMIC_RELAXED);
+}
+
+OX_ITEM uint32_t ox_atomic_min32(uint32_t *at, uint32_t value) {
+    uint32_t old = ox_load32(at);
+    while (value < old &&
+           !__atomic_compare_exchange_n(at, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+    return old;
 }
 
 OX_ITEM uint32_t ox_atomic_add32(uint32_t *at, uint32_t value) {
@@ -156,6 +183,43 @@ OX_ITEM uint32_t ox_team_cas32(const ox_lane *lane, uint32_t *at, uint32_t expec
     return old;
 }
 
+OX_ITEM uint64_t ox_team_load64(const ox_lane *lane, const uint64_t *at) {
+    return *at;
+}
+
+OX_ITEM uint64_t ox_team_or64(const ox_lane *lane, uint64_t *at, uint64_t bits) {
+    const uint64_t old = *at;
+    *at = old | bits;
+    return old;
+}
+
+OX_ITEM void ox_team_lower32(const ox_lane *lane, uint32_t *at, uint32_t value) {
+    *at = OX_MIN(*at, value);
+}
+
+OX_ITEM uint64_t ox_team_lower64(const ox_lane *lane, uint64_t *at, uint64_t value) {
+    const uint64_t old = *at;
+    *at = OX_MIN(old, value);
+    return old;
+}
+
+OX_ITEM uint32_t ox_team_sum_before(const ox_lane *lane, uint32_t value, uint32_t *total) {
+    *total += value;
+    return 0;
+}
+
+void ox_grid_sync(const ox_lane *lane);
+
+// Numbers that a thread takes together: fewer shared cache lines against an even load.
+enum { OX_GRID_RUN = 128 };
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `i` is a name to declare
+#define OX_GRID_FOR(i, count, lane)                                      \
+    for (uint64_t i = (uint64_t)(lane)->part * OX_GRID_RUN; i < (count); \
+         i += 1 + ((i + 1) % OX_GRID_RUN == 0 ? ((lane)->parts - 1) * OX_GRID_RUN : 0))
+// NOLINTEND(bugprone-macro-parentheses)
+#define OX_GRID_ROUNDS OX_GRID_FOR
+
 void ox_team_sort_row(const ox_lane *lane, ox_index *neighbours, uint32_t length, uint32_t bits);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `neighbour` and `its_tag` are names to declare
@@ -167,6 +231,16 @@ void ox_team_sort_row(const ox_lane *lane, ox_index *neighbours, uint32_t length
             const ox_index neighbour = run_.neighbours[at_];       \
             __VA_ARGS__;                                           \
         }                                                          \
+    } while (0)
+
+#define OX_SHARE_EDGES(run, word, lane, at, its_word, ...)        \
+    do {                                                          \
+        const ox_run run_ = (run);                                \
+        __attribute__((unused)) const uint64_t its_word = (word); \
+        for (uint32_t at_ = 0; at_ < run_.length; at_++) {        \
+            const ox_index *at = run_.neighbours + at_;           \
+            __VA_ARGS__;                                          \
+        }                                                         \
     } while (0)
 
 #define OX_BY_TILES(result, run, lane, its_run, tile, ...) \

@@ -20,6 +20,36 @@ ox_status ox_cpu_launch(ox_device *device, ox_cpu_range *range, const void *argu
     return OX_OK;
 }
 
+ox_word128 ox_load128(const ox_word128 *at) {
+    ox_word128 value;
+#pragma omp critical(ox_word128)
+    value = *at;
+    return value;
+}
+
+void ox_store128(ox_word128 *at, ox_word128 value) {
+#pragma omp critical(ox_word128)
+    *at = value;
+}
+
+void ox_grid_sync(const ox_lane *lane){
+#pragma omp barrier
+}
+
+ox_status ox_cpu_launch_grid(ox_device *device, ox_cpu_grid *kernel, const void *arguments,
+                             const ox_items *items) {
+#pragma omp parallel num_threads((int)device->teams) if (items->count > OX_CPU_GRAIN)
+    {
+        ox_lane lane = {.size = 1,
+                        .tier = OX_BLOCK,
+                        .part = (uint32_t)omp_get_thread_num(),
+                        .parts = (uint32_t)omp_get_num_threads()};
+        kernel(arguments, &lane);
+        ox_cpu_add_tallies(&lane, items->tally);
+    }
+    return OX_OK;
+}
+
 // Threads take items in chunks: an even load against contention for the counter.
 enum { CHUNKS_A_THREAD = 256, LARGEST_CHUNK = 256 };
 

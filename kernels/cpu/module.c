@@ -64,4 +64,16 @@
     }                                                                                            \
     DEFINE(name)
 
-OX_MODULE_KERNELS(PLAIN, TEAM, BALANCED)
+#define GRID(name, type)                                                                         \
+    __attribute__((flatten)) static void run_##name(const void *work, ox_lane *kept) {           \
+        ox_lane lane = *kept;                                                                    \
+        const type arguments = *(const type *)work;                                              \
+        ox_##name(&arguments, &lane);                                                            \
+        *kept = lane;                                                                            \
+    }                                                                                            \
+    static ox_status launch_##name(ox_device *device, const void *work, const ox_items *items) { \
+        return ox_cpu_launch_grid(device, run_##name, work, items);                              \
+    }                                                                                            \
+    DEFINE(name)
+
+OX_MODULE_KERNELS(PLAIN, TEAM, BALANCED, GRID)

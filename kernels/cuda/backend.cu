@@ -1,4 +1,5 @@
 // The CUDA backend: devices, memory and the stream.
+#include <atomic>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
@@ -147,14 +148,15 @@ ox_status launch(ox_device *device, const ox_kernel *kernel, const void *argumen
     return kernel->cuda(device, arguments, items);
 }
 
-// The driver's context is saved, since cudaSetDevice would start one on a GPU that has none.
+// The driver's context is saved, since cudaSetDevice would start one on a GPU that has none. Once
+// the driver is loaded it stays, so its function is looked up only until then.
 template <typename Argument> void call_driver(const char *name, Argument argument) {
-    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    if (driver == nullptr)
-        return;
-    if (auto *function = reinterpret_cast<int (*)(Argument)>(dlsym(driver, name)))
-        function(argument);
-    dlclose(driver);
+    static std::atomic<void *> found;
+    if (found == nullptr)
+        if (void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD))
+            found = dlsym(driver, name);
+    if (found != nullptr)
+        reinterpret_cast<int (*)(Argument)>(found.load())(argument);
 }
 
 void *get_current() {

@@ -32,6 +32,20 @@ inline ox_status ox_cuda_check(cudaError_t error, const char *doing) {
                                 : OX_FAIL("CUDA failed %s: %s", doing, cudaGetErrorString(error));
 }
 
+// Returns false if the device refuses such launches. Any other error is left as CUDA's last.
+inline bool ox_cuda_launch_cooperatively(const ox_device *device, void *kernel, unsigned blocks,
+                                         unsigned threads, void **arguments) {
+    ox_cuda_context *context = ox_cuda(device);
+    if (!context->cooperative || !device->tuning->cooperative)
+        return false;
+    const cudaError_t error =
+        cudaLaunchCooperativeKernel(kernel, blocks, threads, arguments, 0, context->stream);
+    if (error != cudaErrorCooperativeLaunchTooLarge && error != cudaErrorNotSupported)
+        return true;
+    cudaGetLastError();
+    return context->cooperative = false;
+}
+
 ox_status ox_cuda_sort(ox_device *device, ox_pairs *pairs, ox_pairs *spare, uint64_t count,
                        uint32_t bits);
 ox_status ox_cuda_scan(ox_device *device, uint64_t *values, uint64_t count);

@@ -10,7 +10,11 @@
 #define OX_PREFETCH(at) ((void)(at))
 #define OX_SIMD
 #define OX_ROLLED _Pragma("unroll 1")
+#define OX_UNROLLED _Pragma("unroll")
 #define OX_IN_FLIGHT 4
+#define OX_SIMD_DOUBLES OX_GPU_DOUBLES
+
+using ox_simd_index = uint32_t;
 
 constexpr unsigned ox_all_lanes = 0xffffffffu;
 constexpr uint32_t ox_tile_lanes = 8;
@@ -39,6 +43,26 @@ OX_ITEM void ox_store32(uint32_t *at, uint32_t value) {
     asm volatile("st.relaxed.gpu.u32 [%0], %1;" : : "l"(at), "r"(value) : "memory");
 }
 
+OX_ITEM void ox_store64(uint64_t *at, uint64_t value) {
+    asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(at), "l"(value) : "memory");
+}
+
+OX_ITEM ox_word128 ox_load128(const ox_word128 *at) {
+    ox_word128 value;
+    asm volatile("{ .reg .b128 both; ld.relaxed.gpu.b128 both, [%2]; mov.b128 {%0, %1}, both; }"
+                 : "=l"(value.low), "=l"(value.high)
+                 : "l"(at)
+                 : "memory");
+    return value;
+}
+
+OX_ITEM void ox_store128(ox_word128 *at, ox_word128 value) {
+    asm volatile("{ .reg .b128 both; mov.b128 both, {%1, %2}; st.relaxed.gpu.b128 [%0], both; }"
+                 :
+                 : "l"(at), "l"(value.low), "l"(value.high)
+                 : "memory");
+}
+
 // The active lanes that add to the same counter make one atomic.
 template <typename Count> OX_ITEM Count ox_aggregated_add(Count *counter, Count amount) {
     namespace groups = cooperative_groups;
@@ -64,6 +88,18 @@ OX_ITEM uint32_t ox_atomic_add32(uint32_t *at, uint32_t value) {
 
 OX_ITEM uint64_t ox_atomic_add64(uint64_t *at, uint64_t value) {
     return atomicAdd(ox_wide(at), value);
+}
+
+OX_ITEM uint32_t ox_atomic_or32(uint32_t *at, uint32_t value) {
+    return atomicOr(at, value);
+}
+
+OX_ITEM uint32_t ox_atomic_swap32(uint32_t *at, uint32_t value) {
+    return atomicExch(at, value);
+}
+
+OX_ITEM uint32_t ox_atomic_min32(uint32_t *at, uint32_t value) {
+    return atomicMin(at, value);
 }
 
 OX_ITEM uint64_t ox_atomic_or64(uint64_t *at, uint64_t value) {
@@ -244,6 +280,62 @@ OX_ITEM uint32_t ox_team_cas32(const ox_lane *lane, uint32_t *at, uint32_t expec
     return atomicCAS(at, expected, value);
 }
 
+// The first cache may answer, which it may not for ox_load64.
+OX_ITEM uint64_t ox_team_load64(const ox_lane *lane, const uint64_t *at) {
+    uint64_t value;
+    asm volatile("ld.relaxed.cta.u64 %0, [%1];" : "=l"(value) : "l"(at) : "memory");
+    return value;
+}
+
+OX_ITEM uint64_t ox_team_or64(const ox_lane *lane, uint64_t *at, uint64_t bits) {
+    return atomicOr_block(ox_wide(at), bits);
+}
+
+OX_ITEM void ox_team_lower32(const ox_lane *lane, uint32_t *at, uint32_t value) {
+    atomicMin_block(at, value);
+}
+
+OX_ITEM uint64_t ox_team_lower64(const ox_lane *lane, uint64_t *at, uint64_t value) {
+    return atomicMin_block(ox_wide(at), value);
+}
+
+OX_ITEM uint32_t ox_team_sum_before(const ox_lane *lane, uint32_t value, uint32_t *total) {
+    __shared__ uint32_t of_warp[32];
+    const uint32_t lane_id = lane->index % 32, inclusive = ox_warp_inclusive_sum(value);
+    if (lane_id == 31)
+        of_warp[lane->index / 32] = inclusive;
+    __syncthreads();
+    const uint32_t own = lane_id < lane->size / 32 ? of_warp[lane_id] : 0,
+                   warps = ox_warp_inclusive_sum(own);
+    __syncthreads();
+    *total += __shfl_sync(ox_all_lanes, warps, 31);
+    return __shfl_sync(ox_all_lanes, warps - own, lane->index / 32) + inclusive - value;
+}
+
+// A single block needs no cooperative launch.
+OX_ITEM void ox_grid_sync(const ox_lane *lane) {
+    if (lane->parts == 1)
+        __syncthreads();
+    else
+        cooperative_groups::this_grid().sync();
+}
+
+// Successive warps are those of different blocks, so that a short loop uses every processor.
+OX_ITEM uint32_t ox_grid_warp(const ox_lane *lane) {
+    return lane->index / 32 * lane->parts + lane->part;
+}
+
+OX_ITEM uint32_t ox_grid_interleaved(const ox_lane *lane) {
+    return lane->index % 32 * (lane->size / 32 * lane->parts) + ox_grid_warp(lane);
+}
+
+#define OX_GRID_FOR(i, count, lane)                                              \
+    for (uint64_t i = ox_grid_warp(lane) * 32 + (lane)->index % 32; i < (count); \
+         i += (lane)->size * (lane)->parts)
+#define OX_GRID_ROUNDS(i, count, lane)                                                    \
+    for (uint64_t i = ox_grid_interleaved(lane); i - ox_grid_interleaved(lane) < (count); \
+         i += (lane)->size * (lane)->parts)
+
 OX_ITEM const ox_index *ox_pointer_of_lane(const ox_index *pointer, uint32_t lane) {
     return reinterpret_cast<const ox_index *>(
         __shfl_sync(ox_all_lanes, reinterpret_cast<uintptr_t>(pointer), lane));
@@ -272,10 +364,11 @@ template <typename Visit> OX_ITEM void ox_share_full_strides(ox_run run, Visit v
     }
 }
 
-// The runs' remainders are laid end to end, and a lane finds the run of its element by a binary
-// search of their prefix sums.
-template <typename Visit> OX_ITEM void ox_share_remainders(ox_run run, Visit visit) {
-    const uint32_t lane_id = threadIdx.x % 32, inclusive = ox_warp_inclusive_sum(run.length % 32);
+// The last `length` neighbours of the runs are laid end to end, and a lane finds the run of its
+// element by a binary search of their prefix sums.
+template <typename Tag, typename Visit>
+OX_ITEM void ox_share_ends(ox_run run, uint32_t length, Tag own_tag, Visit visit) {
+    const uint32_t lane_id = threadIdx.x % 32, inclusive = ox_warp_inclusive_sum(length);
     const uint32_t total = __shfl_sync(ox_all_lanes, inclusive, 31);
     const ox_index *base = run.neighbours + run.length - inclusive;
     for (uint32_t at = lane_id; at - lane_id < total; at += 32) {
@@ -284,21 +377,31 @@ template <typename Visit> OX_ITEM void ox_share_remainders(ox_run run, Visit vis
         for (uint32_t stride = 16; stride > 0; stride /= 2)
             owner += __shfl_sync(ox_all_lanes, inclusive, owner + stride - 1) <= at ? stride : 0;
         const ox_index *neighbours = ox_pointer_of_lane(base, owner);
-        const uint32_t tag = __shfl_sync(ox_all_lanes, run.tag, owner);
+        const Tag tag = __shfl_sync(ox_all_lanes, own_tag, owner);
         if (at < total)
-            visit(__ldg(neighbours + at), tag);
+            visit(neighbours + at, tag);
     }
 }
 
 template <typename Visit> OX_ITEM void ox_share_runs(ox_run run, Visit visit) {
     if (__any_sync(ox_all_lanes, run.length != 0)) {
         ox_share_full_strides(run, visit);
-        ox_share_remainders(run, visit);
+        ox_share_ends(run, run.length % 32, run.tag,
+                      [&](const ox_index *at, uint32_t tag) { visit(__ldg(at), tag); });
     }
 }
 
 #define OX_SHARE_RUNS(run, lane, neighbour, tag, ...) \
     ox_share_runs(run, [&](ox_index neighbour, [[maybe_unused]] uint32_t tag) { __VA_ARGS__; })
+
+template <typename Visit> OX_ITEM void ox_share_edges(ox_run run, uint64_t word, Visit visit) {
+    if (__any_sync(ox_all_lanes, run.length != 0))
+        ox_share_ends(run, run.length, word, visit);
+}
+
+#define OX_SHARE_EDGES(run, word, lane, at, its_word, ...) \
+    ox_share_edges(run, word,                              \
+                   [&](const ox_index *at, [[maybe_unused]] uint64_t its_word) { __VA_ARGS__; })
 
 template <typename Value> OX_ITEM Value ox_value_of_lane(Value value, uint32_t lane) {
     uint32_t words[sizeof value / sizeof(uint32_t)];

@@ -1,4 +1,4 @@
-// Schedules plain kernels and team kernels on the GPU, each as one launch. In a team kernel, a warp
+// Schedules plain, team and grid kernels on the GPU, each as one launch. In a team kernel, a warp
 // takes what its threads decline, and a block what its warps decline.
 #ifndef OX_KERNELS_CUDA_LAUNCH_CUH
 #define OX_KERNELS_CUDA_LAUNCH_CUH
@@ -101,6 +101,31 @@ ox_status launch_simple(ox_device *device, const void *arguments, const ox_items
         by_teams<Kernel><<<blocks, block_threads, 0, context->stream>>>(work, items);
     else
         by_threads<Kernel><<<blocks, block_threads, 0, context->stream>>>(work, items);
+    return ox_cuda_check(cudaGetLastError(), "to launch a kernel");
+}
+
+constexpr uint32_t grid_threads = 1024; // in one block for each processor, so that few must meet
+
+template <typename Kernel>
+__global__ void __launch_bounds__(grid_threads, 1)
+    by_grid(const __grid_constant__ typename Kernel::work work, uint64_t *tally) {
+    ox_lane lane = new_lane(OX_BLOCK, grid_threads);
+    lane.part = blockIdx.x, lane.parts = gridDim.x;
+    Kernel::run(&work, &lane);
+    add_tallies(lane, tally);
+}
+
+// A device that refuses a cooperative launch gets a single block.
+template <typename Kernel>
+ox_status launch_grid(ox_device *device, const void *arguments, const ox_items &items) {
+    const auto &work = *static_cast<const typename Kernel::work *>(arguments);
+    ox_cuda_context *context = ox_cuda(device);
+    uint64_t *tally = items.tally;
+    void *list[] = {const_cast<void *>(arguments), &tally};
+    if (!ox_cuda_launch_cooperatively(device, reinterpret_cast<void *>(by_grid<Kernel>),
+                                      blocks_for(items.count, grid_threads, context->processors),
+                                      grid_threads, list))
+        by_grid<Kernel><<<1, grid_threads, 0, context->stream>>>(work, tally);
     return ox_cuda_check(cudaGetLastError(), "to launch a kernel");
 }
 

@@ -7,28 +7,28 @@
 using namespace ox_schedule;
 
 // A kernel is a type, for the templates that schedule it.
-#define DEFINE(name, type, launcher, more)                                                     \
-    namespace {                                                                                \
-    struct name {                                                                              \
-        using work = type;                                                                     \
-        static __device__ __forceinline__ auto run(const type *w, uint64_t i, ox_lane *lane) { \
-            return ox_##name(w, i, lane);                                                      \
-        }                                                                                      \
-        more                                                                                   \
-    };                                                                                         \
-    }                                                                                          \
-    extern "C" ox_status ox_cuda_launch_##name(ox_device *device, const void *work,            \
-                                               const ox_items *items) {                        \
-        return launcher(device, work, *items);                                                 \
+#define DEFINE(name, type, launcher, members)                                       \
+    namespace {                                                                     \
+    struct name {                                                                   \
+        using work = type;                                                          \
+        members                                                                     \
+    };                                                                              \
+    }                                                                               \
+    extern "C" ox_status ox_cuda_launch_##name(ox_device *device, const void *work, \
+                                               const ox_items *items) {             \
+        return launcher(device, work, *items);                                      \
     }
-#define RUN_SMALL(name, type)                                                                    \
-    static __device__ __forceinline__ bool run_small(const type *w, uint64_t i, ox_lane *lane) { \
-        return ox_##name##_small(w, i, lane);                                                    \
+#define RUN(member, function)                                         \
+    template <typename... Arguments>                                  \
+    static __device__ __forceinline__ auto member(Arguments... all) { \
+        return function(all...);                                      \
     }
-#define PLAIN(name, type) DEFINE(name, type, (launch_simple<name, false>), )
-#define TEAM(name, type) DEFINE(name, type, (launch_simple<name, true>), )
-#define BALANCED(name, type) DEFINE(name, type, launch_balanced<name>, RUN_SMALL(name, type))
-OX_MODULE_KERNELS(PLAIN, TEAM, BALANCED)
+#define PLAIN(name, type) DEFINE(name, type, (launch_simple<name, false>), RUN(run, ox_##name))
+#define TEAM(name, type) DEFINE(name, type, (launch_simple<name, true>), RUN(run, ox_##name))
+#define BALANCED(name, type) \
+    DEFINE(name, type, launch_balanced<name>, RUN(run, ox_##name) RUN(run_small, ox_##name##_small))
+#define GRID(name, type) DEFINE(name, type, launch_grid<name>, RUN(run, ox_##name))
+OX_MODULE_KERNELS(PLAIN, TEAM, BALANCED, GRID)
 
 namespace {
 __global__ void nothing() {
@@ -38,7 +38,7 @@ __global__ void nothing() {
 // Asking about any kernel loads its module, which would otherwise fall into some batch.
 ox_status OX_MODULE_LOADER(ox_device *device) {
 #define ALLOW(name, type) OX_TRY(allow_shared_memory<name>(device));
-    OX_MODULE_KERNELS(OX_NO_KERNEL, OX_NO_KERNEL, ALLOW)
+    OX_MODULE_KERNELS(OX_NO_KERNEL, OX_NO_KERNEL, ALLOW, OX_NO_KERNEL)
     cudaFuncAttributes attributes;
     return ox_cuda_check(cudaFuncGetAttributes(&attributes, nothing), "to load the kernels");
 }

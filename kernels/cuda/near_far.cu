@@ -216,20 +216,14 @@ ox_status ox_cuda_near_far(ox_device *device, const ox_near_far *relaxation) {
         device->tuning->short_rounds ? uint32_t{OX_LEAST_TARGET_WORK}
                                      : edges_a_thread * block_threads * context->near_far_blocks};
     OX_TRY(ox_device_status(device));
-    if (context->cooperative && device->tuning->cooperative) {
-        const ox_rule rule = relaxation->rule;
-        size_t kernel = rule.metric;
-        if (rule.invalidates || (rule.metric == OX_DISTANCES && rule.has_no_zones))
-            kernel = rule.invalidates ? invalidating : without_zones;
-        void *arguments[] = {&launch};
-        const int spared = context->is_forked ? context->near_far_blocks / transfer_divisor : 0;
-        const cudaError_t error = cudaLaunchCooperativeKernel(
-            reinterpret_cast<void *>(persistent_kernels[kernel]), context->near_far_blocks - spared,
-            block_threads, arguments, 0, context->stream);
-        if (error != cudaErrorCooperativeLaunchTooLarge && error != cudaErrorNotSupported)
-            return ox_cuda_check(error, "to launch a relaxation");
-        cudaGetLastError();
-        context->cooperative = false;
-    }
+    const ox_rule rule = relaxation->rule;
+    size_t kernel = rule.metric;
+    if (rule.invalidates || (rule.metric == OX_DISTANCES && rule.has_no_zones))
+        kernel = rule.invalidates ? invalidating : without_zones;
+    void *arguments[] = {&launch};
+    const int spared = context->is_forked ? context->near_far_blocks / transfer_divisor : 0;
+    if (ox_cuda_launch_cooperatively(device, reinterpret_cast<void *>(persistent_kernels[kernel]),
+                                     context->near_far_blocks - spared, block_threads, arguments))
+        return ox_cuda_check(cudaGetLastError(), "to launch a relaxation");
     return iterate_from_host(device, launch);
 }

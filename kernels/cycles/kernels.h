@@ -11,7 +11,7 @@
 #include "kernels/runtime/launch.h"
 
 // clang-format off
-#define OX_CYCLES_KERNELS(PLAIN, TEAM, BALANCED) \
+#define OX_CYCLES_KERNELS(PLAIN, TEAM, BALANCED, GRID) \
     PLAIN(cycles_order, ox_cycles_order_work) \
     TEAM(cycles_count_mutuals, ox_cycles_count_mutuals_work) \
     PLAIN(cycles_list_roots, ox_cycles_list_roots_work) \

@@ -5,6 +5,8 @@
 #ifndef OX_KERNELS_GRAPH_CHANGE_H
 #define OX_KERNELS_GRAPH_CHANGE_H
 
+#include <float.h>
+
 #include "kernels/runtime/records.h"
 
 typedef enum {
@@ -17,6 +19,12 @@ typedef enum {
 enum { OX_CHANGE_HEAD = 2 }; // the words before the weights
 
 #define OX_KEEP_WEIGHT UINT64_MAX // instead of a weight's bits
+
+// Paths take no negative weight, nor one whose sums could overflow.
+OX_INLINE bool ox_is_weight(double weight, bool for_paths) {
+    return for_paths ? weight >= 0 && weight <= OX_MAX_PATH_WEIGHT
+                     : weight >= -DBL_MAX && weight <= DBL_MAX;
+}
 
 OX_INLINE void ox_change_set(uint64_t *record, ox_operation operation, ox_name source,
                              ox_name target) {

@@ -5,6 +5,7 @@
 #include "kernels/graph/batch.h"
 #include "kernels/graph/changes.h"
 #include "kernels/graph/degrees.h"
+#include "kernels/graph/edge_arrays.h"
 #include "kernels/graph/ghost_exchange.h"
 #include "kernels/graph/ghosts.h"
 #include "kernels/graph/hubs.h"
@@ -18,7 +19,9 @@
 #include "kernels/runtime/launch.h"
 
 // clang-format off
-#define OX_GRAPH_KERNELS(PLAIN, TEAM, BALANCED) \
+#define OX_GRAPH_KERNELS(PLAIN, TEAM, BALANCED, GRID) \
+    PLAIN(pack_edges, ox_pack_edges_work) \
+    PLAIN(summarize_list, ox_summarize_list_work) \
     PLAIN(batch_symmetrize, ox_batch_symmetrize_work) \
     PLAIN(batch_key, ox_batch_key_work) \
     PLAIN(batch_new_names, ox_batch_new_names_work) \
@@ -46,6 +49,7 @@
     PLAIN(listing_count, ox_listing_count_work) \
     PLAIN(listing_sample, ox_listing_sample_work) \
     TEAM(listing_write, ox_listing_write_work) \
+    PLAIN(split_columns, ox_split_columns_work) \
     PLAIN(listing_mark_owned, ox_look_up_work) \
     PLAIN(subgraph_name_ends, ox_subgraph_name_ends_work) \
     PLAIN(subgraph_seed, ox_subgraph_seed_work) \

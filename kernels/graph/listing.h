@@ -64,6 +64,18 @@ OX_ITEM bool ox_listing_write(const ox_listing_write_work *work, uint64_t vertex
 }
 
 typedef struct {
+    ox_records records;
+    uint64_t *columns; // out: one for each word, `stride` apart
+    uint64_t stride;
+} ox_split_columns_work;
+
+// Item: a record.
+OX_ITEM void ox_split_columns(const ox_split_columns_work *work, uint64_t i, ox_lane *lane) {
+    for (uint32_t word = 0; word < work->records.words; word++)
+        work->columns[word * work->stride + i] = ox_record(&work->records, i)[word];
+}
+
+typedef struct {
     ox_local_graph local;
     ox_records records;
 } ox_look_up_work;

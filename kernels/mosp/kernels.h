@@ -6,7 +6,7 @@
 #include "kernels/runtime/launch.h"
 
 // clang-format off
-#define OX_MOSP_KERNELS(PLAIN, TEAM, BALANCED) \
+#define OX_MOSP_KERNELS(PLAIN, TEAM, BALANCED, GRID) \
     PLAIN(mosp_send_new_ghosts, ox_mosp_batch_work) \
     PLAIN(combined_invalidate_roots, ox_mosp_input_work) \
     PLAIN(combined_pull, ox_near_far) \

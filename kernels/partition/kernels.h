@@ -10,7 +10,7 @@
 #include "kernels/runtime/launch.h"
 
 // clang-format off
-#define OX_PARTITION_KERNELS(PLAIN, TEAM, BALANCED) \
+#define OX_PARTITION_KERNELS(PLAIN, TEAM, BALANCED, GRID) \
     PLAIN(gather_words, ox_gather_work) \
     PLAIN(replace_indices, ox_replace_indices_work) \
     PLAIN(scatter_words, ox_scatter_work) \

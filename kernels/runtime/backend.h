@@ -53,7 +53,8 @@ typedef struct {
     ox_status (*open)(struct ox_device *device, int number, void *stream);
     void (*close)(struct ox_device *device);
 
-    // NULL when memory runs out. Memory is aligned to 16 bytes at least.
+    // NULL when memory runs out. Memory is aligned to 16 bytes at least. It may outlast its device,
+    // and is then released with NULL for that.
     void *(*allocate)(struct ox_device *device, size_t bytes);
     void (*release)(struct ox_device *device, void *memory);
     // What could still be allocated, by all the processes that use the device together.

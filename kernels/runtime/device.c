@@ -9,7 +9,7 @@ enum { STAGING_BYTES = 1 << 16 }; // reads up to this size avoid the driver's sl
 
 ox_status ox_device_open(ox_device *device, const ox_backend *backend, int number, void *stream,
                          const ox_tuning *tuning) {
-    *device = (ox_device){.backend = backend, .tuning = tuning};
+    *device = (ox_device){.backend = backend, .tuning = tuning, .number = number};
     OX_TRY(backend->open(device, number, stream));
     device->staging = backend->allocate_host(device, STAGING_BYTES + sizeof(ox_meter));
     if (device->staging == NULL)
@@ -155,6 +155,12 @@ void *ox_device_grow(ox_device *device, void *memory, size_t bytes, int fill) {
         ox_device_fill(device, larger + kept, fill != OX_UNFILLED ? fill : 0xa5, bytes - kept);
     ox_device_free(device, memory);
     return larger;
+}
+
+void *ox_device_refill(ox_device *device, void *memory, const void *from, size_t bytes) {
+    memory = ox_device_grow(device, memory, bytes, OX_UNFILLED);
+    ox_device_copy(device, memory, from, bytes);
+    return memory;
 }
 
 void ox_device_free(ox_device *device, void *memory) {

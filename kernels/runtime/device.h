@@ -29,6 +29,7 @@ typedef struct ox_device {
     const ox_backend *backend;
     const ox_tuning *tuning;
     void *context;       // the backend's own
+    int number;          // as the backend counts them
     char model[96];      // for people
     char id[48];         // tells the devices of one host apart
     char bus[24];        // its address on the host, which the MIG slices of one card share
@@ -83,6 +84,8 @@ enum { OX_UNFILLED = -1 };
 // Resident memory. Returns `memory` (NULL at first) or a larger copy of it that holds `bytes`;
 // what is added is filled with the byte `fill`, or OX_UNFILLED.
 void *ox_device_grow(ox_device *device, void *memory, size_t bytes, int fill);
+// The same, with a copy of `from` in place of what it held.
+void *ox_device_refill(ox_device *device, void *memory, const void *from, size_t bytes);
 void ox_device_free(ox_device *device, void *memory);
 
 // Either end may be host memory. Ordinary host memory may be reused as soon as this returns.

@@ -9,6 +9,9 @@
 // item, and split it in parts for several blocks. Before that, where items are many, each is
 // offered to a thread, by ox_NAME_small. kernels/runtime/work_queue.h holds the declined items.
 // Once the computation is cancelled, any of its items and parts may be skipped.
+//
+// A grid kernel has no item. All blocks run it at once, each as one of the `parts`, and can wait
+// for each other. That is for steps too short to be worth a launch each.
 #ifndef OX_KERNELS_RUNTIME_LANE_H
 #define OX_KERNELS_RUNTIME_LANE_H
 
@@ -23,6 +26,10 @@ enum {
     OX_WARP_REACH = 2048,
 };
 
+typedef struct __attribute__((aligned(16))) {
+    uint64_t low, high;
+} ox_word128;
+
 // A GPU's own copy of the meter's `is_cancelled`. Start it zeroed.
 typedef struct {
     uint32_t is_cancelled;
@@ -34,12 +41,13 @@ typedef struct {
     uint32_t index, size;       // of this lane in its team, and of the team
     uint64_t tally[OX_TALLIES]; // summed over all lanes, into the launch's tallies
 
+    uint32_t part, parts; // which part of its item, or of the grid, the team is
+
     // For balanced kernels alone. Neither memory is cleared.
     ox_team_sizes sizes;
     uint32_t *shared;         // aligned to 16 bytes
     uint32_t *workspace;      // a block's, in device memory
     uint64_t workspace_words; // at least those requested
-    uint32_t part, parts;     // which part of its item the team has
     uint32_t *kept_parts;     // what ox_keep_parts has set
     uint32_t requested_parts; // by ox_decline
     uint64_t requested_words;
@@ -52,16 +60,20 @@ typedef struct {
 // Memory. All atomics are relaxed, and those that change a value return the old one.
 //   OX_READ(pointer)                      a value that nothing changes during the launch
 //   OX_PREFETCH(pointer)                  a hint that it will soon be read
-//   ox_load32, ox_load64, ox_store32
-//   ox_atomic_add32, ox_atomic_add64, ox_atomic_min64, ox_atomic_max64, ox_atomic_or64,
-//   ox_atomic_swap64, ox_atomic_cas32
+//   ox_load32, ox_load64, ox_store32, ox_store64
+//   ox_load128, ox_store128               slow on a CPU
+//   ox_atomic_add32, ox_atomic_add64, ox_atomic_min32, ox_atomic_min64, ox_atomic_max64,
+//   ox_atomic_or32, ox_atomic_or64, ox_atomic_swap32, ox_atomic_swap64, ox_atomic_cas32
 //   ox_aggregated_add32, ox_aggregated_add64        warp-aggregated, for a contended counter
 //   ox_marks_get, ox_marks_set, ox_marks_clear      the bits of an array of bytes
 //
 // Loops.
 //   OX_IN_FLIGHT                          the loads that a lane should start together
 //   OX_ROLLED                             before a loop that lanes should run in lockstep
+//   OX_UNROLLED                           before one over an array that should be in registers
 //   OX_SIMD                               before one that a CPU should run in its vectors
+//   OX_SIMD_DOUBLES                       the best length of such a loop
+//   ox_simd_index                         holds an index in such a loop, beside doubles
 //   ox_count_bits
 //   ox_is_cancelled(lane)                 in a balanced kernel: whether its results will be thrown
 //                                         away. It takes a microsecond, and lanes may disagree
@@ -73,17 +85,26 @@ typedef struct {
 //   ox_team_sort_row(lane, neighbours, length, bits)    ascending by `bits` bits, marks aside
 //
 // A warp or a block.
-//   ox_team_add32, ox_team_or32, ox_team_and32, ox_team_cas32      atomic within the team
+//   ox_team_load64, ox_team_add32, ox_team_or32, ox_team_or64, ox_team_and32, ox_team_cas32,
+//   ox_team_lower32, ox_team_lower64      atomic within the team; the last two take a minimum
 //   OX_SHARE_RUNS(run, lane, neighbour, tag, statement)
+//   OX_SHARE_EDGES(run, word, lane, at, its_word, statement)
 //   OX_BY_TILES(result, run, lane, its_run, tile, expression)
 //   ox_lane_interleaved, ox_tile_interleaved       a lane's index in assigning runs for each
 //
-// In those two macros every lane brings a run, which may be empty. OX_SHARE_RUNS executes the
+// A grid kernel.
+//   ox_grid_sync(lane)                    waits for all its lanes, whose writes are then seen
+//   ox_team_sum_before(lane, value, total)      of the block's earlier lanes; and adds all to the
+//   total OX_GRID_FOR(i, count, lane)           shares the numbers below `count` among all its
+//   lanes OX_GRID_ROUNDS(i, count, lane)        the same as OX_TEAM_ROUNDS does
+//
+// In the three macros every lane brings a run, which may be empty. OX_SHARE_RUNS executes the
 // statement once for each neighbour of all the runs, evenly shared among the lanes, with
-// `neighbour` and its run's `tag` declared. The statement must not leave by a jump. OX_BY_TILES
-// evaluates the expression for each run that is not empty, `its_run`, with a team that suits its
-// length, `tile`, and stores it in the `result` of the lane that brought the run. The tiles of a
-// warp must call the same team functions in lockstep, so a spare one gets an empty run.
+// `neighbour` and its run's `tag` declared. The statement must not leave by a jump. OX_SHARE_EDGES
+// gives it instead a pointer `at` the neighbour, and the 64-bit `word` that came with the run.
+// OX_BY_TILES evaluates the expression for each run that is not empty, `its_run`, with a team that
+// suits its length, `tile`, and stores it in the `result` of the lane that brought the run. The
+// tiles of a warp must call the same team functions in lockstep, so a spare one gets an empty run.
 #ifdef __CUDACC__
 #include "kernels/cuda/lane.cuh"
 #else

@@ -2,7 +2,8 @@
 // compile every such list as a module of its own. kernels/runtime/lane.h says what a kernel may do.
 //
 // In a list, PLAIN(name, arguments) is the function ox_name of one item, TEAM(name, arguments) a
-// team kernel that takes time in proportion to a row, and BALANCED one that may take any time.
+// team kernel that takes time in proportion to a row, BALANCED one that may take any time, and GRID
+// a grid kernel, whose `count` is the length of its longest loop.
 #ifndef OX_KERNELS_RUNTIME_LAUNCH_H
 #define OX_KERNELS_RUNTIME_LAUNCH_H
 
@@ -21,7 +22,8 @@ void ox_device_launch(ox_device *device, const ox_kernel *kernel, const void *ar
     static inline void ox_launch_##name(ox_device *device, const type *work, ox_items items) { \
         ox_device_launch(device, &ox_kernel_##name, work, items);                              \
     }
-#define OX_DECLARE_KERNELS(LIST) LIST(OX_DECLARE_KERNEL, OX_DECLARE_KERNEL, OX_DECLARE_KERNEL)
+#define OX_DECLARE_KERNELS(LIST) \
+    LIST(OX_DECLARE_KERNEL, OX_DECLARE_KERNEL, OX_DECLARE_KERNEL, OX_DECLARE_KERNEL)
 
 // Queues a kernel: OX_LAUNCH(device, rows_plan, &work, .count = n). The arguments are copied.
 #define OX_LAUNCH(device, name, work, ...) \

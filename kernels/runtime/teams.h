@@ -4,6 +4,9 @@
 
 #include "base/ids.h"
 
+// The doubles that one lane works on side by side: a cache line on a CPU, and one load on a GPU.
+enum { OX_CPU_DOUBLES = 8, OX_GPU_DOUBLES = 2 };
+
 typedef enum { OX_THREAD, OX_WARP, OX_BLOCK, OX_TIERS } ox_tier;
 
 enum { OX_MOST_THREAD_REACH = 64, OX_MOST_BALANCED_ITEMS = (1 << 24) - 1 };

@@ -59,6 +59,20 @@ OX_ITEM void ox_sample_ancestors(const ox_sample_ancestors_work *work, uint64_t 
     lane->tally[OX_SAMPLE_CHANGED] += above == OX_AT_INVALID;
 }
 
+enum { OX_CLIMB_REACHED, OX_CLIMB_HOPS, OX_CLIMB_UNFINISHED, OX_CLIMB_TALLIES };
+
+// Item: a sample, of a whole graph. It climbs towards the source.
+OX_ITEM void ox_sample_depths(const ox_sample_ancestors_work *work, uint64_t i, ox_lane *lane) {
+    const ox_forest *forest = &work->forest;
+    ox_slot above = ox_slot_above(forest, ox_sampled_node(forest, work->local.id_map.count, i));
+    lane->tally[OX_CLIMB_REACHED] += above != OX_AT_INVALID;
+    for (uint32_t hop = 0; hop < work->hops && above < OX_AT_ROOT; hop++) {
+        above = ox_slot_above(forest, ox_node_of(forest, above));
+        lane->tally[OX_CLIMB_HOPS]++;
+    }
+    lane->tally[OX_CLIMB_UNFINISHED] += above < OX_AT_ROOT;
+}
+
 typedef struct {
     ox_local_graph local;
     uint32_t objective;

@@ -13,6 +13,10 @@ enum {
     OX_SSSP_OFFERS,     // of the batch, that may change a distance or a parent
     OX_SSSP_ORPHANS,    // reached slots without a nearer parent
     OX_SSSP_SOURCES,    // trees whose source this rank owns
+    OX_SSSP_AFFECTED,   // slots that a batch may change directly, before shifting,
+    OX_SSSP_SHORTCUTS,  // and those of them that it offers a great gain
+    OX_SSSP_STALE,      // slots that have another parent than in the tour
+    OX_SSSP_CUT_SHORT,  // 1 if shifting stopped at a limit, with much left to move
     OX_SSSP_REACHED,    // slots that had a distance when pointer jumping began,
     OX_SSSP_DOOMED,     // those of them that it found under an invalidated slot,
     OX_SSSP_UNRESOLVED, // and those that each of its passes left undecided

@@ -127,22 +127,12 @@ OX_ITEM void ox_sssp_push(const ox_sssp_push_work *work, uint64_t i, ox_lane *la
     ox_seed_if_lower(&work->relaxation, arc.update.neighbour, arc.target, arc.offer);
 }
 
-typedef struct {
-    ox_local_graph local;
-    ox_forest forest; // out: the parents
-    bool by_depth;
-    const ox_slot *changed; // NULL for all
-} ox_sssp_find_parents_work;
-
-// Team item: a changed slot. Its parent is the lowest-named in-neighbour whose offer is its
-// distance. Only nearer ones qualify, and the slots that have none are tallied as OX_SSSP_ORPHANS.
-// Those then get theirs `by_depth`.
-OX_ITEM bool ox_sssp_find_parents(const ox_sssp_find_parents_work *work, uint64_t i,
-                                  ox_lane *lane) {
-    const ox_local_graph *local = &work->local;
-    const ox_forest *forest = &work->forest;
-    const ox_metric metric = work->by_depth ? OX_DEPTHS : OX_DISTANCES;
-    const ox_slot slot = ox_slot_at(work->changed, i);
+// A slot's parent is the lowest-named in-neighbour whose offer is its distance. Only nearer ones
+// qualify, and a reached slot that has none is an *orphan*. It then gets one by OX_DEPTHS. Returns
+// whether the team accepts, and tells its first lane of an orphan.
+OX_ITEM bool ox_find_parent(const ox_local_graph *local, const ox_forest *forest, ox_metric metric,
+                            ox_slot slot, const ox_lane *lane, bool *is_orphan) {
+    *is_orphan = false;
     const ox_node node = ox_node_of(forest, slot);
     const ox_name *names = local->id_map.names;
     const ox_distance *distances = ox_distances(forest, metric), distance = distances[slot];
@@ -174,10 +164,28 @@ OX_ITEM bool ox_sssp_find_parents(const ox_sssp_find_parents_work *work, uint64_
     }
     if (ox_lane_index(lane) == 0) {
         forest->parent[slot] = parent;
-        lane->tally[OX_SSSP_ORPHANS] += parent == OX_NO_INDEX && distance != OX_UNREACHED &&
-                                        !ox_is_source(local, forest, node.vertex);
+        *is_orphan = parent == OX_NO_INDEX && distance != OX_UNREACHED &&
+                     !ox_is_source(local, forest, node.vertex);
     }
     return true;
+}
+
+typedef struct {
+    ox_local_graph local;
+    ox_forest forest; // out: the parents
+    bool by_depth;
+    const ox_slot *changed; // NULL for all
+} ox_sssp_find_parents_work;
+
+// Team item: a changed slot. Tallies OX_SSSP_ORPHANS.
+OX_ITEM bool ox_sssp_find_parents(const ox_sssp_find_parents_work *work, uint64_t i,
+                                  ox_lane *lane) {
+    bool is_orphan;
+    const bool accepts =
+        ox_find_parent(&work->local, &work->forest, work->by_depth ? OX_DEPTHS : OX_DISTANCES,
+                       ox_slot_at(work->changed, i), lane, &is_orphan);
+    lane->tally[OX_SSSP_ORPHANS] += is_orphan;
+    return accepts;
 }
 
 // Item: a changed slot. Invalidates its depth and seeds it, unless that was 0 and stays 0.

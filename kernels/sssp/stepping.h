@@ -13,7 +13,7 @@
 #ifndef OX_KERNELS_SSSP_STEPPING_H
 #define OX_KERNELS_SSSP_STEPPING_H
 
-#include "kernels/sssp/forest.h"
+#include "kernels/sssp/whole_forests.h"
 
 enum {
     OX_STEP_SAMPLES = 16,
@@ -31,7 +31,6 @@ typedef struct {
     ox_index parent; // OX_NO_INDEX if it is no nearer
 } ox_step_offer;
 
-// A vertex's *key* is its distance times two, plus one unless it is in the frontier.
 typedef struct {
     ox_adjacency out;
     ox_zones zones; // whose names also break ties
@@ -62,11 +61,6 @@ OX_ITEM ox_stepping ox_stepping_in(uint32_t *workspace, ox_index vertices) {
     search.frontier = search.parents + vertices + 1;
     search.near = search.frontier + vertices + 1;
     return search;
-}
-
-OX_ITEM ox_distance ox_stepping_distance(const ox_stepping *search, ox_index vertex) {
-    const ox_distance key = search->keys[vertex];
-    return key == OX_UNREACHED ? key : key >> 1;
 }
 
 // The greatest key of about the nearest 1 / divisor of the frontier. The divisor is at least 2.
@@ -220,58 +214,38 @@ OX_ITEM uint64_t ox_stepping_search(ox_stepping *kept, const ox_lane *lane) {
     return visited;
 }
 
-// The part of a forest that a method writes, on a rank that holds the whole graph.
-typedef struct {
-    ox_name source; // which is in the graph
-    ox_distance *distance;
-    ox_index *parent;
-} ox_whole_forest;
-
-// What that method has left to do. It starts zeroed.
-typedef struct {
-    uint32_t has_orphans; // reached vertices without a nearer parent, other than the source
-    uint32_t has_given_up;
-} ox_forest_outcome;
-
-enum { OX_STEPPING_VISITED };
-
-typedef struct {
-    ox_local_graph local;
-    const ox_whole_forest *forests; // out
-    ox_forest_outcome *outcomes;    // out
-    uint32_t objectives, most_cost;
-} ox_step_trees_work;
-
-OX_ITEM bool ox_step_trees_small(const ox_step_trees_work *work, uint64_t i, ox_lane *lane) {
+OX_ITEM bool ox_step_trees_small(const ox_search_work *work, uint64_t i, ox_lane *lane) {
     return false;
 }
 
-// Balanced item: one objective of one forest.
-OX_ITEM bool ox_step_trees(const ox_step_trees_work *work, uint64_t i, ox_lane *lane) {
-    const ox_local_graph *local = &work->local;
+// Balanced item: a tree. Writes its distances, and any nearer parents.
+OX_ITEM bool ox_step_trees(const ox_search_work *work, uint64_t i, ox_lane *lane) {
     if (lane->tier != OX_BLOCK)
-        return ox_decline(lane, 1, ox_stepping_words(local->id_map.count));
+        return ox_decline(lane, 1, ox_stepping_words(work->vertices));
     if (ox_lane_index(lane) != 0)
         return true;
-    const ox_whole_forest forest = work->forests[i / work->objectives];
-    ox_stepping search = ox_stepping_in(lane->workspace, local->id_map.count);
-    search.out = local->adjacency[OX_OUT];
-    search.zones = ox_zones_of(local);
-    search.source = ox_id_map_find(&local->id_map, forest.source);
-    search.objective = (uint32_t)(i % work->objectives);
-    search.finds_parents = true;
+    const uint32_t objectives = work->out.arena.objectives;
+    const ox_whole_forest forest = work->all.forests[i / objectives];
+    ox_stepping search = ox_stepping_in(lane->workspace, work->vertices);
+    search.out = work->out;
+    search.zones = work->zones;
+    search.source = ox_search_source(work, &forest);
+    search.objective = (uint32_t)(i % objectives);
+    search.finds_parents = forest.parent != NULL;
     search.most_cost = work->most_cost;
-    lane->tally[OX_STEPPING_VISITED] += ox_stepping_search(&search, lane);
-    ox_forest_outcome *outcome = &work->outcomes[i / work->objectives];
+    lane->tally[OX_SEARCH_VISITED] += ox_stepping_search(&search, lane);
+    ox_forest_outcome *outcome = &work->all.outcomes[i / objectives];
     if (search.length > 0) {
         ox_store32(&outcome->has_given_up, 1);
         return true;
     }
     uint32_t roots = 0;
     for (ox_index vertex = 0; vertex < search.vertices; vertex++) {
-        const ox_slot slot = vertex * work->objectives + search.objective;
+        const ox_slot slot = vertex * objectives + search.objective;
         const bool is_reached = search.keys[vertex] != OX_UNREACHED;
-        forest.distance[slot] = ox_stepping_distance(&search, vertex);
+        forest.distance[slot] = ox_distance_of_key(search.keys[vertex]);
+        if (!search.finds_parents)
+            continue;
         forest.parent[slot] = is_reached ? search.parents[vertex] : OX_NO_INDEX;
         roots += is_reached && search.parents[vertex] == OX_NO_INDEX;
     }

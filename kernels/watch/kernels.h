@@ -6,7 +6,7 @@
 #include "kernels/watch/watch.h"
 
 // clang-format off
-#define OX_WATCH_KERNELS(PLAIN, TEAM, BALANCED) \
+#define OX_WATCH_KERNELS(PLAIN, TEAM, BALANCED, GRID) \
     PLAIN(watch_record, ox_watch_record_work) \
     PLAIN(watch_summarize, ox_watched)
 // clang-format on

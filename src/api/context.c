@@ -196,6 +196,20 @@ ox_status ox_context_open_network(oxbow_context *context) {
     return status;
 }
 
+oxbow_status oxbow_context_device(oxbow_context *context, oxbow_device *found) {
+    OX_REQUIRE_HANDLE(context);
+    const ox_call call = ox_call_begin(context);
+    const ox_status status = found != NULL ? ox_context_open_network(context)
+                                           : ox_require(found, "place for the device");
+    if (status == OX_OK && found != NULL) {
+        ox_device *device = context->network.device;
+        *found = device->backend->is_host
+                     ? (oxbow_device){.backend = OXBOW_CPU}
+                     : (oxbow_device){OXBOW_CUDA, device->number, device->backend->stream(device)};
+    }
+    return ox_call_end(call, status);
+}
+
 void ox_context_renew_network(oxbow_context *context) {
     if (context->graphs == 0 && context->network.own_device.status != OX_OK)
         close_network(context);

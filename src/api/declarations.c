@@ -38,6 +38,10 @@ static const oxbow_option selection_options[] = {
     {"objective", "I|NAME", "And for this objective, by its number or its name; by default, 0", 0},
     {0}};
 
+static const oxbow_option memory_options[] = {
+    {"memory", "host|device", "Where the columns' values are put; by default, on the host", 0},
+    {0}};
+
 static const oxbow_option edges_options[] = {
     {"undirected", NULL, "Every edge and every change applies in both directions", 0},
     {"merge", OX_MERGE_CHOICES, "What repeated edges leave of each weight; min by default", 0},
@@ -141,9 +145,9 @@ static const struct {
     {"graph_read", {input_options, engine_options}},
     {"graph_load", {engine_options}},
     {"analytic_attach", {analytics}},
-    {"graph_table", {selection_options}},
-    {"graph_look_up", {selection_options}},
-    {"graph_path", {selection_options}},
+    {"graph_table", {selection_options, memory_options}},
+    {"graph_look_up", {selection_options, memory_options}},
+    {"graph_path", {selection_options, memory_options}},
     {"table_read", {selection_options}},
     {"run", {run_input_options, analytics, run_options, engine_options, input_options}},
     {"convert", {input_options, convert_options}},

@@ -3,101 +3,142 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "kernels/graph/kernels.h"
 
 _Static_assert((int)OXBOW_REWEIGHT == OX_REWEIGHT && (int)OXBOW_DELETE == OX_DELETE &&
                    (int)OXBOW_ADD_VERTEX == OX_DECLARE,
                "the public operations are cast to Oxbow's own");
 
-static ox_status take_vertex(const int64_t *numbers, const char *const *labels, size_t i,
-                             ox_label_set *set, ox_name *name) {
-    if (labels == NULL) {
-        *name = numbers[i];
-        return *name >= 0 ? OX_OK : OX_REFUSE("vertex %" PRId64 " is negative", *name);
-    }
-    if (labels[i] == NULL || labels[i][0] == '\0')
-        return OX_REFUSE("a label is empty");
-    *name = ox_key_of(ox_span_of(labels[i]));
-    return ox_labels_add(set, ox_span_of(labels[i]), *name);
+enum { LEAST_SHARED = 1 << 16 }; // edges that are worth waking the threads for
+
+// One call's arrays, and what becomes of them.
+typedef struct {
+    ox_edge_arrays arrays;
+    size_t count;
+    const ox_edge_rules *rules;
+    ox_change_lines *lines;
+    bool *suits_no_paths;
+} taker;
+
+static uint32_t objectives_of(const taker *self) {
+    return self->lines->changes.words - OX_CHANGE_HEAD;
 }
 
-// A failure gives the cause alone.
-static ox_status take_edge(const oxbow_edges *edges, size_t i, const ox_edge_rules *rules,
-                           ox_change_lines *lines) {
-    const unsigned given = edges->operations != NULL ? edges->operations[i] : OXBOW_INSERT;
-    const ox_operation operation = (ox_operation)given;
-    const bool creates = operation == OX_INSERT || operation == OX_DECLARE;
-    if (given > OXBOW_ADD_VERTEX || (!creates && !rules->is_batch))
-        return OX_REFUSE("there is no operation %u for a %s", given,
-                         rules->is_batch ? "batch" : "graph");
-    ox_label_set *labels = creates ? &lines->inserted : &lines->others;
-    ox_name source, target;
-    OX_TRY(take_vertex(edges->sources, edges->source_labels, i, labels, &source));
-    target = source;
-    if (operation != OX_DECLARE && edges->targets == NULL && edges->target_labels == NULL)
+// Gives the cause alone, for the first edge of some arrays in host memory.
+static ox_status explain(const ox_edge_arrays *edge, uint32_t objectives) {
+    uint64_t record[OX_CHANGE_HEAD + OX_MAX_OBJECTIVES];
+    switch (ox_pack_edge(edge, 0, record, objectives)) {
+    case OX_BAD_OPERATION:
+        return OX_REFUSE("there is no operation %u for a %s", *edge->operations,
+                         edge->is_batch ? "batch" : "graph");
+    case OX_MISSING_TARGET:
         return OX_REFUSE("its target is missing");
-    if (operation != OX_DECLARE)
-        OX_TRY(take_vertex(edges->targets, edges->target_labels, i, labels, &target));
-
-    const bool has_weights = operation == OX_INSERT || operation == OX_REWEIGHT;
-    if (has_weights && edges->weights == NULL && (rules->needs_weights || !creates))
+    case OX_NEGATIVE_VERTEX:
+        return OX_REFUSE("vertex %" PRId64 " is negative",
+                         *edge->sources < 0 ? *edge->sources : *edge->targets);
+    case OX_MISSING_WEIGHTS:
         return OX_REFUSE("its weights are missing");
-    const size_t objectives = lines->changes.words - OX_CHANGE_HEAD;
-    double weights[OX_MAX_OBJECTIVES];
-    for (size_t k = 0; k < objectives; k++) {
-        // Adding 0 turns -0 into 0.
-        weights[k] =
-            has_weights && edges->weights != NULL ? edges->weights[i * objectives + k] + 0.0 : 1;
-        if (!ox_is_weight(weights[k], rules->for_paths))
-            return ox_check_weight(weights[k], rules->for_paths);
+    default:
+        for (uint32_t k = 0; k < objectives && edge->weights != NULL; k++)
+            OX_TRY(ox_check_weight(edge->weights[k], edge->for_paths));
+        return OX_REFUSE("it changed while it was read");
     }
-    ox_changes_set(&lines->changes, lines->changes.count++, operation, source, target, weights);
-    return OX_OK;
 }
 
-static ox_status take_from_host(const oxbow_edges *edges, const ox_edge_rules *rules,
-                                ox_change_lines *lines) {
-    OX_TRY(ox_changes_reserve(&lines->changes, edges->count));
-    for (size_t i = 0; i < edges->count; i++) {
-        const ox_status status = take_edge(edges, i, rules, lines);
-        if (status == OX_BAD_INPUT)
-            return OX_REFUSE("%s %zu: %s", rules->is_batch ? "change" : "edge", i, ox_message());
-        OX_TRY(status);
-    }
-    return OX_OK;
+static ox_status blame(const taker *self, size_t i) {
+    return OX_REFUSE("%s %zu: %s", self->rules->is_batch ? "change" : "edge", i, ox_message());
 }
 
-// Replaces an array on the device, unless it is NULL, by a copy at `*room`, which moves past it.
-static const void *copy_to_host(ox_device *device, const void *array, size_t bytes, char **room) {
+// Copies one edge's part of an array, in either memory, unless that is NULL.
+static const void *fetch(ox_device *device, void *to, const void *array, size_t i, size_t bytes) {
     if (array == NULL)
         return NULL;
-    ox_device_copy(device, *room, array, bytes);
-    *room += bytes;
-    return *room - bytes;
+    ox_device_copy(device, to, (const char *)array + i * bytes, bytes);
+    return to;
 }
 
-static ox_status take_from_device(oxbow_edges edges, const ox_edge_rules *rules,
-                                  ox_change_lines *lines) {
-    ox_device *device = rules->device;
+static ox_status refuse(const taker *self, size_t i) {
+    ox_device *device = self->rules->device;
+    ox_name ends[2] = {0};
+    double weights[OX_MAX_OBJECTIVES] = {0};
+    uint8_t operation = 0;
+    ox_edge_arrays edge = self->arrays;
+    edge.sources = fetch(device, &ends[0], edge.sources, i, sizeof *ends);
+    edge.targets = fetch(device, &ends[1], edge.targets, i, sizeof *ends);
+    edge.weights = fetch(device, weights, edge.weights, i, objectives_of(self) * sizeof *weights);
+    edge.operations = fetch(device, &operation, edge.operations, i, sizeof operation);
+    OX_TRY(ox_device_wait(device));
+    explain(&edge, objectives_of(self));
+    return blame(self, i);
+}
+
+static ox_status take_from_host(const taker *self) {
+    ox_changes *changes = &self->lines->changes;
+    OX_TRY(ox_changes_reserve(changes, self->count));
+    size_t refused = SIZE_MAX;
+    bool suits_no_paths = false;
+#pragma omp parallel for reduction(min        \
+                                   : refused) \
+    reduction(|                               \
+              : suits_no_paths) if (self->count > LEAST_SHARED)
+    for (size_t i = 0; i < self->count; i++) {
+        const ox_edge_verdict verdict =
+            ox_pack_edge(&self->arrays, i, ox_changes_at(changes, i), objectives_of(self));
+        suits_no_paths |= verdict == OX_EDGE_SUITS_NO_PATHS;
+        refused = verdict > OX_EDGE_SUITS_NO_PATHS ? OX_MIN(refused, i) : refused;
+    }
+    changes->count = self->count;
+    *self->suits_no_paths = suits_no_paths;
+    return refused == SIZE_MAX ? OX_OK : refuse(self, refused);
+}
+
+static ox_status take_from_device(const taker *self) {
+    ox_device *device = self->rules->device;
     if (device->backend->is_host)
         return OX_REFUSE("the edges are in a GPU's memory, but the context has the CPU backend");
-    const size_t column = edges.count * sizeof(uint64_t);
-    const size_t objectives = lines->changes.words - OX_CHANGE_HEAD;
-    char *copies, *room;
-    OX_NEW(copies, (OX_CHANGE_HEAD + objectives) * column + edges.count);
-    room = copies;
-    edges.sources = copy_to_host(device, edges.sources, column, &room);
-    edges.targets = copy_to_host(device, edges.targets, column, &room);
-    edges.weights = copy_to_host(device, edges.weights, objectives * column, &room);
-    edges.operations = copy_to_host(device, edges.operations, edges.count, &room);
-    ox_status status = ox_device_wait(device);
-    if (status == OX_OK)
-        status = take_from_host(&edges, rules, lines);
-    free(copies);
-    return status;
+    OX_TRY(ox_changes_make_resident(&self->lines->changes, device, self->count));
+    const ox_frame frame = ox_scratch_frame(device);
+    ox_packing_outcome outcome;
+    const ox_pack_edges_work work = {self->arrays, ox_changes_records(&self->lines->changes),
+                                     ox_scratch_zeroed(device, sizeof outcome)};
+    OX_LAUNCH(device, pack_edges, &work, .count = self->count);
+    OX_TRY(ox_device_read(device, &outcome, work.outcome, sizeof outcome));
+    ox_scratch_release(device, frame);
+    *self->suits_no_paths = outcome.suits_no_paths;
+    return outcome.refused_complement == 0 ? OX_OK : refuse(self, ~outcome.refused_complement);
+}
+
+static ox_status take_label(const char *label, ox_label_set *set, ox_name *name) {
+    if (label == NULL || label[0] == '\0')
+        return OX_REFUSE("a label is empty");
+    *name = ox_key_of(ox_span_of(label));
+    return ox_labels_add(set, ox_span_of(label), *name);
+}
+
+// `names` has room for both ends of every edge.
+static ox_status take_labelled(taker self, const oxbow_edges *edges, ox_name *names) {
+    if (edges->memory == OXBOW_DEVICE)
+        return OX_REFUSE("edges with labels must be in host memory");
+    self.arrays.sources = names;
+    self.arrays.targets = edges->target_labels != NULL ? names + self.count : NULL;
+    for (size_t i = 0; i < self.count; i++) {
+        const unsigned operation = edges->operations != NULL ? edges->operations[i] : OX_INSERT;
+        ox_label_set *set = operation == OX_INSERT || operation == OX_DECLARE
+                                ? &self.lines->inserted
+                                : &self.lines->others;
+        ox_status status = take_label(edges->source_labels[i], set, &names[i]);
+        if (status == OX_OK && operation != OX_DECLARE && edges->target_labels != NULL)
+            status = take_label(edges->target_labels[i], set, &names[self.count + i]);
+        OX_TRY(status == OX_BAD_INPUT ? blame(&self, i) : status);
+    }
+    return take_from_host(&self);
 }
 
 static ox_status take_all(const oxbow_edges *edges, const ox_edge_rules *rules,
-                          ox_change_lines *lines) {
+                          ox_change_lines *lines, bool *suits_no_paths) {
+    *suits_no_paths = false;
+    if (lines->changes.resident_on != NULL && (edges == NULL || edges->memory != OXBOW_DEVICE))
+        ox_changes_free(&lines->changes);
     lines->changes.count = 0;
     ox_labels_clear(&lines->inserted);
     ox_labels_clear(&lines->others);
@@ -117,13 +158,24 @@ static ox_status take_all(const oxbow_edges *edges, const ox_edge_rules *rules,
     if (edges->weights != NULL && OX_MAX(edges->objectives, 1) != objectives)
         return OX_REFUSE("the graph has %u weights an edge, but these edges have %u", objectives,
                          OX_MAX(edges->objectives, 1));
-    return edges->memory == OXBOW_DEVICE ? take_from_device(*edges, rules, lines)
-                                         : take_from_host(edges, rules, lines);
+    const taker self = {{edges->sources, edges->targets, edges->weights, edges->operations,
+                         rules->is_batch, rules->needs_weights, rules->for_paths},
+                        edges->count,
+                        rules,
+                        lines,
+                        suits_no_paths};
+    if (!rules->is_text)
+        return edges->memory == OXBOW_DEVICE ? take_from_device(&self) : take_from_host(&self);
+    ox_name *names;
+    OX_NEW(names, 2 * edges->count);
+    const ox_status status = take_labelled(self, edges, names);
+    free(names);
+    return status;
 }
 
 ox_status ox_take_edges(const oxbow_edges *edges, const ox_edge_rules *rules,
-                        ox_change_lines *lines) {
-    const ox_status status = take_all(edges, rules, lines);
+                        ox_change_lines *lines, bool *suits_no_paths) {
+    const ox_status status = take_all(edges, rules, lines, suits_no_paths);
     if (status == OX_BAD_INPUT && rules->comm->ranks > 1)
         ox_set_message("rank %d: %s", rules->comm->rank, ox_message());
     return status;
@@ -131,7 +183,7 @@ ox_status ox_take_edges(const oxbow_edges *edges, const ox_edge_rules *rules,
 
 bool ox_weights_suit_paths(ox_records records) {
     bool suit = true;
-#pragma omp parallel for reduction(& : suit) if (records.count > 1 << 16)
+#pragma omp parallel for reduction(& : suit) if (records.count > LEAST_SHARED)
     for (uint64_t i = 0; i < records.count; i++)
         for (uint32_t word = OX_CHANGE_HEAD; word < records.words; word++)
             suit &= ox_is_weight(ox_double_of(ox_record(&records, i)[word]), true);

@@ -13,9 +13,10 @@ typedef struct {
 } ox_edge_rules;
 
 // Replaces `lines`, whose records have their size already. Refuses what breaks the rules, with its
-// position and, among several, its rank. Weights that the arrays leave out are 1.
+// position and, among several, its rank. Weights that the arrays leave out are 1. Edges on the
+// device leave the records resident. Sets `suits_no_paths` if some weight does not suit them.
 ox_status ox_take_edges(const oxbow_edges *edges, const ox_edge_rules *rules,
-                        ox_change_lines *lines);
+                        ox_change_lines *lines, bool *suits_no_paths);
 
 // Whether shortest paths could take every weight of some records.
 bool ox_weights_suit_paths(ox_records records);

@@ -31,14 +31,15 @@ typedef struct {
     ox_partition_choice partition;
 } origin;
 
-void ox_graph_note_weights(oxbow_graph *graph, const ox_changes *changes) {
-    graph->may_have_unfit_weights |= !ox_weights_suit_paths(ox_changes_records(changes));
+// Of the list in host memory.
+static void note_weights(oxbow_graph *graph) {
+    graph->may_have_unfit_weights =
+        !ox_weights_suit_paths(ox_changes_records(&graph->study.job.list.changes));
 }
 
 // Once the job has its edge list.
 static ox_status start(oxbow_graph *graph, const origin *from) {
     ox_study *study = &graph->study;
-    ox_graph_note_weights(graph, &study->job.list.changes);
     OX_TRY(ox_study_load(study, from->partition));
     return ox_engine_start(&study->engine, &study->job.graph, &study->request);
 }
@@ -58,7 +59,9 @@ static ox_status make_list(oxbow_graph *graph, const oxbow_edges *edges, ox_chan
                                           .needs_weights = kind[1] > 0,
                                           .comm = job->comm,
                                           .device = job->network->device},
-                         lines));
+                         lines, &graph->may_have_unfit_weights));
+    if (job->comm->ranks > 1) // they divide the graph on the host
+        OX_TRY(ox_changes_bring_to_host(&lines->changes));
     job->list.changes = lines->changes;
     job->list.naming.labels = lines->inserted;
     *lines = (ox_change_lines){0};
@@ -91,8 +94,10 @@ static ox_status from_edges(oxbow_graph *graph, const origin *from) {
     OX_TRY(status);
     ox_sign_input_options(&from->options, &input, &graph->study.input_signature);
     job->list.undirected = input.undirected;
-    if (input.merge != OX_MERGE_MIN)
+    if (input.merge != OX_MERGE_MIN) {
         OX_TRY(ox_edge_list_merge(job->comm, &input, &job->list));
+        note_weights(graph);
+    }
     job->list.objectives.are_blended = false;
     OX_TRY(name_objectives(&job->list, &from->options));
     return start(graph, from);
@@ -107,6 +112,7 @@ static ox_status read_file(oxbow_graph *graph, const origin *from) {
     input.weight_use = OX_WEIGHTS_SHOWN;
     OX_TRY(ox_job_open(job, &input));
     OX_TRY(ox_job_read(job));
+    note_weights(graph);
     OX_TRY(start(graph, from));
     ox_job_warn_of_weights(job);
     return OX_OK;
@@ -152,7 +158,7 @@ static ox_status restore(oxbow_graph *graph, const origin *from, ox_h5_reader *r
     OX_TRY(ox_request_add(&study->request, &analytics, &job->naming, job->comm));
     job->naming.has_guards = false;
     OX_TRY(ox_read_graph(job->comm, &(ox_input){.path = from->path}, &job->list));
-    ox_graph_note_weights(graph, &job->list.changes);
+    note_weights(graph);
     return ox_study_restore(study, reader, from->partition);
 }
 

@@ -22,9 +22,6 @@ struct oxbow_graph {
     bool is_broken;              // a batch was left half done
 };
 
-// For any that paths could not take.
-void ox_graph_note_weights(oxbow_graph *graph, const ox_changes *changes);
-
 // Refuses a graph that is broken, or whose device has failed.
 ox_status ox_graph_check(const oxbow_graph *graph);
 // Also refuses one with a batch that is only supposed. `act` is as in "updated".

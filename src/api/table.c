@@ -1,6 +1,7 @@
 // Tables as typed columns, from a graph or from a file.
 #include "api/table.h"
 
+#include "api/device_columns.h"
 #include "api/graph.h"
 #include "api/options.h"
 #include "base/memory.h"
@@ -23,6 +24,7 @@ struct oxbow_table {
     size_t rows;
     oxbow_column columns[OX_MOST_TABLE_COLUMNS];
     column_memory memory[OX_MOST_TABLE_COLUMNS];
+    ox_device_columns on_device; // which has no device unless they were asked for there
 };
 
 const char *oxbow_table_name(size_t number) {
@@ -74,9 +76,12 @@ static ox_status publish_columns(oxbow_table *table) {
         size_t row = 0;
         OX_EACH_STRING (text, &column->strings)
             column->texts[row++] = *text != '\0' || declared->type == OX_H5_TEXT ? text : NULL;
+        const uint64_t *values = table->on_device.values != NULL
+                                     ? ox_device_column(&table->on_device, i)
+                                     : column->values;
         table->columns[i] =
             (oxbow_column){declared->name, (oxbow_type)declared->type,
-                           declared->type != OX_H5_TEXT ? column->values : NULL, column->texts};
+                           declared->type != OX_H5_TEXT ? values : NULL, column->texts};
     }
     return OX_OK;
 }
@@ -87,6 +92,8 @@ void oxbow_table_destroy(oxbow_table *table) {
         free((void *)table->memory[i].texts);
         ox_text_free(&table->memory[i].strings);
     }
+    if (table != NULL)
+        ox_device_columns_free(&table->on_device);
     free(table);
 }
 
@@ -116,13 +123,42 @@ typedef struct {
     size_t count;
 } question;
 
-static ox_status begin_table(const question *asked, ox_options *options, ox_table_entry *entry,
-                             oxbow_table **table) {
+static ox_status begin_table(const char *function, const question *asked, ox_options *options,
+                             ox_table_entry *entry, oxbow_table **table) {
     if (table == NULL)
         return ox_require(table, "place for the table");
     OX_NEW(*table, 1);
-    OX_TRY(ox_options_of("graph_table", asked->settings, options));
+    OX_TRY(ox_options_of(function, asked->settings, options));
     return ox_table_find(asked->name != NULL ? asked->name : "", entry);
+}
+
+static ox_status take_on_host(const ox_engine *engine, const question *asked, ox_table_entry entry,
+                              const ox_selection *selection, oxbow_table *table) {
+    return asked->kind == ALL_ROWS ? ox_engine_table(engine, entry, selection, append_rows, table)
+           : asked->kind == PATH
+               ? ox_engine_path(engine, entry, selection, *asked->vertices, append_rows, table)
+               : ox_engine_look_up(engine, entry, selection, asked->vertices, asked->count,
+                                   append_rows, table);
+}
+
+static ox_status take_on_device(const ox_engine *engine, const question *asked,
+                                ox_table_entry entry, const ox_selection *selection,
+                                oxbow_table *table) {
+    ox_device_columns *columns = &table->on_device;
+    columns->device = engine->graph->device;
+    if (asked->kind == ALL_ROWS && ox_is_whole_on_device(engine, entry)) {
+        OX_TRY(
+            ox_engine_table_on_device(engine, entry, selection, ox_device_columns_take, columns));
+        table->schema = ox_schema_of(entry.layout, engine->graph->objectives);
+        table->rows = columns->rows;
+    } else {
+        OX_TRY(take_on_host(engine, asked, entry, selection, table));
+        OX_TRY(ox_device_columns_allocate(columns, table->rows, table->schema.count));
+        for (size_t i = 0; i < table->schema.count; i++)
+            ox_device_copy(columns->device, ox_device_column(columns, i), table->memory[i].values,
+                           table->rows * sizeof(uint64_t));
+    }
+    return ox_device_wait(columns->device);
 }
 
 static ox_status ask_graph(oxbow_graph *graph, const question *asked, ox_naming *typed,
@@ -131,7 +167,7 @@ static ox_status ask_graph(oxbow_graph *graph, const question *asked, ox_naming 
     ox_options options;
     ox_table_entry entry;
     ox_selection selection;
-    OX_TRY(begin_table(asked, &options, &entry, table));
+    OX_TRY(begin_table("graph_table", asked, &options, &entry, table));
     OX_TRY(ox_graph_check(graph));
     OX_TRY(ox_read_selection(&options, &engine->graph->about_weights, typed, &selection));
     if (asked->count > 0 && asked->vertices == NULL)
@@ -139,11 +175,10 @@ static ox_status ask_graph(oxbow_graph *graph, const question *asked, ox_naming 
     OX_TRY(ox_compare_arguments(
         graph->study.job.comm,
         (ox_common_arguments){asked->name, NULL, asked->settings, asked->vertices, asked->count}));
-    OX_TRY(asked->kind == ALL_ROWS ? ox_engine_table(engine, entry, &selection, append_rows, *table)
-           : asked->kind == PATH
-               ? ox_engine_path(engine, entry, &selection, *asked->vertices, append_rows, *table)
-               : ox_engine_look_up(engine, entry, &selection, asked->vertices, asked->count,
-                                   append_rows, *table));
+    if (ox_options_choice(&options, "memory") == OXBOW_DEVICE)
+        OX_TRY(take_on_device(engine, asked, entry, &selection, *table));
+    else
+        OX_TRY(take_on_host(engine, asked, entry, &selection, *table));
     return publish_columns(*table);
 }
 
@@ -217,7 +252,7 @@ static ox_status read_stored(ox_context *context, const char *path, const questi
                              ox_stored_table *stored, oxbow_table **table) {
     ox_options options;
     ox_table_entry entry;
-    OX_TRY(begin_table(asked, &options, &entry, table));
+    OX_TRY(begin_table("table_read", asked, &options, &entry, table));
     OX_TRY(ox_require(path, "path"));
     OX_TRY(ox_stored_table_open(stored, context, path, &options));
     OX_TRY(ox_table_open(&stored->table, &stored->file, entry.layout, stored->selection));

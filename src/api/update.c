@@ -16,6 +16,7 @@ static ox_status check_supposable(oxbow_graph *graph) {
                                          [OX_NEW_SOURCE] = "its source is not in the graph",
                                          [OX_NEW_TARGET] = "its target is not in the graph"};
     ox_violation violation;
+    OX_TRY(ox_changes_bring_to_host(&graph->batch.changes));
     OX_TRY(ox_find_violation(&graph->study.job.graph, &graph->batch.changes, true, &violation));
     if (violation.kind != OX_NO_VIOLATION)
         return OX_REFUSE("change %" PRIu64 " cannot be supposed: %s", violation.change,
@@ -34,6 +35,7 @@ static ox_status admit(oxbow_graph *graph, purpose why, const oxbow_edges *batch
         return graph->supposed > 0 ? OX_OK : OX_REFUSE("there is no batch to retract");
     if (*label != '\0')
         OX_TRY(ox_check_label(ox_span_of(label)));
+    bool suits_no_paths;
     OX_TRY(ox_take_edges(batch,
                          &(ox_edge_rules){.is_batch = true,
                                           .is_text = job->naming.is_text,
@@ -41,15 +43,14 @@ static ox_status admit(oxbow_graph *graph, purpose why, const oxbow_edges *batch
                                           .for_paths = for_paths,
                                           .comm = job->comm,
                                           .device = job->graph.device},
-                         &graph->batch));
+                         &graph->batch, &suits_no_paths));
     if (why == SUPPOSE)
         OX_TRY(check_supposable(graph));
     bool collides = false;
     if (job->naming.is_text)
         OX_TRY(ox_naming_admit(job->comm, &job->naming, &graph->batch.inserted,
                                &graph->batch.others, &collides));
-    if (!for_paths)
-        ox_graph_note_weights(graph, &graph->batch.changes);
+    graph->may_have_unfit_weights |= suits_no_paths;
     return collides ? OX_BAD_INPUT : OX_OK;
 }
 

@@ -9,7 +9,9 @@
 typedef enum {
     OX_PATHS_CHOSEN,
     OX_PATHS_NEAR_FAR,
+    OX_PATHS_SHIFTED,
     OX_PATHS_STEPPED,
+    OX_PATHS_BY_TEAMS,
     OX_PATHS_CONTRACTED
 } ox_path_method;
 
@@ -21,14 +23,12 @@ typedef struct {
     // against a few collectives. OXBOW_LARGE_BATCH sets it.
     size_t large_batch;
     ox_path_method path_method;
-    bool cooperative; // keep a near-far relaxation in one kernel, where the device allows it
-    bool
-        short_rounds; // a near-far relaxation takes one hop in a round, and keeps its window narrow
-    bool
-        rounds_as_nccl; // ghost exchanges are sized and queued as NCCL needs them, on any transport
-    bool loads_as_gpu;  // the CPU backend merges a graph's chunks as batches
-    bool small_teams;   // a balanced kernel splits small items as if they were hubs
-    bool small_memory;  // and its tables overflow shared memory as theirs do
+    bool cooperative;    // use grids that synchronise, where the device allows it
+    bool short_rounds;   // near-far takes one hop in a round, and shifting soon gives way to it
+    bool rounds_as_nccl; // ghost exchanges are sized and queued as for NCCL, on any transport
+    bool loads_as_gpu;   // the CPU backend merges a graph's chunks as batches
+    bool small_teams;    // a balanced kernel splits small items as if they were hubs
+    bool small_memory;   // and its tables overflow shared memory as theirs do
     // Give each piece of scratch its own poisoned allocation, so that memory checkers see its
     // ends, and take CPU teams through the GPU's sizes. OXBOW_CHECK=1 turns it on.
     bool checking;

@@ -58,3 +58,10 @@ oxbow_status refuse_launch(launch launched) {
         "with %.*s: use the mpirun of that MPI, or give srun an --mpi that it speaks",
         launched.name, launched.processes, (int)strcspn(library, ",\n"), library);
 }
+
+// Oxbow has no use for Open MPI's shared file pointers. One kind aborts on a long path. Another
+// waits for a semaphore that is named after the file alone, which a killed job or another user may
+// hold.
+void prepare_mpi(void) {
+    setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);
+}

@@ -1,4 +1,5 @@
-// What the environment tells of the launcher that started this process, before MPI is started.
+// What the environment tells of the launcher that started this process, before MPI is started, and
+// what MPI is told by it.
 #ifndef OX_CLI_LAUNCHER_H
 #define OX_CLI_LAUNCHER_H
 
@@ -13,5 +14,8 @@ typedef struct {
 launch find_launch(void);
 // For a process that MPI takes to be alone, though the launcher started several.
 oxbow_status refuse_launch(launch launched);
+
+// Sets what MPI should find in the environment when it starts.
+void prepare_mpi(void);
 
 #endif

@@ -26,8 +26,7 @@ static oxbow_status open_context(process *self, const command *chosen) {
     if (chosen->on_first_rank || launched.processes == 1)
         return oxbow_context_create(&options, &self->context);
     int provided, ranks;
-    // Oxbow has no use for shared file pointers, and this kind aborts on a long path.
-    setenv("OMPI_MCA_sharedfp", "^lockedfile", 0);
+    prepare_mpi();
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &self->rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);

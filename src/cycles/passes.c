@@ -10,9 +10,13 @@
 
 enum { LONGEST_SPLIT = 4 }; // the longest cycles whose second hops can come in portions
 
+// Without a replica, and unless a budget is given, a subgraph keeps to so many times a rank's share
+// of the edges while its queries can: memory that shrinks with more ranks against rows fetched
+// again.
+enum { MOST_SHARES = 4, LEAST_FRUGAL_EDGES = 1 << 20 };
+
 static ox_subgraph_limits limits_of(const ox_passes *passes, uint64_t budget) {
-    return ox_subgraph_limits_of(budget / 8 * OX_SUBGRAPH_EIGHTHS, passes->vertices,
-                                 passes->graph->local.partition.ranks,
+    return ox_subgraph_limits_of(passes->graph, budget / 8 * OX_SUBGRAPH_EIGHTHS, passes->vertices,
                                  passes->longest > LONGEST_SPLIT);
 }
 
@@ -30,7 +34,14 @@ static void begin(ox_passes *passes) {
                                             .mutuals = passes->mutuals,
                                             .limits = limits_of(passes, passes->memory_budget),
                                             .most_hashes = OX_ALL_HASHES};
-    passes->size = OX_MAX(passes->request.limits.edges / 4, 1);
+    ox_subgraph_limits *limits = &passes->request.limits;
+    const ox_graph *graph = passes->graph;
+    if (passes->replica->is_forbidden && passes->replica->given_budget == 0 &&
+        !passes->request.joined)
+        limits->edges = OX_MIN(
+            limits->edges, OX_MAX(MOST_SHARES * graph->loaded.edges / graph->local.partition.ranks,
+                                  LEAST_FRUGAL_EDGES));
+    passes->size = OX_MAX(limits->edges / 4, 1);
 }
 
 // The least budget of two digits or so that lets a subgraph have these edges, as an option's value.
@@ -133,8 +144,13 @@ ox_status ox_passes_next(ox_passes *passes, ox_pass *pass, bool *more) {
     passes->vertices = values[VERTICES];
     if (passes->size == 0)
         begin(passes);
-    if (values[NEEDED] > 0)
-        return refuse(passes, values[NEEDED]);
+    if (values[NEEDED] > 0) {
+        const ox_subgraph_limits widest = limits_of(passes, passes->memory_budget);
+        if (request->limits.edges >= widest.edges)
+            return refuse(passes, values[NEEDED]);
+        request->limits = widest;
+        passes->needed = 0;
+    }
     *pass = (ox_pass){0};
     *more = values[UNFINISHED] > 0;
     if (!*more)

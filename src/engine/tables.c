@@ -78,23 +78,27 @@ static void fill_listed(void *context, ox_records records) {
     self->result->fill(self->state, self->selection, records);
 }
 
-ox_status ox_engine_list(const ox_engine *engine, ox_table_entry table,
-                         const ox_selection *selection, ox_listing_sink *sink, void *context) {
-    ox_listing listing = {.by_edge = table.result == NULL,
-                          .words = ox_schema_of(table.layout, engine->graph->objectives).count,
-                          .sink = sink,
-                          .sink_context = context};
+// `listing` has only its sink.
+static ox_status list(const ox_engine *engine, ox_table_entry table, const ox_selection *selection,
+                      ox_listing listing) {
+    listing.by_edge = table.result == NULL;
+    listing.words = ox_schema_of(table.layout, engine->graph->objectives).count;
     if (listing.by_edge)
         return ox_graph_list(engine->graph, &listing);
     filler fill = {table.result, engine->states[table.analytic], selection};
     if (table.result->fill == NULL)
-        return table.result->list(fill.state, sink, context);
+        return table.result->list(fill.state, listing.sink, listing.sink_context);
     listing.fill = fill_listed;
     listing.fill_context = &fill;
     if (table.result->holder == NULL)
         return ox_graph_list(engine->graph, &listing);
     ox_graph holder = table.result->holder(fill.state, selection);
     return ox_graph_list(&holder, &listing);
+}
+
+ox_status ox_engine_list(const ox_engine *engine, ox_table_entry table,
+                         const ox_selection *selection, ox_listing_sink *sink, void *context) {
+    return list(engine, table, selection, (ox_listing){.sink = sink, .sink_context = context});
 }
 
 // A table that is being taken from the engine, and the host memory for it.
@@ -184,6 +188,21 @@ ox_status ox_engine_table(const ox_engine *engine, ox_table_entry table,
     query self;
     const ox_status status = begin(&self, engine, table, selection);
     return finish(&self, status == OX_OK ? gather_all(&self) : status, sink, context);
+}
+
+bool ox_is_whole_on_device(const ox_engine *engine, ox_table_entry table) {
+    const bool is_listed =
+        table.result != NULL ? table.result->fill != NULL : table.layout == &ox_edges_layout;
+    return is_listed && table.layout->selects == NULL &&
+           engine->graph->local.partition.ranks == 1 && !engine->graph->naming->is_text;
+}
+
+ox_status ox_engine_table_on_device(const ox_engine *engine, ox_table_entry table,
+                                    const ox_selection *selection, ox_listing_sink *sink,
+                                    void *context) {
+    OX_TRY(begin(&(query){0}, engine, table, selection));
+    return list(engine, table, selection,
+                (ox_listing){.sink = sink, .sink_context = context, .stays_on_device = true});
 }
 
 // Each rank fills the rows that it holds, and the others' zeros add nothing to them.

@@ -33,4 +33,10 @@ ox_status ox_engine_path(const ox_engine *engine, ox_table_entry table,
                          const ox_selection *selection, ox_name to, ox_table_sink *sink,
                          void *context);
 
+// All the rows of a table that this rank's device has, as a listing that stays there.
+bool ox_is_whole_on_device(const ox_engine *engine, ox_table_entry table);
+ox_status ox_engine_table_on_device(const ox_engine *engine, ox_table_entry table,
+                                    const ox_selection *selection, ox_listing_sink *sink,
+                                    void *context);
+
 #endif

@@ -5,7 +5,7 @@
 #include "graph/graph.h"
 #include "kernels/graph/batch.h"
 
-// This rank's edge updates of a batch, as records of kernels/graph/change.h in host memory. Those
+// This rank's edge updates of a batch, as records of kernels/graph/change.h in either memory. Those
 // of lower ranks apply first.
 typedef struct {
     const uint64_t *records;

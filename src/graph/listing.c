@@ -90,7 +90,7 @@ static ox_status pass_to_sink(lister *self, ox_records records) {
     ox_comm *comm = self->graph->network->comm;
     ox_device *device = self->graph->device;
     ox_listed part = {records.data, records.count, records.words, 0, self->total};
-    if (!device->backend->is_host) {
+    if (!device->backend->is_host && !self->listing->stays_on_device) {
         OX_RESERVE(self->records, self->record_capacity, records.count * records.words);
         OX_TRY(ox_device_read(device, self->records, records.data,
                               records.count * records.words * sizeof(uint64_t)));

@@ -28,6 +28,7 @@ typedef struct {
     void *fill_context;
     ox_listing_sink *sink;
     void *sink_context;
+    bool stays_on_device; // the sink gets the records there, for work that it queues
 } ox_listing;
 
 // The records, and their order, are the same for any rank count and partition. Collective.

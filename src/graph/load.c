@@ -27,22 +27,31 @@ typedef struct {
     uint64_t tally[OX_TALLIES];
 } pass_tally;
 
-// Of this rank's part of the list. The lowest name is complemented, so that a maximum finds it.
-typedef struct {
-    uint64_t insertions, not_lowest, highest;
-} list_summary;
+static ox_status summarize_resident(const ox_changes *changes, ox_list_summary *summary) {
+    ox_device *device = changes->resident_on;
+    const ox_frame frame = ox_scratch_frame(device);
+    uint64_t *tally = ox_scratch_tally(device);
+    const ox_summarize_list_work work = {ox_changes_records(changes), (ox_list_summary *)tally};
+    OX_LAUNCH(device, summarize_list, &work, .count = changes->count, .tally = tally);
+    OX_TRY(ox_device_read(device, summary, tally, sizeof *summary));
+    ox_scratch_release(device, frame);
+    return OX_OK;
+}
 
-static list_summary summarize(const ox_changes *changes) {
+// Of this rank's part of the list.
+static ox_status summarize(const ox_changes *changes, ox_list_summary *summary) {
+    if (changes->resident_on != NULL)
+        return summarize_resident(changes, summary);
     uint64_t insertions = 0, not_lowest = 0, highest = 0;
 #pragma omp parallel for reduction(+ : insertions) reduction(max : not_lowest, highest) if (changes->count > LEAST_CHUNK)
     for (size_t i = 0; i < changes->count; i++) {
-        const uint64_t *record = ox_changes_at(changes, i);
-        const ox_name source = ox_record_end(record, 0), target = ox_record_end(record, 1);
-        insertions += ox_change_operation(record) == OX_INSERT;
-        not_lowest = OX_MAX(not_lowest, ~(uint64_t)OX_MIN(source, target));
-        highest = OX_MAX(highest, (uint64_t)OX_MAX(source, target));
+        const ox_list_summary own = ox_summary_of(ox_changes_at(changes, i));
+        insertions += own.insertions;
+        not_lowest = OX_MAX(not_lowest, own.not_lowest);
+        highest = OX_MAX(highest, own.highest);
     }
-    return (list_summary){insertions, not_lowest, highest};
+    *summary = (ox_list_summary){insertions, not_lowest, highest};
+    return OX_OK;
 }
 
 static bool fills_on_host(const ox_graph *graph) {
@@ -102,7 +111,8 @@ static ox_status run_pass(ox_graph *graph, const ox_changes *changes, ox_changes
         const size_t count = OX_MIN(chunk, changes->count - first);
         ox_edge_updates edges = {count > 0 ? ox_changes_at(changes, first) : NULL, count,
                                  changes->words, true};
-        OX_TRY(pin(graph->device, pinned, &edges));
+        if (changes->resident_on == NULL)
+            OX_TRY(pin(graph->device, pinned, &edges));
         OX_TRY(load_chunk(graph, edges, pass, found));
     }
     return OX_OK;
@@ -224,7 +234,7 @@ static ox_status index_densely(ox_graph *graph, const ox_host_edges *edges, ox_i
     return ox_device_status(graph->device);
 }
 
-static ox_status load_densely(ox_graph *graph, const ox_changes *changes, list_summary summary,
+static ox_status load_densely(ox_graph *graph, const ox_changes *changes, ox_list_summary summary,
                               pass_tally *found) {
     const uint64_t range = summary.highest - ~summary.not_lowest + 1;
     ox_index *table = ox_scratch_zeroed(graph->device, range * sizeof(ox_index));
@@ -237,14 +247,14 @@ static ox_status load_densely(ox_graph *graph, const ox_changes *changes, list_s
     return OX_OK;
 }
 
-static bool is_dense(const ox_graph *graph, const ox_changes *changes, list_summary summary) {
+static bool is_dense(const ox_graph *graph, const ox_changes *changes, ox_list_summary summary) {
     return fills_on_host(graph) && graph->local.partition.ranks == 1 &&
            graph->partitioning.owner_table.parts == 0 &&
            summary.highest - ~summary.not_lowest <
                OX_MIN(MOST_NAMES_AN_EDGE * changes->count, OX_MAX_INDICES - 1);
 }
 
-static ox_status report(ox_graph *graph, const ox_edge_list *list, list_summary summary,
+static ox_status report(ox_graph *graph, const ox_edge_list *list, ox_list_summary summary,
                         const pass_tally *found) {
     enum {
         VERTICES,
@@ -309,7 +319,8 @@ ox_status ox_graph_load(ox_graph *graph, ox_network *network, const ox_edge_list
     ox_id_map_clear(graph->device, &graph->local.id_map);
     ox_graph_fit_vertices(graph);
 
-    const list_summary summary = summarize(&list->changes);
+    ox_list_summary summary;
+    OX_TRY(summarize(&list->changes, &summary));
     pass_tally found = {{0}};
     OX_TRY(is_dense(graph, &list->changes, summary)
                ? load_densely(graph, &list->changes, summary, &found)

@@ -20,10 +20,16 @@ enum {
     SERVING_BYTES = 96,     // and for each that it serves
     ROUND_DIVISOR = 6,      // a round has this fraction of the memory
     LONGEST_ROUND = 1 << 20, // longer ones would save few exchanges
+    // A round is also a part of a rank's share of the edges, for memory to shrink with more ranks.
+    ROUNDS_A_SHARE = 4,
+    SHORT_ROUND = 1 << 16,
 };
 
-ox_subgraph_limits ox_subgraph_limits_of(uint64_t bytes, uint64_t vertices, uint32_t ranks,
+ox_subgraph_limits ox_subgraph_limits_of(const ox_graph *graph, uint64_t bytes, uint64_t vertices,
                                          bool joined) {
+    const uint32_t ranks = graph->local.partition.ranks;
+    const uint64_t longest =
+        OX_MIN(OX_MAX(graph->loaded.edges / ranks / ROUNDS_A_SHARE, SHORT_ROUND), LONGEST_ROUND);
     const uint64_t round =
         bytes / ROUND_DIVISOR / (REQUESTING_BYTES + (uint64_t)SERVING_BYTES * ranks);
     const uint64_t rest = bytes - bytes / ROUND_DIVISOR,
@@ -31,7 +37,7 @@ ox_subgraph_limits ox_subgraph_limits_of(uint64_t bytes, uint64_t vertices, uint
     const uint64_t edges =
         OX_MAX(rest / (each + VERTEX_BYTES), (rest - OX_MIN(rest, vertices * VERTEX_BYTES)) / each);
     return (ox_subgraph_limits){round < OX_DIRECTIONS ? 0 : OX_MIN(edges, INT32_MAX),
-                                OX_MIN(OX_MAX(round, OX_DIRECTIONS), LONGEST_ROUND)};
+                                OX_MIN(OX_MAX(round, OX_DIRECTIONS), longest)};
 }
 
 ox_status ox_subgraph_longest_row(ox_graph *graph, uint64_t *length) {

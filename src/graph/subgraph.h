@@ -17,7 +17,7 @@ typedef struct {
 } ox_subgraph_limits;
 
 // The limits that keep a rank's subgraph, and its replies to the others, within `bytes`.
-ox_subgraph_limits ox_subgraph_limits_of(uint64_t bytes, uint64_t vertices, uint32_t ranks,
+ox_subgraph_limits ox_subgraph_limits_of(const ox_graph *graph, uint64_t bytes, uint64_t vertices,
                                          bool joined);
 
 // The length of the whole graph's longest row. Collective.

@@ -125,10 +125,19 @@ typedef struct {
 } oxbow_context_options;
 
 // For this process alone, without MPI; oxbow_mpi.h has the one for several. `options` may be NULL.
-// The GPU is opened by the first graph.
+// The GPU is opened when it is first needed.
 oxbow_status oxbow_context_create(const oxbow_context_options *options, oxbow_context **context);
 // Graphs that are left can still be used, without the callbacks, and the last one frees it.
 void oxbow_context_destroy(oxbow_context *context);
+
+typedef struct {
+    oxbow_backend backend; // OXBOW_CUDA or OXBOW_CPU
+    int number;            // of this rank's GPU
+    void *stream;          // the cudaStream_t of its work
+} oxbow_device;
+
+// Opens the GPU, if no graph has.
+oxbow_status oxbow_context_device(oxbow_context *context, oxbow_device *device);
 
 // ---- Graphs
 
@@ -216,8 +225,8 @@ const char *oxbow_table_name(size_t number);
 // The analytic whose table has that number; NULL for one of the graph's own. Not collective.
 const char *oxbow_table_analytic(size_t number);
 
-// Each gives every rank a copy in host memory, which later batches leave as it is. The settings
-// choose a source and an objective.
+// Each gives every rank a copy, which later batches leave as it is. The settings choose a source,
+// an objective, and the memory that has the columns' values.
 
 // A whole table, in the order of its first columns' values.
 oxbow_status oxbow_graph_table(oxbow_graph *graph, const char *name, const oxbow_setting *settings,

@@ -10,6 +10,7 @@
 #include "mosp/mosp.h"
 
 #include "kernels/mosp/kernels.h"
+#include "sssp/exactness.h"
 
 enum {
     MOST_MULTIPLE = 1 << 20, // of the preferences, so that a combined weight fits 32 bits
@@ -142,10 +143,13 @@ static void join(ox_sssp *sssp, const ox_sssp *input) {
 }
 
 // An input that was worth recomputing has changed too much to be worth following.
+// The costs' sums are exact where the trees' are, and combined weights are whole.
 static ox_status follow(ox_sssp *sssp, const ox_sssp *input, const ox_batch *batch) {
     join(sssp, input);
+    sssp->may_shift =
+        input->may_shift && ox_sums_stay_exact(sssp->forest.input.full, 1, input->graph);
     return batch == NULL || input->recomputed ? ox_sssp_compute(sssp)
-                                              : ox_sssp_update(sssp, batch, input->changed);
+                                              : ox_sssp_update(sssp, batch, input->reparented);
 }
 
 ox_status ox_mosp_update(ox_mosp *mosp, const ox_batch *batch) {

@@ -139,8 +139,8 @@ const ox_paths_settings *ox_paths_settings_of(const ox_paths *paths) {
     return paths->settings;
 }
 
-const ox_hierarchy *ox_paths_hierarchy(const ox_paths *paths) {
-    return &paths->methods.hierarchy;
+const ox_methods *ox_paths_methods(const ox_paths *paths) {
+    return &paths->methods;
 }
 
 static uint32_t replica_uses(const void *state, bool for_updates) {

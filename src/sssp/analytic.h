@@ -17,8 +17,8 @@ typedef struct {
 typedef struct ox_paths ox_paths;
 
 const ox_paths_settings *ox_paths_settings_of(const ox_paths *paths);
-// This rank's, which has no parts unless it is in use.
-const ox_hierarchy *ox_paths_hierarchy(const ox_paths *paths);
+// This rank's, for tests to see which were used.
+const ox_methods *ox_paths_methods(const ox_paths *paths);
 // The position of a source, or `source_count`.
 size_t ox_paths_find_source(const ox_paths_settings *settings, ox_name source);
 

@@ -60,14 +60,14 @@ bool ox_sharing_sources_pays(const ox_graph *graph, size_t sources) {
 
 // Stepping takes a fraction of the time that near-far takes on one thread, since it needs no
 // atomics. A GPU's threads are far too slow for it.
-bool ox_prefers_stepping(const ox_graph *graph, uint64_t trees) {
+bool ox_prefers_stepping(const ox_solver *solver) {
     enum { THREADS_WORTH = 2 }; // in near-far, of one that steps
-    const ox_device *device = graph->device;
-    if (graph->local.partition.ranks > 1)
+    const ox_device *device = solver->device;
+    if (ox_solver_is_distributed(solver) || solver->forest->metric != OX_DISTANCES)
         return false;
     if (device->tuning->path_method != OX_PATHS_CHOSEN)
-        return device->tuning->path_method != OX_PATHS_NEAR_FAR;
-    return device->backend->is_host && trees * THREADS_WORTH >= device->teams;
+        return device->tuning->path_method == OX_PATHS_STEPPED;
+    return device->backend->is_host && solver->forest->objectives * THREADS_WORTH >= device->teams;
 }
 
 // The pace of rounds.
@@ -166,10 +166,7 @@ enum {
 // Those shares hold against near-far. Stepping recomputes sooner.
 static uint64_t percent_for(const ox_solver *solver, uint64_t percent) {
     enum { STEPPING_GAIN = 3 };
-    const ox_forest *forest = solver->forest;
-    return forest->metric == OX_DISTANCES && ox_prefers_stepping(solver->graph, forest->objectives)
-               ? percent / STEPPING_GAIN
-               : percent;
+    return ox_prefers_stepping(solver) ? percent / STEPPING_GAIN : percent;
 }
 
 bool ox_invalidates_too_much(const ox_solver *solver, uint64_t invalidated, uint64_t reached) {
@@ -243,4 +240,79 @@ ox_status ox_predictor_learn(ox_predictor *predictor, ox_solver *solver, uint64_
         (ox_predictor){.useless_updates = has_most_changed ? predictor->useless_updates + 1 : 0,
                        .last_affected = affected};
     return OX_OK;
+}
+
+// When to shift.
+
+enum {
+    DEEP_HOPS = 64,        // from which a tree counts as deep
+    USES_AN_ESTIMATE = 64, // of the depth
+    AFFECTED_DIVISOR = 64, // of the slots: with more, most parents change
+    SLOTS_A_CHANGE = 64,   // that shifting passes over while an update changes one
+    TOUCHED_DIVISOR = 8,   // of the slots: with more, too many are affected as a rule
+    // A round takes as long as ten hops of near-far, and on a large graph as fifty.
+    MOST_ROUNDS = 32,
+    LEAST_MOVED = 64,
+    MOVED_DIVISOR = 1 << 14, // of the slots, that are added to that
+    MOST_FAILURES = 6,       // each doubles the pause
+};
+
+// A deep graph is taken to be a map.
+ox_status ox_estimate_depth(ox_depth_estimate *depth, const ox_graph *graph,
+                            const ox_forest *forest) {
+    if (depth->uses_left-- > 0)
+        return OX_OK;
+    ox_device *device = graph->device;
+    const ox_frame frame = ox_scratch_frame(device);
+    const ox_sample_ancestors_work work = {graph->local, *forest, DEEP_HOPS};
+    uint64_t *tally = ox_scratch_tally(device), sums[OX_CLIMB_TALLIES];
+    OX_LAUNCH(device, sample_depths, &work, .count = SAMPLES, .tally = tally);
+    OX_TRY(ox_device_read(device, sums, tally, sizeof sums));
+    ox_scratch_release(device, frame);
+    *depth = (ox_depth_estimate){2 * sums[OX_CLIMB_UNFINISHED] > sums[OX_CLIMB_REACHED]
+                                     ? fmax(sqrt(graph->local.id_map.count), DEEP_HOPS)
+                                     : (double)sums[OX_CLIMB_HOPS] /
+                                           (double)(sums[OX_CLIMB_REACHED] + 1),
+                                 USES_AN_ESTIMATE};
+    return OX_OK;
+}
+
+bool ox_is_deep(const ox_depth_estimate *depth) {
+    return depth->hops >= DEEP_HOPS;
+}
+
+// A CPU's time follows the slots that move and not the hops, and shifting visits some of them again
+// and again. A round takes a change one hop against the tree, and behind a shortcut it goes far
+// that way. Costs take a single round.
+ox_status ox_limit_shifting(ox_shift_history *history, const ox_solver *solver,
+                            ox_shift_limits *limits) {
+    const ox_tuning *tuning = solver->device->tuning;
+    const uint64_t touched = ox_solver_touched(solver), slots = solver->slots;
+    *limits = (ox_shift_limits){0};
+    if (tuning->path_method == OX_PATHS_SHIFTED)
+        *limits = (ox_shift_limits){0, UINT64_MAX, true, tuning->short_rounds ? 2 : 200, 0};
+    if (tuning->path_method != OX_PATHS_CHOSEN || solver->device->backend->is_host ||
+        touched == 0 || touched > slots / TOUCHED_DIVISOR)
+        return OX_OK;
+    if (history->pause > 0) {
+        history->pause--;
+        return OX_OK;
+    }
+    OX_TRY(ox_estimate_depth(&history->depth, solver->graph, solver->forest));
+    if (!ox_is_deep(&history->depth))
+        return OX_OK;
+    const uint64_t least = (uint64_t)((double)slots / SLOTS_A_CHANGE / history->depth.hops);
+    if (touched >= least)
+        *limits = (ox_shift_limits){
+            .least_affected = least,
+            .most_affected = solver->forest->metric == OX_COSTS ? slots : slots / AFFECTED_DIVISOR,
+            .most_rounds = MOST_ROUNDS,
+            .least_moved = LEAST_MOVED + (uint32_t)(slots / MOVED_DIVISOR)};
+    return OX_OK;
+}
+
+void ox_note_shifting(ox_shift_history *history, const ox_solver *solver) {
+    const bool has_failed = solver->counters.tally[OX_SSSP_CUT_SHORT] > 0;
+    history->failures = has_failed ? OX_MIN(history->failures + 1, MOST_FAILURES) : 0;
+    history->pause = (1U << history->failures) / 4;
 }

@@ -5,7 +5,7 @@
 #ifndef OX_SSSP_HEURISTICS_H
 #define OX_SSSP_HEURISTICS_H
 
-#include "sssp/solver.h"
+#include "sssp/shifting.h"
 
 // What makes the objectives' distances comparable as priorities.
 typedef struct {
@@ -20,8 +20,8 @@ ox_status ox_fit_weight_scale(ox_weight_scale *scale, ox_graph *graph, bool is_u
 // Whether the ranks should each take whole sources, rather than all work on every one.
 bool ox_sharing_sources_pays(const ox_graph *graph, size_t sources);
 
-// Whether so many trees are computed sooner by a thread each than by all threads in turn.
-bool ox_prefers_stepping(const ox_graph *graph, uint64_t trees);
+// Whether the solver's trees are computed sooner by a thread each than by near-far.
+bool ox_prefers_stepping(const ox_solver *solver);
 
 // Whether an update should take more rounds to save work.
 bool ox_is_large_update(const ox_graph *graph, uint64_t affected);
@@ -39,6 +39,32 @@ ox_round_pace ox_pace_of_rounds(const ox_solver *solver);
 uint32_t ox_changed_list_limit(const ox_solver *solver);
 // On one rank, the work after which pointer jumping should finish an invalidation.
 uint64_t ox_invalidation_work_limit(const ox_solver *solver);
+
+// The hops from a typical vertex to the source, which is also the size of a typical subtree. It is
+// sampled now and then, and starts zeroed.
+typedef struct {
+    double hops;
+    uint32_t uses_left;
+} ox_depth_estimate;
+
+// For a forest on a whole graph.
+ox_status ox_estimate_depth(ox_depth_estimate *depth, const ox_graph *graph,
+                            const ox_forest *forest);
+
+// Whether a GPU's time for such a tree follows its hops.
+bool ox_is_deep(const ox_depth_estimate *depth);
+
+// How a forest's shifting has gone. It starts zeroed.
+typedef struct {
+    ox_depth_estimate depth;
+    uint32_t failures, pause; // in a row, and the updates that are still to go without
+} ox_shift_history;
+
+// For the solver's update of a forest that may be shifted. With no rounds, it should not be.
+ox_status ox_limit_shifting(ox_shift_history *history, const ox_solver *solver,
+                            ox_shift_limits *limits);
+// Once the counters have been read again.
+void ox_note_shifting(ox_shift_history *history, const ox_solver *solver);
 
 // What a forest's past updates suggest of the next. It starts zeroed.
 typedef struct {

@@ -93,17 +93,11 @@ static ox_status list_neighbours(builder *self) {
     return OX_OK;
 }
 
-static ox_status keep_sources(builder *self, const ox_whole_forest *forests, size_t count) {
-    ox_name *sources;
-    OX_NEW(sources, count);
-    for (size_t i = 0; i < count; i++)
-        sources[i] = forests[i].source;
+static void keep_sources(builder *self, ox_name *sources, size_t count) {
     qsort(sources, count, sizeof *sources, ox_by_word);
     for (ox_index vertex = 0; vertex < self->vertices; vertex++)
         if (bsearch(&self->names[vertex], sources, count, sizeof *sources, ox_by_word) != NULL)
             self->of[vertex].round = STAYS;
-    free(sources);
-    return OX_OK;
 }
 
 // Replaces an eliminated vertex, among a neighbour's neighbours, by its own.
@@ -200,7 +194,7 @@ static ox_status number(builder *self, ox_hierarchy *hierarchy) {
             self->vertex_at[position] = self->order[i];
             shape->names[position] = self->names[self->order[i]];
         }
-        hierarchy->starts[part + 1] = position;
+        hierarchy->starts[part + 1].position = position;
         end = begin;
     }
     return OX_OK;
@@ -302,60 +296,36 @@ static uint32_t drop_idle_lower_arcs(const builder *self) {
     return kept;
 }
 
-static int by_name_descending(const void *a, const void *b, void *names) {
-    const ox_name first = ((const ox_name *)names)[((const ox_hierarchy_edge *)a)->tail],
-                  second = ((const ox_name *)names)[((const ox_hierarchy_edge *)b)->tail];
-    return (first < second) - (first > second);
+static int by_name(const void *a, const void *b, void *names) {
+    return ox_by_word((const ox_name *)names + *(const ox_index *)a,
+                      (const ox_name *)names + *(const ox_index *)b);
 }
 
-// Where the weight of an edge between two positions goes.
-static uint32_t weight_of(const ox_hierarchy_shape *shape, ox_index tail, ox_index head) {
-    const bool is_back = head > tail && head >= shape->core;
-    const ox_row row = shape->rows[is_back ? head : tail];
-    return (uint32_t)row.start + (is_back ? shape->arcs : 0) +
-           ox_neighbour_position(shape->heads + row.start, row.length, is_back ? tail : head);
-}
-
-static ox_status list_edges(builder *self, uint64_t edges) {
+static ox_status rank_names(builder *self) {
     ox_hierarchy_shape *shape = &self->shape;
-    OX_NEW(shape->edge_starts, (size_t)self->vertices + 1);
-    OX_NEW(shape->edges, edges + OX_HIERARCHY_AHEAD);
-    for (ox_index vertex = 0; vertex < self->vertices; vertex++)
-        shape->edge_starts[vertex + 1] =
-            shape->edge_starts[vertex] + self->edges[OX_IN].rows[vertex].length;
-#pragma omp parallel for schedule(dynamic, 4096) if (self->vertices > 4096)
+    OX_NEW(shape->rank_of, self->vertices);
+    OX_NEW(shape->vertex_of_rank, self->vertices);
+    bool is_sorted = true;
     for (ox_index vertex = 0; vertex < self->vertices; vertex++) {
-        const ox_run tails = ox_run_of(&self->edges[OX_IN], vertex);
-        ox_hierarchy_edge *own = shape->edges + shape->edge_starts[vertex];
-        bool is_sorted = true;
-        for (uint32_t i = 0; i < tails.length; i++) {
-            const ox_index tail = tails.neighbours[tails.length - 1 - i],
-                           position = shape->position_of[tail];
-            own[i] = (ox_hierarchy_edge){tail, position,
-                                         weight_of(shape, position, shape->position_of[vertex])};
-            is_sorted &= i == 0 || self->names[tail] < self->names[own[i - 1].tail];
-        }
-        if (!is_sorted)
-            qsort_r(own, tails.length, sizeof *own, by_name_descending, self->names);
+        shape->vertex_of_rank[vertex] = vertex;
+        is_sorted &= vertex == 0 || self->names[vertex - 1] < self->names[vertex];
     }
+    if (!is_sorted)
+        qsort_r(shape->vertex_of_rank, self->vertices, sizeof(ox_index), by_name, self->names);
+    for (ox_index rank = 0; rank < self->vertices; rank++)
+        shape->rank_of[shape->vertex_of_rank[rank]] = rank;
     return OX_OK;
 }
 
-static void *upload(ox_device *device, const void *from, size_t bytes) {
-    void *to = ox_device_grow(device, NULL, bytes, OX_UNFILLED);
-    ox_device_copy(device, to, from, bytes);
-    return to;
-}
+#define UPLOAD(array, count)                                                          \
+    hierarchy->shape.array = ox_device_refill(graph->device, NULL, self->shape.array, \
+                                              (count) * sizeof *self->shape.array)
 
-#define UPLOAD(array, count) \
-    hierarchy->shape.array = \
-        upload(graph->device, self->shape.array, (count) * sizeof *self->shape.array)
-
-static ox_status build(builder *self, ox_hierarchy *hierarchy, ox_graph *graph,
-                       const ox_whole_forest *forests, size_t count, uint64_t most_core_arcs) {
+static ox_status build(builder *self, ox_hierarchy *hierarchy, ox_graph *graph, ox_name *sources,
+                       size_t count, uint64_t most_core_arcs) {
     OX_TRY(download(self, graph));
     OX_TRY(list_neighbours(self));
-    OX_TRY(keep_sources(self, forests, count));
+    keep_sources(self, sources, count);
     OX_TRY(eliminate_in_rounds(self));
     OX_TRY(number(self, hierarchy));
     OX_TRY(list_arcs_of_levels(self));
@@ -367,15 +337,17 @@ static ox_status build(builder *self, ox_hierarchy *hierarchy, ox_graph *graph,
     OX_RESERVE(self->shape.heads, self->arc_capacity, self->arcs + ahead);
     memset(self->shape.heads + self->arcs, 0, ahead * sizeof(ox_index));
     self->shape.arcs = (uint32_t)self->arcs;
-    OX_TRY(list_edges(self, graph->owned_edges));
+    OX_TRY(rank_names(self));
     const size_t lower_arcs = drop_idle_lower_arcs(self);
+    for (uint32_t part = 0; part <= hierarchy->parts; part++)
+        hierarchy->starts[part].lower_arc =
+            self->shape.lower_starts[hierarchy->starts[part].position];
 
-    hierarchy->edges = graph->owned_edges;
     hierarchy->core_arcs = self->arcs - arcs_of_levels;
     hierarchy->shape = self->shape;
     UPLOAD(position_of, vertices + ahead);
-    UPLOAD(edge_starts, vertices + 1);
-    UPLOAD(edges, hierarchy->edges + ahead);
+    UPLOAD(rank_of, vertices);
+    UPLOAD(vertex_of_rank, vertices);
     UPLOAD(names, vertices);
     UPLOAD(rows, vertices);
     UPLOAD(heads, self->arcs + ahead);
@@ -384,16 +356,16 @@ static ox_status build(builder *self, ox_hierarchy *hierarchy, ox_graph *graph,
     return ox_device_status(graph->device);
 }
 
-#define ARRAYS_OF(shape)                                                                  \
-    (shape).position_of, (shape).edge_starts, (shape).edges, (shape).names, (shape).rows, \
-        (shape).heads, (shape).lower_starts, (shape).lower_arcs
+// Those that the host keeps, and the others.
+#define KEPT_ARRAYS_OF(shape) (shape).position_of, (shape).names, (shape).rows, (shape).heads
+#define OTHER_ARRAYS_OF(shape) \
+    (shape).rank_of, (shape).vertex_of_rank, (shape).lower_starts, (shape).lower_arcs
 
-ox_status ox_hierarchy_build(ox_hierarchy *hierarchy, ox_graph *graph,
-                             const ox_whole_forest *forests, size_t count,
-                             uint64_t most_core_arcs) {
+ox_status ox_hierarchy_build(ox_hierarchy *hierarchy, ox_graph *graph, ox_name *sources,
+                             size_t count, uint64_t most_core_arcs) {
     builder self = {.vertices = graph->local.id_map.count};
     ox_hierarchy_free(hierarchy, graph->device);
-    const ox_status status = build(&self, hierarchy, graph, forests, count, most_core_arcs);
+    const ox_status status = build(&self, hierarchy, graph, sources, count, most_core_arcs);
     void *arrays[] = {self.edges[OX_OUT].rows,
                       self.edges[OX_OUT].arena.neighbours,
                       self.edges[OX_IN].rows,
@@ -406,16 +378,20 @@ ox_status ox_hierarchy_build(ox_hierarchy *hierarchy, ox_graph *graph,
                       self.level_ends,
                       self.names,
                       self.vertex_at,
-                      ARRAYS_OF(self.shape)};
+                      OTHER_ARRAYS_OF(self.shape)};
     for (size_t i = 0; i < OX_COUNT_OF(arrays); i++)
         free(arrays[i]);
+    hierarchy->on_host = self.shape;
     if (status != OX_OK || hierarchy->shape.vertices == 0)
         ox_hierarchy_free(hierarchy, graph->device);
     return status;
 }
 
 void ox_hierarchy_free(ox_hierarchy *hierarchy, ox_device *device) {
-    void *arrays[] = {ARRAYS_OF(hierarchy->shape)};
+    void *on_host[] = {KEPT_ARRAYS_OF(hierarchy->on_host)};
+    for (size_t i = 0; i < OX_COUNT_OF(on_host); i++)
+        free(on_host[i]);
+    void *arrays[] = {KEPT_ARRAYS_OF(hierarchy->shape), OTHER_ARRAYS_OF(hierarchy->shape)};
     for (size_t i = 0; i < OX_COUNT_OF(arrays) && hierarchy->starts != NULL; i++)
         ox_device_free(device, arrays[i]);
     free(hierarchy->starts);

@@ -3,7 +3,8 @@
 #ifndef OX_SSSP_METHODS_H
 #define OX_SSSP_METHODS_H
 
-#include "sssp/hierarchy.h"
+#include "sssp/exactness.h"
+#include "sssp/lifting.h"
 #include "sssp/sssp.h"
 
 // Fill in the first group, and zero the rest.
@@ -12,9 +13,14 @@ typedef struct {
     size_t count;
     const bool *keeps_changed; // by source: its changed set must last to the batch's end
 
+    ox_exactness exactness;
+    ox_depth_estimate depth;
+    ox_index vertices; // of the graph, at the last refresh
     ox_hierarchy hierarchy;
-    bool is_covered;             // the graph, by that, for certain
-    double forgone;              // the time that a hierarchy would have saved, on the present edges
+    ox_core_graph core;
+    bool has_new_edges;          // since that was made, perhaps
+    bool was_outdated;           // a hierarchy, or one would have been
+    double forgone;              // the time that a hierarchy would have saved
     uint64_t uncontracted_edges; // that the graph had when it failed to contract
 } ox_methods;
 

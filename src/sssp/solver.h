@@ -40,6 +40,11 @@ ox_items ox_solver_changed_items(const ox_solver *solver);
 // Queues the relaxation, from its seeds until nothing changes on this rank.
 void ox_solver_run_near_far(ox_solver *solver);
 
+// The slots that an update has to look at, with repeats.
+static inline uint64_t ox_solver_touched(const ox_solver *solver) {
+    return solver->updated_arcs + solver->input_changed.count * solver->forest->objectives;
+}
+
 static inline bool ox_solver_is_distributed(const ox_solver *solver) {
     return solver->graph->local.partition.ranks > 1;
 }

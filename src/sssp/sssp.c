@@ -11,11 +11,13 @@
 //   3. Relax from those seeds. Parents are left out, so one atomic minimum relaxes an edge.
 //   4. Find the parent of each vertex whose distance changed, or that was offered a tie.
 //
+// On a deep graph, shifting.c can stand in for the first two steps, and leaves little to the third.
+//
 // Multi-objective paths (src/mosp/mosp.c) go the same way, with ox_sssp_steps of their own.
 #include "sssp/sssp.h"
 
 #include "sssp/exchange.h"
-#include "sssp/stepping.h"
+#include "sssp/whole_forests.h"
 
 enum { MOST_JUMP_PASSES = 32 }; // enough for any tree, since each at least doubles the reach
 
@@ -53,6 +55,8 @@ void ox_sssp_free(ox_sssp *sssp) {
     void *arrays[] = {forest->distance, forest->depth, forest->parent, forest->marks};
     for (size_t i = 0; i < OX_COUNT_OF(arrays) && sssp->partitioned != NULL; i++)
         ox_device_free(sssp->partitioned->device, arrays[i]);
+    if (sssp->partitioned != NULL)
+        ox_shifting_free(&sssp->shifting, sssp->partitioned->device);
     forest->distance = forest->depth = NULL;
     forest->parent = NULL;
     forest->marks = NULL;
@@ -64,7 +68,9 @@ void ox_sssp_place(ox_sssp *sssp, ox_graph *graph) {
         return;
     ox_sssp_free(sssp);
     sssp->graph = graph;
+    sssp->may_shift = false;
     sssp->predictor = (ox_predictor){0};
+    sssp->shift_history = (ox_shift_history){0};
 }
 
 // Releasing `frame` frees the solver's scratch but for its changed list, which the caller keeps. A
@@ -86,38 +92,31 @@ static ox_status find_parents(const ox_sssp *sssp, ox_solver *solver) {
 
 // From scratch.
 
-bool ox_stepping_pays(const ox_sssp *sssp, size_t sources) {
-    return sssp->forest.metric == OX_DISTANCES &&
-           ox_prefers_stepping(sssp->graph, sources * sssp->forest.objectives);
-}
-
-// All slots count as changed, and no depth is known.
-static void start_over(ox_sssp *sssp) {
-    const ox_forest *forest = &sssp->forest;
-    const uint64_t slots = (uint64_t)sssp->graph->local.id_map.count * forest->objectives;
-    sssp->recomputed = true;
-    sssp->changed = (ox_changed_set){NULL, slots};
-    if (forest->depth != NULL)
-        ox_device_fill(sssp->graph->device, forest->depth, 0, slots * sizeof(ox_distance));
-}
-
-ox_status ox_sssp_complete(ox_sssp *sssp, bool has_orphans) {
-    const ox_graph *graph = sssp->graph;
-    ox_device *device = graph->device;
+void ox_sssp_take(ox_sssp *sssp, ox_forest_outcome outcome, bool recomputed) {
     ox_forest *forest = &sssp->forest;
-    start_over(sssp);
-    if (!has_orphans)
-        return OX_OK;
-    if (forest->depth == NULL)
+    const uint64_t slots = (uint64_t)sssp->graph->local.id_map.count * forest->objectives;
+    sssp->recomputed = recomputed;
+    sssp->changed = sssp->reparented = (ox_changed_set){NULL, slots};
+    if (outcome.has_orphans && forest->depth == NULL)
         forest->depth =
-            ox_device_grow(device, NULL, slot_capacity(graph, forest) * sizeof(ox_distance), 0);
-    const ox_frame frame = ox_scratch_frame(device);
-    ox_search_depths_work work = {graph->local, *forest,
-                                  OX_SCRATCH(device, ox_index, sssp->changed.count)};
-    work.forest.zones = ox_zones_of(&graph->local);
-    OX_LAUNCH(device, search_depths, &work, .count = forest->objectives);
-    ox_scratch_release(device, frame);
-    return ox_device_status(device);
+            ox_device_grow(sssp->graph->device, NULL, sssp->fitted_slots * sizeof(ox_distance), 0);
+}
+
+// Sets `resists_stepping` if it gives up.
+static ox_status step(ox_sssp *sssp) {
+    ox_whole_forest whole = ox_sssp_whole_forest(sssp);
+    ox_forest_outcome outcome;
+    const ox_forest_list list = {sssp->graph, &whole,      &outcome,
+                                 1,           sssp->scale, sssp->memory_budget};
+    OX_TRY(ox_step_list(&list));
+    sssp->resists_stepping = outcome.has_given_up;
+    if (outcome.has_given_up)
+        return OX_OK;
+    ox_sssp_take(sssp, outcome, true);
+    whole = ox_sssp_whole_forest(sssp);
+    if (whole.depth != NULL)
+        ox_find_depths_of_list(&list);
+    return ox_device_status(sssp->graph->device);
 }
 
 static ox_status compute(ox_sssp *sssp, ox_solver *solver) {
@@ -126,15 +125,14 @@ static ox_status compute(ox_sssp *sssp, ox_solver *solver) {
     solver->relaxation.changed = NULL;
     solver->is_large = true;
     ox_device_fill(device, forest->marks, 0, solver->slots);
-    if (ox_stepping_pays(sssp, 1) && !sssp->resists_stepping) {
-        const ox_whole_forest whole = ox_sssp_whole_forest(sssp);
-        ox_forest_outcome outcome;
-        OX_TRY(ox_step_forests(sssp->graph, &whole, 1, sssp->memory_budget, &outcome));
-        sssp->resists_stepping = outcome.has_given_up;
-        if (!outcome.has_given_up)
-            return ox_sssp_complete(sssp, outcome.has_orphans);
+    if (ox_prefers_stepping(solver) && !sssp->resists_stepping) {
+        OX_TRY(step(sssp));
+        if (!sssp->resists_stepping)
+            return OX_OK;
     }
-    start_over(sssp);
+    ox_sssp_take(sssp, (ox_forest_outcome){0}, true);
+    if (forest->depth != NULL)
+        ox_device_fill(device, forest->depth, 0, solver->slots * sizeof(ox_distance));
     ox_device_fill(device, forest->distance, 0xff, solver->slots * sizeof(ox_distance));
     ox_launch_seed_source(device, &solver->relaxation, ox_solver_items(solver, forest->objectives));
     OX_TRY(ox_relax_everywhere(solver));
@@ -246,7 +244,34 @@ static ox_changed_set finish_update(ox_solver *solver) {
     return (ox_changed_set){work.changed, solver->counters.state.changed};
 }
 
+// With shifted subtrees for steps 1 and 2, if that should be faster. Little is then left
+// to relax, so the host need not see how much.
+static ox_status update_by_shifting(ox_sssp *sssp, ox_solver *solver, bool *is_done) {
+    ox_shift_limits limits;
+    ox_shift_outcome outcome = OX_DECLINED;
+    OX_TRY(ox_limit_shifting(&sssp->shift_history, solver, &limits));
+    if (limits.most_rounds > 0)
+        OX_TRY(ox_shift(&sssp->shifting, solver, sssp->fitted_slots, limits, &outcome));
+    *is_done = outcome != OX_DECLINED;
+    if (outcome != OX_SHIFTED)
+        return OX_OK;
+    if (sssp->forest.metric != OX_COSTS)
+        ox_solver_run_near_far(solver);
+    OX_TRY(find_parents(sssp, solver));
+    if (sssp->forest.metric != OX_DISTANCES) // which has just read them
+        OX_TRY(ox_solver_read_counters(solver));
+    ox_note_shifting(&sssp->shift_history, solver);
+    sssp->reparented = finish_update(solver);
+    sssp->changed = (ox_changed_set){NULL, solver->slots};
+    return OX_OK;
+}
+
 static ox_status update(ox_sssp *sssp, ox_solver *solver) {
+    bool is_done = false;
+    if (sssp->may_shift)
+        OX_TRY(update_by_shifting(sssp, solver, &is_done));
+    if (is_done)
+        return OX_OK;
     uint64_t affected;
     OX_TRY(invalidate_roots(sssp, solver, &affected));
     if (affected == 0)
@@ -265,7 +290,7 @@ static ox_status update(ox_sssp *sssp, ox_solver *solver) {
         sssp->steps->seed(solver);
         OX_TRY(relax(solver));
         OX_TRY(find_parents(sssp, solver));
-        sssp->changed = finish_update(solver);
+        sssp->changed = sssp->reparented = finish_update(solver);
     }
     return sssp->may_recompute ? ox_predictor_learn(&sssp->predictor, solver, affected) : OX_OK;
 }
@@ -280,8 +305,7 @@ ox_status ox_sssp_update(ox_sssp *sssp, const ox_batch *batch, ox_changed_set in
     solver.edges = (ox_updated_edges){batch->net_updates[OX_OUT], batch->updates};
     solver.updated_arcs = (uint64_t)batch->net_counts[OX_OUT] * sssp->forest.objectives;
     solver.input_changed = input_changed;
-    sssp->recomputed = false;
-    sssp->changed = (ox_changed_set){NULL, 0};
+    ox_sssp_leave(sssp);
     OX_TRY(update(sssp, &solver));
     ox_scratch_release(solver.device, frame);
     return OX_OK;

@@ -33,10 +33,14 @@ typedef struct {
     size_t fitted_slots;   // that the arrays have room for
     bool has_source;       // it was found in the graph
     bool resists_stepping; // which gave up the last time that it was tried
+    bool may_shift;        // in the next update, as src/sssp/shifting.h requires
     ox_predictor predictor;
-    // Of the last computation or update. The changed set is in the scratch frame of its caller.
+    ox_shifting shifting;
+    ox_shift_history shift_history;
+    // Of the last computation or update. The sets are in the scratch frame of its caller.
     bool recomputed;
     ox_changed_set changed;
+    ox_changed_set reparented; // those of them whose parent may have changed
 } ox_sssp;
 
 // Puts a forest over another graph, and leaves it to be computed.
@@ -59,7 +63,8 @@ static inline const ox_batch *ox_sssp_own_batch(const ox_sssp *sssp, const ox_ba
 
 // Its arrays, for a method that computes it on a whole graph. They last until it is fitted again.
 static inline ox_whole_forest ox_sssp_whole_forest(const ox_sssp *sssp) {
-    return (ox_whole_forest){sssp->forest.source, sssp->forest.distance, sssp->forest.parent};
+    return (ox_whole_forest){sssp->forest.source, sssp->forest.distance, sssp->forest.depth,
+                             sssp->forest.parent, sssp->forest.marks};
 }
 
 // These two do nothing on a rank that has no part of the forest, and are collective over its graph.
@@ -68,10 +73,14 @@ ox_status ox_sssp_compute(ox_sssp *sssp);
 // After the batch was applied, and any input trees were updated.
 ox_status ox_sssp_update(ox_sssp *sssp, const ox_batch *batch, ox_changed_set input_changed);
 
-// Whether a thread for each tree is the faster way to compute so many sources like this one.
-bool ox_stepping_pays(const ox_sssp *sssp, size_t sources);
-// Ends a computation from scratch on a whole graph, whose distances and nearer parents another
-// method has written. `has_orphans` if some vertex has no such parent.
-ox_status ox_sssp_complete(ox_sssp *sssp, bool has_orphans);
+// Counts none as changed by the present batch.
+static inline void ox_sssp_leave(ox_sssp *sssp) {
+    sssp->recomputed = false;
+    sssp->changed = sssp->reparented = (ox_changed_set){NULL, 0};
+}
+
+// Takes the distances and nearer parents that another method has written, and counts all as
+// changed. If it then has depths, those are still to be found.
+void ox_sssp_take(ox_sssp *sssp, ox_forest_outcome outcome, bool recomputed);
 
 #endif

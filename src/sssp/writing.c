@@ -14,7 +14,8 @@ typedef struct {
     ox_graph *graph;
     ox_h5 *file;
     size_t sources_a_turn;
-    size_t source; // this rank's in the present turn; `sources` or more for none
+    size_t source;   // this rank's in the present turn; `sources` or more for none
+    ox_changes copy; // of one column
 } writer;
 
 static bool is_first_turn(const writer *self) {
@@ -61,19 +62,29 @@ static ox_status write_listed(writer *self, size_t turns) {
     return OX_OK;
 }
 
-// By sorting the vertices once, of a graph that is whole and in host memory.
+// By sorting the vertices once, of a graph that is whole.
+
+// A GPU's column comes by way of `copy`.
+static ox_status write_column(const writer *self, const char *path, ox_h5_slab run,
+                              const void *values) {
+    ox_device *device = self->graph->device;
+    if (!device->backend->is_host) {
+        ox_device_copy(device, self->copy.records, values, run.count * sizeof(uint64_t));
+        values = self->copy.records;
+    }
+    OX_TRY(ox_device_wait(device));
+    return ox_h5_write(self->file, path, run, values, 0);
+}
 
 static ox_status write_columns(const writer *self, ox_tree_columns_work work) {
-    ox_device *device = self->graph->device;
     const bool has_source = self->source < self->sources;
     ox_h5_slab run = {.count = has_source ? work.local.id_map.count : 0, .record_words = 1};
     work.forest = self->trees[has_source ? self->source : 0].forest;
     for (; work.objective < self->graph->objectives; work.objective++) {
-        OX_LAUNCH(device, tree_columns, &work, .count = run.count);
-        OX_TRY(ox_device_wait(device));
+        OX_LAUNCH(self->graph->device, tree_columns, &work, .count = run.count);
         run.row = self->source * self->graph->objectives + work.objective;
-        OX_TRY(ox_h5_write(self->file, "sssp/distance", run, work.distances, 0));
-        OX_TRY(ox_h5_write(self->file, "sssp/parent", run, work.parents, 0));
+        OX_TRY(write_column(self, "sssp/distance", run, work.distances));
+        OX_TRY(write_column(self, "sssp/parent", run, work.parents));
     }
     return OX_OK;
 }
@@ -82,13 +93,14 @@ static ox_status write_sorted(writer *self, size_t turns) {
     ox_device *device = self->graph->device;
     const ox_id_map *id_map = &self->graph->local.id_map;
     const ox_frame frame = ox_scratch_frame(device);
+    if (!device->backend->is_host)
+        OX_TRY(ox_changes_reserve(&self->copy, id_map->count));
     ox_pairs order = ox_scratch_pairs(device, id_map->count);
     const ox_pair_names_work pairing = {id_map->names, order.keys, order.values};
     OX_LAUNCH(device, pair_names, &pairing, .count = id_map->count);
     ox_device_sort(device, &order, id_map->count, 63);
-    OX_TRY(ox_device_wait(device));
     const ox_h5_slab names = {.count = self->source == 0 ? id_map->count : 0, .record_words = 1};
-    OX_TRY(ox_h5_write(self->file, "sssp/vertex", names, order.keys, 0));
+    OX_TRY(write_column(self, "sssp/vertex", names, order.keys));
     const ox_tree_columns_work work = {.local = self->graph->local,
                                        .vertices = order.values,
                                        .distances = order.keys,
@@ -113,10 +125,12 @@ ox_status ox_write_trees(const ox_sssp *trees, size_t sources, ox_graph *graph, 
                    .graph = graph,
                    .file = file,
                    .sources_a_turn = is_shared ? partitioned->local.partition.ranks : 1,
-                   .source = is_shared ? partitioned->local.rank : 0};
+                   .source = is_shared ? partitioned->local.rank : 0,
+                   .copy = {.words = 1, .device = graph->device}};
     const size_t turns = (sources + self.sources_a_turn - 1) / self.sources_a_turn;
-    return turns >= LEAST_SORTED_TURNS && graph->local.partition.ranks == 1 &&
-                   graph->device->backend->is_host
-               ? write_sorted(&self, turns)
-               : write_listed(&self, turns);
+    const ox_status status = turns >= LEAST_SORTED_TURNS && graph->local.partition.ranks == 1
+                                 ? write_sorted(&self, turns)
+                                 : write_listed(&self, turns);
+    ox_changes_free(&self.copy);
+    return status;
 }

@@ -1,4 +1,4 @@
-"""Measures that need no dynG: idle and huge batches, strategies, steady memory, extreme graphs."""
+"""Measures that need no dynG: idle and huge batches, roads, strategies, memory, extreme graphs."""
 
 import time
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import scipy
-from figures import CROSSOVER, MEMORY, SPEED, Figures
+from figures import CROSSOVER, MEMORY, PATHS_WORKLOADS, SPEED, Figures
 from runs import Runner, Timing, timed
 from workloads import REPEATS, Array
 
@@ -39,6 +39,23 @@ def apply(runner: Runner, figures: Figures, workload: str, batch: str) -> None:
     ours = run.timing(timed(0))
     row = (workload, batch, ours.median, ours.slowest, "", "", *run.origin())
     figures.record("speed", SPEED, "apply", *row)
+
+
+def roads(runner: Runner, figures: Figures, workload: str) -> None:
+    """Closures, and traffic where dynG is not measured. An untimed run verifies every batch."""
+    workloads = runner.workloads
+    graph, source = workloads.graph(workload), workloads.source(workload)
+    updates = [workloads.updates(workload, "traffic-1000"), workloads.closures(workload, 1000)]
+    runner.run(graph, updates, "--mosp", source, "--verify")
+    batches = {"closures-1000": range(2 * REPEATS + 2, 3 * REPEATS + 2)}
+    if workload not in PATHS_WORKLOADS:
+        batches["traffic-1000"] = timed(0)
+    for analytic in ("sssp", "mosp"):
+        run = runner.run(graph, updates, f"--{analytic}", source)
+        for batch, numbers in batches.items():
+            ours = run.timing(numbers)
+            row = (workload, batch, ours.median, ours.slowest, "", "", *run.origin())
+            figures.record("speed", SPEED, f"{analytic}-roads", *row)
 
 
 def compare_strategies(

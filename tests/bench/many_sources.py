@@ -8,13 +8,14 @@ import numpy as np
 import scipy
 from figures import SPEED, Figures
 from runs import Run, Runner, timed
+from workloads import Workloads
 
-# For each case: its workload, its sources if they are not its zones, and its batch if it has one.
+# For each case: its workload, and its sources if they are not its zones.
 CASES = {
-    "ny-64": ("ny", 64, "traffic-1000"),
-    "ny-1024": ("ny", 1024, "traffic-1000"),
-    "chicago": ("chicago", None, None),
-    "rmat-18": ("rmat-18", 256, None),
+    "ny-64": ("ny", 64),
+    "ny-1024": ("ny", 1024),
+    "chicago": ("chicago", None),
+    "rmat-18": ("rmat-18", 256),
 }
 RECOMPUTATIONS = 3
 
@@ -40,8 +41,17 @@ def scipy_ms(graph: Path, run: Run) -> float:
     return 1000 * elapsed
 
 
+def batches_of(workloads: Workloads, workload: str) -> dict[str, Path]:
+    if workload == "chicago":
+        return {"closure": workloads.single_closures(workload)}
+    batches = {"traffic-1000": workloads.updates(workload, "traffic-1000")}
+    if workload == "ny":
+        batches["new-roads"] = workloads.with_new_roads(workload, "traffic-1000", 100)
+    return batches
+
+
 def measure(runner: Runner, figures: Figures, case: str) -> None:
-    workload, count, batch = CASES[case]
+    workload, count = CASES[case]
     work, graph = runner.workloads.work, runner.workloads.graph(workload)
     if count is None:
         sources: tuple[object, ...] = ("--zones", "--through-zones")
@@ -51,9 +61,10 @@ def measure(runner: Runner, figures: Figures, case: str) -> None:
     (work / "empty.updates").write_text("commit\n" * RECOMPUTATIONS)
     run = runner.run(graph, [work / "empty.updates"], *sources, "--strategy", "recompute")
     timings = {"first": run.timing(range(1)), "again": run.timing(range(1, RECOMPUTATIONS + 1))}
-    if batch is not None:  # each is undone, so the run ends with the first graph
-        run = runner.run(graph, [runner.workloads.updates(workload, batch)], *sources)
-        timings[batch] = run.timing(timed(0))
+    # Each batch is undone, so the run ends with the first graph.
+    batches = batches_of(runner.workloads, workload)
+    run = runner.run(graph, batches.values(), *sources)
+    timings |= {batch: run.timing(timed(kind)) for kind, batch in enumerate(batches)}
     peer = (f"scipy {scipy.__version__} Dijkstra", scipy_ms(graph, run))
     name = "sssp-many" if runner.backend == "cuda" else "sssp-many-cpu"
     for what, ours in timings.items():

@@ -21,6 +21,7 @@ CASES = {
     "cuda": [
         *(f"{analytic}:{name}" for name in CONTESTED for analytic in ("sssp", "mosp")),
         *("idle:road-2M", "idle:road-24M", "apply:road-24M", "apply:rmat-22", "steady:ny"),
+        *(f"roads:{name}" for name in ("ny", "road-2M", "ny-81", "road-24M")),
         *("crossover:road-2M", "crossover:rmat-18"),
         *("extreme:spread", "extreme:path", "extreme:star"),
         *(f"many:{name}" for name in many_sources.CASES),
@@ -37,6 +38,8 @@ def batches_of(measures: str, workload: str) -> list[str]:
         return [f"global-{size}" for size in sizes]
     if measures in ("sssp", "mosp"):
         return list(versus.BATCHES)
+    if measures == "roads":
+        return ["traffic-1000"]
     return [APPLIED[workload]] if measures == "apply" else []
 
 
@@ -51,7 +54,12 @@ def measure(runner: Runner, figures: Figures, measures: str, workload: str) -> N
     elif measures == "crossover":
         alone.crossover(runner, figures, workload, batches)
     else:
-        rest = {"idle": alone.idle, "steady": alone.steady, "extreme": alone.extreme}
+        rest = {
+            "idle": alone.idle,
+            "roads": alone.roads,
+            "steady": alone.steady,
+            "extreme": alone.extreme,
+        }
         rest[measures](runner, figures, workload)
 
 

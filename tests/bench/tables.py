@@ -90,31 +90,68 @@ def paths_static() -> Table:
     return [("", *PATHS_WORKLOADS), ("`sssp-static`", *cells)]
 
 
+def with_slowest(row: Row) -> str:
+    return f"{number(row['oxbow_ms'])} ({number(row['oxbow_slowest_ms'])})"
+
+
+def paths_roads() -> Table:
+    names = [
+        row["workload"] for row in select("speed", measure="sssp-roads", batch="closures-1000")
+    ]
+    table: Table = [("Milliseconds", *names)]
+    for batch in ("closures-1000", "traffic-1000"):
+        for kind in ("sssp", "mosp"):
+            rows = (
+                select("speed", measure=f"{kind}-roads", workload=n, batch=batch) for n in names
+            )
+            table.append(
+                (f"`--{kind}`, {batch}", *("".join(map(with_slowest, each)) for each in rows))
+            )
+    return table
+
+
 def paths_many() -> Table:
-    table: Table = [("Milliseconds", "At first", "From scratch again", "traffic-1000", "scipy")]
-    for case, name in (("ny-64", "ny, 64 sources"), ("chicago", "chicago, 1,790 zones")):
-        rows = {
-            row["batch"]: row for row in select("speed", measure="sssp-many-cpu", workload=case)
-        }
-        cells = (
-            number(rows[what]["oxbow_ms"]) if what in rows else ""
-            for what in ("first", "again", "traffic-1000")
-        )
-        table.append((name, *cells, number(rows["first"]["peer_ms"])))
+    cases = {
+        "ny-64": "ny, 64 sources",
+        "ny-1024": "ny, 1,024 sources",
+        "chicago": "chicago, 1,790 zones",
+        "rmat-18": "rmat-18, 256 sources",
+    }
+    header = ("At first", "From scratch again", "A batch (slowest)", "With new roads", "scipy")
+    table: Table = [("Milliseconds", *header)]
+    for measure, where in (("sssp-many", ""), ("sssp-many-cpu", ", on 2 cores")):
+        for case, name in cases.items():
+            if not (
+                rows := {r["batch"]: r for r in select("speed", measure=measure, workload=case)}
+            ):
+                continue
+            first, again = (number(rows[what]["oxbow_ms"]) for what in ("first", "again"))
+            batch = with_slowest(rows.get("traffic-1000") or rows["closure"])
+            roads = number(rows["new-roads"]["oxbow_ms"]) if "new-roads" in rows else ""
+            table.append(
+                (name + where, first, again, batch, roads, number(rows["first"]["peer_ms"]))
+            )
     return table
 
 
 def python_calls() -> Table:
-    table: Table = [("Milliseconds", "Oxbow", "Against")]
+    def on(measure: str, what: str) -> list[str]:
+        row = the("speed", measure=measure, batch=what)
+        own = (
+            f"{float(row['oxbow_ms']):.3f}"
+            if what == "beyond the engine"
+            else number(row["oxbow_ms"])
+        )
+        return [own, f"{number(row['peer_ms'])}, {row['peer']}" if row["peer"] else ""]
+
+    table: Table = [("Milliseconds", "GPU", "Against", "2 cores", "Against")]
     for what, label in (
         ("whole call", "`graph.update`"),
         ("beyond the engine", "Of that, beyond the engine's own time"),
         ("distances", "All distances as an array"),
         ("loading", "`Graph.from_edges`, road-9M"),
     ):
-        row = the("speed", measure="python-cpu", batch=what)
-        against = f"{number(row['peer_ms'])}, {row['peer']}" if row["peer"] else ""
-        table.append((label, number(row["oxbow_ms"]), against))
+        table.append((label, *on("python", what), *on("python-cpu", what)))
     return table
 
 
@@ -224,7 +261,7 @@ def checkpoints() -> Table:
 def tables() -> dict[str, Table]:
     """By the name that the page gives each."""
     builders = [paths_batches, paths_static, paths_many, batches_alone, paths_memory]
-    builders += [python_calls]
+    builders += [paths_roads, python_calls]
     builders += [paths_extreme, cycles_short, cycles_long, betweenness_static, betweenness_updates]
     builders += [loading, reading, checkpoints]
     summaries = {"paths_gains": gains(PATHS_MEASURES), "cycles_gains": gains(CYCLES_MEASURES)}

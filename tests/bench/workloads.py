@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import subprocess
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +15,7 @@ from typing import Any
 import h5py
 import numpy as np
 from numpy.typing import NDArray
+from tiles import write_tiles
 
 Array = NDArray[Any]
 
@@ -37,6 +39,7 @@ REAL = {
     "facebook": "social/facebook_combined.txt.gz",
     "enron": "social/email-Enron.txt.gz",
 }
+TILED = {"ny-81": ("ny", 9)}  # so many copies along each side
 SHUFFLED = "-shuffled"  # after the name of a workload
 LISTED_ONE_WAY = ("facebook",)
 COMPONENTS = {"dd": "components/DD.zip", "collab": "components/COLLAB.zip"}
@@ -78,6 +81,15 @@ def shuffled_names(count: int) -> Array:
     return np.random.default_rng(1).permutation(count)
 
 
+def opening(edge: str) -> str:
+    """`edge` is its ends and its weights."""
+    return f"+ {edge}"
+
+
+def closing(edge: str) -> str:
+    return " ".join(["-", *edge.split()[:2]])
+
+
 def first_batch(path: Path) -> str:
     """Of a generated file, with its commit line."""
     return "".join(path.read_text().partition("\ncommit\n")[:2])
@@ -100,6 +112,8 @@ class Workloads:
             return path
         if workload.endswith(SHUFFLED):
             shuffle(self.graph(workload.removesuffix(SHUFFLED), threads), path)
+        elif workload in TILED:
+            write_tiles(self.graph(TILED[workload][0]), TILED[workload][1], path)
         elif workload in COMPONENTS:
             from oxbow.papers.adjacency_lists import convert_lists
 
@@ -121,6 +135,10 @@ class Workloads:
             plain = workload.removesuffix(SHUFFLED)
             with h5py.File(self.graph(plain)) as file:
                 return int(shuffled_names(len(file["graph/vertex"]))[self.source(plain)])
+        if workload in TILED:
+            tile, side = TILED[workload]
+            with h5py.File(self.graph(tile)) as file:
+                return self.source(tile) + side * side // 2 * len(file["graph/vertex"])
         note = self.work / f"{workload}.source"
         if not note.exists():
             with h5py.File(self.graph(workload)) as file:
@@ -149,6 +167,45 @@ class Workloads:
             command = ("generate", "updates", *graph, *recipe, "--out", path, "--quiet")
             self.oxbow(*command, threads=threads)
         return path
+
+    def lines(self, workload: str, batch: str) -> list[list[str]]:
+        """Those of each batch and each inverse."""
+        parts = re.split(r"^commit.*\n", self.updates(workload, batch).read_text(), flags=re.M)
+        return [part.splitlines() for part in parts[:-1]]
+
+    def write(self, name: str, batches: Iterable[list[str]]) -> Path:
+        path = self.work / f"{name}.updates"
+        path.write_text("".join("\n".join([*batch, "commit\n"]) for batch in batches))
+        return path
+
+    def closures(self, workload: str, changes: int) -> Path:
+        """REPEATS batches that each close half as many edges, and open those of the batch before.
+        One that only closes comes first, and one that only opens last."""
+        edges = [
+            line[2:] for undo in self.lines(workload, f"traffic-{changes}")[1::2] for line in undo
+        ]
+        half = changes // 2
+        groups = [[], *(edges[i * half : (i + 1) * half] for i in range(REPEATS + 1)), []]
+        batches = [[*map(opening, old), *map(closing, new)] for old, new in pairwise(groups)]
+        return self.write(f"{workload}.closures-{changes}", batches)
+
+    def single_closures(self, workload: str) -> Path:
+        """REPEATS batches that close one edge, each followed by its inverse."""
+        edges = [undo[0][2:] for undo in self.lines(workload, "traffic-1")[1::2]]
+        return self.write(
+            f"{workload}.closure", ([how(edge)] for edge in edges for how in (closing, opening))
+        )
+
+    def with_new_roads(self, workload: str, batch: str, roads: int) -> Path:
+        """Each batch also inserts so many edges that close triangles, until its inverse."""
+        pairs = zip(
+            self.lines(workload, batch), self.lines(workload, f"churn-{2 * roads}"), strict=True
+        )
+        batches = [
+            [*own, *(line for line in churn if line[0] == "+-"[i % 2])]
+            for i, (own, churn) in enumerate(pairs)
+        ]
+        return self.write(f"{workload}.{batch}.roads-{roads}", batches)
 
     def batches(self, updates: Path) -> list[Batch]:
         """As the program reads them."""

@@ -106,5 +106,11 @@ if romio=$(ompi_info --parsable 2>/dev/null | grep -om 1 'romio[0-9]*' | head -n
 else
     echo "skipped: a colon under ROMIO, since this is no Open MPI that has it"
 fi
+
+# A job that is killed while Open MPI opens its file can leave that name's semaphore taken.
+taken=/dev/shm/sem.OMPIO_taken-$$.h5.partial
+head -c 32 /dev/zero >"$taken"
+trap 'rm -rf "$work" "$taken"' EXIT
+ends_with 0 timeout 60 "$project/tests/environment.sh" -n 2 "$OXBOW" run --graph g.txt --sssp 1 --out taken-$$.h5
 same "" "$(find . -name '*.partial' -o -name '*.lock' -o -name '*.0??????')"
 finish

@@ -19,7 +19,7 @@ for page in README.md docs/python.md; do
 done
 
 if python3 -c 'import mpi4py' 2>/dev/null; then
-    ends_with 0 timeout 300 "$project/tests/environment.sh" -n 3 python3 -m mpi4py "$project/tests/python/on_ranks.py"
+    ends_with 0 timeout 300 "$project/tests/environment.sh" -n 3 "$work/bin/python3" -m mpi4py "$project/tests/python/on_ranks.py"
     same 2 "$(grep -o passed stdout.txt | wc -l)"
 else
     echo "skipped: ranks, since python3 lacks mpi4py"

@@ -50,5 +50,10 @@ contains "the whole graph, " "$(replica)"
 run 2 --graph social.h5 --sssp 0
 contains "none, since nothing here would gain" "$(replica)"
 refused "source 5000 is not in the graph" run 2 --graph social.h5 --sssp 0,5000
+
+# A hub whose own rows pass what a rank would rather fetch without a replica.
+awk 'BEGIN { for (v = 1; v <= 400000; v++) print 0, v; print 1, 2 }' >star.txt
+run 4 --graph star.txt --undirected --cycles 3 --replicate no --partition hash
+same "0,2,400001 0,3,2" "$(table cycles | sed 's/,,/,/g')"
 refused "auto" oxbow run --graph social.h5 --replicate yes
 finish

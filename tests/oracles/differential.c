@@ -18,11 +18,13 @@ static void close_file(FILE *file) {
 }
 
 static void choose_method(const differential *self) {
-    static const ox_path_method in_turn[] = {OX_PATHS_NEAR_FAR, OX_PATHS_STEPPED,
-                                             OX_PATHS_CONTRACTED, OX_PATHS_CONTRACTED};
+    static const ox_path_method in_turn[] = {
+        OX_PATHS_NEAR_FAR, OX_PATHS_SHIFTED,    OX_PATHS_SHIFTED,   OX_PATHS_STEPPED,
+        OX_PATHS_BY_TEAMS, OX_PATHS_CONTRACTED, OX_PATHS_CONTRACTED};
     const uint64_t turn = ox_hash(self->plan.test_case.seed, (uint64_t)self->drawn.batch);
-    const ox_path_method by_plan[] = {OX_PATHS_NEAR_FAR, OX_PATHS_CHOSEN,
-                                      in_turn[turn % OX_COUNT_OF(in_turn)], OX_PATHS_CONTRACTED};
+    const ox_path_method by_plan[] = {
+        OX_PATHS_NEAR_FAR, OX_PATHS_CHOSEN,   in_turn[turn % OX_COUNT_OF(in_turn)],
+        OX_PATHS_SHIFTED,  OX_PATHS_BY_TEAMS, OX_PATHS_CONTRACTED};
     comm.tuning.path_method = by_plan[self->plan.methods];
 }
 
@@ -46,6 +48,22 @@ static ox_status apply_next_batch(differential *self) {
     return ox_engine_allreduce(&self->engine, &(uint64_t){0});
 }
 
+static ox_status report_methods(const differential *self) {
+    const ox_paths *paths = self->engine.states[ox_analytic_number("sssp")];
+    uint64_t used[3] = {0};
+    if (comm.rank == 0 && paths != NULL) {
+        const ox_methods *methods = ox_paths_methods(paths);
+        used[0] = methods->hierarchy.parts > 1;
+        used[1] = used[0] && methods->core.vertices > methods->hierarchy.shape.core;
+        used[2] = methods->trees[0].shifting.slots > 0;
+    }
+    OX_TRY(ox_comm_allreduce(&comm, used, 0, OX_COUNT_OF(used)));
+    self->report->contracted += (int)used[0];
+    self->report->lifted += (int)used[1];
+    self->report->shifted += (int)used[2];
+    return OX_OK;
+}
+
 static ox_status take_batch(differential *self) {
     const ox_arena_extent extent = self->graph.extent[OX_OUT];
     model before = model_copy(&self->drawn.graph);
@@ -61,10 +79,7 @@ static ox_status take_batch(differential *self) {
     self->report->with_weights += self->engine.replica.has_weights;
     uint64_t repacked = self->graph.extent[OX_OUT].size != extent.size;
     OX_TRY(ox_comm_allreduce(&comm, &repacked, 0, 1));
-    const ox_paths *paths = self->engine.states[ox_analytic_number("sssp")];
-    uint64_t contracted = comm.rank == 0 && paths != NULL && ox_paths_hierarchy(paths)->parts > 1;
-    OX_TRY(ox_comm_allreduce(&comm, &contracted, 0, 1));
-    self->report->contracted += (int)contracted;
+    OX_TRY(report_methods(self));
     self->report->repacked += (int)repacked;
     return differential_check_results(self);
 }

@@ -11,8 +11,8 @@ enum { DIFFERENTIAL_SOURCES = 40 };
 typedef struct {
     test_case_plan test_case;
     int sources; // up to DIFFERENTIAL_SOURCES
-    // Of paths. In turn, each batch draws one of near-far, stepping and contraction.
-    enum { ONLY_NEAR_FAR, AS_CHOSEN, IN_TURN, CONTRACTED } methods;
+    // Of paths. In turn, each batch draws one.
+    enum { ONLY_NEAR_FAR, AS_CHOSEN, IN_TURN, SHIFTED, BY_TEAMS, CONTRACTED } methods;
     bool mosp; // from the last source
     enum { WATCH_NONE, WATCH_SOME, WATCH_ALL } watch;
     int longest;          // cycle; 0 for none
@@ -39,6 +39,8 @@ typedef struct {
     int repacked;            // batches after which an arena was another
     int resumed;
     int contracted; // batches after which the first rank had a hierarchy with a level
+    int lifted;     // those of them in which that had lifted vertices into its core
+    int shifted;    // batches after which the first source's trees had a tour
     int by_replica[OX_REPLICA_WHOLE + 1]; // batches, by the kind that they left
     int with_weights;                     // batches that left a replica with those
     bool needed_depths;                   // some vertex's parent was at its own distance

@@ -34,12 +34,23 @@ plant "the ownership of a cycle" kernels/cycles/query.h 'source > names[query->g
 plant "the correction for mutual edges" kernels/cycles/query.h 'all * (all - 1)' 'lower * (lower - 1)'
 plant "the correction of pentagons" kernels/cycles/small_roots.h 'higher + mutuals[in.neighbours[i]]' 'mutuals[in.neighbours[i]]'
 plant "the cycles that stay on a rank" src/cycles/queries.c 'bfs.level + 1 < self->longest' 'bfs.level + 2 < self->longest'
-tests='methods_in_turn_*' plant "the ties of stepping" kernels/sssp/stepping.h '(key ^ offer.key) <= 1' 'false'
-tests='methods_in_turn_*' plant "the ties among orphans" kernels/sssp/depths.h 'names[arc.source] < names[parent]' 'false'
+tests='methods_in_turn_*'
+plant "the ties of stepping" kernels/sssp/stepping.h '(key ^ offer.key) <= 1' 'false'
+plant "the ties among orphans" kernels/sssp/depths.h 'names[arc.source] < names[parent]' 'false'
+plant "the zones of a hierarchy" src/sssp/hierarchy.c 'ox_is_zone(self->zones, self->vertex_at[position])' 'false'
+plant "the ties of a sweep" src/sssp/hierarchy.c '!is_sorted' 'false'
 tests='stepping_*' plant "the search that gives up" kernels/sssp/stepping.h 'search.length > 0' 'false'
-tests='methods_in_turn_*' plant "the zones of a hierarchy" src/sssp/hierarchy.c 'ox_is_zone(self->zones, self->vertex_at[position])' 'false'
-tests='methods_in_turn_*' plant "the edges that outdate a hierarchy" src/sssp/methods.c 'batch->tally[OX_BATCH_INSERTED] > 0' 'false'
-tests='methods_in_turn_*' plant "the ties of a sweep" src/sssp/hierarchy.c '!is_sorted' 'false'
+tests=brief_lifting
+plant "the edges that are lifted" src/sssp/methods.c 'self->batch->tally[OX_BATCH_INSERTED] > 0' 'false'
+plant "the arcs to lifted vertices" src/sssp/lifting.c 'shape->arcs + arc' 'arc'
+tests='shifting_*'
+plant "a tour that is stale" kernels/sssp/shifting.h 'parent != work->tour.parent[slot]' 'false'
+plant "the ties after a shift" kernels/sssp/shifting.h 'offer == held && ox_tie_may_matter(work, arc, offer)' 'false'
+plant "the rounds that near-far finishes" kernels/sssp/shifting.h 'work->counters->is_finished' 'true'
+plant "the sums that are not exact" src/sssp/exactness.c 'follows && self->is_exact' 'true'
+tests=brief_shifting_and_teams
+plant "the ties of a team's update" kernels/sssp/team_search.h 'offer << 1 > seen' '(offer << 1 | 1) >= seen'
+plant "the forests that a batch affects" kernels/sssp/whole_forests.h 'forest.parent[arc.target] == arc.update.row' 'false'
 
 echo 'extern int live_fault;' >fault.h
 cat >>tests/support/harness.c <<'END'
@@ -55,7 +66,7 @@ END
 
 # oracles FAULT PATTERN
 oracles() {
-    OXBOW_FAULT=$1 timeout 600 tests/environment.sh -n 2 build/bin/test_oracles cpu "$2" >oracles.log 2>&1
+    OXBOW_FAULT=$1 timeout 120 tests/environment.sh -n 2 build/bin/test_oracles cpu "$2" >oracles.log 2>&1
 }
 
 oracles -1 "$tests" || { echo "FAILED without any fault" && cat oracles.log && exit 1; }

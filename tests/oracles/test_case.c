@@ -83,6 +83,10 @@ static void apply_one_way(model *graph, const line *change, int from, int to) {
 }
 
 static void tell(test_case *drawn, char operation, int from, int to) {
+    const model_vertex *vertices = drawn->graph.vertices;
+    if (drawn->batch > 0 && drawn->plan.kinds != CHANGES_ANY &&
+        !(vertices[from].exists && vertices[to].exists))
+        return;
     line change = {operation, from, to, {0}};
     for (int k = 0; k < drawn->plan.objectives; k++)
         change.weights[k] = operation == '=' && draw(drawn, 3) == 0 ? NAN : draw_weight(drawn);
@@ -171,7 +175,9 @@ static void tell_change(test_case *drawn) {
               other = draw(drawn, limit);
     const int *recent = drawn->recent[draw(drawn, TEST_CASE_MEMORY)];
     const char any = "+=-"[draw(drawn, 3)];
-    if (kind < 5)
+    if (drawn->plan.kinds == CHANGES_OF_ROADS && kind >= 8)
+        tell(drawn, '+', recent[0], recent[1]);
+    else if (kind < 5)
         tell_about_an_edge(drawn, '-', vertex);
     else if (kind < 8)
         tell_about_an_edge(drawn, kind == 7 ? '+' : '=', vertex);

@@ -367,25 +367,110 @@ static differential_plan many_sources(uint64_t seed, test_case_weights weights) 
     return plan;
 }
 
+static bool sums_round(test_case_weights weights) {
+    return weights == WEIGHTS_FRACTIONS || weights == WEIGHTS_ABSORBED || weights == WEIGHTS_SPREAD;
+}
+
 // Batches insert, delete, cut vertices off and add new ones, so hierarchies are outdated and kept.
 static void methods_in_turn_with_any_weights(void **state) {
     for (test_case_weights weights = 0; weights < WEIGHT_STYLES; weights++) {
         int contracted = 0;
         for (uint64_t seed = 0; seed < (comm.ranks == 1 ? 4 : 2); seed++)
             contracted += run(many_sources(10 * (uint64_t)weights + seed, weights)).contracted;
-        const bool sums_round = weights == WEIGHTS_FRACTIONS || weights == WEIGHTS_ABSORBED ||
-                                weights == WEIGHTS_SPREAD;
-        assert_int_equal(contracted == 0, sums_round);
+        assert_int_equal(contracted == 0, sums_round(weights));
+    }
+}
+
+// Two sources, so that several ranks keep whole trees too. Short rounds hand over to near-far, and
+// leave room for few pieces.
+static void shifting_with_any_weights(void **state) {
+    for (test_case_weights weights = 0; weights < WEIGHT_STYLES; weights++) {
+        int shifted = 0;
+        for (uint64_t seed = 0; seed < (comm.ranks == 1 ? 6 : 2); seed++) {
+            differential_plan plan = many_sources(100 + 10 * (uint64_t)weights + seed, weights);
+            plan.test_case.kinds = seed % 3 == 2 ? CHANGES_OF_ROADS : CHANGES_ANY;
+            plan.sources = OX_MAX(comm.ranks, 2);
+            plan.methods = SHIFTED;
+            plan.strategy = OX_STRATEGY_INCREMENTAL;
+            shifted += run(plan).shifted;
+        }
+        assert_int_equal(shifted == 0, sums_round(weights));
+    }
+}
+
+static void teams_with_any_weights(void **state) {
+    for (uint64_t seed = 0; seed < (comm.ranks == 1 ? 4U : 1U) * WEIGHT_STYLES; seed++) {
+        differential_plan plan = many_sources(200 + seed + seed / WEIGHT_STYLES,
+                                              (test_case_weights)(seed % WEIGHT_STYLES));
+        plan.sources = OX_MAX(comm.ranks, 3);
+        plan.methods = BY_TEAMS;
+        const differential_report report = run(plan);
+        assert_int_equal(report.updated == 0, plan.strategy == OX_STRATEGY_RECOMPUTE);
+    }
+}
+
+// More slots than a block has lanes, and than its shared memory has keys for. Hubs end the rounds.
+static void brief_shifting_and_teams(void **state) {
+    static const test_case_plan cases[] = {
+        {7400, SHAPE_GRID, WEIGHTS_TIED, 2500, 7000, 2, 3, 60, true, true, CHANGES_OF_ROADS},
+        {7401, SHAPE_GRID, WEIGHTS_ZERO, 1200, 4400, 1, 2, 40},
+        {7402, SHAPE_HUBS, WEIGHTS_TIED, 1500, 4000, 1, 2, 60, true}};
+    for (size_t i = 0; i < 2 * OX_COUNT_OF(cases); i++) {
+        const differential_report report =
+            run((differential_plan){.test_case = cases[i / 2],
+                                    .sources = comm.ranks,
+                                    .methods = i % 2 == 0 ? SHIFTED : BY_TEAMS,
+                                    .mosp = true,
+                                    .strategy = OX_STRATEGY_INCREMENTAL,
+                                    .checking = true,
+                                    .small_memory = i > 1,
+                                    .round_by_round = i == 2,
+                                    .zone_share = i == 2 ? 40 : 0});
+        assert_int_equal(report.shifted > 0, i % 2 == 0);
+    }
+}
+
+// The tour grows stale and is made again, and many threads or blocks take each round.
+static void long_chains_of_shifts(void **state) {
+    static const test_case_weights styles[] = {WEIGHTS_TIED, WEIGHTS_DYADIC, WEIGHTS_ZERO};
+    if (comm.ranks > 1)
+        skip();
+    for (size_t i = 0; i < OX_COUNT_OF(styles); i++) {
+        const differential_plan plan = {.test_case = {7500 + i, SHAPE_GRID, styles[i], 8000, 24000,
+                                                      2, 10, 150, true, i == 1,
+                                                      i < 2 ? CHANGES_OF_ROADS : CHANGES_ANY},
+                                        .sources = 1,
+                                        .methods = SHIFTED,
+                                        .mosp = true,
+                                        .short_rounds = i == 1};
+        assert_in_range(run(plan).shifted, 8, 10);
+    }
+}
+
+static void brief_lifting(void **state) {
+    for (uint64_t seed = 0; seed < (comm.ranks == 1 ? 6 : 2); seed++) {
+        const differential_plan plan = {
+            .test_case = {7600 + seed, SHAPE_GRID, seed < 3 ? WEIGHTS_TIED : WEIGHTS_ZERO, 400,
+                          1300, 2, 3, 12, seed % 3 == 0, true, CHANGES_AMONG_OLD_VERTICES},
+            .sources = 9,
+            .methods = CONTRACTED,
+            .checking = true,
+            .small_teams = seed % 2 == 0,
+            .zone_share = seed % 3 == 1 ? 6 : 0};
+        assert_true(run(plan).lifted > 0);
     }
 }
 
 // Batch 6 brings the first thirds.
-static void the_first_fraction_ends_a_hierarchy(void **state) {
+static void the_first_fraction_ends_exact_sums(void **state) {
     differential_plan plan = many_sources(3, WEIGHTS_WIDENING);
     plan.methods = CONTRACTED;
     plan.test_case.changes = 60;
     plan.resume_every = 0;
     assert_int_equal(run(plan).contracted, 5);
+    plan.methods = SHIFTED;
+    plan.strategy = OX_STRATEGY_INCREMENTAL;
+    assert_true(run(plan).shifted > 0);
 }
 
 // Cores with more than the sources: hubs whose neighbours are not kept, and what fill has made
@@ -417,18 +502,20 @@ static void stepping_on_extreme_weights(void **state) {
             .zone_share = 50});
 }
 
-// So many sources on a grid are worth a hierarchy from the start. Small batches are still updates.
+// To a CPU, so many sources on a grid are worth a hierarchy from the start. Small batches are still
+// updates.
 static void methods_as_chosen(void **state) {
     differential_plan plan = {
         .test_case = {7200, SHAPE_GRID, WEIGHTS_TIED, 2000, 4500, 2, 3, 60, true},
         .sources = DIFFERENTIAL_SOURCES,
         .methods = AS_CHOSEN};
-    if (comm.ranks > 1 || !network.device->backend->is_host)
+    if (comm.ranks > 1)
         skip();
-    assert_true(run(plan).recomputed > 0);
+    const bool is_host = network.device->backend->is_host;
+    assert_true(run(plan).recomputed > 0 || !is_host);
     plan.test_case.changes = 1;
     const differential_report small = run(plan);
-    assert_true(small.updated > 0 && small.contracted > 0);
+    assert_true(small.updated > 0 && (small.contracted > 0 || !is_host));
     plan.test_case.changes = 60;
     plan.strategy = OX_STRATEGY_INCREMENTAL;
     assert_int_equal(run(plan).recomputed, 0);
@@ -603,10 +690,15 @@ int main(int count, char **words) {
         cmocka_unit_test(brief_zones),
         cmocka_unit_test(brief_replica_of_hubs),
         cmocka_unit_test(brief_graph_outgrows_its_replica),
+        cmocka_unit_test(brief_shifting_and_teams),
+        cmocka_unit_test(brief_lifting),
         cmocka_unit_test(fetched_rows_overlay_the_hubs),
         cmocka_unit_test(a_batch_too_large_for_the_replica),
         cmocka_unit_test(methods_in_turn_with_any_weights),
-        cmocka_unit_test(the_first_fraction_ends_a_hierarchy),
+        cmocka_unit_test(shifting_with_any_weights),
+        cmocka_unit_test(teams_with_any_weights),
+        cmocka_unit_test(long_chains_of_shifts),
+        cmocka_unit_test(the_first_fraction_ends_exact_sums),
         cmocka_unit_test(hierarchies_with_large_cores),
         cmocka_unit_test(stepping_on_extreme_weights),
         cmocka_unit_test(methods_as_chosen),

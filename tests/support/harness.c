@@ -70,6 +70,7 @@ static int run_all(const struct CMUnitTest *tests, size_t count) {
 
 int harness_main(char **words, const struct CMUnitTest *tests, size_t count) {
     const bool has_mpi = find_launch().processes != 1;
+    prepare_mpi();
     if (has_mpi)
         MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
     if (words[1] == NULL ||

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from oxbow.bindings.analytics import Analytic, Cycles, Paths
     from oxbow.bindings.context import Progress
+    from oxbow.bindings.dlpack import DeviceArray
     from oxbow.bindings.errors import InputError, InputWarning, MachineError
     from oxbow.bindings.graph import Graph, Statistics
     from oxbow.bindings.tables import Results, Table, read_results
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Analytic",
     "Cycles",
+    "DeviceArray",
     "Graph",
     "InputError",
     "InputWarning",

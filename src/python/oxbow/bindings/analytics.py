@@ -47,9 +47,12 @@ class Analytic:
         *,
         source: Vertex | None = None,
         objective: int | str | None = None,
+        on_device: bool = False,
     ) -> Table:
         """Its first table: whole, or the rows of these vertices."""
-        return self._attached().arrays(self.tables[0], vertices, source=source, objective=objective)
+        return self._attached().arrays(
+            self.tables[0], vertices, source=source, objective=objective, on_device=on_device
+        )
 
     def to_pandas(
         self,

@@ -1,5 +1,6 @@
 """An oxbow_context: making calls on it, and what it tells in the meantime."""
 
+import functools
 import sys
 import threading
 import warnings
@@ -31,6 +32,11 @@ class Progress(NamedTuple):
     text: str
     done: float | None  # from 0 to 1
     seconds_left: float | None
+
+
+class Device(NamedTuple):
+    gpu: int | None  # its number, unless the backend is the CPU
+    stream: int
 
 
 def frames_in_package() -> int:
@@ -170,6 +176,14 @@ class Context:
             if handle and (kind == "table" or self.comm is None):
                 handle = ffi.gc(handle, getattr(library(), f"oxbow_{kind}_destroy"))
         return handle
+
+    @functools.cached_property
+    def device(self) -> Device:
+        """Collective the first time."""
+        found = ffi.new("oxbow_device *")
+        self.call(library().oxbow_context_device, self.handle, found)
+        is_gpu = found.backend == library().OXBOW_CUDA
+        return Device(found.number if is_gpu else None, int(ffi.cast("uintptr_t", found.stream)))
 
     def destroy(self, kind: str, handle: Pointer) -> None:
         """A graph or the context, at once."""

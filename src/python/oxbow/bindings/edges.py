@@ -1,6 +1,6 @@
 """Arrays of any kind as an oxbow_edges."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,11 +13,14 @@ Array = NDArray[Any]
 Changes = Sequence[Any]  # sources, targets, and perhaps weights
 
 
+INT64 = np.dtype(np.int64)
+
+
 def array_of(values: ArrayLike, what: str) -> Array:
     if type(values) is np.ndarray:
         return values
     if hasattr(values, "__cuda_array_interface__"):
-        raise InputError(f"the {what} are on a GPU; copy them to the host first")
+        raise InputError(f"the {what} are on a GPU, where only edges with DLPack are taken")
     if np.ma.is_masked(values):
         raise InputError(f"some of the {what} are masked")
     try:
@@ -43,6 +46,8 @@ def is_vertex_number(item: object) -> bool:
 def vertices_of(values: ArrayLike, what: str) -> Array:
     """As int64, or as objects that are all str. The library refuses negative ones."""
     array = array_of(values, what)
+    if array.ndim == 1 and array.dtype is INT64:
+        return np.ascontiguousarray(array)
     if array.ndim > 1:
         raise InputError(f"the {what} have the shape {array.shape}, not one dimension")
     array, kind = array.reshape(-1), array.dtype.kind
@@ -64,8 +69,20 @@ def vertices_of(values: ArrayLike, what: str) -> Array:
     return np.array(items, object if are_labels else np.int64)
 
 
+def weights_by_edge(xp: Any, array: Array, sources: ArrayLike, count: int) -> Array:  # noqa: ANN401
+    """And then by objective. One weight, or those of one edge, may stand alone."""
+    shape = tuple(array.shape)
+    if array.ndim == 0:
+        array = xp.broadcast_to(array, (count, 1))
+    elif array.ndim == 1:
+        is_one_edge = count == 1 and np.ndim(sources) == 0
+        array = array[None] if is_one_edge else array[:, None]
+    if array.ndim > 2 or len(array) != count or array.shape[1] == 0:
+        raise InputError(f"the weights have the shape {shape}, for {count} edges")
+    return array
+
+
 def weights_of(values: ArrayLike, sources: ArrayLike, count: int) -> Array:
-    """By edge and then objective. One weight, or those of one edge, may stand alone."""
     array = array_of(values, "weights")
     try:
         if array.dtype.kind not in "biufO":
@@ -73,13 +90,7 @@ def weights_of(values: ArrayLike, sources: ArrayLike, count: int) -> Array:
         array = array.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
         raise InputError(f"the weights are not all numbers: {error}") from None
-    if array.ndim == 0:
-        return np.full((count, 1), array)
-    if array.ndim == 1:
-        array = array[np.newaxis] if count == 1 and np.ndim(sources) == 0 else array[:, np.newaxis]
-    if array.ndim > 2 or len(array) != count or array.shape[1] == 0:
-        raise InputError(f"the weights have the shape {np.shape(values)}, for {count} edges")
-    return np.ascontiguousarray(array)
+    return np.ascontiguousarray(weights_by_edge(np, array, sources, count))
 
 
 class Part(NamedTuple):
@@ -102,21 +113,30 @@ def checked(operation: str, changes: Changes) -> Changes:
     return changes
 
 
-def part_of(operation: str, changes: Changes) -> Part:
-    sources, targets = vertices_of(changes[0], "sources"), vertices_of(changes[1], "targets")
+def part_of(
+    operation: str,
+    changes: Changes,
+    as_vertices: Callable[[Any, str], Array] = vertices_of,
+    as_weights: Callable[[Any, Any, int], Array] = weights_of,
+) -> Part:
+    """The changes of `add_vertex` are the vertices alone."""
+    number = getattr(library(), "OXBOW_" + operation.upper())
+    if operation == "add_vertex":
+        vertices = as_vertices(changes[0], "vertices")
+        return Part(number, vertices, vertices, None)
+    sources, targets = as_vertices(changes[0], "sources"), as_vertices(changes[1], "targets")
     if len(sources) != len(targets):
         raise InputError(f"there are {len(sources)} sources, but {len(targets)} targets")
     has_weights = len(changes) == 3 and changes[2] is not None and operation != "delete"
-    weights = weights_of(changes[2], changes[0], len(sources)) if has_weights else None
-    return Part(getattr(library(), "OXBOW_" + operation.upper()), sources, targets, weights)
+    weights = as_weights(changes[2], changes[0], len(sources)) if has_weights else None
+    return Part(number, sources, targets, weights)
 
 
-def lone_vertices(values: ArrayLike) -> Part:
-    vertices = vertices_of(values, "vertices")
-    return Part(library().OXBOW_ADD_VERTEX, vertices, vertices, None)
-
-
-def joined_weights(parts: list[Part]) -> Array | None:
+def joined_weights(
+    parts: list[Part],
+    ones: Callable[[tuple[int, int]], Array] = np.ones,
+    join: Callable[[list[Array]], Array] = np.concatenate,
+) -> Array | None:
     widths = {part.weights.shape[1] for part in parts if part.weights is not None}
     if not widths:
         return None
@@ -124,9 +144,7 @@ def joined_weights(parts: list[Part]) -> Array | None:
     if len(widths) > 1 or any(p.weights is None and p.operation not in need_none for p in parts):
         raise InputError("the insertions and the reweighted edges must have as many weights each")
     width = widths.pop()
-    return np.concatenate(
-        [np.ones((len(p.sources), width)) if p.weights is None else p.weights for p in parts]
-    )
+    return join([ones((len(p.sources), width)) if p.weights is None else p.weights for p in parts])
 
 
 class Edges:

@@ -1,6 +1,7 @@
 """A graph whose analytics stay current while it changes."""
 
 import functools
+import operator
 import os
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
@@ -10,7 +11,9 @@ from numpy.typing import ArrayLike
 from oxbow.bindings import adapters
 from oxbow.bindings.analytics import CLASSES, Analytic, Cycles, Paths, analytic_names
 from oxbow.bindings.context import BROKEN, Context, together
-from oxbow.bindings.edges import Changes, Edges, checked, lone_vertices, part_of, vertices_of
+from oxbow.bindings.device_edges import DeviceEdges
+from oxbow.bindings.dlpack import gpu_of
+from oxbow.bindings.edges import Changes, Edges, checked, part_of, vertices_of
 from oxbow.bindings.errors import InputError
 from oxbow.bindings.library import Pointer, Settings, encoded, ffi, library, spelled
 from oxbow.bindings.scenario import Scenario
@@ -40,16 +43,38 @@ class Statistics(NamedTuple):
     seconds: float
 
 
+FIELDS_OF = operator.attrgetter(*Statistics._fields)
+
+
+def edges_of(changes: list[tuple[str, Changes]], has_labels: bool | None) -> Edges | DeviceEdges:
+    for _, arrays in changes:
+        for array in arrays:
+            if gpu_of(array) is not None:
+                return DeviceEdges(changes, array)
+    return Edges([part_of(*each) for each in changes], has_labels)
+
+
+def pointer_to(edges: Edges | DeviceEdges, context: Context) -> Pointer:
+    """It lasts as long as the edges do."""
+    return edges.pointer if isinstance(edges, Edges) else edges.pointer_for(context.device)
+
+
 class Graph:
     """Make one with a class method. Each takes the options that docs/python.md lists."""
 
     def __init__(self, function: str, origin: object, options: dict[str, Any]) -> None:
         for_context = {name: options.pop(name) for name in CONTEXT_OPTIONS if name in options}
         settings = Settings(options)
+        if isinstance(origin, DeviceEdges) and for_context.get("backend") != "cpu":
+            for_context.setdefault("device", origin.gpu)
         self._context = context = Context(**for_context)
+        self._gpu = context.device.gpu
+        argument = origin
+        if isinstance(origin, Edges | DeviceEdges):
+            argument = together(context.comm, functools.partial(pointer_to, origin, context))
         self._attachments: dict[str, object] = {}  # what each was asked for with
         make = getattr(library(), f"oxbow_graph_{function}")
-        self._handle = context.make("graph", make, context.handle, origin, settings.pointer)
+        self._handle = context.make("graph", make, context.handle, argument, settings.pointer)
         self._has_labels: bool = library().oxbow_graph_statistics(self._handle).has_labels
 
     @classmethod
@@ -67,17 +92,16 @@ class Graph:
 
     @classmethod
     def _from(cls, listing: Callable[[], adapters.EdgeList], options: dict[str, Any]) -> "Graph":
-        def prepare() -> Edges:
+        def prepare() -> Edges | DeviceEdges:
             edges = listing()
             if names := [str(name).replace(",", " ") for name in edges.objective_names]:
                 options.setdefault("objective_names", ",".join(names))
-            parts = [part_of("insert", edges[:3])]
+            changes: list[tuple[str, Changes]] = [("insert", edges[:3])]
             if edges.vertices is not None:
-                parts.append(lone_vertices(edges.vertices))
-            return Edges(parts, None)
+                changes.append(("add_vertex", [edges.vertices]))
+            return edges_of(changes, None)
 
-        edges = together(options.get("comm"), prepare)
-        return cls("from_edges", edges.pointer, options)
+        return cls("from_edges", together(options.get("comm"), prepare), options)
 
     @classmethod
     def from_pandas(
@@ -155,8 +179,7 @@ class Graph:
 
     @property
     def statistics(self) -> Statistics:
-        state = self._state()
-        return Statistics(*[getattr(state, name) for name in Statistics._fields])
+        return Statistics._make(FIELDS_OF(self._state()))
 
     # Batches
 
@@ -166,13 +189,16 @@ class Graph:
         delete: Changes | None,
         reweight: Changes | None,
         vertices: ArrayLike | None = None,
-    ) -> Edges:
-        def prepare() -> Edges:
+    ) -> tuple[Pointer, object]:
+        """An oxbow_edges, and what keeps its arrays."""
+
+        def prepare() -> tuple[Pointer, object]:
             kinds = (("delete", delete), ("insert", insert), ("reweight", reweight))
-            parts = [part_of(kind, checked(kind, each)) for kind, each in kinds if each is not None]
+            changes = [(kind, checked(kind, each)) for kind, each in kinds if each is not None]
             if vertices is not None:
-                parts.append(lone_vertices(vertices))
-            return Edges(parts, self._has_labels)
+                changes.append(("add_vertex", [vertices]))
+            edges = edges_of(changes, self._has_labels)
+            return pointer_to(edges, self._context), edges
 
         return together(self._context.comm, prepare)
 
@@ -194,10 +220,11 @@ class Graph:
         """
         batch = self._batch(insert, delete, reweight, vertices)
         with self._context.lock:
-            self._call(
-                library().oxbow_graph_update, batch.pointer, encoded(str(label)), is_batch=True
+            handle, lib = self._open(), library()
+            self._context.call(
+                lib.oxbow_graph_update, handle, batch[0], encoded(str(label)), is_batch=True
             )
-            return self.statistics
+            return Statistics._make(FIELDS_OF(lib.oxbow_graph_statistics(handle)))
 
     def what_if(
         self,
@@ -288,11 +315,12 @@ class Graph:
             return ffi.from_buffer("int64_t[]", vertices)
         return ffi.new("int64_t[]", [library().oxbow_vertex_of_label(encoded(v)) for v in vertices])
 
-    def _table(self, function: Callable[..., int], name: str, *arguments: object) -> Table:
+    def _table(
+        self, function: Callable[..., int], name: str, *arguments: object, on_device: bool = False
+    ) -> Table:
         with self._context.lock:
-            return Table(
-                self._context.make("table", function, self._open(), encoded(name), *arguments)
-            )
+            handle = self._context.make("table", function, self._open(), encoded(name), *arguments)
+            return Table(handle, self._gpu if on_device else None)
 
     def _path(
         self, name: str, to: Vertex, source: Vertex | None, objective: int | str | None
@@ -309,15 +337,15 @@ class Graph:
         *,
         source: Vertex | None = None,
         objective: int | str | None = None,
+        on_device: bool = False,
     ) -> Table:
         """A table of `oxbow export`: whole, or the rows of these vertices."""
-        chosen = selection(source, objective)
+        chosen, lib = selection(source, objective, on_device), library()
         if vertices is None:
-            return self._table(library().oxbow_graph_table, name, chosen.pointer)
+            return self._table(lib.oxbow_graph_table, name, chosen.pointer, on_device=on_device)
         numbers = self._numbers(vertices)
-        return self._table(
-            library().oxbow_graph_look_up, name, numbers, len(numbers), chosen.pointer
-        )
+        arguments = (numbers, len(numbers), chosen.pointer)
+        return self._table(lib.oxbow_graph_look_up, name, *arguments, on_device=on_device)
 
     def table(
         self,

@@ -7,9 +7,10 @@ Its own handler may raise between any two steps, as between a call and the undoi
 stands in, which keeps the exception back while a `protected` function is under way.
 """
 
+import _signal as signal  # without the wrappers, whose enums would double the cost of a call
 import contextlib
 import os
-import signal
+import select
 import sys
 import threading
 from collections.abc import Callable
@@ -21,6 +22,8 @@ Function = TypeVar("Function", bound=Callable[..., object])
 PROTECTED: set[CodeType] = set()
 # Never closed, or a signal could be written to a file that has taken its number.
 READER, WRITER = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+WRITTEN = select.epoll()
+WRITTEN.register(READER, select.EPOLLIN)
 kept_back: list[int] = []
 
 
@@ -44,7 +47,7 @@ def handle(number: int, frame: FrameType | None) -> None:
 
 
 def is_main_thread() -> bool:
-    return threading.current_thread() is threading.main_thread()
+    return threading.get_ident() == threading.main_thread().ident
 
 
 def stand_in() -> bool:
@@ -94,7 +97,7 @@ class Watch:
                 os.write(earlier, self._signals)
 
     def _read(self) -> None:
-        with contextlib.suppress(BlockingIOError):
+        if WRITTEN.poll(0, 1):
             self._signals += os.read(READER, 4096)
 
     def presses(self) -> int:

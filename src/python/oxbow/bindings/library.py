@@ -18,6 +18,10 @@ Pointer = Any  # one of cffi's objects
 FOR_RANKS = """oxbow_status oxbow_context_create_fortran(int, const oxbow_context_options *,
                                                          oxbow_context **);"""
 
+# With its device and its type of element spelled out.
+DLPACK = """typedef struct { void *data; int32_t device_type, device_id, ndim; uint32_t dtype;
+                             int64_t *shape, *strides; uint64_t byte_offset; } DLTensor;"""
+
 ffi = cffi.FFI()
 
 
@@ -37,7 +41,7 @@ def prefix() -> Path:
 def library() -> Any:  # noqa: ANN401
     header = (prefix() / "include/oxbow.h").read_text(encoding="utf-8")
     not_c = r"(?s:#ifdef __cplusplus.*?#endif)|^#.*|__attribute__\(\(.*\)\)"
-    ffi.cdef(re.sub(not_c, "", header, flags=re.MULTILINE) + FOR_RANKS)
+    ffi.cdef(re.sub(not_c, "", header, flags=re.MULTILINE) + FOR_RANKS + DLPACK)
     for path in (*prefix().glob("lib*/liboxbow.so"), *prefix().glob("lib/*/liboxbow.so")):
         # It must outlast the interpreter: OpenMP's threads and MPI_Finalize still run its code.
         return ffi.dlopen(str(path), os.RTLD_NOW | os.RTLD_NODELETE)

@@ -3,8 +3,7 @@
 from typing import TYPE_CHECKING
 
 from oxbow.bindings import interrupts
-from oxbow.bindings.edges import Edges
-from oxbow.bindings.library import library
+from oxbow.bindings.library import Pointer, library
 
 if TYPE_CHECKING:
     from oxbow.bindings.graph import Graph, Statistics
@@ -13,7 +12,7 @@ if TYPE_CHECKING:
 class Scenario:
     """Other threads wait for the graph until the block is over."""
 
-    def __init__(self, graph: "Graph", batch: Edges) -> None:
+    def __init__(self, graph: "Graph", batch: tuple[Pointer, object]) -> None:
         self._graph, self._batch = graph, batch
         self._entered: list[tuple[int, bool]] = []  # the batch before, and as stand_in returned
 
@@ -25,7 +24,7 @@ class Scenario:
         try:
             before = graph._state().batch
             self._entered[-1] = (before, interrupts.stand_in())
-            graph._call(library().oxbow_graph_suppose, self._batch.pointer, is_batch=True)
+            graph._call(library().oxbow_graph_suppose, self._batch[0], is_batch=True)
             statistics = graph.statistics
             interrupts.deliver(graph._loss())
         except BaseException:

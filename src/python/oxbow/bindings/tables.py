@@ -4,12 +4,13 @@ import operator
 import os
 from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from oxbow.bindings.context import Context
-from oxbow.bindings.edges import Array
+from oxbow.bindings.dlpack import DeviceArray
+from oxbow.bindings.errors import InputError
 from oxbow.bindings.library import Pointer, Settings, encoded, ffi, library, quoted, text_at
 
 if TYPE_CHECKING:
@@ -18,24 +19,27 @@ if TYPE_CHECKING:
 Vertex = int | str
 
 
-def selection(source: Vertex | None, objective: int | str | None) -> Settings:
-    return Settings({"source": None if source is None else quoted(source), "objective": objective})
+def selection(
+    source: Vertex | None, objective: int | str | None, on_device: bool = False
+) -> Settings:
+    chosen = {"source": None if source is None else quoted(source), "objective": objective}
+    return Settings(chosen | {"memory": "device" if on_device else None})
 
 
-class Table(Mapping[str, Array]):
+class Table(Mapping[str, Any]):
     """Columns by name. They are a copy of the results, which later batches leave as it is.
 
-    No vertex is -1, or None among labels.
+    No vertex is -1, or None among labels. A column of numbers on a GPU is a DeviceArray.
     """
 
-    def __init__(self, handle: Pointer) -> None:
-        self._handle = handle
+    def __init__(self, handle: Pointer, gpu: int | None = None) -> None:
+        self._handle, self._gpu = handle, gpu
         self.rows: int = library().oxbow_table_rows(handle)
         self._columns: dict[str, Pointer] = {}
         while column := library().oxbow_table_column_at(handle, len(self._columns)):
             self._columns[text_at(column.name) or ""] = column
 
-    def __getitem__(self, name: str) -> Array:
+    def __getitem__(self, name: str) -> Any:  # noqa: ANN401
         column, lib = self._columns[name], library()
         if column.texts:
             texts = np.array([*map(text_at, ffi.unpack(column.texts, self.rows))], object)
@@ -45,8 +49,10 @@ class Table(Mapping[str, Array]):
         # The array keeps this pointer alive, whose destructor keeps the table. One that was
         # written in Python could swallow a Ctrl-C.
         values = ffi.gc(ffi.cast("char *", column.values), partial(operator.is_, self._handle))
-        memory = memoryview(ffi.buffer(values, 8 * self.rows)).toreadonly()
-        return np.frombuffer(memory, types[column.type])
+        memory = memoryview(ffi.buffer(values, 8 * self.rows))
+        if self._gpu is not None:
+            return DeviceArray(np.frombuffer(memory, types[column.type]), self._gpu)
+        return np.frombuffer(memory.toreadonly(), types[column.type])
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._columns)
@@ -61,6 +67,8 @@ class Table(Mapping[str, Array]):
         """A copy, in which no vertex is a missing value, and counts are signed where they fit."""
         import pandas
 
+        if self._gpu is not None:
+            raise InputError("a data frame needs a table on the host")
         columns: dict[str, object] = {}
         for name, values in self.items():
             if values.dtype == np.int64 and (values < 0).any():

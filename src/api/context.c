@@ -196,16 +196,16 @@ ox_status ox_context_open_network(oxbow_context *context) {
     return status;
 }
 
-oxbow_status oxbow_context_device(oxbow_context *context, oxbow_device *found) {
+oxbow_status oxbow_context_device(oxbow_context *context, oxbow_device *device) {
     OX_REQUIRE_HANDLE(context);
     const ox_call call = ox_call_begin(context);
-    const ox_status status = found != NULL ? ox_context_open_network(context)
-                                           : ox_require(found, "place for the device");
-    if (status == OX_OK && found != NULL) {
-        ox_device *device = context->network.device;
-        *found = device->backend->is_host
-                     ? (oxbow_device){.backend = OXBOW_CPU}
-                     : (oxbow_device){OXBOW_CUDA, device->number, device->backend->stream(device)};
+    const ox_status status = device != NULL ? ox_context_open_network(context)
+                                            : ox_require(device, "place for the device");
+    if (status == OX_OK && device != NULL) {
+        ox_device *own = context->network.device;
+        *device = own->backend->is_host
+                      ? (oxbow_device){.backend = OXBOW_CPU}
+                      : (oxbow_device){OXBOW_CUDA, own->number, own->backend->stream(own)};
     }
     return ox_call_end(call, status);
 }

@@ -111,6 +111,9 @@ ox_frame ox_scratch_frame(const ox_device *device);
 void ox_scratch_release(ox_device *device, ox_frame frame);
 // The largest piece of scratch that is certain to be had.
 size_t ox_scratch_room(const ox_device *device);
+// Half of the pool and of this process's share of the free memory, where so many share the device.
+// The rest is for the pool's gaps and margins.
+size_t ox_scratch_obtainable(ox_device *device, uint64_t sharers);
 // These two need an empty stack. One frees the pool. The other joins a pool that has grown in
 // pieces into one allocation, with a margin over the most that has been needed.
 void ox_scratch_reset(ox_device *device);

@@ -36,6 +36,17 @@ size_t ox_scratch_room(const ox_device *device) {
                                                 : 0;
 }
 
+static size_t pool_bytes(const ox_device *device) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < device->stack_count; i++)
+        bytes += device->stack[i].bytes;
+    return bytes;
+}
+
+size_t ox_scratch_obtainable(ox_device *device, uint64_t sharers) {
+    return (pool_bytes(device) + device->backend->free_bytes(device) / sharers) / 2;
+}
+
 void *ox_scratch(ox_device *device, size_t bytes) {
     ox_frame *top = &device->top;
     if (device->status != OX_OK)
@@ -99,9 +110,7 @@ void ox_scratch_reset(ox_device *device) {
 }
 
 void ox_scratch_consolidate(ox_device *device) {
-    size_t resident = device->bytes;
-    for (size_t i = 0; i < device->stack_count; i++)
-        resident -= device->stack[i].bytes;
+    const size_t resident = device->bytes - pool_bytes(device);
     const size_t margin =
         OX_MAX(OX_MIN(resident / MARGIN_DIVISOR, WIDEST_MARGIN), SMALLEST_ALLOCATION);
     if (device->stack_count == 1 && device->stack[0].bytes >= margin)

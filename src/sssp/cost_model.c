@@ -6,8 +6,9 @@
 static const struct {
     double update, near_far, step, sweep; // a slot
     double customize;                     // a vertex, for each objective
+    double core_arc;                      // in a search
     double contract;                      // a vertex; the one step that is serial
-} cpu = {300, 96, 48, 12, 200, 900};
+} cpu = {300, 96, 48, 9, 200, 3, 900};
 
 // Of a whole GPU, but for the team's.
 static const struct {
@@ -17,7 +18,7 @@ static const struct {
     double team_vertex, team_edge; // a team's pass over its keys, and its search
     double parent;                 // an edge
     double levels, sweep;          // the launches for an objective, and a slot
-} gpu = {1e5, 2500, 0.1, 3e5, 0.08, 2, 3.5, 0.01, 1.5e6, 0.04};
+} gpu = {1e5, 2500, 0.1, 3e5, 0.08, 2, 3.5, 0.01, 0.8e6, 0.03};
 
 typedef struct {
     bool is_host;
@@ -78,12 +79,17 @@ double ox_time_to_update_at_once(ox_paths_workload work) {
            of.trees * (of.vertices + work.changed_share * of.edges) * gpu.parent;
 }
 
+// A road network's core has about an arc for each vertex of the graph.
 double ox_time_to_sweep(ox_paths_workload work) {
     const sizes of = sizes_of(work);
     const double padded = OX_SWEPT * ceil((double)work.forests / OX_SWEPT);
+    const double cores = ceil((double)work.forests / of.teams) *
+                         (work.core_arcs > 0 ? (double)work.core_arcs : of.vertices);
     return work.graph->objectives *
-           (of.is_host ? of.vertices * (cpu.customize + padded * cpu.sweep) / of.teams
-                       : gpu.levels + of.vertices * (1 + padded * gpu.sweep));
+           (of.is_host
+                ? cores * cpu.core_arc +
+                      of.vertices * (cpu.customize + padded * cpu.sweep) / of.teams
+                : cores * gpu.team_edge + gpu.levels + of.vertices * (1 + padded * gpu.sweep));
 }
 
 double ox_time_to_contract(ox_paths_workload work) {

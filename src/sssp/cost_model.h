@@ -10,6 +10,7 @@ typedef struct {
     size_t forests;
     uint64_t budget;      // of scratch
     double changed_share; // of the slots, that an update is expected to change
+    uint64_t core_arcs;   // of the hierarchy; 0 until there is one
     bool is_deep, may_shift;
 } ox_paths_workload;
 

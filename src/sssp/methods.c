@@ -19,8 +19,8 @@ enum {
 };
 
 enum {
-    EXPECTED_BATCHES =
-        100,              // like the present one, unless new vertices or edges have said otherwise
+    // Like the present one, unless new vertices or edges have shown that a hierarchy does not last.
+    EXPECTED_BATCHES = 100,
     MOST_CORE_GROWTH = 4, // by lifting: a longer search against building again
 };
 
@@ -157,6 +157,7 @@ static ox_status choose(refresh *self, method *chosen) {
     const ox_device *device = self->list.graph->device;
     const bool may_compute = self->batch == NULL || self->trees[0]->may_recompute;
     self->workload.forests = self->list.count;
+    self->workload.core_arcs = self->methods->core.arcs;
     const ox_paths_workload work = self->workload;
     const double in_turn =
         self->batch == NULL ? ox_time_to_compute_in_turn(work) : ox_time_to_update_in_turn(work);
@@ -264,6 +265,9 @@ static ox_status refresh_whole(refresh self) {
         self.trees[list->count] = &methods->trees[i];
         list->forests[list->count++] = ox_sssp_whole_forest(&methods->trees[i]);
     }
+    if (list->count > 1) // their trees may have left less
+        list->budget = OX_MIN(list->budget,
+                              ox_scratch_obtainable(graph->device, graph->network->device_ranks));
     note_batch(&self);
     if (self.batch != NULL)
         OX_TRY(ox_exactness_refresh(&methods->exactness, graph, self.batch));

@@ -311,8 +311,17 @@ ox_status ox_limit_shifting(ox_shift_history *history, const ox_solver *solver,
     return OX_OK;
 }
 
-void ox_note_shifting(ox_shift_history *history, const ox_solver *solver) {
-    const bool has_failed = solver->counters.tally[OX_SSSP_CUT_SHORT] > 0;
-    history->failures = has_failed ? OX_MIN(history->failures + 1, MOST_FAILURES) : 0;
+// The attempt was wasted, and the update will outdate the tour.
+void ox_note_declined(ox_shift_history *history) {
+    history->failures = OX_MIN(history->failures + 1, MOST_FAILURES);
     history->pause = (1U << history->failures) / 4;
+}
+
+// A tour pays only if it serves more than once.
+void ox_note_shifted(ox_shift_history *history, const ox_shifting *shifting,
+                     const ox_solver *solver) {
+    if (solver->counters.tally[OX_SSSP_CUT_SHORT] > 0)
+        ox_note_declined(history);
+    else if (shifting->uses > 1)
+        history->failures = 0;
 }

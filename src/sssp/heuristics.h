@@ -63,8 +63,10 @@ typedef struct {
 // For the solver's update of a forest that may be shifted. With no rounds, it should not be.
 ox_status ox_limit_shifting(ox_shift_history *history, const ox_solver *solver,
                             ox_shift_limits *limits);
+void ox_note_declined(ox_shift_history *history);
 // Once the counters have been read again.
-void ox_note_shifting(ox_shift_history *history, const ox_solver *solver);
+void ox_note_shifted(ox_shift_history *history, const ox_shifting *shifting,
+                     const ox_solver *solver);
 
 // What a forest's past updates suggest of the next. It starts zeroed.
 typedef struct {

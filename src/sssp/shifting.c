@@ -44,8 +44,8 @@ static bool allocate_tour(ox_shifting *shifting, const ox_graph *graph, size_t s
         return false;
     uint32_t *words = ox_device_grow(device, NULL, bytes, OX_UNFILLED);
     if (words != NULL)
-        *shifting =
-            (ox_shifting){{words, words + slots, words + 2 * slots, words + 3 * slots}, slots, 0};
+        *shifting = (ox_shifting){
+            .tour = {words, words + slots, words + 2 * slots, words + 3 * slots}, .slots = slots};
     return words != NULL;
 }
 
@@ -71,7 +71,7 @@ static void make_tour(ox_shifting *shifting, const ox_solver *solver) {
         OX_LAUNCH(device, tour_jump, &work, .count = work.sublists);
     work.is_ranked = true;
     OX_LAUNCH(device, tour_walk, &work, .count = work.sublists, .grain = 256);
-    shifting->stale = 0;
+    shifting->stale = shifting->uses = 0;
     ox_scratch_release(device, frame);
 }
 
@@ -88,9 +88,12 @@ static ox_status judge(ox_solver *solver, ox_shift_limits limits, ox_shift_outco
     OX_TRY(ox_solver_read_counters(solver));
     const uint64_t *tally = solver->counters.tally;
     const uint64_t affected = tally[OX_SSSP_AFFECTED];
-    const bool pays = affected >= limits.least_affected && affected <= limits.most_affected &&
-                      (limits.takes_shortcuts || tally[OX_SSSP_SHORTCUTS] == 0);
-    *outcome = affected == 0 ? OX_UNAFFECTED : pays ? OX_SHIFTED : OX_DECLINED;
+    const bool changes_too_much = affected > limits.most_affected ||
+                                  (!limits.takes_shortcuts && tally[OX_SSSP_SHORTCUTS] > 0);
+    *outcome = affected == 0                      ? OX_UNAFFECTED
+               : changes_too_much                 ? OX_DECLINED
+               : affected < limits.least_affected ? OX_NEEDLESS
+                                                  : OX_SHIFTED;
     return OX_OK;
 }
 
@@ -144,6 +147,7 @@ static ox_status shift_on_tour(ox_shifting *shifting, ox_solver *solver, ox_shif
     *outcome = *is_crowded ? OX_DECLINED : *outcome;
     if (*outcome == OX_SHIFTED) {
         shifting->stale += solver->counters.tally[OX_SSSP_STALE];
+        shifting->uses++;
         take_rounds(solver, &work);
     } else {
         ox_device_fill(device, solver->forest->marks, 0, solver->slots);

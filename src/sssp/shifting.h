@@ -10,6 +10,7 @@ typedef struct {
     ox_tour tour;   // on the device, in one allocation
     size_t slots;   // that it has room for; 0 without one
     uint64_t stale; // slots that had another parent than there, summed over the updates
+    uint64_t uses;  // updates that have shifted on it
 } ox_shifting;
 
 enum { OX_SHIFTING_BYTES = 16 }; // for each slot
@@ -24,7 +25,8 @@ typedef struct {
 
 typedef enum {
     OX_UNAFFECTED, // so the update is over
-    OX_DECLINED,   // it has changed nothing
+    OX_NEEDLESS,   // it has changed nothing, since too few are affected
+    OX_DECLINED,   // it has changed nothing, since too much of the tree will change
     // The solver is as if it were seeded: a relaxation and a search for the changed slots' parents
     // must follow. Other slots may have new distances, but keep their parents.
     OX_SHIFTED,

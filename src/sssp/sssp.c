@@ -248,11 +248,13 @@ static ox_changed_set finish_update(ox_solver *solver) {
 // to relax, so the host need not see how much.
 static ox_status update_by_shifting(ox_sssp *sssp, ox_solver *solver, bool *is_done) {
     ox_shift_limits limits;
-    ox_shift_outcome outcome = OX_DECLINED;
+    ox_shift_outcome outcome = OX_NEEDLESS;
     OX_TRY(ox_limit_shifting(&sssp->shift_history, solver, &limits));
     if (limits.most_rounds > 0)
         OX_TRY(ox_shift(&sssp->shifting, solver, sssp->fitted_slots, limits, &outcome));
-    *is_done = outcome != OX_DECLINED;
+    *is_done = outcome == OX_UNAFFECTED || outcome == OX_SHIFTED;
+    if (outcome == OX_DECLINED)
+        ox_note_declined(&sssp->shift_history);
     if (outcome != OX_SHIFTED)
         return OX_OK;
     if (sssp->forest.metric != OX_COSTS)
@@ -260,7 +262,7 @@ static ox_status update_by_shifting(ox_sssp *sssp, ox_solver *solver, bool *is_d
     OX_TRY(find_parents(sssp, solver));
     if (sssp->forest.metric != OX_DISTANCES) // which has just read them
         OX_TRY(ox_solver_read_counters(solver));
-    ox_note_shifting(&sssp->shift_history, solver);
+    ox_note_shifted(&sssp->shift_history, &sssp->shifting, solver);
     sssp->reparented = finish_update(solver);
     sssp->changed = (ox_changed_set){NULL, solver->slots};
     return OX_OK;

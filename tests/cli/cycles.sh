@@ -25,7 +25,7 @@ within() {
 }
 
 # The hubs' two-hop paths are most of this graph's edges, so they must be split.
-oxbow generate graph rmat --vertices 8192 --out social.h5 --quiet
+oxbow generate graph rmat --vertices 16384 --edges 120000 --out social.h5 --quiet
 oxbow generate updates --graph social.h5 --kind churn --changes 400 --batches 2 --out social.updates --quiet
 echo commit >empty.updates
 within 4 recompute empty.updates

@@ -31,7 +31,8 @@ class DeviceEdges:
             self._xp = xp = array_api_compat.array_namespace(sample)
         except TypeError:
             raise InputError(
-                f"a {type(sample).__name__} on a GPU must become an array of CuPy or PyTorch"
+                f"a {type(sample).__name__} on a GPU must first become an array of CuPy or "
+                "PyTorch, by their from_dlpack"
             ) from None
         self._where = {"device": array_api_compat.device(sample)}
         parts = [self._part_of(*each) for each in changes]

@@ -42,7 +42,7 @@ why_not_run() {
     'pip wheel'* | auditwheel*) echo "wheel.sh builds one" ;;
     'pip install'* | curl* | wget*) echo "it needs the network" ;;
     conda* | *CONDA_PREFIX*) echo "it needs conda and the network" ;;
-    *compute-sanitizer*) echo "it needs a GPU" ;;
+    *compute-sanitizer* | *cupy*) echo "it needs a GPU" ;;
     *tests/bench/*) echo "it is a benchmark" ;;
     oxbow-study* | oxbow-plot* | 'oxbow export data/'*) echo "${lack_of_python#skipped: }" ;;
     sbatch*) echo "it needs a cluster" ;;

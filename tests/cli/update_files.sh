@@ -132,7 +132,7 @@ export OXBOW_LARGE_BATCH=1
 outcome() {
     rm -f large.h5
     run "$@" --checkpoint large.h5 <"${piped:-/dev/null}" 2>stderr.txt || echo "status $?"
-    grep '^oxbow: ' stderr.txt || true
+    grep '^oxbow: ' stderr.txt | grep -v 'ranks share a GPU' || true
     oxbow export large.h5 batches | cut -d, -f1-8
     oxbow export large.h5 edges
 }

@@ -138,19 +138,24 @@ void oxbow_context_destroy(oxbow_context *context) {
 }
 
 ox_call ox_call_begin(oxbow_context *context) {
-    const ox_call call = {context, omp_get_max_threads(), uselocale(context->base.locale),
-                          ox_cuda_backend.get_current != NULL ? ox_cuda_backend.get_current()
-                                                              : NULL};
+    ox_device *device = context->network.device;
+    // Looking for a driver that is not loaded takes longer than a small batch.
+    const bool may_use_gpu =
+        ox_cuda_backend.get_current != NULL && !(context->has_network && device->backend->is_host);
+    const ox_call call = {.context = context,
+                          .threads = omp_get_max_threads(),
+                          .locale = uselocale(context->base.locale),
+                          .has_saved_gpu = may_use_gpu,
+                          .gpu = may_use_gpu ? ox_cuda_backend.get_current() : NULL};
     if (context->base.options.threads > 0)
         omp_set_num_threads(context->base.options.threads);
-    ox_device *device = context->network.device;
     if (context->has_network && device->backend->make_current != NULL)
         ox_device_note(device, device->backend->make_current(device));
     return call;
 }
 
 oxbow_status ox_call_end_alone(ox_call call, ox_status status) {
-    if (ox_cuda_backend.set_current != NULL)
+    if (call.has_saved_gpu)
         ox_cuda_backend.set_current(call.gpu);
     omp_set_num_threads(call.threads);
     uselocale(call.locale);

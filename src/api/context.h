@@ -23,6 +23,7 @@ typedef struct {
     int threads;
     locale_t locale;
     void *gpu;
+    bool has_saved_gpu;
 } ox_call;
 
 // Gives the thread the context's thread count, locale and GPU.

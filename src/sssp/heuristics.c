@@ -58,10 +58,11 @@ bool ox_sharing_sources_pays(const ox_graph *graph, size_t sources) {
     return ranks > 1 && (follows_hops || (sources > 1 && 2 * sources >= ranks));
 }
 
+enum { THREADS_WORTH = 2 }; // in near-far, of one that steps
+
 // Stepping takes a fraction of the time that near-far takes on one thread, since it needs no
 // atomics. A GPU's threads are far too slow for it.
 bool ox_prefers_stepping(const ox_solver *solver) {
-    enum { THREADS_WORTH = 2 }; // in near-far, of one that steps
     const ox_device *device = solver->device;
     if (ox_solver_is_distributed(solver) || solver->forest->metric != OX_DISTANCES)
         return false;
@@ -163,10 +164,11 @@ enum {
     LEAST_HOPS = 64,    // that a sample may climb
 };
 
-// Those shares hold against near-far. Stepping recomputes sooner.
+// Those shares hold against near-far. Stepping recomputes sooner, if it keeps every thread busy.
 static uint64_t percent_for(const ox_solver *solver, uint64_t percent) {
-    enum { STEPPING_GAIN = 3 };
-    return ox_prefers_stepping(solver) ? percent / STEPPING_GAIN : percent;
+    const bool is_sooner =
+        ox_prefers_stepping(solver) && solver->forest->objectives % solver->device->teams == 0;
+    return is_sooner ? percent / THREADS_WORTH : percent;
 }
 
 bool ox_invalidates_too_much(const ox_solver *solver, uint64_t invalidated, uint64_t reached) {

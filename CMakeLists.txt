@@ -90,6 +90,7 @@ function(oxbow_add_sources)
 endfunction()
 
 if(OXBOW_FUZZ)
+  oxbow_add_sources(kernels/runtime)
   foreach(folder src/base mpi io tests/fuzz)
     add_subdirectory(${folder})
   endforeach()

@@ -410,11 +410,13 @@ static void teams_with_any_weights(void **state) {
 }
 
 // More slots than a block has lanes, and than its shared memory has keys for. Hubs end the rounds.
+// The last case's batches are so small that one change decides whether a forest is affected.
 static void brief_shifting_and_teams(void **state) {
     static const test_case_plan cases[] = {
         {7400, SHAPE_GRID, WEIGHTS_TIED, 2500, 7000, 2, 3, 60, true, true, CHANGES_OF_ROADS},
         {7401, SHAPE_GRID, WEIGHTS_ZERO, 1200, 4400, 1, 2, 40},
-        {7402, SHAPE_HUBS, WEIGHTS_TIED, 1500, 4000, 1, 2, 60, true}};
+        {7402, SHAPE_HUBS, WEIGHTS_TIED, 1500, 4000, 1, 2, 60, true},
+        {7403, SHAPE_GRID, WEIGHTS_TIED, 60, 200, 1, 16, 2}};
     for (size_t i = 0; i < 2 * OX_COUNT_OF(cases); i++) {
         const differential_report report =
             run((differential_plan){.test_case = cases[i / 2],

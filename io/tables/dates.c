@@ -139,8 +139,7 @@ ox_status ox_parse_time(ox_span field, char separator, ox_time_unit unit, ox_tim
         return OX_OK;
     if (ends_in_year(field))
         return OX_REFUSE("dates such as '%s' could begin with the day or with the month; write the "
-                         "year first, as "
-                         "in 2024-03-01 12:00",
+                         "year first, as in 2024-03-01 12:00",
                          shown.text);
     if (ox_parse_weight(field, separator, false, &number) != OX_OK)
         return OX_REFUSE(

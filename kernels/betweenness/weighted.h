@@ -6,7 +6,8 @@
 //      *level* when the last of its predecessors is in this one, and
 //   4. the backward phase accumulates those levels, from the deepest.
 //
-// The keys are not in shared memory even where they would fit: more searches at once gain more.
+// The keys are not in shared memory even where they would fit, so that more searches run at once.
+// That gains on roads, whose searches wait at barriers, and loses on small dense graphs.
 // Between searches every key is OX_UNREACHED, so the time follows what a source reaches.
 #ifndef OX_KERNELS_BETWEENNESS_WEIGHTED_H
 #define OX_KERNELS_BETWEENNESS_WEIGHTED_H

@@ -62,7 +62,6 @@
     PLAIN(sample_weights, ox_sample_weights_work) \
     PLAIN(forest_summarize, ox_forest_summarize_work) \
     PLAIN(forest_fill, ox_forest_fill_work) \
-    PLAIN(pair_names, ox_pair_names_work) \
     PLAIN(tree_columns, ox_tree_columns_work) \
     PLAIN(forest_trace, ox_forest_trace_work) \
     PLAIN(forest_restore, ox_forest_restore_work)

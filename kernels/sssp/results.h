@@ -64,18 +64,6 @@ OX_ITEM void ox_forest_fill(const ox_forest_fill_work *work, uint64_t i, ox_lane
 }
 
 typedef struct {
-    const ox_name *names;
-    uint64_t *keys;     // out: the names
-    uint32_t *vertices; // out: the indices
-} ox_pair_names_work;
-
-// Item: a vertex.
-OX_ITEM void ox_pair_names(const ox_pair_names_work *work, uint64_t vertex, ox_lane *lane) {
-    work->keys[vertex] = (uint64_t)work->names[vertex];
-    work->vertices[vertex] = (ox_index)vertex;
-}
-
-typedef struct {
     ox_local_graph local;
     ox_forest forest;
     uint32_t objective;

@@ -95,10 +95,7 @@ static ox_status write_sorted(writer *self, size_t turns) {
     const ox_frame frame = ox_scratch_frame(device);
     if (!device->backend->is_host)
         OX_TRY(ox_changes_reserve(&self->copy, id_map->count));
-    ox_pairs order = ox_scratch_pairs(device, id_map->count);
-    const ox_pair_names_work pairing = {id_map->names, order.keys, order.values};
-    OX_LAUNCH(device, pair_names, &pairing, .count = id_map->count);
-    ox_device_sort(device, &order, id_map->count, 64); // the free names come last
+    const ox_pairs order = ox_graph_sort_owned(self->graph);
     const ox_h5_slab names = {.count = self->source == 0 ? self->graph->owned_vertices : 0,
                               .record_words = 1};
     OX_TRY(write_column(self, "sssp/vertex", names, order.keys));

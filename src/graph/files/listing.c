@@ -25,6 +25,14 @@ typedef struct {
     size_t record_capacity;
 } lister;
 
+ox_pairs ox_graph_sort_owned(const ox_graph *graph) {
+    const ox_index all = graph->local.id_map.count;
+    ox_listing_pair_work work = {graph->local, ox_scratch_pairs(graph->device, all)};
+    OX_LAUNCH(graph->device, listing_pair, &work, .count = all);
+    ox_device_sort(graph->device, &work.pairs, all, 64);
+    return work.pairs;
+}
+
 static ox_status order_vertices(lister *self) {
     ox_device *device = self->graph->device;
     const ox_local_graph *local = &self->graph->local;
@@ -37,10 +45,8 @@ static ox_status order_vertices(lister *self) {
         return OX_OK;
     ox_index *vertices = OX_SCRATCH(device, ox_index, self->order.count);
     const ox_frame frame = ox_scratch_frame(device);
-    ox_listing_pair_work work = {*local, ox_scratch_pairs(device, all)};
-    OX_LAUNCH(device, listing_pair, &work, .count = all);
-    ox_device_sort(device, &work.pairs, all, 64);
-    ox_device_copy(device, vertices, work.pairs.values, self->order.count * sizeof *vertices);
+    const ox_pairs sorted = ox_graph_sort_owned(self->graph);
+    ox_device_copy(device, vertices, sorted.values, self->order.count * sizeof *vertices);
     ox_scratch_release(device, frame);
     self->order.vertices = vertices;
     return ox_device_status(device);
@@ -189,4 +195,12 @@ ox_status ox_graph_list(ox_graph *graph, const ox_listing *listing) {
     free(self.samples);
     free(self.records);
     return status;
+}
+
+ox_status ox_graph_sum_owned(const ox_graph *graph, ox_records records, uint64_t *sums) {
+    const size_t words = records.count * records.words;
+    const ox_look_up_work work = {graph->local, records};
+    OX_LAUNCH(graph->device, listing_mark_owned, &work, .count = records.count);
+    OX_TRY(ox_device_read(graph->device, sums, records.data, words * sizeof *sums));
+    return ox_comm_allreduce_sum(graph->network->comm, sums, words);
 }

@@ -40,4 +40,12 @@ typedef struct {
 // The records, and their order, are the same for any rank count and partition. Collective.
 ox_status ox_graph_list(ox_graph *graph, const ox_listing *listing);
 
+// Queues a sort of this rank's vertices, into scratch: their names and their indices, for as many
+// as the id map has. Those that it owns come first, by ascending name.
+ox_pairs ox_graph_sort_owned(const ox_graph *graph);
+
+// Sums records on the devices over all ranks, into host memory. The first word of each, a name,
+// counts as 1 on the rank that owns that vertex, and is overwritten. Collective.
+ox_status ox_graph_sum_owned(const ox_graph *graph, ox_records records, uint64_t *sums);
+
 #endif

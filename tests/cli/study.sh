@@ -103,8 +103,17 @@ fails 2 "not a study's table" oxbow-plot alone.csv --out alone
 mkdir reused && cp timed/scaling.csv reused
 oxbow-plot timed --out reused --no-figures >/dev/null
 same scaling.csv "$(ls reused)"
-fails 0 "is now reused/scaling-1.csv" oxbow-plot strong/ranks-1/run-1.h5 --out reused --no-figures
-cmp timed/scaling.csv reused/scaling-1.csv || fail "the study's table was lost"
+touch reused/{speed_up.pdf,mine.png}
+fails 0 "are now in reused/earlier-1" oxbow-plot strong/ranks-1/run-1.h5 --out reused --no-figures
+cmp timed/scaling.csv reused/earlier-1/scaling.csv || fail "the study's table was lost"
+same "earlier-1 mine.png scaling.csv scaling.csv speed_up.pdf" "$(cd reused && echo *) $(cd reused/earlier-1 && echo *)"
+# So is that of one run which differs only in its times, and a file that is no table.
+cp reused/scaling.csv first.csv
+oxbow-plot strong/ranks-1/run-2.h5 --out reused --no-figures >/dev/null 2>&1
+cmp first.csv reused/earlier-2/scaling.csv || fail "a run's table was lost"
+printf 'my notes\xff' | tee notes.txt >reused/scaling.csv
+oxbow-plot timed --out reused --no-figures >/dev/null 2>&1
+cmp notes.txt reused/earlier-3/scaling.csv || fail "another file was lost"
 
 # Again, only what is missing; other settings are refused.
 prints_nothing sweep strong.yaml --dry-run
@@ -327,7 +336,8 @@ same 1 "$(echo "$(cells cases/cases.csv ms_2) $(cells cases/paths/figures/scalin
 prints_nothing sweep cases.yaml --data sets --dry-run
 echo '3 4' >>sets/ring.txt
 fails 2 "is not ring, which has 3 vertices" sweep cases.yaml --data sets
-for fault in "s/count/cont/|did you mean 'count'" "s/dataset: ring/dataset: rung/|one of ring" \
+for fault in "s/^cycles: 2/sssp: {first: 1, count: 2}/|only a case takes a series" \
+    "s/count/cont/|did you mean 'count'" "s/dataset: ring/dataset: rung/|one of ring" \
     "s/cycles: 3/ranks: 3/|has no key 'ranks'" "s/cycles: 3/graph: graph.h5/|give one of"; do
     sed "${fault%|*}" cases.yaml >bad.yaml
     fails 2 "${fault#*|}" sweep bad.yaml --dry-run

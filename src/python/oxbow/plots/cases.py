@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 
-from oxbow.plots.table import Row, Table, distinct, shown, write_rows
+from oxbow.plots.table import Row, Table, as_csv, distinct, shown
 
 ABOUT = ("computation", "graph", "vertices", "edges", "devices", "host", "commit")
 
@@ -26,7 +26,7 @@ def rounded(cell: str) -> str:
 def report_cases(tables: dict[str, Table], counts: list[int], path: Path) -> None:
     """Writes the table, and prints it as Markdown. A cell without a run stays empty."""
     rows = [row for case, table in tables.items() for row in rows_of(case, table, counts)]
-    write_rows(path, rows)
+    path.write_text(as_csv(rows), encoding="utf-8")
     header = [f"{counts[0]} rank{'s' * (counts[0] > 1)}", *map(str, counts[1:])]
     print(f"| Case | Milliseconds of | {' | '.join(header)} |")
     print("|---" * (2 + len(counts)) + "|")

@@ -1,6 +1,7 @@
 """The figures that need the vertices' coordinates. Each is None without its results."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -158,17 +159,19 @@ def circled(digit: int) -> str:
     return f"${chr(ord('①') + digit - 1)}$"
 
 
-def tag_links(panel: Axes, network: Points, links: Points, rows: list[int]) -> None:
-    """Numbers them from 1. Each tag stands on the side that is farthest from the other links and
-    from the tags before it. A link that is not located is only in the legend."""
+def tag_links(
+    panel: Axes, network: Points, links: Points, rows: list[int], marked: Sequence[int]
+) -> None:
+    """Numbers them from 1. Each tag stands on the side that is farthest from the other links,
+    the marked ones, and the tags before it. A link that is not located is only in the legend."""
     aspect = np.array([1, panel.get_aspect()])
     spans = np.ptp(network.located, axis=0) * aspect
     room = 72 * np.array([WIDTH, np.clip(WIDTH * spans[1] / (spans[0] or 1), *HEIGHTS)])
-    middles = links.segments[rows].mean(axis=1)
+    middles = links.segments[[*rows, *marked]].mean(axis=1)
     taken = list(middles * aspect / ((spans / room).max() or 1))  # in points
     turns = np.linspace(0, 2 * np.pi, 12, endpoint=False) + np.pi / 4
     offsets = TAG_POINTS * np.stack([np.cos(turns), np.sin(turns)], axis=1)
-    for rank, (row, middle) in enumerate(zip(rows, middles, strict=True), 1):
+    for rank, (row, middle) in enumerate(zip(rows, middles, strict=False), 1):
         places = taken[rank - 1] + offsets
         gaps = np.linalg.norm(places[:, None] - taken, axis=2)
         side = np.fmin.reduce(gaps, axis=1).round().argmax()
@@ -200,7 +203,9 @@ def highest_roads(links: Points, values: Array) -> list[int]:
     return list(rows.values())
 
 
-def weigh_links(panel: Axes, network: Points, links: Points, values: Array) -> LineCollection:
+def weigh_links(
+    panel: Axes, network: Points, links: Points, values: Array, marked: Sequence[int] = ()
+) -> LineCollection:
     """Over the faint network, and from the least to the greatest: so of a road's two directions,
     the greater covers the other."""
     least, widest = max(stroke(network) / 2, 0.3), min(3 + 3 * stroke(network), WIDEST_LINK)
@@ -213,7 +218,7 @@ def weigh_links(panel: Axes, network: Points, links: Points, values: Array) -> L
     lines = add_lines(
         panel, links, rows, array=values[rows], cmap=HEAT, norm=norm, linewidths=widths
     )
-    tag_links(panel, network, links, highest_roads(links, values))
+    tag_links(panel, network, links, highest_roads(links, values), marked)
     panel.autoscale_view()
     return lines
 
@@ -233,8 +238,9 @@ def impact_map(layers: Layers) -> Figure | None:
     note = "The most critical links: what closing each adds, over the pairs that are still reached"
     network = layers.link_scores or links  # a study may close only some
     figure, panel = canvas(layers.table, network, note)
-    lines = weigh_links(panel, network, links, links.numbers("added_cost"))
-    if len(cutting := np.flatnonzero(links.numbers("cut_off") > 0)) > 0:
+    cutting = np.flatnonzero(links.numbers("cut_off") > 0).tolist()
+    lines = weigh_links(panel, network, links, links.numbers("added_cost"), cutting)
+    if cutting:
         size = np.clip(70 / math.sqrt(len(cutting)), 1.5, 6)  # every zone may hang on one link
         panel.scatter(
             *links.segments[cutting].mean(axis=1).T,
@@ -245,7 +251,7 @@ def impact_map(layers: Layers) -> Figure | None:
             rasterized=is_crowded(links),
             zorder=2.5,
         )
-        label = f"cuts pairs off: {counted(len(cutting), 'link')}"
+        label = f"cuts pairs off: {counted(len(cutting), 'directed link')}"
         panel.scatter([], [], s=20, c=BLUE, marker="x", linewidths=1, label=label)
     add_keys(figure, panel, lines, layers.added_cost)
     return figure

@@ -3,27 +3,33 @@
 from itertools import count
 from pathlib import Path
 
-from oxbow.plots.errors import BadResultsError, DifferenceError, warn
+from oxbow.plots.errors import DifferenceError, warn
 from oxbow.plots.results import Run, differences, have_grown
 from oxbow.plots.scaling import Scaling
-from oxbow.plots.table import Table, write_rows
+from oxbow.plots.table import as_csv
+
+TABLE = "scaling.csv"
+FIGURES = (
+    *("speed_up", "time_split", "stages", "update_against_recompute", "batches", "neighbourhood"),
+    *("cycles", "temporal_cycles", "cycle_members", "temporal_members"),
+    *("betweenness", "link_betweenness", "impact"),
+    *("tree_map", "betweenness_map", "link_betweenness_map", "impact_map"),
+)
 
 
-def set_aside(path: Path, new: Table) -> None:
-    """Renames the table of a study that the new one would not replace in full. Its runs may be
-    gone, or on another machine."""
-    try:
-        old = Table.read(path)
-    except BadResultsError:
+def set_aside(out: Path, new: str) -> None:
+    """Moves a table that has lines which the new one lacks to a folder, with its figures. Its runs
+    may be gone, or on another machine."""
+    path = out / TABLE
+    if not path.is_file() or set(path.read_bytes().splitlines()) <= set(new.encode().splitlines()):
         return
-    is_same_study = all(
-        old.texts(name)[0] == new.texts(name)[0] for name in ("computation", "graph")
-    )
-    if len(old.rows) == 1 or (is_same_study and set(old.ranks) <= set(new.ranks)):
-        return
-    names = (path.with_name(f"{path.stem}-{number}.csv") for number in count(1))
-    kept = path.rename(next(name for name in names if not name.exists()))
-    warn(f"{path} was of other runs, and is now {kept}")
+    folders = (out / f"earlier-{number}" for number in count(1))
+    folder = next(each for each in folders if not each.exists())
+    folder.mkdir()
+    for name in (TABLE, *(f"{figure}.{kind}" for figure in FIGURES for kind in ("pdf", "png"))):
+        if (out / name).exists():
+            (out / name).rename(folder / name)
+    warn(f"{path} differs from the new table, so it and its figures are now in {folder}")
 
 
 def tabulate(paths: list[Path], out: Path, is_weak: bool | None, objective: str = "0") -> Scaling:
@@ -38,8 +44,9 @@ def tabulate(paths: list[Path], out: Path, is_weak: bool | None, objective: str 
         raise DifferenceError("\n".join(unlike))
     scaling = Scaling(runs, is_weak)
     out.mkdir(parents=True, exist_ok=True)
-    set_aside(out / "scaling.csv", scaling.table)
-    write_rows(out / "scaling.csv", scaling.table.rows)
+    text = as_csv(scaling.table.rows)
+    set_aside(out, text)
+    (out / TABLE).write_text(text, encoding="utf-8")
     kind, agreeing = ("weak", "all repeats") if is_weak else ("strong", "all")
     if len(runs) > 1:
         print(f"{len(runs)} runs of {kind} scaling; {agreeing} have the same results")
@@ -57,4 +64,4 @@ def illustrate(scaling: Scaling, out: Path, draws: bool, coordinates: Path | Non
         drawn = draw_table(scaling.table, out) + draw_runs(scaling, out)
         if coordinates:  # last, so that a fault in them costs no other figure
             drawn += draw_maps(scaling, coordinates, out)
-    print(f"{out}: scaling.csv, {', '.join(drawn) or 'no figures'}")
+    print(f"{out}: {TABLE}, {', '.join(drawn) or 'no figures'}")

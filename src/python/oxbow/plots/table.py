@@ -1,6 +1,7 @@
 """The table scaling.csv, which holds all that the figures of scaling show."""
 
 import csv
+import io
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -18,11 +19,11 @@ def shown(value: object) -> str:
     return str(int(value)) if value.is_integer() else "" if math.isnan(value) else f"{value:.6g}"
 
 
-def write_rows(path: Path, rows: Sequence[Mapping[str, str]]) -> None:
-    with path.open("w", encoding="utf-8") as file:
-        table = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
-        table.writeheader()
-        table.writerows(rows)
+def as_csv(rows: Sequence[Mapping[str, str]]) -> str:
+    table = csv.DictWriter(text := io.StringIO(), list(rows[0]), lineterminator="\n")
+    table.writeheader()
+    table.writerows(rows)
+    return text.getvalue()
 
 
 def distinct(texts: Iterable[str]) -> str:

@@ -58,6 +58,8 @@ class Study:
             raise BadStudyError("it has no 'sweep'; 'oxbow run' takes a study without one")
         shared = mapping(options.pop("sweep"), "'sweep'")
         check_keys(options, options_of("run"), "a study file")
+        if series := [key for key, value in options.items() if isinstance(value, dict)]:
+            raise BadStudyError(f"'{series[0]}' takes values; only a case takes a series")
         check_keys(shared, KEYS, "'sweep'")
         self.folder = (self.path.parent / str(shared.get("folder", path.stem))).resolve()
         self.has_cases = "cases" in shared

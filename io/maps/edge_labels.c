@@ -28,9 +28,11 @@ ox_schema ox_schema_with_ends(const ox_schema *schema) {
 }
 
 // A label that the graph lacks ends up among those mentioned.
-static bool parse_ends(ox_naming *naming, ox_span label, uint64_t ends[2]) {
+static bool parse_between(ox_naming *naming, ox_span label, char separator, uint64_t ends[2]) {
     ox_fields fields;
-    ox_split(label, (ox_dialect){.separator = ' ', .is_text = true, .has_guards = true}, &fields);
+    ox_labels_clear(&naming->mentioned);
+    ox_split(label, (ox_dialect){.separator = separator, .is_text = true, .has_guards = true},
+             &fields);
     bool is_edge = fields.count == 2;
     for (uint32_t i = 0; i < 2 && is_edge; i++) {
         ox_name end = 0;
@@ -40,6 +42,14 @@ static bool parse_ends(ox_naming *naming, ox_span label, uint64_t ends[2]) {
         ends[i] = (uint64_t)end;
     }
     return is_edge && naming->mentioned.count == 0;
+}
+
+// A label does not tell what divided the cells of its file.
+static bool parse_ends(ox_naming *naming, ox_span label, uint64_t ends[2]) {
+    for (const char *separator = " \t,;|"; *separator != '\0'; separator++)
+        if (parse_between(naming, label, *separator, ends))
+            return true;
+    return false;
 }
 
 static ox_status widen_rows(void *context, const ox_table_rows *rows) {

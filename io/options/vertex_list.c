@@ -79,6 +79,9 @@ static ox_status parse_lines(ox_vertex_list *list, const ox_text *lines, ox_nami
         ox_name name;
         OX_TRY(ox_naming_parse(naming, ox_span_of(line), &name));
         OX_TRY(ox_vertex_list_add(list, name));
+        if (naming->is_text && line == lines->data)
+            OX_TRY(ox_labels_add(&naming->first_listed,
+                                 ox_span_of(ox_labels_find(&naming->mentioned, name)), name));
     }
     return OX_OK;
 }

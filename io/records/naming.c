@@ -9,6 +9,7 @@ static const char KEYS[] = "names/key", LABELS[] = "names/label";
 void ox_naming_free(ox_naming *naming) {
     ox_labels_free(&naming->labels);
     ox_labels_free(&naming->mentioned);
+    ox_labels_free(&naming->first_listed);
 }
 
 ox_status ox_naming_parse(ox_naming *naming, ox_span text, ox_name *name) {

@@ -14,6 +14,8 @@ typedef struct {
     bool has_guards;        // what is typed was written by ox_text_add_name
     ox_label_set labels;    // with text: one for each vertex whose home is this rank
     ox_label_set mentioned; // those that the user has typed, on every rank
+    ox_label_set
+        first_listed; // of those, each that began a file of vertices, and may be its header
 } ox_naming;
 
 void ox_naming_free(ox_naming *naming);

@@ -89,12 +89,20 @@ ox_status ox_table_refuse_absent(const ox_table_layout *layout, const char *wher
     return OX_REFUSE("%s has no %s", where, absent);
 }
 
+ox_status ox_table_check_selection(const ox_table_layout *layout, const ox_selection *selection) {
+    if (layout->has_selection || (selection->source == OX_NO_NAME && !selection->has_objective))
+        return OX_OK;
+    return OX_REFUSE("the table %s takes no `%s`: there is only the one that was computed",
+                     layout->name, selection->has_objective ? "objective" : "source");
+}
+
 ox_status ox_table_open(ox_table_reader *reader, const ox_h5_reader *file,
                         const ox_table_layout *layout, ox_selection selection) {
     *reader = (ox_table_reader){
         .file = file, .layout = layout, .selection = selection, .schema = ox_schema_of(layout, 1)};
     if (!ox_h5_has(file, layout->group))
         return ox_table_refuse_absent(layout, file->path);
+    OX_TRY(ox_table_check_selection(layout, &selection));
     OX_TRY(ox_read_reversal(file, layout->group, &reader->is_reversed));
     bool has_vertices = false;
     for (uint32_t i = 0; i < reader->schema.count; i++)

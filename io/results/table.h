@@ -53,6 +53,7 @@ typedef struct {
     uint32_t keys;      // rows are in the order of so many first columns
     bool is_read_whole; // since the file does not have that order, or has text
     bool is_estimate;   // and not exact, which whatever shows it says
+    bool has_selection; // it is of sources or objectives, among which a selection chooses
     // For a tree: the columns of a vertex's distance and parent. Otherwise both are 0.
     uint32_t distance_column, parent_column;
 
@@ -100,6 +101,9 @@ static inline const char *ox_from_or_to(bool is_reversed) {
 
 // Says that a file or a graph does not have a table.
 ox_status ox_table_refuse_absent(const ox_table_layout *layout, const char *where);
+
+// Refuses a choice that would leave the table as it is, since the reader would take it as made.
+ox_status ox_table_check_selection(const ox_table_layout *layout, const ox_selection *selection);
 
 // Closing is safe after a failed open, and on a zeroed reader.
 ox_status ox_table_open(ox_table_reader *reader, const ox_h5_reader *file,

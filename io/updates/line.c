@@ -36,12 +36,12 @@ bool ox_is_commit(ox_span line, ox_span *rest) {
     return separator == ' ' || separator == '\t' || divides_cells;
 }
 
-// As the label of a link does in `commit "Elm St" Harbour`.
+// As the label of a link does in `commit "Elm St" Harbour`, or in the cells of a CSV file.
 static bool begins_with_quoted_name(ox_span rest) {
     size_t quotes = 0;
     bool name_has_ended = false;
     for (const char *at = rest.begin; at < rest.end; at++) {
-        name_has_ended |= *at == ' ' && quotes % 2 == 0;
+        name_has_ended |= strchr(" \t,;|", *at) != NULL && quotes % 2 == 0;
         quotes += *at == '"';
     }
     return name_has_ended && quotes % 2 == 0;

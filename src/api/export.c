@@ -88,13 +88,14 @@ static ox_status finish(exporter *self, ox_status status) {
     return status;
 }
 
-static ox_status export_for_mosp(exporter *self, const char *table) {
+static ox_status export_for_mosp(exporter *self, const ox_table_layout *layout) {
     enum { CYCLES, DISTANCES, COMBINED };
     int kind;
-    if (ox_choose(table, "cycles|distances|mosp", &kind) != OX_OK)
+    if (ox_choose(layout->name, "cycles|distances|mosp", &kind) != OX_OK)
         return OX_REFUSE("MOSP has no files for the table %s, only for distances, mosp and cycles",
-                         table);
+                         layout->name);
     if (kind == CYCLES) {
+        OX_TRY(ox_table_check_selection(layout, &self->stored.selection));
         OX_TRY(open_output(self));
         return ox_export_mosp_cycles(&self->stored.file, self->output.file);
     }
@@ -139,7 +140,7 @@ static ox_status export_table(exporter *self, const char *path, const char *name
         return export_as_omx(self, path, table.layout);
     OX_TRY(begin(self, path));
     if (has_format(self, "mosp"))
-        return export_for_mosp(self, name);
+        return export_for_mosp(self, table.layout);
     if (has_format(self, "geojson")) {
         OX_TRY(ox_geojson_check_layout(table.layout));
         OX_TRY(open_table(self, table));

@@ -157,6 +157,7 @@ static ox_status begin(query *self, const ox_engine *engine, ox_table_entry tabl
         (query){engine, table, selection,
                 .schema = ox_schema_of(table.layout, engine->graph->objectives), .names.words = 1};
     self->rows.words = self->schema.count;
+    OX_TRY(ox_table_check_selection(table.layout, selection));
     if (table.result == NULL)
         return OX_OK;
     if (engine->states[table.analytic] == NULL && table.result->is_kept == NULL)
@@ -262,14 +263,11 @@ static ox_status look_up(query *self, const ox_name *vertices, size_t count) {
         *ox_changes_at(rows, rows->count) = (uint64_t)vertices[rows->count];
 
     const ox_frame frame = ox_scratch_frame(graph->device);
-    const ox_look_up_work work = {
-        graph->local, {ox_scratch_copy(graph->device, rows->records, bytes), count, rows->words}};
-    self->table.result->fill(self->engine->states[self->table.analytic], self->selection,
-                             work.records);
-    OX_LAUNCH(graph->device, listing_mark_owned, &work, .count = count);
-    OX_TRY(ox_device_read(graph->device, rows->records, work.records.data, bytes));
+    const ox_records records = {ox_scratch_copy(graph->device, rows->records, bytes), count,
+                                rows->words};
+    self->table.result->fill(self->engine->states[self->table.analytic], self->selection, records);
+    OX_TRY(ox_graph_sum_owned(graph, records, rows->records));
     ox_scratch_release(graph->device, frame);
-    OX_TRY(ox_comm_allreduce_sum(graph->network->comm, rows->records, count * rows->words));
 
     for (size_t i = 0; i < count; i++) {
         // A label cannot be had back from its number.

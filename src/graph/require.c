@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "graph/files/listing.h"
 #include "graph/graph.h"
-#include "kernels/graph/kernels.h"
 #include "partition/id_map.h"
 
 // The lowest and the highest name in the graph, which has vertices. Collective.
@@ -33,9 +33,11 @@ static ox_status refuse_absent(const ox_graph *graph, const char *kind, ox_name 
     if (graph->naming->is_text) {
         ox_excerpt labels[2];
         OX_TRY(ox_naming_range(graph->network->comm, graph->naming, labels));
+        const bool may_be_header = ox_labels_find(&graph->naming->first_listed, name) != NULL;
         return OX_REFUSE(
-            "%s '%s' is not in the graph, whose %s vertices have labels from '%s' to '%s'", kind,
-            shown.text, ox_show_count(vertices).text, labels[0].text, labels[1].text);
+            "%s '%s' is not in the graph, whose %s vertices have labels from '%s' to '%s'%s", kind,
+            shown.text, ox_show_count(vertices).text, labels[0].text, labels[1].text,
+            may_be_header ? ". If it is its file's header, delete it or put '# ' before it" : "");
     }
     if (name > 0 && (uint64_t)name <= graph->naming->zone_count)
         return OX_REFUSE(
@@ -59,12 +61,10 @@ ox_status ox_graph_has_vertices(const ox_graph *graph, const ox_name *names, siz
                                 uint64_t *exists) {
     ox_device *device = graph->device;
     const ox_frame frame = ox_scratch_frame(device);
-    const ox_look_up_work work = {
-        graph->local, {ox_scratch_copy(device, names, count * sizeof *names), count, 1}};
-    OX_LAUNCH(device, listing_mark_owned, &work, .count = count);
-    OX_TRY(ox_device_read(device, exists, work.records.data, count * sizeof *exists));
+    const ox_records records = {ox_scratch_copy(device, names, count * sizeof *names), count, 1};
+    OX_TRY(ox_graph_sum_owned(graph, records, exists));
     ox_scratch_release(device, frame);
-    return ox_comm_allreduce_sum(graph->network->comm, exists, count);
+    return OX_OK;
 }
 
 ox_status ox_graph_require_all(const ox_graph *graph, const char *kind, const ox_name *names,

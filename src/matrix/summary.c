@@ -28,8 +28,10 @@ static void describe_row(const describer *self, const char *heading, const uint6
     for (uint64_t i = 0; i < row[OX_IMPACT_BATCH]; i++)
         label += strlen(label) + 1;
     ox_text_add(summary, "%-10sbatch %s", heading, ox_show_whole(row[OX_IMPACT_BATCH]).text);
-    if (*label != '\0')
-        ox_text_add(summary, " (%s)", ox_excerpt_of(ox_span_of(label)).text);
+    char shown[OX_LONGEST_BATCH_LABEL + 1];
+    ox_copy_printable(ox_span_of(label), shown, sizeof shown);
+    if (*shown != '\0')
+        ox_text_add(summary, " (%s)", shown);
     ox_text_add(summary, " adds %.6g", ox_double_of(row[OX_IMPACT_ADDED_COST]));
     if (self->graph->objectives > 1)
         ox_text_add(

@@ -261,6 +261,7 @@ static const ox_result results[] = {
                 .keys = 1,
                 .distance_column = DISTANCE,
                 .parent_column = PARENT,
+                .has_selection = true,
                 .open = open_tree,
                 .read = read_tree},
      .check = check,

@@ -191,6 +191,7 @@ static const ox_result results[] = {
                 .keys = 1,
                 .distance_column = DISTANCE,
                 .parent_column = PARENT,
+                .has_selection = true,
                 .open = open_forest,
                 .read = read_forest},
      .check = check,

@@ -416,6 +416,7 @@ static const ox_result results[] = {
                 .keys = 1,
                 .distance_column = DISTANCE,
                 .parent_column = PARENT,
+                .has_selection = true,
                 .open = ox_paths_open_tree,
                 .read = read_tree},
      .check = check,

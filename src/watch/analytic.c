@@ -166,6 +166,7 @@ static const ox_result results[] = {
                 .columns = columns,
                 .keys = OX_WATCH_VERTEX + 1,
                 .is_read_whole = true,
+                .has_selection = true,
                 .selects = selects,
                 .open = open_rows},
      .check = check,

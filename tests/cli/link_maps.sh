@@ -23,6 +23,16 @@ run 1 "${matrix[@]}" --updates named.txt
 refused "the label of batch 1, 'morning peak', is no edge" oxbow export out.h5 impact "${geojson[@]}"
 is_empty "$(cat stdout.txt)"
 
+# A link's label may be in cells, and the summary shows it whole.
+far='Mill Road and the second street to the north'
+study 'Elm St' "$far" C D
+for label in ",Elm St,$far" ",\"Elm St\",\"$far\"" ";Elm St;$far;;" $'\tElm St\t'"$far"; do
+    printf '%s\n' "close,Elm St,$far" "commit$label" >cells.txt
+    run 1 "${matrix[@]}" --updates cells.txt
+    contains "\"added_cost\":53,\"source\":\"Elm St\",\"target\":\"$far\"" "$(oxbow export out.h5 impact "${geojson[@]}")"
+    contains "$far" "$(oxbow info out.h5 | grep Costliest)"
+done
+
 study 1 2 3 4
 mv out.h5 closures.h5
 oxbow export closures.h5 impact --coordinates nodes.csv --out impact.geojson
@@ -31,6 +41,9 @@ contains '[[2,2],[4,2]]},"properties":{"batch":7,"label":"3 4","objective":0,"lo
     "$(cat impact.geojson)"
 contains '[[2,2],[4,2]]},"properties":{"source":3,"target":4,"score":3}}' \
     "$(oxbow export closures.h5 edge-betweenness "${geojson[@]}")"
+for choice in source objective; do
+    refused "edge-betweenness takes no --$choice" oxbow export closures.h5 edge-betweenness --$choice 1
+done
 printf 'close 1 2\ncommit 1 2 3\n' >named.txt
 run 1 "${matrix[@]}" --updates named.txt
 refused "is no edge" oxbow export out.h5 impact "${geojson[@]}"
@@ -45,12 +58,18 @@ grep -v ^1, nodes.csv >few.csv
 use_scripts
 PYTHONPATH=$project/src/python python3 - 2>stderr.txt <<'END' || fail "$(cat stderr.txt)"
 import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+from matplotlib.figure import Figure
 from oxbow.commands.plot import main
-from oxbow.plots import maps, run_figures, scaling_figures
+from oxbow.plots import maps, report, run_figures, scaling_figures
 
 
 def keep(drawers, source, _):
     """Saving takes seconds."""
+    assert {draw.__name__ for draw in drawers} <= set(report.FIGURES)
     wanted = [draw for draw in drawers if draw.__name__.startswith(("impact", "link", "tree"))]
     drawn.update({draw.__name__: figure.axes for draw in wanted if (figure := draw(source))})
     return []
@@ -76,11 +95,20 @@ assert costly.get_array().tolist() == [3, 10, 53]  # so the greater direction co
 assert costly.get_segments()[-1].tolist() == [[0, 0], [2, 0]]
 assert list(costly.get_linewidths()) == sorted(set(costly.get_linewidths()))
 assert crosses.get_offsets().tolist() == [[3, 2]]
-assert panel.get_legend_handles_labels()[1] == ["1 → 2", "2 → 3", "cuts pairs off: 1 link"]
+assert panel.get_legend_handles_labels()[1] == ["1 → 2", "2 → 3", "cuts pairs off: 1 directed link"]
 assert [list(tag.xy) for tag in panel.texts] == [[1, 0], [2, 1]]
 assert list(map(bars, drawn["impact"])) == [[("1 2", 53), ("2 1", 10), ("2 3", 3)], [("3 4", 1)]]
 assert drawn["link_betweenness_map"][0].collections[1].get_array().tolist() == [1, 1, 1, 1, 2, 2, 3]
 assert bars(drawn["link_betweenness"][0])[::3] == [("3 → 4", 3), ("1 ↔ 2", 1)]
+
+# A tag keeps clear of a cross that lies where it would stand.
+links = maps.Points.read(Path("closures.h5"), "impact", Path("nodes.csv"))
+bare, crossed = (Figure().add_subplot(aspect=1) for _ in range(2))
+maps.tag_links(bare, links, links, [0], [])
+offset = np.array(bare.texts[0].xyann) * 4 / (72 * maps.WIDTH)  # the map is 4 wide
+segments = np.array([links.segments[0], links.segments[0] + offset])
+maps.tag_links(crossed, links, SimpleNamespace(segments=segments, columns=links.columns), [0], [1])
+assert np.linalg.norm(np.subtract(bare.texts[0].xyann, crossed.texts[0].xyann)) > maps.TAG_POINTS / 2
 
 # Without vertex 1, its links keep their ranks, and only the others are drawn.
 assert plot("closures.h5", "--coordinates", "few.csv") == 0

@@ -55,6 +55,12 @@ printf '# who\nSmith, J.\n#tag\n' >people.txt
 run 2 --graph people.csv --sources people.txt
 contains "Ann,3," "$(table distances --source '"Smith, J."')"
 contains "Ann,1," "$(table distances --source '#tag')"
+printf 'name\nAnn\n' >headed.txt
+refused "to 'Zoë'. If it is its file's header" run 2 --graph people.csv --sources headed.txt
+refused "If it is its file's header" run 1 --graph people.csv --sssp Ann --matrix --targets headed.txt
+printf 'Ann\nBob\n' >stranger.txt
+refused "source 'Bob' is not in the graph" run 1 --graph people.csv --sources stranger.txt
+same 0 "$(grep -c header stderr.txt)"
 
 # A resumed run needs the same sources, however they are given.
 ends_with 75 run 1 "${roads[@]}" --sources plain.txt --checkpoint state.h5 --stop-after 1

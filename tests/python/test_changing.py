@@ -147,6 +147,8 @@ def test_betweenness_by_weight_and_of_edges(tmp_path):
         graph.betweenness("all", by="time")
     scores = graph.betweenness("all", by="way km", edge_betweenness=True)
     assert scores.edges().values.tolist() == [[1, 2, 1.5], [1, 3, 0.5], [2, 3, 1.5]]
+    with pytest.raises(oxbow.InputError, match=r"takes no .*objective"):
+        graph.table("edge-betweenness", objective="toll")
     with pytest.raises(oxbow.InputError, match="negative"):
         graph.update(insert=([3], [1], [[1, -1]]))
     graph.save(tmp_path / "state.h5")

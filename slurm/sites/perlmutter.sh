@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034
 # An example of site.sh for a Cray EX with four GPUs a node, after NERSC's Perlmutter. It has not run on one.
-# docs/clusters.md says where its settings are from, and how to stripe the folder of the outputs on Lustre.
+# docs/references.md says where its settings are from, and docs/clusters.md how to stripe a folder on Lustre.
 
 account=''        # required there: your project
 partition=''

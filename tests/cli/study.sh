@@ -96,6 +96,7 @@ END
 # A table is enough to draw from, even with its leading columns alone.
 cut -d, -f1-15 timed/scaling.csv | head -2 >alone.csv
 same "alone: time_split, update_against_recompute" "$(oxbow-plot alone.csv --out alone)"
+fails 2 "give alone.csv another --out" oxbow-plot alone.csv --out timed
 sed -i '2s/,/,x/' alone.csv
 fails 2 "not a study's table" oxbow-plot alone.csv --out alone
 
@@ -179,6 +180,27 @@ fails 2 "not a results file" oxbow-plot graph.h5 --out figures
 fails 1 "differ in" oxbow-plot weak own --out figures
 OMP_NUM_THREADS=5 oxbow run own.yaml --graph own-1.h5 --out own/ranks-1/run-2.h5
 fails 2 "one study at a time" oxbow-plot own --out figures
+contains "own/ranks-1/run-2.h5: cpu backend, 1 rank on 5 CPU threads" "$(cat stderr.txt)"
+
+# Later runs get as many threads a rank as the first ones had, or are refused.
+# grow FOLDER RANKS REPEATS
+grow() {
+    printf 'graph: own-1.h5\ncycles: 3\nbackend: cpu\nquiet: true\nsweep: {folder: %s, ranks: [%s], repeats: %s, warm-up: false}\n' \
+        "$@" >grown.yaml
+    on_two_cores oxbow-study --local --no-figures grown.yaml
+}
+on_two_cores() {
+    taskset -c "$(python3 -c 'import os; print(*sorted(os.sched_getaffinity(0))[:2], sep=",")')" "$@"
+}
+if (($(env -u OMP_NUM_THREADS nproc) > 1)); then
+    grow wide 1 1 >/dev/null 2>&1
+    fails 2 "holds runs with 2 threads a rank, and now there are cores for only 1" grow wide 1,2 1
+    grow narrow 1,2 1 >/dev/null 2>&1
+    grow narrow 1 2 >/dev/null 2>&1
+    same "2,cpu backend, 1 rank on 1 CPU thread" "$(cells narrow/figures/scaling.csv runs devices)"
+else
+    echo "skipped: the threads of a study that grows, which needs two cores"
+fi
 
 # A bad batch leaves no results to pass for a whole run, and the user's own files stay.
 mkdir -p mine/inputs

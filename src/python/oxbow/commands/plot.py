@@ -5,11 +5,12 @@ results, or in weak scaling all repeats; if they differ, nothing is drawn and th
 """
 
 import argparse
+import filecmp
 import sys
 from pathlib import Path
 
 from oxbow.plots.errors import BadResultsError, DifferenceError
-from oxbow.plots.table import Table, is_of_scaling
+from oxbow.plots.table import TABLE, Table, is_of_scaling
 
 
 def files_in(path: Path) -> list[Path]:
@@ -35,6 +36,8 @@ def plot_scaling(path: Path, out: Path) -> None:
     from oxbow.plots.scaling_figures import draw_table
 
     table = Table.read(path)
+    if (own := out / TABLE).exists() and not filecmp.cmp(own, path, shallow=False):
+        raise BadResultsError(f"{out} is for the figures of {own}; give {path} another --out")
     out.mkdir(parents=True, exist_ok=True)
     print(f"{out}: {', '.join(draw_table(table, out)) or 'no figures'}")
 
@@ -63,10 +66,7 @@ def main() -> int:
         parser.error("a table is drawn by itself, with no option but --out")
     if options.coordinates and (is_table or not options.draws):
         parser.error("--coordinates is for maps, which need results files and figures")
-    if (
-        options.coordinates
-        and options.coordinates.resolve() == (options.out / "scaling.csv").resolve()
-    ):
+    if options.coordinates and options.coordinates.resolve() == (options.out / TABLE).resolve():
         parser.error(f"{options.coordinates} is an input, and would be replaced")
     try:
         if is_table and is_of_scaling(options.results[0]):

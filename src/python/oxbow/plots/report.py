@@ -6,9 +6,8 @@ from pathlib import Path
 from oxbow.plots.errors import DifferenceError, warn
 from oxbow.plots.results import Run, differences, have_grown
 from oxbow.plots.scaling import Scaling
-from oxbow.plots.table import as_csv
+from oxbow.plots.table import TABLE, as_csv
 
-TABLE = "scaling.csv"
 FIGURES = (
     *("speed_up", "time_split", "stages", "update_against_recompute", "batches", "neighbourhood"),
     *("cycles", "temporal_cycles", "cycle_members", "temporal_members"),

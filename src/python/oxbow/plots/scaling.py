@@ -123,8 +123,10 @@ class Scaling:
         self.stages = [n for n in self.sample.batches if n.endswith("_seconds") and n != EXCHANGE]
         is_mixed = any(len(self.devices(ranks)) > 1 for ranks in self.ranks)
         if is_mixed or len({run.build for run in runs}) > 1:
+            kinds = {f"{run.devices}, build {run.build}": run.path for run in runs}
             raise BadResultsError(
                 "the runs differ in their backend, build or devices; plot one study at a time"
+                + "".join(f"\n{path}: {kind}" for kind, path in kinds.items())
             )
         self.table = Table([{k: shown(v) for k, v in self.row(n).items()} for n in self.ranks])
 

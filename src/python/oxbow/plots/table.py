@@ -10,6 +10,7 @@ from oxbow.plots.errors import BadResultsError
 
 Row = dict[str, str]
 
+TABLE = "scaling.csv"
 NEEDED = ("ranks", "runs", "first_seconds", "batches_seconds", "batches_efficiency")
 
 

@@ -51,16 +51,30 @@ def claim_folder(sweep: Sweep, dry_run: bool) -> None:
             note.write_text(text)
 
 
+def threads_so_far(sweep: Sweep) -> int | None:
+    """For each rank, in the runs that are done."""
+    runs = sweep.folder.glob("ranks-*/*.h5")
+    notes = (note for run in runs if (note := run.with_suffix(".json")).exists())
+    known = (json.loads(note.read_text()).get("threads") for note in notes)
+    return next(filter(None, known), None)
+
+
 class Runner:
     def __init__(self, study: Study, case: str, in_job: bool, dry_run: bool) -> None:
         self.study, self.case, self.in_job, self.dry_run = study, case, in_job, dry_run
         self.sweep = study.sweeps[case]
         # Every rank count gets as many threads a rank, or the sweep would not add any cores.
         fair = max(len(os.sched_getaffinity(0)) // study.ranks[-1], 1)
-        usual = os.environ.get("SLURM_CPUS_PER_TASK", "1") if in_job else fair
-        self.threads = study.threads or usual
+        self.cores = int(os.environ.get("SLURM_CPUS_PER_TASK", "1")) if in_job else fair
+        self.threads = study.threads or threads_so_far(self.sweep) or self.cores
 
     def start(self, step: Step, ranks: int) -> None:
+        if not self.study.threads and self.threads > self.cores:
+            raise BadStudyError(
+                f"{self.sweep.folder} holds runs with {self.threads} threads a rank, and now there "
+                f"are cores for only {self.cores}; move it away, or give the sweep another "
+                "'folder'. To leave room for more ranks, set 'threads' from the start"
+            )
         threads = ["env", f"OMP_NUM_THREADS={self.threads}"]
         command = [*launcher(ranks, self.in_job), *threads, oxbow(), *step.arguments]
         if self.dry_run:
@@ -96,7 +110,8 @@ class Runner:
             self.start(step, ranks)
             if not self.dry_run:  # the table may be made on another machine
                 note = {"graph": self.sweep.graph_name(ranks), "host": host(self.in_job)}
-                write_whole(step.output.with_suffix(".json"), json.dumps(note))
+                text = json.dumps(note | {"threads": self.threads})
+                write_whole(step.output.with_suffix(".json"), text)
 
 
 def collect(study: Study, draws: bool) -> int:

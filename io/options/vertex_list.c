@@ -19,16 +19,28 @@ static bool is_blank_or_comment(ox_span line, bool has_labels) {
            (!has_labels || ox_span_length(line) == 1 || isblank((unsigned char)line.begin[1]));
 }
 
-// pandas and R write row numbers in a first column that has no name.
-static bool heads_row_numbers(ox_span line) {
-    return ox_span_begins(line, ",") || ox_span_begins(line, "\"\",");
+// pandas and R write row numbers in a first column that has no name. Gives the separator after it,
+// or 0.
+static char after_row_numbers(ox_span header) {
+    header.begin += ox_span_begins(header, "\"\"") ? 2 : 0;
+    return (char)(ox_span_begins(header, ",") ? ',' : ox_span_begins(header, ";") ? ';' : 0);
+}
+
+static ox_status check_one_column(ox_span header, char separator) {
+    ox_fields fields;
+    ox_split(header, (ox_dialect){.separator = separator, .is_text = true}, &fields);
+    return fields.count <= 2
+               ? OX_OK
+               : OX_REFUSE(
+                     "there are %u columns after the row numbers; save only that of the vertices",
+                     fields.count - 1);
 }
 
 // Above numbers, a word is the column's name.
 static bool is_header(ox_span line, bool has_labels) {
     const unsigned char first =
         (unsigned char)line.begin[*line.begin == '"' && ox_span_length(line) > 1];
-    return heads_row_numbers(line) || (!has_labels && (isalpha(first) || first > 127));
+    return after_row_numbers(line) != 0 || (!has_labels && (isalpha(first) || first > 127));
 }
 
 static bool has_separator(ox_span line) {
@@ -46,7 +58,7 @@ static ox_status read_lines(ox_stream *stream, const char *path, ox_naming *nami
         return OX_REFUSE("a list of vertices cannot come from standard input; give a file's name");
     OX_TRY(ox_check_input(path));
     OX_TRY(ox_stream_open(stream, path));
-    bool has_row_numbers = false;
+    char separator = 0; // after row numbers
     for (uint64_t taken = 0;;) {
         ox_span line;
         OX_TRY(ox_stream_line(stream, &line));
@@ -56,12 +68,14 @@ static ox_status read_lines(ox_stream *stream, const char *path, ox_naming *nami
         if (is_blank_or_comment(line, naming->is_text))
             continue;
         if (taken++ == 0 && is_header(line, naming->is_text)) {
-            has_row_numbers = heads_row_numbers(line);
+            separator = after_row_numbers(line);
+            if (separator != 0 && check_one_column(line, separator) != OX_OK)
+                return ox_stream_blame_line(stream);
             continue;
         }
-        const char *comma = memchr(line.begin, ',', ox_span_length(line));
-        if (has_row_numbers && comma != NULL)
-            line.begin = comma + 1;
+        const char *number_end = memchr(line.begin, separator, ox_span_length(line));
+        if (separator != 0 && number_end != NULL)
+            line.begin = number_end + 1;
         const ox_status status = ox_naming_parse(naming, line, &(ox_name){0});
         if (status == OX_BAD_INPUT && !naming->is_text && has_separator(line))
             ox_set_message("'%s' is not one vertex; list one on each line",

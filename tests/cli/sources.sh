@@ -22,7 +22,8 @@ gzip -k plain.txt
 printf ',0\n0,7\n1,300\n2,41\n' >pandas.csv
 printf '"","x"\n"1",7\n"2",300\n"3",41\n' >r.csv
 printf '"V1"\n7\n300\n41\n' >named.csv
-for file in plain.txt plain.txt.gz saved.csv pandas.csv r.csv named.csv; do
+tr , ';' <pandas.csv >semicolons.csv
+for file in plain.txt plain.txt.gz saved.csv pandas.csv r.csv named.csv semicolons.csv; do
     run 1 "${roads[@]}" --sources $file
     same "$expected" "$(trees 7 300 41)"
 done
@@ -55,6 +56,11 @@ printf '# who\nSmith, J.\n#tag\n' >people.txt
 run 2 --graph people.csv --sources people.txt
 contains "Ann,3," "$(table distances --source '"Smith, J."')"
 contains "Ann,1," "$(table distances --source '#tag')"
+printf '"";"x"\n"1";"Smith, J."\n' >german.csv
+run 1 --graph people.csv --sources german.csv
+contains "Ann,3," "$(table distances)"
+printf ',name,x,y\n4,"Smith, J.",8.8,53\n' >frame.csv
+refused "frame.csv:1: there are 3 columns after the row numbers" run 1 --graph people.csv --sources frame.csv
 printf 'name\nAnn\n' >headed.txt
 refused "to 'Zoë'. If it is its file's header" run 2 --graph people.csv --sources headed.txt
 refused "If it is its file's header" run 1 --graph people.csv --sssp Ann --matrix --targets headed.txt

@@ -53,6 +53,16 @@ else
     echo "skipped: the full disk, since mounting one needs root"
 fi
 
+# A large file is synced while it is written, and the system tells of a failure there only once.
+oxbow generate graph road --vertices 600000 --objectives 3 --out large.h5 --quiet
+run 1 --graph large.h5 --checkpoint large-state.h5
+before=$(cksum <large-state.h5)
+echo '- 0 1' >one.updates
+failing sync 0 1 run --backend cpu --updates one.updates --checkpoint large-state.h5 --resume
+contains "cannot write large-state.h5: Invalid argument" "$error"
+same "$before" "$(cksum <large-state.h5)"
+is_empty "$(find . -name 'large-state.h5.partial')"
+
 # A launcher that this MPI does not understand starts processes that each think they are alone.
 foreign=(PMI_RANK=1 PMI_SIZE=2)
 [[ $(oxbow doctor) == *"Open MPI"* ]] || foreign=(OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_SIZE=2)

@@ -1,4 +1,5 @@
 // Makes a library's call fail, when it is preloaded. OXBOW_FAIL names the call.
+#include <aio.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -22,6 +23,15 @@ int fallocate(int descriptor, int mode, off_t offset, off_t length) {
     FIND_REAL(fallocate);
     errno = EOPNOTSUPP;
     return fails("fallocate") ? -1 : real(descriptor, mode, offset, length);
+}
+
+// It starts, and fails in the background, since that device cannot be synced.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+int aio_fsync(int how, struct aiocb *request) {
+    FIND_REAL(aio_fsync);
+    if (fails("sync"))
+        request->aio_fildes = open("/dev/null", O_WRONLY);
+    return real(how, request);
 }
 
 int SCOTCH_dgraphPart(void *graph, long parts, void *strategy, void *found);

@@ -117,7 +117,8 @@ static ox_status compare_list(void *context, const ox_table_rows *rows) {
 static ox_status compare(const char *name, ox_table_sink *sink, expected_cycles *expected) {
     ox_table_entry table;
     OX_TRY(ox_table_find(name, &table));
-    return ox_engine_table(&expected->test->engine, table, NULL, sink, expected);
+    return ox_engine_table(&expected->test->engine, table, &(ox_selection){OX_NO_NAME}, sink,
+                           expected);
 }
 
 ox_status differential_check_cycles(differential *self, const model *before) {

@@ -212,7 +212,7 @@ static ox_status compare_listed_edges(void *context, const ox_table_rows *rows) 
 static void compare(stream *self, const char *name, ox_table_sink *sink) {
     ox_table_entry table;
     assert_ok(ox_table_find(name, &table));
-    assert_ok(ox_engine_table(&self->engine, table, NULL, sink, self));
+    assert_ok(ox_engine_table(&self->engine, table, &(ox_selection){OX_NO_NAME}, sink, self));
 }
 
 static void take_batch(stream *self, ox_time end) {

@@ -58,6 +58,7 @@ grep -v ^1, nodes.csv >few.csv
 use_scripts
 PYTHONPATH=$project/src/python python3 - 2>stderr.txt <<'END' || fail "$(cat stderr.txt)"
 import sys
+from itertools import combinations
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -101,14 +102,23 @@ assert list(map(bars, drawn["impact"])) == [[("1 2", 53), ("2 1", 10), ("2 3", 3
 assert drawn["link_betweenness_map"][0].collections[1].get_array().tolist() == [1, 1, 1, 1, 2, 2, 3]
 assert bars(drawn["link_betweenness"][0])[::3] == [("3 → 4", 3), ("1 ↔ 2", 1)]
 
-# A tag keeps clear of a cross that lies where it would stand.
+# A tag keeps clear of a cross that lies where it would stand. Amid crosses, tags keep clear of each other.
 links = maps.Points.read(Path("closures.h5"), "impact", Path("nodes.csv"))
-bare, crossed = (Figure().add_subplot(aspect=1) for _ in range(2))
-maps.tag_links(bare, links, links, [0], [])
-offset = np.array(bare.texts[0].xyann) * 4 / (72 * maps.WIDTH)  # the map is 4 wide
-segments = np.array([links.segments[0], links.segments[0] + offset])
-maps.tag_links(crossed, links, SimpleNamespace(segments=segments, columns=links.columns), [0], [1])
-assert np.linalg.norm(np.subtract(bare.texts[0].xyann, crossed.texts[0].xyann)) > maps.TAG_POINTS / 2
+point = 4 / (72 * maps.WIDTH)  # the map is 4 wide
+
+
+def tags(count, crosses):
+    """The offsets of so many on one link, with crosses at these offsets."""
+    segments = links.segments[0] + point * np.array([[0, 0]] * count + crosses)[:, None]
+    panel, rows = Figure().add_subplot(aspect=1), list(range(len(segments)))
+    maps.tag_links(panel, links, SimpleNamespace(segments=segments, columns=links.columns), rows[:count], rows[count:])
+    return np.array([tag.xyann for tag in panel.texts])
+
+
+(usual,) = tags(1, [])
+assert np.linalg.norm(tags(1, [usual]) - usual) > maps.TAG_REACH
+crowded = tags(5, [[x, y] for x in range(-32, 33, 4) for y in range(-32, 33, 4)])
+assert min(np.linalg.norm(a - b) for a, b in combinations(crowded, 2)) > 2 * maps.TAG_REACH
 
 # Without vertex 1, its links keep their ranks, and only the others are drawn.
 assert plot("closures.h5", "--coordinates", "few.csv") == 0

@@ -35,6 +35,7 @@ BLUE = "#1f78d1"  # which HEAT has nothing like
 WIDEST_LINK = 5.0  # points
 NAMED_LINKS = 5
 TAG_POINTS = 24  # from a link to its tag: nearer would hide its neighbours
+TAG_REACH = 8  # points from its middle, within which a tag hides a mark
 NAME_POINTS = 110  # for each end of a link in the legend
 LEGEND_LETTERS = 72  # that fit across a map
 
@@ -162,19 +163,22 @@ def circled(digit: int) -> str:
 def tag_links(
     panel: Axes, network: Points, links: Points, rows: list[int], marked: Sequence[int]
 ) -> None:
-    """Numbers them from 1. Each tag stands on the side that is farthest from the other links,
-    the marked ones, and the tags before it. A link that is not located is only in the legend."""
+    """Numbers them from 1. Each tag stands on the side that is farthest from the other links and
+    from the tags before it, and if there is room, off the marked links. A link that is not located
+    is only in the legend."""
     aspect = np.array([1, panel.get_aspect()])
     spans = np.ptp(network.located, axis=0) * aspect
     room = 72 * np.array([WIDTH, np.clip(WIDTH * spans[1] / (spans[0] or 1), *HEIGHTS)])
-    middles = links.segments[[*rows, *marked]].mean(axis=1)
-    taken = list(middles * aspect / ((spans / room).max() or 1))  # in points
+    to_points = aspect / ((spans / room).max() or 1)
+    middles = links.segments[rows].mean(axis=1)
+    taken, marks = list(middles * to_points), links.segments[list(marked)].mean(axis=1) * to_points
     turns = np.linspace(0, 2 * np.pi, 12, endpoint=False) + np.pi / 4
     offsets = TAG_POINTS * np.stack([np.cos(turns), np.sin(turns)], axis=1)
-    for rank, (row, middle) in enumerate(zip(rows, middles, strict=False), 1):
+    for rank, (row, middle) in enumerate(zip(rows, middles, strict=True), 1):
         places = taken[rank - 1] + offsets
         gaps = np.linalg.norm(places[:, None] - taken, axis=2)
-        side = np.fmin.reduce(gaps, axis=1).round().argmax()
+        hides = (np.linalg.norm(places[:, None] - marks, axis=2) < TAG_REACH).any(axis=1)
+        side = (np.fmin.reduce(gaps, axis=1).round() - TAG_REACH * hides).argmax()
         taken.append(places[side])
         panel.annotate(
             str(rank),

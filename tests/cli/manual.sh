@@ -48,7 +48,7 @@ why_not_run() {
     module*) echo "install.sh loads the module" ;;
     lfs*) echo "it needs Lustre" ;;
     *compute-sanitizer* | *cupy*) echo "it needs a GPU" ;;
-    *tests/bench/*) echo "it is a benchmark" ;;
+    *tests/bench/* | CUDA_VISIBLE_DEVICES=*) echo "it is a benchmark" ;;
     *' sketch.'*) [[ -e ${chicago}_net.tntp ]] || echo "OXBOW_DATA does not hold Chicago's sketch network" ;;&
     oxbow-study* | oxbow-plot* | 'oxbow export data/'*) echo "${lack_of_python#skipped: }" ;;
     sbatch*) echo "it needs a cluster" ;;

@@ -28,6 +28,7 @@
     PLAIN(tour_link, ox_tour_work) \
     PLAIN(tour_walk, ox_tour_work) \
     PLAIN(tour_jump, ox_tour_work) \
+    PLAIN(tour_repeat, ox_tour_repeat_work) \
     PLAIN(shift_survey, ox_shift_work) \
     PLAIN(shift_cut, ox_shift_work) \
     GRID(shift_rounds, ox_shift_work) \

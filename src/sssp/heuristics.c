@@ -296,6 +296,7 @@ ox_status ox_limit_shifting(ox_shift_history *history, const ox_solver *solver,
     if (tuning->path_method == OX_PATHS_SHIFTED)
         *limits = (ox_shift_limits){.most_affected = UINT64_MAX,
                                     .takes_shortcuts = true,
+                                    .is_doubtful = history->failures > 0,
                                     .most_rounds = tuning->short_rounds ? 2 : 200};
     if (tuning->path_method != OX_PATHS_CHOSEN || solver->device->backend->is_host ||
         touched == 0 || touched > slots / TOUCHED_DIVISOR)
@@ -312,6 +313,7 @@ ox_status ox_limit_shifting(ox_shift_history *history, const ox_solver *solver,
         *limits = (ox_shift_limits){
             .least_affected = least,
             .most_affected = solver->forest->metric == OX_COSTS ? slots : slots / AFFECTED_DIVISOR,
+            .is_doubtful = history->failures > 0,
             .most_rounds = MOST_ROUNDS,
             .least_moved = LEAST_MOVED + (uint32_t)(slots / MOVED_DIVISOR)};
     return OX_OK;

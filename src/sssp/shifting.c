@@ -28,6 +28,7 @@ enum {
     STALE_DIVISOR = 4,    // of the slots: rounds with more pieces against making the tour again
     SMALL_TOUR = 1 << 23, // slots, below which the longest walk takes longer than all the ranking
     LEAST_SECTION = 1024, // words
+    RANGE_BITS = 12,      // of a tour's ranges: sublists against contention among their roots
 };
 
 void ox_shifting_free(ox_shifting *shifting, ox_device *device) {
@@ -49,30 +50,48 @@ static bool allocate_tour(ox_shifting *shifting, const ox_graph *graph, size_t s
     return words != NULL;
 }
 
-static void make_tour(ox_shifting *shifting, const ox_solver *solver) {
-    ox_device *device = solver->device;
+// `work` has its forest, its slots and its arrays by slot. Its tour has room for `capacity` slots.
+static void rank_tour(ox_device *device, ox_tour_work work, size_t capacity) {
     const ox_frame frame = ox_scratch_frame(device);
-    const uint32_t slots = (uint32_t)solver->slots;
-    // The near queues are idle between relaxations.
-    ox_tour_work work = {.forest = *solver->forest,
-                         .slots = slots,
-                         .tour = shifting->tour,
-                         .first_root = OX_SCRATCH(device, ox_slot, 1),
-                         .first_child = solver->relaxation.near[0],
-                         .next_sibling = solver->relaxation.near[1],
-                         .group_bits = slots < SMALL_TOUR ? 3 : 5};
-    work.sublists = 2 * ((slots >> work.group_bits) + 1) + 1;
+    work.range_bits = device->tuning->short_rounds ? 2 : RANGE_BITS;
+    work.group_bits = work.slots < SMALL_TOUR ? 3 : 5;
+    work.ranges = (work.slots >> work.range_bits) + 1;
+    work.sublists = work.ranges + 2 * ((work.slots >> work.group_bits) + 1);
+    work.first_root = OX_SCRATCH(device, ox_slot, work.ranges);
     work.links = OX_SCRATCH(device, uint64_t, work.sublists);
-    ox_device_fill(device, work.first_root, 0xff, sizeof(ox_slot));
-    ox_device_fill(device, work.first_child, 0xff, slots * sizeof(ox_slot));
-    OX_LAUNCH(device, tour_link, &work, .count = shifting->slots);
+    ox_device_fill(device, work.first_root, 0xff, work.ranges * sizeof(ox_slot));
+    ox_device_fill(device, work.first_child, 0xff, work.slots * sizeof(ox_slot));
+    OX_LAUNCH(device, tour_link, &work, .count = capacity);
     OX_LAUNCH(device, tour_walk, &work, .count = work.sublists, .grain = 256);
     for (uint64_t reach = 1; reach < work.sublists; reach *= 1 + OX_TOUR_JUMPS)
         OX_LAUNCH(device, tour_jump, &work, .count = work.sublists);
     work.is_ranked = true;
     OX_LAUNCH(device, tour_walk, &work, .count = work.sublists, .grain = 256);
-    shifting->stale = shifting->uses = 0;
     ox_scratch_release(device, frame);
+}
+
+// It works in the queues, which are idle between relaxations. Costs follow one tree for all
+// objectives, so that is ranked once, and each queue then holds two arrays.
+static void make_tour(ox_shifting *shifting, const ox_solver *solver) {
+    ox_slot *const *near = solver->relaxation.near, *const *far = solver->relaxation.far;
+    const uint32_t vertices = solver->graph->local.id_map.count,
+                   objectives = solver->forest->objectives;
+    ox_tour_work work = {.forest = *solver->forest,
+                         .slots = (uint32_t)solver->slots,
+                         .tour = shifting->tour,
+                         .first_child = near[0],
+                         .next_sibling = near[1]};
+    shifting->stale = shifting->uses = 0;
+    if (work.forest.metric != OX_COSTS || objectives == 1) {
+        rank_tour(solver->device, work, shifting->slots);
+        return;
+    }
+    work.forest.objectives = 1;
+    work.slots = vertices;
+    work.tour = (ox_tour){far[0], far[0] + vertices, far[1], far[1] + vertices};
+    rank_tour(solver->device, work, vertices);
+    const ox_tour_repeat_work repeat = {work.tour, shifting->tour, vertices, objectives};
+    OX_LAUNCH(solver->device, tour_repeat, &repeat, .count = shifting->slots);
 }
 
 static ox_shift_work touched_by(const ox_solver *solver) {
@@ -145,8 +164,8 @@ static ox_status shift_on_tour(ox_shifting *shifting, ox_solver *solver, ox_shif
     OX_TRY(judge(solver, limits, outcome));
     *is_crowded = *outcome == OX_SHIFTED && solver->counters.state.changed > work.most_pieces;
     *outcome = *is_crowded ? OX_DECLINED : *outcome;
+    shifting->stale += solver->counters.tally[OX_SSSP_STALE];
     if (*outcome == OX_SHIFTED) {
-        shifting->stale += solver->counters.tally[OX_SSSP_STALE];
         shifting->uses++;
         take_rounds(solver, &work);
     } else {
@@ -157,21 +176,29 @@ static ox_status shift_on_tour(ox_shifting *shifting, ox_solver *solver, ox_shif
     return OX_OK;
 }
 
-// Without a good tour, a survey first tells whether to make one.
+// Judges the batch without a tour, in a time that follows its size alone.
+static ox_status survey(ox_solver *solver, ox_shift_limits limits, ox_shift_outcome *outcome) {
+    const ox_shift_work work = touched_by(solver);
+    ox_launch_shift_survey(solver->device, &work, ox_solver_items(solver, work.touched));
+    OX_TRY(judge(solver, limits, outcome));
+    ox_solver_clear_counters(solver);
+    return OX_OK;
+}
+
+// A survey comes first if the tour is still to be made, or may be cut up for nothing.
 ox_status ox_shift(ox_shifting *shifting, ox_solver *solver, size_t capacity,
                    ox_shift_limits limits, ox_shift_outcome *outcome) {
-    const bool has_room = shifting->slots == capacity;
+    const bool has_room = shifting->slots == capacity,
+               has_tour = has_room && shifting->stale <= solver->slots / STALE_DIVISOR;
     bool is_crowded;
-    if (has_room && shifting->stale <= solver->slots / STALE_DIVISOR) {
+    if (!has_tour || limits.is_doubtful) {
+        OX_TRY(survey(solver, limits, outcome));
+        if (*outcome != OX_SHIFTED)
+            return OX_OK;
+    }
+    if (has_tour) {
         OX_TRY(shift_on_tour(shifting, solver, limits, outcome, &is_crowded));
         if (!is_crowded)
-            return OX_OK;
-    } else {
-        const ox_shift_work work = touched_by(solver);
-        ox_launch_shift_survey(solver->device, &work, ox_solver_items(solver, work.touched));
-        OX_TRY(judge(solver, limits, outcome));
-        ox_solver_clear_counters(solver);
-        if (*outcome != OX_SHIFTED)
             return OX_OK;
     }
     *outcome = OX_DECLINED;

@@ -19,6 +19,7 @@ typedef struct {
     // It begins only if the batch affects so many slots directly.
     uint64_t least_affected, most_affected;
     bool takes_shortcuts; // offers whose gain will turn much of the tree round
+    bool is_doubtful;     // that it will begin, after attempts that have failed
     // The rounds give way to near-far after the most, or after one that moves fewer slots.
     uint32_t most_rounds, least_moved;
 } ox_shift_limits;

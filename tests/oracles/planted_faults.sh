@@ -47,6 +47,7 @@ plant "the edges that are lifted" src/sssp/methods.c 'self->batch->tally[OX_BATC
 plant "the arcs to lifted vertices" src/sssp/lifting.c 'shape->arcs + arc' 'arc'
 tests='shifting_*'
 plant "a tour that is stale" kernels/sssp/shifting.h 'parent != work->tour.parent[slot]' 'false'
+plant "the subtrees of a repeated tour" kernels/sssp/tour.h 'work->of_one.end[vertex]' 'work->of_one.position[vertex] + 1'
 plant "the ties after a shift" kernels/sssp/shifting.h 'offer == held && ox_tie_may_matter(work, arc, offer)' 'false'
 plant "the rounds that near-far finishes" kernels/sssp/shifting.h 'work->counters->is_finished' 'true'
 plant "the sums that are not exact" src/sssp/exactness.c 'follows && self->is_exact' 'true'

@@ -115,8 +115,8 @@ static ox_status count_from_roots(ox_cycle_counter *self) {
     return OX_OK;
 }
 
-ox_status ox_cycles_recount(ox_cycle_counter *counter) {
-    const double began = ox_now();
+// The cost model takes its time from `began`. Collective.
+static ox_status recount(ox_cycle_counter *counter, double began) {
     ox_graph *whole = ox_replica_whole(counter->replica);
     counter->counted =
         whole != NULL && counter->cost_model.has_much_remote ? whole : counter->graph;
@@ -136,6 +136,10 @@ ox_status ox_cycles_recount(ox_cycle_counter *counter) {
     ox_cost_model_note_recount(&counter->cost_model, &partial.sums[GAINED], counter->counts,
                                &report);
     return OX_OK;
+}
+
+ox_status ox_cycles_recount(ox_cycle_counter *counter) {
+    return recount(counter, ox_now());
 }
 
 // Updates.
@@ -198,13 +202,15 @@ static ox_status finish_update(ox_cycle_counter *self, const ox_batch *batch) {
                                    &partial.sums[GAINED]);
 }
 
+// An update's time includes choosing, and waiting for the batch's net updates. A recount pays for
+// those too, or it would seem the cheaper where it is not, and no update would be timed again.
 ox_status ox_cycles_end_update(ox_cycle_counter *counter, const ox_batch *batch, bool *recounted) {
     if (!ox_may_have(counter, batch, OX_DELETE) && !ox_may_have(counter, batch, OX_INSERT))
         return OX_OK;
     if (!counter->cost_model.prefers_recount)
         OX_TRY(finish_update(counter, batch));
     *recounted = counter->cost_model.prefers_recount;
-    return *recounted ? ox_cycles_recount(counter) : OX_OK;
+    return *recounted ? recount(counter, ox_now() - counter->seconds_before) : OX_OK;
 }
 
 ox_status ox_cycles_open(ox_cycle_counter *counter) {

@@ -34,6 +34,7 @@
     BALANCED(cycles_edge_members, ox_cycles_members_work) \
     BALANCED(cycles_long_members, ox_cycles_long_members_work) \
     PLAIN(members_list, ox_members_list_work) \
+    PLAIN(members_take, ox_members_take_work) \
     PLAIN(members_count_rows, ox_members) \
     PLAIN(members_absorb, ox_members_move_work) \
     PLAIN(members_fill, ox_members_move_work) \

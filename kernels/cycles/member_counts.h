@@ -6,18 +6,31 @@
 #include "kernels/partition/id_map.h"
 #include "kernels/runtime/lane.h"
 
+// The vertices that have any count, in no order.
+typedef struct {
+    uint32_t *is_listed; // by vertex
+    ox_index *vertices;
+    uint32_t *count;
+} ox_counted_vertices;
+
 // On the device. The sums are modulo 2^64, so they may be negative on the way.
 typedef struct {
     uint64_t *counts; // by vertex, and then by length from 2
     uint32_t lengths;
-    bool subtracts; // the cycles that are found are lost ones
+    bool subtracts;              // the cycles that are found are lost ones
+    ox_counted_vertices counted; // optional
 } ox_members;
 
 OX_ITEM void ox_members_add(const ox_members *members, ox_index vertex, uint32_t length,
                             uint64_t cycles) {
-    if (cycles != 0)
-        ox_atomic_add64(&members->counts[(uint64_t)vertex * members->lengths + length - 2],
-                        members->subtracts ? 0 - cycles : cycles);
+    const ox_counted_vertices *counted = &members->counted;
+    if (cycles == 0)
+        return;
+    ox_atomic_add64(&members->counts[(uint64_t)vertex * members->lengths + length - 2],
+                    members->subtracts ? 0 - cycles : cycles);
+    if (counted->is_listed != NULL && ox_load32(&counted->is_listed[vertex]) == 0 &&
+        ox_atomic_swap32(&counted->is_listed[vertex], 1) == 0)
+        counted->vertices[ox_atomic_add32(counted->count, 1)] = vertex;
 }
 
 typedef struct {
@@ -39,6 +52,25 @@ OX_ITEM void ox_members_list(const ox_members_list_work *work, uint64_t i, ox_la
     for (uint32_t word = 0; word < work->listed.words; word++)
         ox_record(&work->listed, at)[word] =
             word == 0 ? (uint64_t)work->names[i] : counts[word - 1];
+}
+
+typedef struct {
+    ox_members members;
+    const ox_name *names;
+    ox_records records; // out
+} ox_members_take_work;
+
+// Item: a counted vertex. Its counts move to a record, and it is listed no more.
+OX_ITEM void ox_members_take(const ox_members_take_work *work, uint64_t i, ox_lane *lane) {
+    const ox_index vertex = work->members.counted.vertices[i];
+    uint64_t *counts = work->members.counts + (uint64_t)vertex * work->members.lengths;
+    uint64_t *record = ox_record(&work->records, i);
+    record[0] = (uint64_t)work->names[vertex];
+    for (uint32_t k = 0; k < work->members.lengths; k++) {
+        record[1 + k] = counts[k];
+        counts[k] = 0;
+    }
+    work->members.counted.is_listed[vertex] = 0;
 }
 
 // Item: one of the counts. Its tally is the number of those that are not 0.

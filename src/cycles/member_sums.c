@@ -44,6 +44,27 @@ ox_status ox_member_sums_add_counts(ox_device *device, ox_member_sums *sums, ox_
     return OX_OK;
 }
 
+ox_members ox_member_sums_begin_view(ox_device *device, ox_member_sums *sums, ox_index vertices) {
+    ox_members *members = &sums->in_view;
+    ox_counted_vertices *counted = &members->counted;
+    const size_t room = ox_room_for(vertices);
+    members->lengths = sums->members.lengths;
+    members->counts = ox_device_grow(device, members->counts, ox_members_bytes(*members, room), 0);
+    counted->is_listed = ox_device_grow(device, counted->is_listed, room * sizeof(uint32_t), 0);
+    counted->vertices = OX_SCRATCH(device, ox_index, vertices);
+    counted->count = ox_scratch_zeroed(device, sizeof *counted->count);
+    return *members;
+}
+
+ox_status ox_member_sums_end_view(ox_device *device, ox_member_sums *sums, const ox_name *names) {
+    uint32_t count;
+    OX_TRY(ox_device_read(device, &count, sums->in_view.counted.count, sizeof count));
+    const ox_members_take_work work = {
+        sums->in_view, names, ox_scratch_records(device, count, 1 + sums->members.lengths)};
+    OX_LAUNCH(device, members_take, &work, .count = count);
+    return ox_member_sums_add(device, sums, work.records);
+}
+
 ox_status ox_member_sums_take(ox_device *device, ox_member_sums *sums, ox_records *records) {
     OX_TRY(ox_members_records(device, sums->members, sums->vertices.names, sums->vertices.count,
                               records));
@@ -56,5 +77,8 @@ ox_status ox_member_sums_take(ox_device *device, ox_member_sums *sums, ox_record
 void ox_member_sums_free(ox_device *device, ox_member_sums *sums) {
     ox_id_map_free(device, &sums->vertices);
     ox_device_free(device, sums->members.counts);
+    ox_device_free(device, sums->in_view.counts);
+    ox_device_free(device, sums->in_view.counted.is_listed);
     sums->members.counts = NULL;
+    sums->in_view = (ox_members){0};
 }

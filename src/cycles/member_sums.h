@@ -9,6 +9,7 @@
 typedef struct {
     ox_id_map vertices;
     ox_members members;
+    ox_members in_view; // kept zero, so that counting in a large view need not pass over it all
 } ox_member_sums;
 
 // The records of those of some vertices that have any count, in scratch.
@@ -20,6 +21,10 @@ ox_status ox_member_sums_add(ox_device *device, ox_member_sums *sums, ox_records
 // Adds the counts of some vertices.
 ox_status ox_member_sums_add_counts(ox_device *device, ox_member_sums *sums, ox_members members,
                                     const ox_name *names, ox_index count);
+// Members of a view's vertices, all 0 and partly in scratch, for kernels to count in. The second
+// then adds what those have counted.
+ox_members ox_member_sums_begin_view(ox_device *device, ox_member_sums *sums, ox_index vertices);
+ox_status ox_member_sums_end_view(ox_device *device, ox_member_sums *sums, const ox_name *names);
 // Gives all its records, in scratch, and is empty afterwards.
 ox_status ox_member_sums_take(ox_device *device, ox_member_sums *sums, ox_records *records);
 void ox_member_sums_free(ox_device *device, ox_member_sums *sums);

@@ -70,8 +70,8 @@ static void count_members_in_view(ox_cycle_counter *self, const chunk *some) {
     const ox_frame frame = ox_scratch_frame(device);
     ox_cycles_members_work work = {some->queries, self->members};
     if (!is_own)
-        work.members.counts =
-            ox_scratch_zeroed(device, ox_members_bytes(self->members, view->vertices));
+        work.members = ox_member_sums_begin_view(device, &self->found, view->vertices);
+    work.members.subtracts = self->members.subtracts;
     ox_items items = items_with_tables(self, some);
     items.tally = some->partial->tally;
     aim_meter(self, some, self->longest <= 4);
@@ -86,8 +86,7 @@ static void count_members_in_view(ox_cycle_counter *self, const chunk *some) {
         ox_launch_cycles_long_members(device, &longer, items);
     }
     if (!is_own)
-        ox_device_note(device, ox_member_sums_add_counts(device, &self->found, work.members,
-                                                         view->names, view->vertices));
+        ox_device_note(device, ox_member_sums_end_view(device, &self->found, view->names));
     ox_scratch_release(device, frame);
 }
 

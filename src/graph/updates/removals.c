@@ -1,8 +1,8 @@
-// An update is *affected* if one of its ends is removed somewhere in the batch. The ranks gather
-// those, and the edges that the removed vertices have. Each edge's updates are then replayed in
-// order, with a deletion put in wherever a removal meets the edge. The other updates concern other
-// edges, so they stay where they are. A closed edge counts as one that is there, since a deletion
-// forgets it.
+// An update is *affected* if one of its ends is removed somewhere in the batch. Those, and the
+// edges that the removed vertices have, go to the rank that their ends hash to. It replays each
+// edge's updates in order, with a deletion put in wherever a removal meets the edge. The other
+// updates concern other edges, so they stay where they are. A closed edge counts as one that is
+// there, since a deletion forgets it.
 #include "graph/updates/removals.h"
 
 #include "base/memory.h"
@@ -55,10 +55,10 @@ uint64_t ox_next_removal(const ox_removals *removals, ox_name vertex, uint64_t p
 // an insertion at position 0, and a vertex as an edge to itself.
 enum { SOURCE, TARGET, AT, UPDATE };
 
-// What becomes of a removal.
+// What becomes of a removal, as flags that are summed over the ranks.
 typedef struct {
-    bool finds_vertex;
-    bool is_undone; // it is its vertex's last, and that is created again
+    uint64_t finds_vertex;
+    uint64_t is_undone; // it is its vertex's last, and that is created again
 } fate;
 
 typedef struct {
@@ -126,20 +126,13 @@ static void note_creation(const expander *self, ox_name vertex, uint64_t positio
     const ox_removals *removals = &self->removals;
     const size_t next = find_next(removals, vertex, position);
     if (next < removals->all.count)
-        self->fates[next].finds_vertex = true;
+        self->fates[next].finds_vertex = 1;
     else if (find_next(removals, vertex, 0) < removals->all.count)
-        self->fates[find_next(removals, vertex, 0)].is_undone = true;
-}
-
-// Only the first rank takes these.
-static ox_status put(const expander *self, const uint64_t *update) {
-    return self->graph->local.rank == 0 ? ox_changes_append(self->expanded, update, 1) : OX_OK;
+        self->fates[find_next(removals, vertex, 0)].is_undone = 1;
 }
 
 static ox_status put_deletion(const expander *self, uint64_t source, uint64_t target) {
-    return self->graph->local.rank == 0
-               ? ox_changes_add(self->expanded, OX_DELETE, (ox_name)source, (ox_name)target, NULL)
-               : OX_OK;
+    return ox_changes_add(self->expanded, OX_DELETE, (ox_name)source, (ox_name)target, NULL);
 }
 
 static ox_status replay_edges(const expander *self) {
@@ -157,7 +150,7 @@ static ox_status replay_edges(const expander *self) {
                 OX_MIN(removal, ox_next_removal(&self->removals, (ox_name)record[end], record[AT]));
         }
         if (record[AT] > 0)
-            OX_TRY(put(self, record + UPDATE));
+            OX_TRY(ox_changes_append(self->expanded, record + UPDATE, 1));
         exists = record[SOURCE] != record[TARGET] &&
                  (operation == OX_INSERT || (exists && operation != OX_DELETE));
         const bool is_cut = exists && removal < (is_last ? OX_NEVER : next[AT]);
@@ -176,7 +169,7 @@ static ox_status replay_vertices(const expander *self, ox_name_set kept, ox_chan
         const bool is_first = i == 0 || removal_at(&self->removals, i - 1)[NAME] != name,
                    exists = self->fates[i].finds_vertex || (stays && !is_first);
         stays = exists && ox_name_set_has(kept, (ox_name)name);
-        if (!exists)
+        if (!exists && self->graph->local.rank == 0)
             OX_TRY(put_deletion(self, name, name));
         if (is_first && !self->fates[i].is_undone)
             OX_TRY(ox_changes_append(leaving, &name, 1));
@@ -190,9 +183,11 @@ static ox_status expand(expander *self, ox_records updates, ox_name_set kept, ox
     OX_NEW(self->fates, self->removals.all.count);
     OX_TRY(part_updates(self, updates));
     OX_TRY(add_present(self));
-    OX_TRY(ox_changes_allgather(comm, &self->affected));
+    OX_TRY(ox_send_to_keepers(comm, &self->affected));
     ox_sort_by_words(self->affected.records, self->affected.count, self->affected.words, UPDATE);
     OX_TRY(replay_edges(self));
+    OX_TRY(ox_comm_allreduce_sum(comm, (uint64_t *)self->fates,
+                                 self->removals.all.count * sizeof(fate) / sizeof(uint64_t)));
     return replay_vertices(self, kept, leaving);
 }
 

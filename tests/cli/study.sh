@@ -196,6 +196,7 @@ if (($(env -u OMP_NUM_THREADS nproc) > 1)); then
     grow wide 1 1 >/dev/null 2>&1
     fails 2 "holds runs with 2 threads a rank, and now there are cores for only 1" grow wide 1,2 1
     grow narrow 1,2 1 >/dev/null 2>&1
+    echo damaged >narrow/ranks-2/run-1.json
     grow narrow 1 2 >/dev/null 2>&1
     same "2,cpu backend, 1 rank on 1 CPU thread" "$(cells narrow/figures/scaling.csv runs devices)"
 else

@@ -51,12 +51,16 @@ def claim_folder(sweep: Sweep, dry_run: bool) -> None:
             note.write_text(text)
 
 
+def noted_threads(run: Path) -> int | None:
+    try:
+        return int(json.loads(run.with_suffix(".json").read_text())["threads"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
 def threads_so_far(sweep: Sweep) -> int | None:
     """For each rank, in the runs that are done."""
-    runs = sweep.folder.glob("ranks-*/*.h5")
-    notes = (note for run in runs if (note := run.with_suffix(".json")).exists())
-    known = (json.loads(note.read_text()).get("threads") for note in notes)
-    return next(filter(None, known), None)
+    return next(filter(None, map(noted_threads, sweep.folder.glob("ranks-*/*.h5"))), None)
 
 
 class Runner:

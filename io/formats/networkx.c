@@ -10,7 +10,7 @@ static const char WEIGHT[] = "weight";
 static const char *find_dictionary(ox_span line) {
     line = ox_trim(line);
     for (const char *at = line.begin + 1; at + 1 < line.end && line.end[-1] == '}'; at++)
-        if (*at == '{' && strchr(" \t,;|", at[-1]) != NULL && strchr("}'\"", at[1]) != NULL)
+        if (*at == '{' && strchr(OX_SEPARATORS, at[-1]) != NULL && strchr("}'\"", at[1]) != NULL)
             return at;
     return NULL;
 }

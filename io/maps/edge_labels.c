@@ -46,7 +46,7 @@ static bool parse_between(ox_naming *naming, ox_span label, char separator, uint
 
 // A label does not tell what divided the cells of its file.
 static bool parse_ends(ox_naming *naming, ox_span label, uint64_t ends[2]) {
-    for (const char *separator = " \t,;|"; *separator != '\0'; separator++)
+    for (const char *separator = OX_SEPARATORS; *separator != '\0'; separator++)
         if (parse_between(naming, label, *separator, ends))
             return true;
     return false;

@@ -9,6 +9,7 @@
 
 enum { OX_MOST_FIELDS = 256 };
 #define OX_NO_FIELD UINT32_MAX
+#define OX_SEPARATORS " \t,;|" // that a file may have
 
 // How a file writes its lines.
 typedef struct {

@@ -41,7 +41,7 @@ static bool begins_with_quoted_name(ox_span rest) {
     size_t quotes = 0;
     bool name_has_ended = false;
     for (const char *at = rest.begin; at < rest.end; at++) {
-        name_has_ended |= strchr(" \t,;|", *at) != NULL && quotes % 2 == 0;
+        name_has_ended |= strchr(OX_SEPARATORS, *at) != NULL && quotes % 2 == 0;
         quotes += *at == '"';
     }
     return name_has_ended && quotes % 2 == 0;
@@ -96,7 +96,7 @@ void ox_split_update(ox_span line, bool is_text, ox_fields *fields) {
     if (line.begin == line.end || *line.begin == '#' || *line.begin == '%')
         return;
     const char *at = line.begin;
-    while (is_text && at < line.end && strchr(" \t,;|", *at) == NULL)
+    while (is_text && at < line.end && strchr(OX_SEPARATORS, *at) == NULL)
         at++;
     while (is_text && at + 1 < line.end && *at == ' ' && strchr(" ,;|", at[1]) != NULL)
         at++;

@@ -6,7 +6,6 @@
 #include "engine/history.h"
 #include "graph/closed/table.h"
 #include "io/results/batch_labels.h"
-#include "kernels/graph/kernels.h"
 
 enum { HOPS_AT_A_TIME = 4096 }; // of a path: scratch against waits
 

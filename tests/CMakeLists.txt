@@ -45,8 +45,8 @@ set(plain oracles.cpu.2 oracles.cpu.5 event_oracles.cpu.3 matrix_oracles.cpu.3 f
           long_labels manual maps network outputs papers partitions python real_graphs removals resuming slurm snippets
           study threads wheel zones)
 # It runs these on the CPU only under the sanitizers. They read small files, and mostly start the program.
-set(sanitized attributes checkpoints conversions demand_files events formats graph_formats inputs known_faults labels
-              nearest omx reach recovery scenarios sources tables update_files)
+set(sanitized attributes checkpoints conversions demand_files edited_files events formats graph_formats inputs
+              known_faults labels nearest omx reach recovery scenarios sources tables update_files)
 
 # A test that exits with 77 was skipped. Its labels are its backend, its kind, and perhaps "busy", "plain"
 # or "sanitized".
@@ -110,7 +110,7 @@ foreach(ranks 1 2)
 endforeach()
 foreach(script inputs tables attributes graph_formats conversions snippets errors outputs cut_logs generate formats
                ranks_inputs resuming long_labels kills network threads study papers slurm figures wheel maps omx
-               link_maps)
+               link_maps edited_files)
   oxbow_test(${script} cpu "" ${CMAKE_CURRENT_SOURCE_DIR}/cli/${script}.sh)
 endforeach()
 oxbow_test(diagnosis cpu "" $<TARGET_FILE:test_diagnosis> cpu)

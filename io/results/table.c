@@ -119,7 +119,7 @@ void ox_table_close(ox_table_reader *reader) {
     *reader = (ox_table_reader){0};
 }
 
-ox_status ox_table_load(ox_table_reader *reader, uint64_t first, uint64_t count) {
+static ox_status load_rows(ox_table_reader *reader, uint64_t first, uint64_t count) {
     const ox_schema *schema = &reader->schema;
     const ox_h5_slab run = {0, first, count, schema->count};
     OX_RESERVE(reader->records, reader->capacity, (count + 1) * schema->count);
@@ -134,6 +134,16 @@ ox_status ox_table_load(ox_table_reader *reader, uint64_t first, uint64_t count)
                               ox_column_path(reader->layout, &schema->columns[i], path),
                               schema->columns[i].type, run, reader->records, i));
     }
+    return OX_OK;
+}
+
+ox_status ox_table_load_tree(ox_table_reader *reader) {
+    const size_t words = reader->schema.count;
+    OX_TRY(load_rows(reader, 0, reader->rows));
+    for (uint64_t row = 1; row < reader->rows; row++)
+        if (reader->records[row * words] <= reader->records[(row - 1) * words])
+            return OX_REFUSE("%s is damaged: the vertices of %s are not in ascending order",
+                             reader->file->path, reader->layout->group);
     return OX_OK;
 }
 
@@ -179,7 +189,7 @@ ox_status ox_table_scan(ox_table_reader *reader, ox_table_sink *sink, void *cont
     const uint64_t most = sorts ? reader->rows + 1 : ROWS_AT_A_TIME;
     for (uint64_t first = 0; first == 0 || first < reader->rows; first += most) {
         const uint64_t count = OX_MIN(most, reader->rows - first);
-        OX_TRY(ox_table_load(reader, first, count));
+        OX_TRY(load_rows(reader, first, count));
         ox_records records = {reader->records, count, reader->schema.count};
         records.count = ox_table_select(layout, &reader->selection, records);
         if (sorts) {
@@ -197,7 +207,7 @@ ox_status ox_table_scan(ox_table_reader *reader, ox_table_sink *sink, void *cont
 ox_status ox_table_trace(ox_table_reader *reader, ox_name to, ox_table_sink *sink, void *context,
                          bool *reached) {
     const size_t words = reader->schema.count, start = words * reader->rows;
-    OX_TRY(ox_table_load(reader, 0, reader->rows));
+    OX_TRY(ox_table_load_tree(reader));
     size_t end = start;
     for (ox_name vertex = to; vertex != OX_NO_NAME; end++) {
         OX_RESERVE(reader->records, reader->capacity, end + 1);

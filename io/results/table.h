@@ -113,8 +113,8 @@ void ox_table_close(ox_table_reader *reader);
 // the first column, and has no dataset.
 ox_status ox_table_open_columns(ox_table_reader *reader);
 
-// Reads rows into reader->records, in the file's order.
-ox_status ox_table_load(ox_table_reader *reader, uint64_t first, uint64_t count);
+// Reads all of a tree's rows into reader->records. Their vertices ascend, or the file is refused.
+ox_status ox_table_load_tree(ox_table_reader *reader);
 // Hands over the selected rows in order, labels by their bytes.
 ox_status ox_table_scan(ox_table_reader *reader, ox_table_sink *sink, void *context);
 // Hands over a tree's rows along the path between its source and a vertex, in the order of travel,

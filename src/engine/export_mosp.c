@@ -77,7 +77,7 @@ static ox_status load_tree(tree_files *self) {
                          "gives a graph numbers",
                          tree->file->path);
     self->shift = tree->naming.is_one_based;
-    OX_TRY(ox_table_load(tree, 0, tree->rows));
+    OX_TRY(ox_table_load_tree(tree));
     if (tree->rows == 0)
         return OX_OK;
     const uint64_t lowest = tree->records[0],

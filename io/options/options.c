@@ -139,6 +139,8 @@ ox_status ox_options_name(const ox_options *options, const char *name, ox_naming
     const oxbow_setting *setting = ox_options_setting(options, name);
     const ox_status status =
         setting != NULL ? ox_naming_parse(naming, ox_span_of(setting->value), vertex) : OX_OK;
+    if (status == OX_BAD_INPUT && !naming->is_text && strchr(setting->value, ',') != NULL)
+        ox_set_message("it takes one vertex, not the list '%s'", setting->value);
     return status == OX_BAD_INPUT ? ox_options_blame(options, name) : status;
 }
 

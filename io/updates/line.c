@@ -128,6 +128,9 @@ ox_status ox_refuse_update(const ox_fields *fields) {
     if (first.begin < first.end &&
         ((unsigned char)*first.begin < ' ' || (unsigned char)*first.begin > 0xf4))
         return OX_REFUSE("this is not UTF-8 text");
+    if (fields->separator == ',' && ox_begins_change(first))
+        return OX_REFUSE("the line has both spaces and commas; separate its fields by one of them, "
+                         "and write decimals with a point");
     return OX_REFUSE("'%s' begins no update; a line is '+ u v w', '= u v w', '- u v', 'remove v', "
                      "'close u v', 'open u v' or 'commit'",
                      ox_excerpt_of(first).text);

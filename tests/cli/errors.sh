@@ -75,6 +75,7 @@ bad_update 1 '= 1 2 -3' "weight -3 is negative"
 bad_update 1 '- 1' "'-' needs two vertices"
 bad_update 1 '- 1 2 3' "a deletion takes no weights"
 bad_update 1 '1 2 3' "'1' begins no update"
+bad_update 1 '= 1 2 0,5' "the line has both spaces and commas"
 bad_update 1 'commit "open' "the label's quotes do not match"
 
 refused "has no paths from 2; its sources are 1" oxbow export out.h5 distances --source 2
@@ -110,6 +111,7 @@ refused "--preferences: they are whole numbers from 1" oxbow run --graph good.tx
 refused "multiple must be at most 1048576" oxbow run --graph good.txt --mosp 1 --preferences 1025,1024
 refused "multiple must be at most 1048576" oxbow run --graph good.txt --mosp 1 --preferences 9223372036854775807
 refused "--preferences: '1,1.5' is not a list of whole numbers" oxbow run --graph good.txt --mosp 1 --preferences 1,1.5
+refused "--mosp: it takes one vertex, not the list '1,2'" oxbow run --graph good.txt --mosp 1,2
 refused "--mosp: it is given twice" oxbow run --graph good.txt --mosp 1 --mosp 2
 refused "the graph has 1, and it gives 2" on 2 run --graph good.txt --mosp 1 --preferences 1,2
 refused "source 9 is not in the graph" on 2 run --graph good.txt --mosp 9

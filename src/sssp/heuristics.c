@@ -82,12 +82,15 @@ typedef struct {
     uint64_t graph_divisor; // and unless the graph is scattered, this fraction of it
 } pace;
 
+enum { FEW_RANKS = 4 }; // up to which longer rounds save more than they cost in balance
+
 // Among hubs the work can grow a hundredfold within one edge's weight. A CPU's rounds cost little,
 // and its bound must not run ahead while an update's changes are still few.
-static pace pace_for(bool is_scattered, bool is_host) {
+static pace pace_for(bool is_scattered, bool is_host, uint32_t ranks) {
     if (is_scattered)
         return (pace){1.0 / 16, 2, 10, is_host ? 1 << 13 : 1 << 21, 0};
-    return is_host ? (pace){4, 1.1, 40, 1 << 13, 80} : (pace){16, 4, 10, 1 << 16, 12};
+    return is_host ? (pace){4, 1.1, 40, 1 << 13, ranks <= FEW_RANKS ? 40 : 80}
+                   : (pace){16, 4, 10, 1 << 16, 12};
 }
 
 ox_round_pace ox_pace_of_rounds(const ox_solver *solver) {
@@ -97,7 +100,7 @@ ox_round_pace ox_pace_of_rounds(const ox_solver *solver) {
                is_scattered = ox_graph_cuts_over(graph, SCATTERED_PERCENT);
     if (!solver->is_large && !short_rounds)
         return (ox_round_pace){.first_bucket = ox_unbounded_bucket()};
-    const pace chosen = pace_for(is_scattered, is_host);
+    const pace chosen = pace_for(is_scattered, is_host, graph->local.partition.ranks);
     const uint64_t arcs = graph->loaded.edges * solver->forest->objectives;
     ox_bucket first = {.delta = chosen.delta,
                        .most_growth = chosen.most_growth,

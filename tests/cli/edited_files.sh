@@ -4,19 +4,19 @@
 source "$(dirname "$0")/common.sh"
 use_scripts
 
-# with_vertices GROUP LIST: makes edited.h5, a copy of out.h5 whose group has those vertices.
+# with_vertices LIST: makes edited.h5, a copy of out.h5 whose trees have those vertices.
 with_vertices() {
     cp out.h5 edited.h5
     python3 -c "import h5py
 with h5py.File('edited.h5', 'r+') as file:
-    file['$1/vertex'][:] = [$2]
-    del file['checksum/$1/vertex']"
+    file['sssp/vertex'][:] = [$1]
+    del file['checksum/sssp/vertex']"
 }
 
 printf '1 2 3\n2 3 4\n' >line.txt
 run 1 --graph line.txt --mosp 1
 for vertices in '1, 2**20, 3' '3, 2, 1' '1, 2, 2'; do
-    with_vertices sssp "$vertices"
+    with_vertices "$vertices"
     unordered="edited.h5 is damaged: the vertices of sssp are not in ascending order"
     refused "$unordered" oxbow export edited.h5 distances --format mosp --out trees
     refused "$unordered" oxbow path edited.h5 --to 1

@@ -40,8 +40,8 @@ TEXTS = {
         f"{n % 4},{(n + 1 + n // 7) % 4},{n + 1},{1700000000 + 900 * n}\n" for n in range(20)
     ),
 }
-ROADS, PEOPLE = "--graph roads.txt --updates roads.updates", "--graph people.csv"
-PEOPLE += " --updates people.updates"
+ROADS = "--graph roads.txt --updates roads.updates"
+PEOPLE = "--graph people.csv --updates people.updates"
 EVENTS = "--events events.csv --every 1h --window 3h"
 # The options of a run, those that carry it on from its checkpoint, and what reads its results.
 RUNS = [

@@ -162,6 +162,8 @@ sweep: {ranks: [1, 2], repeats: 1, warm-up: false}
 END
 ends_with 0 env -u OXBOW_SITE OXBOW_MPIRUN="$MPIEXEC" oxbow-study study.yaml --local --no-figures
 contains "2 runs of strong scaling; all have the same results" "$(cat stdout.txt)"
+ends_with 1 env OXBOW_SITE=absent.sh PATH="$work/queue:$PATH" oxbow-study study.yaml --dry-run
+contains "there is no absent.sh, which OXBOW_SITE names" "$(cat stderr.txt)"
 contains "$prefix/share/oxbow/slurm/study.sbatch" "$(rm -r study && env -u OXBOW_SITE PATH="$work/queue:$PATH" oxbow-study study.yaml --dry-run)"
 ends_with 0 oxbow-plot out.h5 --out figures
 contains batches.png "$(ls figures)"

@@ -147,7 +147,8 @@ fails 1 "differ in sssp" sweep strong.yaml
 # Weak scaling, on generated graphs and on the user's own.
 sed 's/repeats: 2/repeats: 1/; s/recompute: true/scaling: weak\n  warm-up: false/; s/400/&, edges: 900/' strong.yaml >weak.yaml
 contains "--vertices=800 --edges=1800" "$(sweep weak.yaml --dry-run)"
-sweep weak.yaml >/dev/null 2>&1
+sweep weak.yaml >weak.log 2>&1
+! grep "same results" weak.log || fail "runs without repeats were said to agree"
 same "vertices 400 800" "$(cut -d, -f3 weak/figures/scaling.csv | paste -sd ' ')"
 cp weak/inputs/graph-1-*.h5 own-1.h5
 cp weak/inputs/graph-2-*.h5 own-2.h5
@@ -170,6 +171,7 @@ bad "one of road" s/road/raod/
 bad "one of global" s/global/globe/
 bad "did you mean 'batches'" s/batches/batch/
 bad "'repeats' is given twice" '/repeats/p'
+bad "leave out 'checkpoint'" '1i checkpoint: state.h5\nresume: true'
 bad "has no 'sweep'" '/sweep/,/^END/d'
 bad "is not in the graph" s/210/9999/
 # That left inputs but no results, so the mended study starts afresh.

@@ -57,7 +57,8 @@ def carry_out(options: argparse.Namespace, for_papers: list[argparse.Action]) ->
     for option in for_papers:
         if getattr(options, option.dest):
             raise BadStudyError(
-                f"{option.option_strings[0]} is for a study file with 'cases' and no 'sweep'"
+                f"{option.option_strings[0]} is for a paper's experiments; "
+                "a sweep takes its settings from its file"
             )
     from oxbow.studies.run import carry_out as run_sweep
 

@@ -47,7 +47,7 @@ def tabulate(paths: list[Path], out: Path, is_weak: bool | None, objective: str 
     set_aside(out, text)
     (out / TABLE).write_text(text, encoding="utf-8")
     kind, agreeing = ("weak", "all repeats") if is_weak else ("strong", "all")
-    if len(runs) > 1:
+    if len(runs) > (len({run.ranks for run in runs}) if is_weak else 1):
         print(f"{len(runs)} runs of {kind} scaling; {agreeing} have the same results")
     return scaling
 

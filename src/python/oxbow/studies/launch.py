@@ -47,7 +47,10 @@ def slurm_file(name: str) -> str:
 
 
 def site_file() -> str:
-    return os.environ.get("OXBOW_SITE") or slurm_file("site.sh")
+    path = os.environ.get("OXBOW_SITE") or slurm_file("site.sh")
+    if not Path(path).is_file():
+        raise OSError(f"there is no {path}, which OXBOW_SITE names")
+    return path
 
 
 def launcher(ranks: int, in_job: bool) -> list[str]:

@@ -58,6 +58,11 @@ class Sweep:
         for key, value in self.options.items():
             if re.fullmatch(r"[a-z0-9]+(\|[a-z0-9]+)+", known[key]):
                 check_choice(value, known[key].split("|"), key)
+        if "checkpoint" in self.options:
+            raise BadStudyError(
+                "each run of a sweep starts afresh, so leave out 'checkpoint' and 'resume'; "
+                "running a sweep again does only its missing runs"
+            )
 
     def check_inputs(self) -> None:
         for what, recipe in self.recipes.items():

@@ -74,6 +74,8 @@ static ox_status read_pairs(reader *self, const char *path) {
         if (line.begin == NULL)
             break;
         pairs->line = self->stream.line;
+        if (!pairs->is_text) // among labels it is one
+            OX_TRY(blame(self, ox_check_first_cell(line, false)));
         if (self->format == UNKNOWN)
             OX_TRY(detect_format(self, line));
         OX_TRY(blame(self, self->format == TNTP

@@ -171,6 +171,9 @@ static ox_status understand(ox_edge_table *self) {
     ox_head *head = self->head;
     const size_t first = ox_head_find_data(head, 0);
     OX_TRY(read_comments(self, first));
+    for (size_t line = 0; line < head->sample.count; line++) // reading may begin below these
+        if (ox_check_first_cell(head->sample.lines[line].text, false) != OX_OK)
+            return ox_sample_blame(&head->sample, line);
     for (size_t line = first; line < head->sample.count; line = ox_head_find_data(head, line + 1)) {
         const ox_span text = head->sample.lines[line].text;
         if (text.begin[strspn(text.begin, ",; \t\"")] != '\0') // not a spreadsheet's empty row

@@ -26,6 +26,7 @@ bool ox_repeats_header(const ox_layout *layout, ox_span line) {
 static ox_status check_comment(const ox_layout *layout, ox_span line) {
     ox_dialect dialect = layout->dialect;
     ox_fields fields;
+    OX_TRY(ox_check_first_cell(line, false));
     dialect.is_text |= layout->may_begin_with_text;
     ox_split(line, dialect, &fields);
     if (!dialect.is_text || fields.count < OX_MAX(layout->least_fields, 1U) ||
@@ -173,6 +174,13 @@ static ox_status read_weights(const ox_layout *layout, const ox_fields *fields, 
     return OX_OK;
 }
 
+// As R, a database or a spreadsheet writes that.
+static bool stands_for_no_vertex(const ox_layout *layout, ox_span label) {
+    return (layout->quotes_labels && ox_span_is(label, "NA")) ||
+           (layout->keeps_time && (ox_span_is(label, "NULL") || ox_span_is(label, "\\N"))) ||
+           ox_is_error_value(label);
+}
+
 static ox_status read_names(const ox_layout *layout, const ox_fields *fields, ox_parsed *parsed,
                             ox_name *names) {
     for (uint32_t i = 0; i < layout->names; i++) {
@@ -180,12 +188,7 @@ static ox_status read_names(const ox_layout *layout, const ox_fields *fields, ox
         ox_status status;
         if (!layout->dialect.is_text)
             status = ox_parse_name(fields->field[field], &names[i]);
-        else if (layout->quotes_labels && !fields->quoted[field] &&
-                 ox_span_is(fields->field[field], "NA"))
-            status = OX_REFUSE("a vertex is missing; if NA is its label, put that in quotes");
-        else if (layout->keeps_time && !fields->quoted[field] &&
-                 (ox_span_is(fields->field[field], "NULL") ||
-                  ox_span_is(fields->field[field], "\\N")))
+        else if (!fields->quoted[field] && stands_for_no_vertex(layout, fields->field[field]))
             status = OX_REFUSE("a vertex is missing; if %s is its label, put that in quotes",
                                ox_excerpt_of(fields->field[field]).text);
         else

@@ -36,11 +36,13 @@ static ox_status check_one_column(ox_span header, char separator) {
                      fields.count - 1);
 }
 
-// Above numbers, a word is the column's name.
+// Above numbers, a word is the column's name. One letter before digits is more likely a slip.
 static bool is_header(ox_span line, bool has_labels) {
     const unsigned char first =
         (unsigned char)line.begin[*line.begin == '"' && ox_span_length(line) > 1];
-    return after_row_numbers(line) != 0 || (!has_labels && (isalpha(first) || first > 127));
+    const bool is_slip = ox_is_numeral((ox_span){line.begin + 1, line.end});
+    return after_row_numbers(line) != 0 ||
+           (!has_labels && (isalpha(first) || first > 127) && !is_slip);
 }
 
 static bool has_separator(ox_span line) {
@@ -56,6 +58,8 @@ static ox_status read_lines(ox_stream *stream, const char *path, ox_naming *nami
                             ox_text *lines) {
     if (strcmp(path, "-") == 0)
         return OX_REFUSE("a list of vertices cannot come from standard input; give a file's name");
+    if (ox_has_suffix(path, ".xlsx"))
+        return OX_REFUSE("%s is a spreadsheet; save its column of vertices as CSV", path);
     OX_TRY(ox_check_input(path));
     OX_TRY(ox_stream_open(stream, path));
     char separator = 0; // after row numbers
@@ -65,6 +69,8 @@ static ox_status read_lines(ox_stream *stream, const char *path, ox_naming *nami
         if (line.begin == NULL)
             break;
         line = ox_trim(line);
+        if (!naming->is_text && ox_check_first_cell(line, true) != OX_OK)
+            return ox_stream_blame_line(stream);
         if (is_blank_or_comment(line, naming->is_text))
             continue;
         if (taken++ == 0 && is_header(line, naming->is_text)) {

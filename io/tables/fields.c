@@ -241,6 +241,35 @@ bool ox_uncomment(ox_span *line, bool is_text) {
     return true;
 }
 
+// It is one word in capitals. Most end in '!' or '?', and the rest are as #N/A, or German's #NV.
+bool ox_is_error_value(ox_span cell) {
+    enum { LONGEST_WITH_SLASH = 6 }; // bytes, with two letters in UTF-8
+    const size_t length = ox_span_length(cell);
+    if (length < 3 || *cell.begin != '#')
+        return false;
+    for (const char *at = cell.begin + 1; at < cell.end - 1; at++)
+        if (!isupper((unsigned char)*at) && (unsigned char)*at <= 127 && *at != '/' && *at != '0')
+            return false;
+    return cell.end[-1] == '!' || cell.end[-1] == '?' || ox_span_is(cell, "#NV") ||
+           (length <= LONGEST_WITH_SLASH && memchr(cell.begin, '/', length) != NULL);
+}
+
+// Words after a space are prose.
+ox_status ox_check_first_cell(ox_span line, bool may_be_alone) {
+    line = ox_trim(line);
+    ox_span cell = {line.begin, line.begin};
+    while (cell.end < line.end && strchr(OX_SEPARATORS, *cell.end) == NULL)
+        cell.end++;
+    const bool is_row = cell.end == line.end
+                            ? may_be_alone
+                            : *cell.end != ' ' || isdigit((unsigned char)cell.end[1]);
+    if (!is_row || !ox_is_error_value(cell))
+        return OX_OK;
+    return OX_REFUSE("'%s' is a spreadsheet's error value. Mend or remove its row; if it begins a "
+                     "comment, put a space after the '#'",
+                     ox_excerpt_of(cell).text);
+}
+
 static bool parse_any_decimal(ox_span field, double *number) {
     char copy[400], *end;
     const size_t length = ox_span_length(field);

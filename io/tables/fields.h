@@ -48,6 +48,11 @@ void ox_split_alone(ox_span line, bool has_text, ox_fields *fields);
 ox_span ox_without_terminator(ox_span line);
 // Takes the '#', '%' or '~' off a comment. A label may begin with one, as a hashtag does.
 bool ox_uncomment(ox_span *line, bool is_text);
+// Whether it looks like a spreadsheet's error value, such as #N/A or #REF!, in any language.
+bool ox_is_error_value(ox_span cell);
+// Refuses a row that begins with one, and would pass for a comment. Only a list's rows may have
+// that cell alone.
+ox_status ox_check_first_cell(ox_span line, bool may_be_alone);
 // Takes the first field off a line that blanks divide. It is empty after the last.
 ox_span ox_next_word(ox_span *line);
 // Whether a word is one of those between blanks, in any case. NULL has none.

@@ -221,7 +221,7 @@ static ox_status parse_line(ox_update_input *input, ox_span line, ox_parsed_batc
     ox_operation operation = role == OX_INSERTIONS ? OX_INSERT : OX_DELETE;
     ox_split_update(line, input->settings.rules.is_text, &fields);
     if (fields.count == 0)
-        return OX_OK;
+        return ox_check_first_cell(line, false);
     if (role == OX_OWN_LINES && !ox_find_operation(&fields, &operation))
         return read_other(input, line, &fields);
     OX_TRY(end_header(input));

@@ -42,6 +42,11 @@ printf '7\n9000\n' >absent.txt
 printf 'vertex\n' >empty.txt
 refused "row.txt:2: '300,41' is not one vertex" run 2 "${roads[@]}" --sources row.txt
 refused "word.txt:2: 'four' is not a vertex" run 1 "${roads[@]}" --sources word.txt
+printf 'node\n7\n#N/A\n41\n' >lost.csv
+refused "lost.csv:3: '#N/A' is a spreadsheet's error value" run 2 "${roads[@]}" --sources lost.csv
+printf 'N5\n7\n' >slip.txt
+refused "slip.txt:1: 'N5' is not a vertex" run 1 "${roads[@]}" --sources slip.txt
+refused "list.xlsx is a spreadsheet" run 1 "${roads[@]}" --sources list.xlsx
 refused "source 9000 is not in the graph" run 1 "${roads[@]}" --sources absent.txt
 refused "empty.txt lists no vertex" run 1 "${roads[@]}" --sources empty.txt
 refused "none.txt: No such file" run 1 "${roads[@]}" --sources none.txt

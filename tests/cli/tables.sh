@@ -384,3 +384,20 @@ write time,from,to,amount,fee 1700000000,1,2,9,2 1700000001,2,3,11,-2 1700000002
 run 1 --events t.csv --every 1d --cost amount+fee --min-weight 10 --sssp 1
 same "1,0, 2,11,1 3,21,1" "$(table distances)"
 finish
+
+# A spreadsheet's error value is no comment and no label, wherever its row stands.
+for value in '#N/A' '#REF!' '#DIV/0!' '#NAME?' '#NV' '#¡REF!' '#Н/Д'; do
+    write source,target 1,2 "$value,3"
+    refused "t.csv:3: '$value' is a spreadsheet's error value" oxbow info t.csv
+done
+write 'A title' '#N/A;3' '1;2'
+refused "t.csv:2: '#N/A' is a spreadsheet's" oxbow info t.csv
+{ seq -f '%g 1' 2 5000 && echo '#N/A 1'; } >t.csv
+refused "t.csv:5000: '#N/A' is a spreadsheet's" run 2 --graph t.csv
+write source,target a,b 'b,#N/A'
+refused "if #N/A is its label" oxbow info t.csv
+write source,target 'b,"#N/A"'
+oxbow convert t.csv quoted.csv --quiet
+contains "2 vertices" "$(oxbow info quoted.csv)"
+write '#TODO!' '#NOTE! read this' '# N/A,1' '#5,6' 1,2
+contains "2 vertices" "$(oxbow info t.csv)"

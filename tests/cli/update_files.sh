@@ -66,6 +66,8 @@ printf 'batch,op,source,target\n1,+,1,2\n' >turned.updates
 refused "turned.updates:1: the columns of updates are" run 1 --graph line.gr --updates turned.updates
 printf 'op,source,target\n1,+,1,2\n' >turned.updates
 refused "turned.updates:2: '1' begins no update" run 1 --graph line.gr --updates turned.updates
+printf '+,1,2,3\n#REF!,2,3,4\n' >lost.updates
+refused "lost.updates:2: '#REF!' is a spreadsheet's error value" run 2 --graph line.gr --updates lost.updates
 printf 'add 1 2 3\n+ 1 2 3\n' >word.updates
 refused "word.updates:1: 'add' begins no update" run 1 --graph line.gr --updates word.updates
 

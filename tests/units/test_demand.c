@@ -119,6 +119,7 @@ static void bad_files_are_refused_with_the_cause(void **state) {
         {"1,2,3\n\n7,1,99\n", "d.txt:3: not 7 on line 3"},
         {"Origin 7\n1 : 1;\n2 : 1; 3 : 99;\n", "d.txt:3: not 7 on line 3"},
         {"1,2,-3\n", "d.txt:1: the trips from 1 to 2 are '-3'"},
+        {"1,2,3\n#N/A,2,3\n", "d.txt:2: '#N/A' is a spreadsheet's error value"},
         {"1,2,inf\n", "are 'inf'"},
         {"1,2,1e999\n", "are '1e999'"},
         {"1,2,NaN\n", "are 'NaN'"},

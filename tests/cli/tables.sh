@@ -383,7 +383,6 @@ same "1,2,8.5 2,3,1" "$(edges_of state.h5 --cost 'km+0.5*minutes')"
 write time,from,to,amount,fee 1700000000,1,2,9,2 1700000001,2,3,11,-2 1700000002,1,3,20,1
 run 1 --events t.csv --every 1d --cost amount+fee --min-weight 10 --sssp 1
 same "1,0, 2,11,1 3,21,1" "$(table distances)"
-finish
 
 # A spreadsheet's error value is no comment and no label, wherever its row stands.
 for value in '#N/A' '#REF!' '#DIV/0!' '#NAME?' '#NV' '#¡REF!' '#Н/Д'; do
@@ -401,3 +400,4 @@ oxbow convert t.csv quoted.csv --quiet
 contains "2 vertices" "$(oxbow info quoted.csv)"
 write '#TODO!' '#NOTE! read this' '# N/A,1' '#5,6' 1,2
 contains "2 vertices" "$(oxbow info t.csv)"
+finish

@@ -112,6 +112,15 @@ ends_with() {
     checks=$((checks + 1))
 }
 
+# as_first_to_end COMMAND...: for a job in which one rank fails without the others. MPICH's launcher kills those, and
+# now and then reports that signal in place of the failure.
+as_first_to_end() {
+    local status=0
+    "$@" || status=$?
+    [[ $status != 9 || $("$OXBOW" doctor) != *MPICH* ]] || status=1
+    return "$status"
+}
+
 # prints_nothing COMMAND...: it succeeds, with nothing on standard output.
 prints_nothing() {
     ends_with 0 "$@"

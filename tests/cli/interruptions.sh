@@ -99,7 +99,7 @@ wait_at_four 3 --timeout 4
 sleep 5
 is_empty "$(grep error job.log)"
 kill -s STOP "$(rank_id 2)"
-ends_with 1 wait "$job"
+ends_with 1 as_first_to_end wait "$job"
 one_error "rank 0 has waited more than 4 s for rank 2"
 resume
 wait_at_four 2 --timeout 60

@@ -10,8 +10,10 @@ preload=$(dirname "$OXBOW")/libpreload_failures.so
 
 # failing CALL RANK|all RANKS ARGUMENT...: the job must fail, with one message.
 failing() {
+    local alone=()
+    [[ $1 != scotch ]] || alone=(as_first_to_end) # the others wait inside that library
     # shellcheck disable=SC2016 # each rank's shell expands it
-    ends_with 1 as_first_to_end timeout 300 "$project/tests/environment.sh" -n "$3" --nccl sh -c \
+    ends_with 1 "${alone[@]}" timeout 300 "$project/tests/environment.sh" -n "$3" --nccl sh -c \
         'case $2 in all | "${PMIX_RANK:-${PMI_RANK:-0}}") export OXBOW_FAIL="$1" LD_PRELOAD="$3" ;; esac
         shift 3; ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 exec "$@"' \
         sh "$1" "$2" "$preload" "$OXBOW" "${@:4}" </dev/null

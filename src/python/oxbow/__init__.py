@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from oxbow.bindings.graph import Graph, Statistics
     from oxbow.bindings.tables import Results, Table, read_results
 
+    __version__: str
+
 __all__ = [
     "Analytic",
     "Betweenness",
@@ -42,6 +44,8 @@ __all__ = [
 
 def __getattr__(name: str) -> object:
     """The bindings are imported on first use, since the commands need neither them nor cffi."""
+    if name == "__version__":
+        return importlib.import_module("oxbow.bindings.library").version()
     if name in __all__:
         for module in ("errors", "context", "tables", "analytics", "graph"):
             if found := getattr(importlib.import_module(f"oxbow.bindings.{module}"), name, None):

@@ -53,6 +53,11 @@ def text_at(pointer: Pointer) -> str | None:
     return ffi.string(pointer).decode(errors="replace") if pointer else None
 
 
+def version() -> str:
+    """The library's, without its commit."""
+    return str(text_at(library().oxbow_version())).split()[0]
+
+
 def listed(name_of: Callable[[int], Pointer]) -> list[str]:
     """All that a function such as oxbow_table_name gives."""
     names: list[str] = []

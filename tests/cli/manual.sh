@@ -45,6 +45,7 @@ why_not_run() {
     'pip install'* | curl* | wget*) echo "it needs the network" ;;
     conda* | *CONDA_PREFIX*) echo "it needs conda and the network" ;;
     spack* | *apptainer*) echo "it needs Spack or Apptainer, and the network" ;;
+    '#!'*) echo "it only begins a script" ;;
     module*) echo "install.sh loads the module" ;;
     lfs*) echo "it needs Lustre" ;;
     *compute-sanitizer* | *cupy*) echo "it needs a GPU" ;;

@@ -195,9 +195,22 @@ OXBOW_SITE='' begin plain sbatch --ntasks=2 'far away/slurm/run.sbatch' "$projec
 OXBOW_SITE='' SBATCH_ACCOUNT=lab begin charged sbatch 'far away/slurm/doctor.sbatch'
 OXBOW_SITE='' begin chosen 'far away/slurm/submit' -A mine 1 'far away/slurm/doctor.sbatch'
 
+# A script can stand for oxbow, as one that starts a container does. The job asks it for its MPI, and runs it.
+mkdir wrapper
+cat >wrapper/oxbow <<END
+#!/bin/sh
+echo "\$1" >>"$work/wrapped.txt"
+exec "$OXBOW" "\$@"
+END
+chmod +x wrapper/oxbow
+{ cat site.sh && printf 'load_software() { PATH=%q:%q; }\n' "$work/wrapper" "$PATH"; } >wrapped.sh
+OXBOW_SITE=wrapped.sh begin wrapped "$submit" 2 "$project/slurm/run.sbatch" "$project/configs/town.yaml"
+
 ended run 0 "3 ranks"
 run 1 "$project/configs/town.yaml"
 same "$(table distances)" "$(oxbow export queued.h5 distances | tail -n +2 | paste -sd ' ')"
+ended wrapped 0 "2 ranks"
+same "doctor run run" "$(paste -sd ' ' wrapped.txt)"
 ended bad 2
 ended doctor 0 "2 ranks"
 ended words 0

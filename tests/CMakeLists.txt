@@ -42,8 +42,8 @@ set(busy oracles event_oracles matrix_oracles faults recovery real_graphs partit
 # .ci/run leaves these out under the sanitizers, from which they gain too little for their time there.
 set(plain oracles.cpu.2 oracles.cpu.5 event_oracles.cpu.3 matrix_oracles.cpu.3 faults.cpu.3 betweenness closures
           cut_logs cycles failures figures generate install interruptions kills large_files link_maps long_counts
-          long_labels manual maps network outputs papers partitions python real_graphs removals resuming slurm snippets
-          study threads wheel zones)
+          long_labels manual maps network outputs papers partitions projection python real_graphs removals resuming
+          slurm snippets study threads wheel zones)
 # It runs these on the CPU only under the sanitizers. They read small files, and mostly start the program.
 set(sanitized attributes checkpoints conversions demand_files edited_files events formats graph_formats inputs
               known_faults labels nearest omx reach recovery scenarios sources tables update_files)
@@ -110,7 +110,7 @@ foreach(ranks 1 2)
 endforeach()
 foreach(script inputs tables attributes graph_formats conversions snippets errors outputs cut_logs generate formats
                ranks_inputs resuming long_labels kills network threads study papers slurm figures wheel maps omx
-               link_maps edited_files)
+               link_maps edited_files projection)
   oxbow_test(${script} cpu "" ${CMAKE_CURRENT_SOURCE_DIR}/cli/${script}.sh)
 endforeach()
 oxbow_test(diagnosis cpu "" $<TARGET_FILE:test_diagnosis> cpu)

@@ -5,7 +5,7 @@
 // The ranks take turns between exchanges, and each adds the time of its turns to a clock of its
 // own. An exchange sets every clock to the latest, plus a latency and its bytes at a fixed rate. A
 // transfer that overlaps with work starts when the last rank begins it. On a GPU a turn lasts until
-// the device is idle, launches included; on the CPU it is the process's time, and needs no turns.
+// the device is idle, launches included; on the CPU it counts the process's time.
 //
 // It prints the device and the commit. Then for each batch it prints the number, the projected
 // milliseconds, those of the exchanges' own cost, the collectives, the host's waits, and the
@@ -70,8 +70,7 @@ static void end_turn(void) {
 static void begin_turn(void) {
     finish_work();
     PMPI_Barrier(comm.all);
-    if (!network.device->backend->is_host)
-        flock(projection.turn, LOCK_EX);
+    flock(projection.turn, LOCK_EX);
     ox_device_fill(network.device, projection.word, 0, sizeof(uint64_t));
     finish_work();
     projection.is_running = true;
@@ -94,17 +93,43 @@ static ox_status resume_after(ox_status status) {
     return status;
 }
 
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): they differ among MPIs
-int MPI_Alltoall(const void *from, int sent, MPI_Datatype sent_type, void *to, int received,
-                 MPI_Datatype received_type, MPI_Comm ranks) {
-    const bool counts = projection.is_running;
-    if (counts)
-        end_turn();
-    const int result = PMPI_Alltoall(from, sent, sent_type, to, received, received_type, ranks);
-    if (counts)
+// A rank that waited for the others during its turn would wait for ever, so each of the host's
+// collectives that a batch can make ends the turn. Returns whether there was one.
+static bool begin_collective(int count, MPI_Datatype type) {
+    if (!projection.is_running)
+        return false;
+    int size;
+    MPI_Type_size(type, &size);
+    network.bytes += (uint64_t)count * (uint64_t)size;
+    end_turn();
+    return true;
+}
+
+static int end_collective(bool had_turn, int result) {
+    if (had_turn)
         resume_after(OX_OK);
     return result;
 }
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): they differ among MPIs
+int MPI_Alltoall(const void *from, int sent, MPI_Datatype sent_type, void *to, int received,
+                 MPI_Datatype received_type, MPI_Comm ranks) {
+    const bool had_turn = begin_collective(sent * (comm.ranks - 1), sent_type);
+    return end_collective(had_turn,
+                          PMPI_Alltoall(from, sent, sent_type, to, received, received_type, ranks));
+}
+
+int MPI_Allreduce(const void *from, void *to, int count, MPI_Datatype type, MPI_Op operation,
+                  MPI_Comm ranks) {
+    const bool had_turn = begin_collective(count, type);
+    return end_collective(had_turn, PMPI_Allreduce(from, to, count, type, operation, ranks));
+}
+
+int MPI_Bcast(void *items, int count, MPI_Datatype type, int root, MPI_Comm ranks) {
+    const bool had_turn = begin_collective(count, type);
+    return end_collective(had_turn, PMPI_Bcast(items, count, type, root, ranks));
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 static ox_status move(ox_network *self, const ox_transfer *transfer) {
     end_turn();

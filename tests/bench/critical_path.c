@@ -215,6 +215,10 @@ static ox_status take_batches(ox_engine *engine, char *path) {
         .lines.changes = {.words = OX_CHANGE_HEAD + graph->objectives, .device = graph->device}};
     for (;;) {
         OX_TRY(ox_updates_read(&updates, &batch));
+        if (batch.lines.has_closures || batch.lines.has_removals)
+            return OX_REFUSE("%s closes or opens an edge, or removes a vertex. Ranks exchange "
+                             "those in pairs, which cannot be timed in turns",
+                             path);
         uint64_t exists = batch.exists;
         OX_TRY(ox_comm_allreduce(&comm, &exists, 0, 1));
         if (!exists)

@@ -22,4 +22,10 @@ for analytic in "sssp=${sources%%,*}" "sssp=$sources" cycles=4 betweenness=all r
         same "$(cat expected.txt)" "$(cat found.txt)"
     done
 done
+
+for change in "close 0 1" "open 0 1" "remove 0"; do
+    echo "$change" >changes.updates
+    ! (digests 3 auto cycles=4) 2>stderr.txt || fail "'$change' was projected"
+    contains "closes or opens an edge, or removes a vertex" "$(cat stderr.txt)"
+done
 finish

@@ -25,7 +25,7 @@ def plot_paths_speed() -> None:
         panel.yaxis.set_major_formatter("{x:g}×")
         panel.grid(axis="y", alpha=0.3)
     panels[0].set_ylabel(f"{rows[0]['peer']}'s time over Oxbow's\n({rows[0]['device']})")
-    panels[-1].legend()
+    panels[1].legend(loc="upper left", ncols=2, fontsize="small")
     figure.tight_layout()
     figure.savefig(FOLDER / "speed.png", dpi=100)
 

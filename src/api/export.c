@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "api/options.h"
+#include "api/provenance.h"
 #include "api/similar.h"
 #include "api/table.h"
 #include "engine/export_mosp.h"
@@ -44,10 +45,15 @@ static ox_status begin(exporter *self, const char *path) {
     return ox_stored_table_open(&self->stored, self->context, path, &self->options);
 }
 
-static ox_status open_output(exporter *self) {
+static ox_status claim_output(exporter *self, ox_output_kind kind) {
     OX_TRY(ox_claims_add_input(&self->claims, self->stored.file.path));
     OX_TRY(ox_claims_add_input(&self->claims, self->coordinates_path));
-    OX_TRY(ox_claims_add_output(&self->claims, NULL, self->out, OX_OUTPUT_TEXT));
+    OX_TRY(ox_claims_add_output(&self->claims, NULL, self->out, kind));
+    return ox_spare_recorded_inputs(&self->stored.file, self->out);
+}
+
+static ox_status open_output(exporter *self) {
+    OX_TRY(claim_output(self, OX_OUTPUT_TEXT));
     if (self->coordinates_path != NULL)
         OX_TRY(ox_coordinates_read(&self->coordinates, self->coordinates_path,
                                    self->stored.typed.is_text));
@@ -121,8 +127,7 @@ static ox_status export_as_omx(exporter *self, const char *path, const ox_table_
         return OX_REFUSE("an Open Matrix (OMX) file is HDF5, which cannot go to standard output or "
                          "a pipe; name a file with `out`");
     OX_TRY(ox_table_open(&stored->table, &stored->file, layout, stored->selection));
-    OX_TRY(ox_claims_add_input(&self->claims, path));
-    OX_TRY(ox_claims_add_output(&self->claims, NULL, self->out, OX_OUTPUT_HDF5));
+    OX_TRY(claim_output(self, OX_OUTPUT_HDF5));
     return ox_export_omx(&self->context->comm, &stored->table, self->out);
 }
 

@@ -33,6 +33,31 @@ for name in link.txt hard.txt "../${PWD##*/}/g.txt"; do
     refused "would overwrite the input" oxbow convert g.txt "$name"
     refused "would overwrite the input" oxbow generate updates --graph g.txt --kind global --changes 1 --out "$name"
 done
+
+# Nor does an export replace what its results were made from, in any folder, or a log that has grown since.
+mkdir made
+(
+    cd made
+    echo 1 >'two words.txt'
+    echo 1,3,20 >trips.csv
+    cp ../log grown
+    oxbow run --graph ../g.h5 --updates grown --sources 'two words.txt' --matrix --matrix-targets 3 \
+        --demand trips.csv --out city.h5 --quiet
+    echo '+ 3 1 1' >>grown
+    inputs=('two words.txt' trips.csv grown ../g.h5)
+    before=$(cksum "${inputs[@]}")
+    for name in "${inputs[@]}"; do
+        refused "would overwrite an input that city.h5 was made from" oxbow export city.h5 batches --out "$name"
+    done
+    refused "an input that city.h5" oxbow export city.h5 matrix --format omx --out ../g.h5
+    refused "an input that ../r.h5" oxbow path ../r.h5 --to 3 --out ../g.txt
+    refused "an input that ../g.h5" oxbow export ../g.h5 edges --out ../link.txt
+    same "$before" "$(cksum "${inputs[@]}")"
+    # An earlier export may go, even if it is named as another option's value.
+    oxbow export city.h5 batches --out 3
+    oxbow export city.h5 matrix --out 3
+    same "$(oxbow export city.h5 matrix)" "$(cat 3)"
+)
 same "$kept" "$(cksum log thesis.tex g.txt g.h5 r.h5)"
 
 # An empty file may go. Permissions stay, and so does a file that only has a lock's name.

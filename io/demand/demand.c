@@ -21,7 +21,6 @@ static const struct {
                 {"TNTP's flows on links", "_flow.tntp", {NULL}},
                 {"TNTP's coordinates", "_node.tntp", {NULL}},
                 {"a matrix in one of Visum's formats", NULL, {"$V;", "$O;", "$OR;"}},
-                {"a spreadsheet, which can be saved as CSV", ".xlsx", {"\xd0\xcf\x11\xe0"}},
                 {"Parquet, which pandas can save as CSV", ".parquet", {"PAR1\x15"}}};
 
 static ox_status refuse_mistake(const char *path, size_t mistake) {

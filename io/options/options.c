@@ -204,12 +204,25 @@ static ox_span next_item(const char **at) {
     return ox_trim((ox_span){begin, end});
 }
 
+// Such as a range, or a list with another separator.
+static bool has_several_numbers(ox_span item) {
+    const size_t digits = strspn(item.begin, "0123456789");
+    const char *rest = item.begin + digits;
+    return digits > 0 && rest < item.end &&
+           (strchr(" ;:-", *rest) != NULL || strncmp(rest, "..", 2) == 0) &&
+           strspn(rest, "0123456789 ;:-.") >= (size_t)(item.end - rest);
+}
+
 ox_status ox_options_names(const ox_options *options, const char *name, ox_naming *naming,
                            ox_name **list, size_t *count) {
     const char *at = ox_options_text(options, name);
     OX_NEW(*list, at != NULL ? strlen(at) + 1 : 1);
     for (*count = 0; at != NULL; ++*count) {
-        const ox_status status = ox_naming_parse(naming, next_item(&at), &(*list)[*count]);
+        const ox_span item = next_item(&at);
+        const ox_status status = ox_naming_parse(naming, item, &(*list)[*count]);
+        if (status == OX_BAD_INPUT && !naming->is_text && has_several_numbers(item))
+            ox_set_message("'%s' is not one number; list each, between commas",
+                           ox_excerpt_of(item).text);
         OX_TRY(status == OX_BAD_INPUT ? ox_options_blame(options, name) : status);
     }
     return OX_OK;

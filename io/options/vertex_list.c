@@ -54,13 +54,15 @@ static bool has_separator(ox_span line) {
 
 // Gives the lines that are vertices as strings. They are parsed here too, to refuse one by its
 // line.
-static ox_status read_lines(ox_stream *stream, const char *path, ox_naming *naming,
-                            ox_text *lines) {
+static ox_status read_lines(ox_stream *stream, const char *path, const char *list_option,
+                            ox_naming *naming, ox_text *lines) {
     if (strcmp(path, "-") == 0)
         return OX_REFUSE("a list of vertices cannot come from standard input; give a file's name");
-    if (ox_has_suffix(path, ".xlsx"))
-        return OX_REFUSE("%s is a spreadsheet; save its column of vertices as CSV", path);
-    OX_TRY(ox_check_input(path));
+    if (ox_check_input(path) != OX_OK)
+        return strchr(path, ',') != NULL || ox_is_numeral(ox_span_of(path))
+                   ? OX_REFUSE("%s. This option takes a file of vertices; `%s` takes a list",
+                               ox_message(), list_option)
+                   : OX_BAD_INPUT;
     OX_TRY(ox_stream_open(stream, path));
     char separator = 0; // after row numbers
     for (uint64_t taken = 0;;) {
@@ -107,11 +109,12 @@ static ox_status parse_lines(ox_vertex_list *list, const ox_text *lines, ox_nami
 }
 
 ox_status ox_vertex_list_read(ox_vertex_list *list, ox_comm *comm, const char *path,
-                              ox_naming *naming) {
+                              const char *list_option, ox_naming *naming) {
     ox_stream stream = {0};
     ox_text lines = {0};
     ox_gathered all = {0};
-    ox_status status = comm->rank == 0 ? read_lines(&stream, path, naming, &lines) : OX_OK;
+    ox_status status =
+        comm->rank == 0 ? read_lines(&stream, path, list_option, naming, &lines) : OX_OK;
     ox_stream_close(&stream);
     if (status == OX_OK)
         status = ox_comm_allgatherv(comm, ox_text_string(&lines), lines.length, &all);

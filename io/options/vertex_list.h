@@ -15,9 +15,9 @@ ox_status ox_vertex_list_add(ox_vertex_list *list, ox_name name);
 ox_status ox_vertex_list_take(ox_vertex_list *list, const ox_options *options, const char *name,
                               const char *kind, ox_naming *naming);
 // Appends the file's vertices, which must be at least one. Only the first rank reads it, so it may
-// be a pipe. Collective.
+// be a pipe. A path that looks like vertices is referred to `list_option`. Collective.
 ox_status ox_vertex_list_read(ox_vertex_list *list, ox_comm *comm, const char *path,
-                              ox_naming *naming);
+                              const char *list_option, ox_naming *naming);
 // Keeps the first of each name, in their order. `repeated` is the first that goes, or OX_NO_NAME.
 ox_status ox_vertex_list_drop_repeats(ox_vertex_list *list, ox_name *repeated);
 

@@ -6,6 +6,8 @@
 
 enum { OX_PACKED_BYTES = 1 << 17 }; // that a layer takes from the one below at a time
 
+#define OX_IS_SPREADSHEET "this is a spreadsheet or another office document; save its table as CSV"
+
 typedef enum { OX_BZIP2, OX_XZ, OX_ZSTD, OX_TAR, OX_ZIP } ox_packing;
 
 // A zeroed one of `bytes`, for the others to fill in. `*source` may be NULL.

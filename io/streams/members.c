@@ -44,6 +44,8 @@ static ox_status list_choices(const char *archive, const ox_text *names, likenes
 ox_status ox_choose_member(const char *archive, const ox_text *names, const char **chosen) {
     likeness best = LITTER;
     OX_EACH_STRING (name, names) {
+        if (strcmp(name, "xl/workbook.xml") == 0 || strcmp(name, "META-INF/manifest.xml") == 0)
+            return OX_REFUSE("%s: " OX_IS_SPREADSHEET, archive);
         const likeness found = likeness_of(name);
         if (found > best || (found == best && best > LITTER && strlen(name) < strlen(*chosen)))
             *chosen = name;

@@ -112,6 +112,8 @@ static ox_status unpack(ox_source **source, bool *is_archive) {
             OX_TRY(ox_push_gzip(source));
         } else if (BEGINS_WITH(*source, "\xff\xfe") || BEGINS_WITH(*source, "\xfe\xff")) {
             return ox_push_utf16(source);
+        } else if (BEGINS_WITH(*source, "\xd0\xcf\x11\xe0")) {
+            return OX_REFUSE(OX_IS_SPREADSHEET);
         } else if (find_packing(*source, &packing)) {
             OX_TRY(ox_push_archive(source, packing));
             *is_archive = packing >= OX_TAR;

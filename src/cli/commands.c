@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/log.h"
@@ -11,9 +12,19 @@ static bool is_requeued(void) {
     return restarts != NULL && strtol(restarts, NULL, 10) > 0;
 }
 
+// A word that is no study file is more likely a second value for the option before it.
+static oxbow_status read_study(settings *given, const char *path) {
+    const oxbow_status status = settings_read_study(given, path);
+    if (status != OXBOW_BAD_INPUT || given->before_operand == NULL ||
+        strstr(path, ".yaml") != NULL || strstr(path, ".yml") != NULL)
+        return status;
+    REFUSE("'%s' was taken for a study file: %s", path, oxbow_message());
+    return settings_blame_operand(given);
+}
+
 static oxbow_status prepare_run(settings *given) {
     if (given->operand_count > 0)
-        TRY(settings_read_study(given, given->operands[0]));
+        TRY(read_study(given, given->operands[0]));
     const oxbow_setting *checkpoint = settings_get(given, "checkpoint");
     if (checkpoint != NULL || settings_get(given, "out") != NULL)
         catch_signals();

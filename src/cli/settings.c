@@ -89,12 +89,12 @@ oxbow_status settings_add(settings *self, oxbow_setting setting) {
 }
 
 // Takes the option at `**words`, and moves to its last word.
-static oxbow_status parse_option(settings *self, char ***words) {
+static oxbow_status parse_option(settings *self, char ***words, const oxbow_option **taken) {
     const char *word = **words + strspn(**words, "-"), *equals = strchr(word, '=');
     char name[2 * LONGEST_NAME];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
-    const oxbow_option *option;
-    TRY(settings_find(self, name, "--", &option));
+    TRY(settings_find(self, name, "--", taken));
+    const oxbow_option *option = *taken;
     if (equals != NULL || option->value == NULL)
         return settings_add(self, (oxbow_setting){.name = option->name,
                                                   .value = equals != NULL ? equals + 1 : "true"});
@@ -104,14 +104,32 @@ static oxbow_status parse_option(settings *self, char ***words) {
     return settings_add(self, (oxbow_setting){.name = option->name, .value = value});
 }
 
+oxbow_status settings_blame_operand(const settings *self) {
+    const oxbow_option *option = self->before_operand;
+    if (option == NULL)
+        return OXBOW_BAD_INPUT;
+    const char *takes =
+        option->value == NULL                   ? "no value, unless it is joined to it by '='"
+        : (option->traits & OXBOW_IS_LIST) != 0 ? "a list between commas, without spaces"
+        : (option->traits & OXBOW_REPEATS) != 0 ? "one value, and may be repeated for each"
+                                                : "one value, which needs quotes if it has spaces";
+    return REFUSE("%s. --%s takes %s", oxbow_message(), option->name, takes);
+}
+
 oxbow_status settings_parse(settings *self, char **words, size_t most_operands) {
-    for (; *words != NULL; words++) {
-        if ((*words)[0] == '-' && (*words)[1] != '\0')
-            TRY(parse_option(self, &words));
-        else if (self->operand_count < most_operands)
-            self->operands[self->operand_count++] = *words;
-        else
-            return REFUSE("'%s' is one argument too many", *words);
+    for (const oxbow_option *previous = NULL; *words != NULL; words++) {
+        if ((*words)[0] == '-' && (*words)[1] != '\0') {
+            TRY(parse_option(self, &words, &previous));
+            continue;
+        }
+        if (self->operand_count == most_operands) {
+            self->before_operand = previous != NULL ? previous : self->before_operand;
+            REFUSE("'%s' is one argument too many", *words);
+            return settings_blame_operand(self);
+        }
+        self->operands[self->operand_count++] = *words;
+        self->before_operand = previous;
+        previous = NULL;
     }
     return OXBOW_OK;
 }

@@ -20,7 +20,8 @@ typedef struct {
     bool may_be_quiet;    // so it has the program's own option too
     const char *operands[MOST_OPERANDS];
     size_t operand_count;
-    oxbow_setting *list; // for the library; NULL while it is empty
+    const oxbow_option *before_operand; // the option right before the latest operand, if any
+    oxbow_setting *list;                // for the library; NULL while it is empty
     size_t count;
     bool has_quiet, is_quiet;
 } settings;
@@ -33,6 +34,9 @@ oxbow_status settings_find(const settings *self, const char *name, const char *d
 
 // Takes --name value, --name=value, flags and up to `most_operands` other words.
 oxbow_status settings_parse(settings *self, char **words, size_t most_operands);
+// For a refusal of the latest operand, which may have been meant for the option before it: adds
+// what that option takes to the message.
+oxbow_status settings_blame_operand(const settings *self);
 // Adds a study file's settings, except those that the command line has made.
 oxbow_status settings_read_study(settings *given, const char *path);
 // It copies the value.

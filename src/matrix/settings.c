@@ -46,7 +46,8 @@ static ox_status list_targets(ox_matrix_settings *self, const ox_configuration *
     OX_TRY(ox_vertex_list_take(&self->targets, given->options, "matrix-targets", "target",
                                given->naming));
     if (path != NULL)
-        OX_TRY(ox_vertex_list_read(&self->targets, given->comm, path, given->naming));
+        OX_TRY(ox_vertex_list_read(&self->targets, given->comm, path, "matrix-targets",
+                                   given->naming));
     if (self->targets.count == 0)
         OX_TRY(add_all(&self->targets, self->sources.names, self->sources.count));
     return sort(&self->targets);

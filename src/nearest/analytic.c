@@ -18,7 +18,7 @@ static ox_status configure(void *settings, const ox_configuration *given) {
     OX_TRY(ox_vertex_list_take(sites, given->options, "nearest", "site", given->naming));
     const char *path = ox_options_text(given->options, "sites");
     if (path != NULL)
-        OX_TRY(ox_vertex_list_read(sites, given->comm, path, given->naming));
+        OX_TRY(ox_vertex_list_read(sites, given->comm, path, "nearest", given->naming));
     ox_sort_by_words((uint64_t *)sites->names, sites->count, 1, 1);
     return ox_vertex_list_drop_repeats(sites, &(ox_name){0});
 }

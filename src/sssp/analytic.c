@@ -45,8 +45,8 @@ ox_status ox_list_sources(ox_vertex_list *list, const ox_configuration *given) {
     const ox_options *set = given->options;
     OX_TRY(ox_vertex_list_take(list, set, "sssp", "source", given->naming));
     if (ox_options_text(set, "sources") != NULL)
-        OX_TRY(
-            ox_vertex_list_read(list, given->comm, ox_options_text(set, "sources"), given->naming));
+        OX_TRY(ox_vertex_list_read(list, given->comm, ox_options_text(set, "sources"), "sssp",
+                                   given->naming));
     const uint64_t zones = ox_options_flag(set, "zones") ? given->naming->zone_count : 0;
     if (ox_options_flag(set, "zones") && (zones == 0 || zones > MOST_ZONES)) {
         ox_set_message("the graph must be a TNTP network whose <NUMBER OF ZONES> is from 1 to %d, "

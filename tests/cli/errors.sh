@@ -96,6 +96,16 @@ refused "cannot write nowhere/out.h5" on 2 run --graph good.txt --out nowhere/ou
 refused "results are HDF5" oxbow run --graph good.txt --out notes.csv
 refused "good.h5 has no updates" run 1 --graph good.txt --updates good.h5
 refused "missing.updates: No such file" run 2 --graph good.txt --updates missing.updates
+
+# A word after an option's value is told what that option takes.
+refused "'2' was taken for a study file: 2: No such file or directory. --sssp takes a list between commas" \
+    run 2 --graph good.txt --sssp 1 2
+refused "'3' is one argument too many. --sssp takes a list" run 1 --graph good.txt --sssp 1 2 3
+refused "--updates takes one value, and may be repeated" run 1 --updates good.txt good.txt
+refused "--graph takes one value, which needs quotes" run 1 --graph two words.txt
+refused "--verify takes no value" run 1 --graph good.txt --verify true
+refused "missing.yaml" run 1 --sssp 1 missing.yaml
+same "oxbow: error: missing.yaml: No such file or directory" "$(cat stderr.txt)"
 is_empty "$(find . -name '*.partial')"
 
 # A failure does not wait for standard input, which stays open here.

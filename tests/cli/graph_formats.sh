@@ -143,6 +143,19 @@ printf '2 1\n2\n1\n' >Zürich.graph
 LC_ALL=C.UTF-8 pack city.zip --format=zip Zürich.graph m/README.txt
 contains "(METIS, symmetric, in Zürich.graph)" "$(LC_ALL=C oxbow info city.zip)"
 same "1,2,1 2,1,1" "$(edges_of city.zip/Zürich.graph)"
+# Every reader knows a spreadsheet by its content.
+mkdir xl META-INF
+touch xl/workbook.xml META-INF/manifest.xml mimetype
+pack excel --format=zip xl
+pack calc --format=zip mimetype META-INF
+printf '\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1' >old-excel
+for file in excel calc old-excel; do
+    for input in --graph '--every 1 --events' '--graph a.gr --updates' '--graph a.gr --sources' \
+        '--graph a.gr --sssp 1 --matrix --demand'; do
+        # shellcheck disable=SC2086 # several words
+        refused "$file: this is a spreadsheet" oxbow run $input $file
+    done
+done
 pack two.zip --format=zip long.txt a.gr time.gr
 refused "holds several files. Choose one, as two.zip/NAME: a.gr, time.gr" oxbow info two.zip
 same "1,2,5,50 2,3,6,60" "$(edges_of two.zip/a.gr --weights two.zip/time.gr)"

@@ -46,7 +46,13 @@ printf 'node\n7\n#N/A\n41\n' >lost.csv
 refused "lost.csv:3: '#N/A' is a spreadsheet's error value" run 2 "${roads[@]}" --sources lost.csv
 printf 'N5\n7\n' >slip.txt
 refused "slip.txt:1: 'N5' is not a vertex" run 1 "${roads[@]}" --sources slip.txt
-refused "list.xlsx is a spreadsheet" run 1 "${roads[@]}" --sources list.xlsx
+refused "a file of vertices; --sssp takes a list" run 2 "${roads[@]}" --sources 7,41
+refused "a file of vertices; --nearest takes a list" run 1 "${roads[@]}" --sites 7
+refused "a file of vertices; --matrix-targets takes a list" run 1 "${roads[@]}" --sssp 7 --matrix --targets 7,41
+for list in 7-41 7..41 7:41 '7;41' '7 41 300'; do
+    refused "'$list' is not one number; list each, between commas" run 1 "${roads[@]}" --sssp "1,$list"
+done
+refused "'7-a' is not a vertex" run 1 "${roads[@]}" --sssp 7-a
 refused "source 9000 is not in the graph" run 1 "${roads[@]}" --sources absent.txt
 refused "empty.txt lists no vertex" run 1 "${roads[@]}" --sources empty.txt
 refused "none.txt: No such file" run 1 "${roads[@]}" --sources none.txt

@@ -120,7 +120,7 @@ static bool read_vertices(ox_comm *comm, const uint8_t choices[CHOICES], ox_span
     ox_naming naming = {.is_text = choices[1] & 1};
     ox_vertex_list list = {0};
     write_file("v.txt", text);
-    const bool is_read = is_accepted(ox_vertex_list_read(&list, comm, "v.txt", &naming));
+    const bool is_read = is_accepted(ox_vertex_list_read(&list, comm, "v.txt", "sssp", &naming));
     require(!is_read ||
                 (ox_vertex_list_drop_repeats(&list, &(ox_name){0}) == OX_OK && list.count > 0 &&
                  (!naming.is_text || list.count == naming.mentioned.count)),

@@ -25,7 +25,7 @@ static const char *choices_of(const oxbow_option *option) {
                                                       : NULL;
 }
 
-static const oxbow_option *option_of(const ox_options *options, const char *name) {
+const oxbow_option *ox_options_find(const ox_options *options, const char *name) {
     for (size_t i = 0; options->groups.of[i] != NULL; i++)
         for (const oxbow_option *option = options->groups.of[i]; option->name != NULL; option++)
             if (strcmp(option->name, name) == 0)
@@ -64,7 +64,7 @@ ox_status ox_options_open(ox_options *options, ox_option_groups groups,
     *options = (ox_options){.groups = groups, .settings = settings};
     for (const oxbow_setting *setting = settings; setting != NULL && setting->name != NULL;
          setting++) {
-        const oxbow_option *option = option_of(options, setting->name);
+        const oxbow_option *option = ox_options_find(options, setting->name);
         if (option == NULL)
             return OX_REFUSE("there is no option `%s` here", setting->name);
         const bool is_set = ox_options_setting(options, setting->name) != NULL;
@@ -91,7 +91,7 @@ int ox_options_choice(const ox_options *options, const char *name) {
     const char *text = ox_options_text(options, name);
     int place = 0;
     if (text != NULL)
-        ox_choose(text, choices_of(option_of(options, name)), &place);
+        ox_choose(text, choices_of(ox_options_find(options, name)), &place);
     return place;
 }
 
@@ -240,7 +240,7 @@ static bool has_label(const char *list) {
 bool ox_options_have_sources(const ox_options *options, bool as_labels) {
     for (size_t i = 0; i < options->count; i++) {
         const oxbow_setting *setting = &options->settings[i];
-        const oxbow_option *option = option_of(options, setting->name);
+        const oxbow_option *option = ox_options_find(options, setting->name);
         if ((option->traits & OXBOW_HAS_SOURCES) == 0)
             continue;
         if (as_labels ? (option->traits & OXBOW_IS_LIST) != 0 && has_label(setting->value)
@@ -255,7 +255,7 @@ void ox_options_describe(const ox_options *options, const char *prefix, ox_text 
         const oxbow_setting *setting = &options->settings[i];
         const char *value = value_of(setting);
         ox_text_add(text, "%s%s%s", text->length > 0 ? " " : "", prefix, setting->name);
-        if (option_of(options, setting->name)->value != NULL || strcmp(value, "true") != 0)
+        if (ox_options_find(options, setting->name)->value != NULL || strcmp(value, "true") != 0)
             ox_text_add(text, strchr(value, ' ') != NULL ? "='%s'" : "=%s", value);
     }
 }

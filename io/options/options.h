@@ -22,6 +22,8 @@ typedef struct {
 ox_status ox_options_open(ox_options *options, ox_option_groups groups,
                           const oxbow_setting *settings);
 
+// The declaration of an option, or NULL.
+const oxbow_option *ox_options_find(const ox_options *options, const char *name);
 // The last setting of an option, or NULL; and its value, or NULL.
 const oxbow_setting *ox_options_setting(const ox_options *options, const char *name);
 const char *ox_options_text(const ox_options *options, const char *name);

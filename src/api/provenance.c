@@ -1,9 +1,9 @@
 #include "api/provenance.h"
 
-#include <oxbow.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "api/declarations.h"
 #include "io/streams/digest.h"
 #include "io/streams/files.h"
 #include "io/tables/fields.h"
@@ -27,24 +27,16 @@ static bool is_among_inputs(const char *inputs, const char *own, const char *out
     return false;
 }
 
-static bool takes_path(ox_span name) {
-    const oxbow_option *option;
-    for (size_t group = 0; (option = oxbow_options("run", group)) != NULL; group++)
-        for (; option->name != NULL; option++)
-            if (ox_span_is(name, option->name))
-                return (option->traits & OXBOW_IS_PATH) != 0;
-    return false;
-}
-
 // `options` is as ox_options_describe writes it: words such as --name=value or name='a value'.
-static bool is_among_options(const char *options, const char *out) {
+static bool is_among_options(const ox_options *of_run, const char *options, const char *out) {
     while (*options != '\0') {
         const char *begin = options + strspn(options, " -");
         const ox_span name = {begin, begin + strcspn(begin, " =")};
         const bool is_quoted = strncmp(name.end, "='", 2) == 0;
         const char *value = name.end + (*name.end == '=') + is_quoted;
         const size_t length = strcspn(value, is_quoted ? "'" : " ");
-        if (takes_path(name) && leads_to(value, length, out))
+        const oxbow_option *option = ox_options_find(of_run, ox_excerpt_of(name).text);
+        if (option != NULL && (option->traits & OXBOW_IS_PATH) != 0 && leads_to(value, length, out))
             return true;
         options = value + length;
     }
@@ -58,13 +50,15 @@ typedef struct {
 
 static ox_status spare(provenance *self, const ox_h5_reader *file, const char *out) {
     uint64_t digest;
+    ox_options of_run;
+    OX_TRY(ox_options_of("run", NULL, &of_run));
     OX_TRY(ox_h5_read_attribute(file, "/", "inputs", &self->inputs, NULL));
     OX_TRY(ox_h5_read_attribute(file, "/", "options", &self->options, NULL));
     OX_TRY(ox_digest_of_file(out, &digest));
     ox_digest_describe(digest, out, &self->own);
     OX_TRY(self->own.status);
     if (is_among_inputs(ox_text_string(&self->inputs), self->own.data, out) ||
-        is_among_options(ox_text_string(&self->options), out))
+        is_among_options(&of_run, ox_text_string(&self->options), out))
         return OX_REFUSE("writing %s would overwrite an input that %s was made from; choose "
                          "another name",
                          out, file->path);

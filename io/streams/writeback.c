@@ -34,8 +34,6 @@ ox_status ox_writeback_add(ox_writeback *writeback, const ox_temporary_file *fil
         (writeback->is_syncing && aio_error(&writeback->sync) == EINPROGRESS))
         return OX_OK;
     OX_TRY(ox_writeback_finish(writeback, file, OX_OK));
-    if (writeback->evicts)
-        posix_fadvise(file->descriptor, 0, 0, POSIX_FADV_DONTNEED);
     writeback->unsynced = 0;
     writeback->sync =
         (struct aiocb){.aio_fildes = file->descriptor, .aio_sigevent.sigev_notify = SIGEV_NONE};

@@ -7,9 +7,8 @@
 
 #include "io/streams/temporary.h"
 
-// Zero all but the first. It must not move until it is finished.
+// It begins zeroed, and must not move until it is finished.
 typedef struct {
-    bool evicts; // what has reached the disk leaves the page cache, and the rest reuses its pages
     uint64_t unstarted, unsynced; // bytes
     bool is_syncing;
     struct aiocb sync;

@@ -63,13 +63,13 @@ has_ended() {
     ! kill -0 "$1"
 }
 
-# interrupted RANKS LENGTH WORDS: a count that would take ages says WORDS, and ends on SIGINT. A
-# shell has its background jobs ignore that signal, unless it has job control.
+# interrupted RANKS LENGTH WORDS: a count that would take ages says WORDS, and ends on SIGINT. Job
+# control gives it a process group, and env undoes any ignoring of that signal by a caller.
 interrupted() {
     rm -f out.h5 stderr.txt
     set -m
-    "$project/tests/environment.sh" -n "$1" "$OXBOW" run --backend "$BACKEND" --graph clique.txt \
-        --cycles "$2" --out out.h5 2>stderr.txt </dev/null &
+    env --default-signal "$project/tests/environment.sh" -n "$1" "$OXBOW" run --backend "$BACKEND" \
+        --graph clique.txt --cycles "$2" --out out.h5 2>stderr.txt </dev/null &
     local job=$! status=0
     set +m
     # shellcheck disable=SC2064 # the job is this call's

@@ -81,7 +81,7 @@ endif()
 
 # All that lies below the public headers. tests/lint/layers.sh keeps its folders in order.
 add_library(ox_core STATIC)
-target_link_libraries(ox_core PUBLIC MPI::MPI_C OpenMP::OpenMP_C Threads::Threads m rt ${CMAKE_DL_LIBS})
+target_link_libraries(ox_core PUBLIC MPI::MPI_C OpenMP::OpenMP_C Threads::Threads m ${CMAKE_DL_LIBS})
 target_include_directories(ox_core PUBLIC src/include)
 
 # oxbow_add_sources(FOLDER... [EXCEPT FILE...]) gives it the folders' sources.

@@ -68,7 +68,8 @@ static hid_t file_access(void) {
 ox_status ox_h5_create(ox_h5 *file, ox_comm *comm, const char *path, const char *kind) {
     *file = (ox_h5){.comm = comm,
                     .version = 1,
-                    .has_checksums = strcmp(kind, "graph") != 0 && strcmp(kind, "updates") != 0};
+                    .has_checksums = strcmp(kind, "graph") != 0 && strcmp(kind, "updates") != 0,
+                    .writeback.evicts = strcmp(kind, "checkpoint") == 0};
     OX_TRY(ox_comm_agree(comm, ox_temporary_open_shared(&file->temporary, comm, path)));
     OX_H5_GUARD;
     const hid_t access = file_access();
@@ -228,8 +229,7 @@ static ox_status add_deflated(ox_h5 *file, ox_status status) {
 }
 
 ox_status ox_h5_finish(ox_h5 *file, ox_status status) {
-    status =
-        ox_comm_agree(file->comm, ox_writeback_finish(&file->writeback, &file->temporary, status));
+    status = ox_comm_agree(file->comm, ox_writeback_finish(&file->writeback, status));
     if (status == OX_OK)
         status = ox_comm_agree(
             file->comm, ox_h5_put_count_attribute(file, "/", "format_version", file->version));

@@ -61,7 +61,7 @@ run 1 --graph large.h5 --checkpoint large-state.h5
 before=$(cksum <large-state.h5)
 echo '- 0 1' >one.updates
 failing sync 0 1 run --backend cpu --updates one.updates --checkpoint large-state.h5 --resume
-contains "cannot write large-state.h5: Invalid argument" "$error"
+contains "cannot write large-state.h5: Input/output error" "$error"
 same "$before" "$(cksum <large-state.h5)"
 is_empty "$(find . -name 'large-state.h5.partial')"
 

@@ -22,7 +22,7 @@ for ranks in 1 2; do
     same "$distances" "$(OMP_NUM_THREADS=1 digest out.h5 distances)"
 done
 
-# This one is large enough to be synced while it is still being written.
+# This one is large enough to be synced, and to leave the page cache, while it is still being written.
 sources=$(seq -s, 0 5000 149999)
 run 1 --graph road.h5 --sssp "$sources" --checkpoint large.h5
 (($(stat -c %s large.h5) > 2 * 64 * 2 ** 20)) || fail "the checkpoint is too small for two syncs"

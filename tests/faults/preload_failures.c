@@ -1,11 +1,11 @@
 // Makes a library's call fail, when it is preloaded. OXBOW_FAIL names the call.
-#include <aio.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool fails(const char *call) {
     const char *chosen = getenv("OXBOW_FAIL");
@@ -25,13 +25,12 @@ int fallocate(int descriptor, int mode, off_t offset, off_t length) {
     return fails("fallocate") ? -1 : real(descriptor, mode, offset, length);
 }
 
-// It starts, and fails in the background, since that device cannot be synced.
+// Only the sync in the background calls it. The fsync at the end succeeds, as after a lost write.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-int aio_fsync(int how, struct aiocb *request) {
-    FIND_REAL(aio_fsync);
-    if (fails("sync"))
-        request->aio_fildes = open("/dev/null", O_WRONLY);
-    return real(how, request);
+int fdatasync(int descriptor) {
+    FIND_REAL(fdatasync);
+    errno = EIO;
+    return fails("sync") ? -1 : real(descriptor);
 }
 
 int SCOTCH_dgraphPart(void *graph, long parts, void *strategy, void *found);

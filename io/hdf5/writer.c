@@ -68,8 +68,7 @@ static hid_t file_access(void) {
 ox_status ox_h5_create(ox_h5 *file, ox_comm *comm, const char *path, const char *kind) {
     *file = (ox_h5){.comm = comm,
                     .version = 1,
-                    .has_checksums = strcmp(kind, "graph") != 0 && strcmp(kind, "updates") != 0,
-                    .writeback.evicts = strcmp(kind, "checkpoint") == 0};
+                    .has_checksums = strcmp(kind, "graph") != 0 && strcmp(kind, "updates") != 0};
     OX_TRY(ox_comm_agree(comm, ox_temporary_open_shared(&file->temporary, comm, path)));
     OX_H5_GUARD;
     const hid_t access = file_access();
@@ -434,7 +433,8 @@ ox_status ox_h5_write(ox_h5 *file, const char *path, ox_h5_slab slab, const void
     }
     free(packed);
     OX_TRY(status);
-    return ox_writeback_add(&file->writeback, &file->temporary, slab.count * sizeof *packed);
+    return ox_writeback_add(&file->writeback, file->comm, &file->temporary,
+                            slab.count * sizeof *packed);
 }
 
 ox_status ox_h5_put_column(ox_h5 *file, const char *path, ox_h5_type type, ox_h5_slab all,

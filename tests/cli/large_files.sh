@@ -22,14 +22,35 @@ for ranks in 1 2; do
     same "$distances" "$(OMP_NUM_THREADS=1 digest out.h5 distances)"
 done
 
-# This one is large enough to be synced, and to leave the page cache, while it is still being written.
+# This one is large enough to be synced while it is still being written.
 sources=$(seq -s, 0 5000 149999)
 run 1 --graph road.h5 --sssp "$sources" --checkpoint large.h5
 (($(stat -c %s large.h5) > 2 * 64 * 2 ** 20)) || fail "the checkpoint is too small for two syncs"
 last=$(digest out.h5 distances --source 145000 --objective 1)
 run 1 --sssp "$sources" --checkpoint large.h5 --resume
 same "$last" "$(digest out.h5 distances --source 145000 --objective 1)"
-rm large.h5
+
+# is_mostly_cached FILE
+is_mostly_cached() {
+    (($(fincore --bytes --noheadings --output RES "$1") > $(stat -c %s "$1") / 2))
+}
+
+# A file that is replaced gives up its place in the page cache. A second name for it keeps its bytes.
+dd if=saved.h5 iflag=nocache count=0 status=none
+if ! command -v fincore >/dev/null || is_mostly_cached saved.h5; then
+    echo "skipped: the page cache, which needs fincore and a file system that is not in memory"
+else
+    for ranks in 1 2; do
+        ln -f large.h5 replaced.h5
+        before=$(cksum <replaced.h5)
+        seq "$ranks" | sed 's/.*/commit/' >empty.updates
+        run $ranks --updates empty.updates --sssp "$sources" --checkpoint large.h5 --resume
+        ! is_mostly_cached replaced.h5 || fail "the replaced checkpoint is still in the page cache"
+        same "$before" "$(cksum <replaced.h5)"
+        same "$last" "$(digest out.h5 distances --source 145000 --objective 1)"
+    done
+fi
+rm -f large.h5 replaced.h5
 
 # altered FILE PYTHON: makes other.h5, a copy that the Python has changed as `file`.
 altered() {

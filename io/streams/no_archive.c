@@ -3,7 +3,8 @@
 
 static ox_status refuse(void) {
     return OX_REFUSE(
-        "this build has no libarchive, so it reads no packing but gzip; unpack the file");
+        "this build has no libarchive, so it reads no packing but gzip; unpack the file, or "
+        "if it is a spreadsheet, save its table as CSV");
 }
 
 ox_status ox_push_archive(ox_source **source, ox_packing packing) {

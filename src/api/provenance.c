@@ -27,6 +27,14 @@ static bool is_among_inputs(const char *inputs, const char *own, const char *out
     return false;
 }
 
+// A quoted value may have apostrophes of its own, so any of them can be its end.
+static bool quoted_leads_to(const char *value, const char *out) {
+    for (const char *end = strchr(value, '\''); end != NULL; end = strchr(end + 1, '\''))
+        if (leads_to(value, (size_t)(end - value), out))
+            return true;
+    return false;
+}
+
 // `options` is as ox_options_describe writes it: words such as --name=value or name='a value'.
 static bool is_among_options(const ox_options *of_run, const char *options, const char *out) {
     while (*options != '\0') {
@@ -36,7 +44,8 @@ static bool is_among_options(const ox_options *of_run, const char *options, cons
         const char *value = name.end + (*name.end == '=') + is_quoted;
         const size_t length = strcspn(value, is_quoted ? "'" : " ");
         const oxbow_option *option = ox_options_find(of_run, ox_excerpt_of(name).text);
-        if (option != NULL && (option->traits & OXBOW_IS_PATH) != 0 && leads_to(value, length, out))
+        if (option != NULL && (option->traits & OXBOW_IS_PATH) != 0 &&
+            (is_quoted ? quoted_leads_to(value, out) : leads_to(value, length, out)))
             return true;
         options = value + length;
     }

@@ -39,12 +39,13 @@ mkdir made
 (
     cd made
     echo 1 >'two words.txt'
-    echo 1,3,20 >trips.csv
+    trips="the drivers' and riders' trips.csv"
+    echo 1,3,20 >"$trips"
     cp ../log grown
     oxbow run --graph ../g.h5 --updates grown --sources 'two words.txt' --matrix --matrix-targets 3 \
-        --demand trips.csv --out city.h5 --quiet
+        --demand "$trips" --out city.h5 --quiet
     echo '+ 3 1 1' >>grown
-    inputs=('two words.txt' trips.csv grown ../g.h5)
+    inputs=('two words.txt' "$trips" grown ../g.h5)
     before=$(cksum "${inputs[@]}")
     for name in "${inputs[@]}"; do
         refused "would overwrite an input that city.h5 was made from" oxbow export city.h5 batches --out "$name"

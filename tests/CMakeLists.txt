@@ -98,6 +98,8 @@ foreach(backend cpu cuda)
     oxbow_test(${script} ${backend} "" ${CMAKE_CURRENT_SOURCE_DIR}/cli/${script}.sh)
   endforeach()
 endforeach()
+# Ranks that share a GPU take turns on it.
+set_property(TEST oracles.cuda.2 oracles.cuda.3 oracles.cuda.5 PROPERTY TIMEOUT 2400)
 foreach(ranks 2 3)
   oxbow_test(nccl cuda .${ranks} -n ${ranks} --nccl $<TARGET_FILE:test_oracles> cuda brief_*)
 endforeach()

@@ -9,7 +9,7 @@ tools/bin/pip install --quiet auditwheel patchelf
 tools/bin/pip wheel --quiet --no-deps --config-settings=cmake.define.OXBOW_CUDA=OFF "$project"
 PATH=$work/tools/bin:$PATH auditwheel repair oxbow-*.whl 2>repair.txt
 python3 -m venv fresh
-fresh/bin/pip install --quiet wheelhouse/*.whl networkx pandas pytest scipy
+fresh/bin/pip install --quiet wheelhouse/*.whl networkx pytest scipy
 
 libraries=$(ldd fresh/lib/*/site-packages/oxbow/{bin/oxbow,lib/liboxbow.so} | grep -E 'lib(mpi|hdf5)')
 is_empty "$(grep -v 'oxbow\.libs/' <<<"$libraries" || true)"

@@ -371,6 +371,11 @@ done
 # The package is light, and its commands say which library they lack.
 PYTHONPATH=$project/src/python prints_nothing python3 -c 'import sys, oxbow; print(*{"h5py", "numpy", "yaml"} & set(sys.modules))'
 fails 1 "install PyYAML" python3 -S "$project/src/python/oxbow-study" strong.yaml
+mkdir lacking
+echo 'raise ImportError("no h5py")' >lacking/h5py.py
+printf 'graph: %s\nsssp: [1]\nsweep: {ranks: [1], folder: early}\n' "$project/configs/town.edges" >early.yaml
+PYTHONPATH=$PWD/lacking fails 1 "no h5py; install" sweep early.yaml
+prints_nothing find early -name '*.h5'
 fails 1 "install h5py" python3 -S "$project/src/python/oxbow-plot" resumed.h5 --out figures
 
 for study in "$project"/configs/*-{strong,weak}.yaml; do

@@ -1,6 +1,7 @@
 """Carrying out a study: a Slurm job for each rank count and one that collects them, or all here."""
 
 import argparse
+import importlib
 import json
 import os
 import shlex
@@ -224,6 +225,8 @@ def carry_out(options: argparse.Namespace) -> int:
     for sweep in study.ready().values():
         claim_folder(sweep, dry_run)
     if options.local or shutil.which("sbatch") is None:
+        if not dry_run:  # a missing library is named before the runs, not after them
+            importlib.import_module("oxbow.plots.report")
         run_here(study, dry_run)
         return 0 if dry_run else collect(study, options.draws)
     print(f"oxbow-study: the account and resources are those of {site_file()}", file=sys.stderr)

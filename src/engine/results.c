@@ -50,7 +50,7 @@ static ox_status describe_updates(const ox_engine *engine, ox_text *summary) {
     }
     qsort(seconds, count, sizeof *seconds, ascending);
     ox_text_add(summary,
-                "%-10s%s: %s edges inserted, %s deleted, %s reweighted; %s lines ignored\n",
+                "%-10s%s: %s edges inserted, %s deleted, %s reweighted; %s changes ignored\n",
                 has_scenarios ? "Scenarios" : "Batches", ox_show_count(count).text,
                 ox_show_count(sum.inserted).text, ox_show_count(sum.deleted).text,
                 ox_show_count(sum.reweighted).text, ox_show_count(sum.ignored).text);

@@ -220,6 +220,14 @@ for case in "${cases[@]}"; do
     same "1,2,1 2,3,1 3,4,1" "$(table edges)"
 done
 
+# ---- A self-loop is one ignored change in each interval that has it
+
+printf '1 2 10\n1 1 11\n1 1 12\n1 1 13\n1 1 25\n' >loops.txt
+rm out.h5
+ends_with 0 oxbow run --backend "$BACKEND" --events loops.txt --every 10 --out out.h5
+contains "; 2 changes ignored" "$(cat stdout.txt)"
+same "1 1" "$(batches 6)"
+
 # ---- A file of many blocks, out of order, whose accounts come and go
 
 if is_thorough; then
